@@ -1,15 +1,11 @@
-# The data model and its walks: all that reports and the reducer may link.
-sizeprof_layer(sp_profile profile/*.c)
-target_link_libraries(sp_profile PUBLIC sp_support)
-
 pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf)
 find_library(ZYDIS_LIBRARY Zydis REQUIRED)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 
-sizeprof_layer(sp_analyzer *.c formats/*.c formats/*/*.c references/*.c debug/*.c debug/*/*.c attribution/*.c)
-target_link_libraries(sp_analyzer PUBLIC sp_profile PRIVATE PkgConfig::LIBELF ${ZYDIS_LIBRARY} ${IBERTY_LIBRARY})
+sizeprof_layer(sp_analyzer)
+target_link_libraries(sp_analyzer PUBLIC sp_support PRIVATE PkgConfig::LIBELF ${ZYDIS_LIBRARY} ${IBERTY_LIBRARY})
 
-sizeprof_embed(sp_analyzer sp_frameworks frameworks/*.json)
+sizeprof_embed(sp_analyzer sp_frameworks ${PROJECT_SOURCE_DIR}/frameworks/*/rules.json)
 
 # libdwarf 20210528 has no pkg-config file, and each release keeps its headers somewhere else.
 find_path(LIBDWARF_INCLUDE_DIR libdwarf.h PATH_SUFFIXES libdwarf libdwarf-0 libdwarf-2 REQUIRED)
@@ -20,11 +16,11 @@ set_source_files_properties(${dwarf_sources} PROPERTIES COMPILE_OPTIONS -isystem
 target_link_libraries(sp_analyzer PRIVATE ${LIBDWARF_LIBRARY} PkgConfig::COMPRESSION)
 
 if(SIZEPROF_HAS_DEMANGLER)
-  target_sources(sp_analyzer PRIVATE attribution/msvc_names.cpp)
+  target_sources(sp_analyzer PRIVATE profile/names/msvc_names.cpp)
   target_compile_features(sp_analyzer PRIVATE cxx_std_17)
-  set_source_files_properties(attribution/msvc_names.c PROPERTIES COMPILE_DEFINITIONS SIZEPROF_MSVC_NAMES)
+  set_source_files_properties(profile/names/msvc_names.c PROPERTIES COMPILE_DEFINITIONS SIZEPROF_MSVC_NAMES)
   # LLVM is built without RTTI, which UBSan's check of virtual calls would need.
-  set_source_files_properties(attribution/msvc_names.cpp PROPERTIES
+  set_source_files_properties(profile/names/msvc_names.cpp PROPERTIES
                               COMPILE_OPTIONS "-fno-rtti;-fno-sanitize=vptr;-isystem${LLVM_DEMANGLE_INCLUDE_DIR}")
   target_link_libraries(sp_analyzer PRIVATE ${LLVM_DEMANGLE_LIBRARY})
 endif()

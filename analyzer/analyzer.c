@@ -1,8 +1,8 @@
 #include "analyzer/analyzer.h"
 
-#include "analyzer/attribution/attribute.h"
 #include "analyzer/debug/link_inputs.h"
 #include "analyzer/formats/format.h"
+#include "analyzer/profile/attribute.h"
 #include "support/file.h"
 #include "support/progress.h"
 

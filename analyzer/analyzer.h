@@ -1,7 +1,7 @@
 // The analyzer's front door: file -> facts -> profile. Errors name the file.
 #pragma once
+#include "analyzer/facts/request.h"
 #include "analyzer/profile/profile.h"
-#include "analyzer/request.h"
 #include "support/error.h"
 
 // Reads a binary or a saved report, with its debug info and link map. The facts are sealed.

@@ -1,10 +1,10 @@
-#include "reports/breakdown.h"
+#include "reports/answers/breakdown.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "reducer/advice/advice.h"
-#include "reducer/forecast.h"
-#include "reducer/plan.h"
-#include "reports/overview.h"
+#include "reducer/plan/forecast.h"
+#include "reducer/plan/plan.h"
+#include "reports/answers/overview.h"
 #include "reports/text.h"
 
 static int emit(const sp_call *call, sp_table *table, GError **error) {

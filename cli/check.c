@@ -1,4 +1,4 @@
-#include "reports/check.h"
+#include "reports/answers/check.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "support/file.h"

@@ -10,7 +10,7 @@
 //     }
 #pragma once
 #include "analyzer/analyzer.h"
-#include "reports/render.h"
+#include "reports/render/render.h"
 
 enum {
     SP_EXIT_OK,
@@ -36,7 +36,7 @@ typedef struct {
     const char *output;
     sp_request request; // With no dimensions or needs yet.
     const char *const *models;
-    const struct sp_query *query; // From SP_FLAGS_ROWS; see reports/query.h.
+    const struct sp_query *query; // From SP_FLAGS_ROWS; see reports/answers/query.h.
     bool has_row_flags;           // Whether -n or --sort was given.
 } sp_call;
 

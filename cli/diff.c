@@ -1,4 +1,4 @@
-#include "reports/diff.h"
+#include "reports/answers/diff.h"
 #include "cli/command.h"
 
 static sp_dimension default_dimension(const sp_profile *old, const sp_profile *new) {

@@ -1,7 +1,7 @@
 // From the words of a command line to an sp_call.
 #pragma once
 #include "cli/command.h"
-#include "reports/query.h"
+#include "reports/answers/query.h"
 
 // A command's own flags and then its common ones, as GOptionEntry.
 GArray *sp_flags_list(const sp_command *command);

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "reducer/models/model.h"
+#include "reducer/plan/models/model.h"
 #include "support/order.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "reducer/plan.h"
+#include "reducer/plan/plan.h"
 #include "reports/text.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "analyzer/formats/report/report.h"
+#include "analyzer/formats/saved/report.h"
 #include "cli/command.h"
 #include "support/file.h"
 #include "support/progress.h"

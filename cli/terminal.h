@@ -1,6 +1,6 @@
 // What the program knows of the user's terminal, and its messages on stderr.
 #pragma once
-#include "reports/render.h"
+#include "reports/render/render.h"
 
 // How to write to stdout. COLUMNS overrides the terminal's width, and NO_COLOR turns colour off.
 sp_output sp_terminal_output(void);

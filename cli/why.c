@@ -1,4 +1,4 @@
-#include "reports/why.h"
+#include "reports/answers/why.h"
 #include "cli/command.h"
 
 enum { DEFAULT_CHAINS = 3, MOST_CHAINS = 10000 };

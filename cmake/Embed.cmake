@@ -1,10 +1,10 @@
-# Writes FILES to OUTPUT as the C array NAME. Run by sizeprof_embed.
+# Writes FILES to OUTPUT as the C array NAME, each under its path from ROOT. Run by sizeprof_embed.
 set(code "#include \"support/embedded.h\"\nconst sp_embedded ${NAME}[] = {\n")
 foreach(file IN LISTS FILES)
   file(READ ${file} hex HEX)
   file(SIZE ${file} size)
   string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
-  cmake_path(GET file FILENAME base)
-  string(APPEND code "{\"${base}\", \"${escaped}\", ${size}},\n")
+  cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${ROOT} OUTPUT_VARIABLE path)
+  string(APPEND code "{\"${path}\", \"${escaped}\", ${size}},\n")
 endforeach()
 file(WRITE ${OUTPUT} "${code}{0}};\n")

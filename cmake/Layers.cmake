@@ -8,9 +8,9 @@ function(sizeprof_configure target)
                          $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>)
 endfunction()
 
-# sizeprof_layer(TARGET GLOB...): a static library of the sources that match, so a new file needs no listing.
+# sizeprof_layer(TARGET): a static library of the C files under this folder, so a new file needs no listing.
 function(sizeprof_layer target)
-  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
   add_library(${target} STATIC ${sources})
   sizeprof_configure(${target})
 endfunction()
@@ -22,6 +22,7 @@ function(sizeprof_embed target name)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Embed.cmake)
   add_custom_command(OUTPUT ${output} DEPENDS ${files} ${script} VERBATIM
-                     COMMAND ${CMAKE_COMMAND} -DNAME=${name} "-DFILES=${files}" -DOUTPUT=${output} -P ${script})
+                     COMMAND ${CMAKE_COMMAND} -DNAME=${name} "-DFILES=${files}" -DOUTPUT=${output}
+                             -DROOT=${PROJECT_SOURCE_DIR} -P ${script})
   target_sources(${target} PRIVATE ${output})
 endfunction()

@@ -1,5 +1,8 @@
 pkg_check_modules(LIBARCHIVE REQUIRED IMPORTED_TARGET libarchive)
 
-sizeprof_layer(sp_reducer *.c models/*.c targets/*.c advice/*.c ${PROJECT_SOURCE_DIR}/runtime/protobuf/cursor.c)
+sizeprof_layer(sp_reducer)
+file(GLOB_RECURSE frameworks CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/frameworks/*.c)
+target_sources(sp_reducer PRIVATE ${frameworks} ${PROJECT_SOURCE_DIR}/runtime/protobuf/cursor.c)
 target_link_libraries(sp_reducer PUBLIC sp_reports PRIVATE PkgConfig::LIBARCHIVE)
-sizeprof_embed(sp_reducer sp_target_data targets/data/* ${PROJECT_SOURCE_DIR}/runtime/ops.cmake)
+sizeprof_embed(sp_reducer sp_target_data */*.in ${PROJECT_SOURCE_DIR}/frameworks/*/*.in
+               ${PROJECT_SOURCE_DIR}/frameworks/*/*.json ${PROJECT_SOURCE_DIR}/runtime/ops.cmake)

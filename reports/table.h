@@ -89,7 +89,7 @@ struct sp_table {
     const sp_profile *profile, *old_profile;
     const struct sp_query *query; // Of a breakdown or a diff; else NULL.
     const bool *dropped;          // The items that the models do not need, if any were given.
-    cJSON *forecast;              // See reducer/forecast.h.
+    cJSON *forecast;              // See reducer/plan/forecast.h.
 
     GPtrArray *storage;
 };

@@ -5,7 +5,7 @@
 #include <string.h>
 
 typedef struct {
-    const char *name; // The file's base name.
+    const char *name; // The file's path from the top of the project.
     const char *text; // Ends in a NUL, which `size` does not count.
     size_t size;
 } sp_embedded;

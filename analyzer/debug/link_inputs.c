@@ -1,6 +1,6 @@
 #include "analyzer/debug/link_inputs.h"
 
-#include "analyzer/debug/link/passes.h"
+#include "analyzer/debug/maps/passes.h"
 #include "support/file.h"
 #include "support/progress.h"
 

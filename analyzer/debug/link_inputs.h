@@ -1,7 +1,7 @@
 // From a linked file back to its inputs: gives each item the archive and member that it came from.
 #pragma once
-#include "analyzer/profile/facts.h"
-#include "analyzer/request.h"
+#include "analyzer/facts/facts.h"
+#include "analyzer/facts/request.h"
 #include "support/error.h"
 
 // Applies the request's link map or, without one, its libraries to the sealed facts of `path`, and seals

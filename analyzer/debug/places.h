@@ -1,6 +1,6 @@
 // Finds items by address, for the passes that learn about addresses after the items were cut.
 #pragma once
-#include "analyzer/profile/facts.h"
+#include "analyzer/facts/facts.h"
 
 typedef struct {
     uint64_t start, end;

@@ -4,7 +4,7 @@
 #include "analyzer/formats/macho/macho.h"
 #include "analyzer/formats/objects/archive.h"
 #include "analyzer/formats/pe/pe.h"
-#include "analyzer/formats/report/report.h"
+#include "analyzer/formats/saved/report.h"
 
 static const sp_format *const formats[] = {
     &sp_format_elf,    &sp_format_pe, &sp_format_macho, &sp_format_fat, &sp_format_archive,

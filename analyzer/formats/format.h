@@ -1,7 +1,7 @@
 // A format is one file of code and one row in format.c.
 #pragma once
-#include "analyzer/formats/ledger.h"
-#include "analyzer/request.h"
+#include "analyzer/facts/request.h"
+#include "analyzer/image/ledger.h"
 #include "support/error.h"
 
 // The bytes to read: a whole file, or one slice of a fat one.

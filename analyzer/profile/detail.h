@@ -1,7 +1,7 @@
 // The inside of a profile, for attribution, which builds it. Each part is worked out on first use.
 #pragma once
 #include "analyzer/profile/groups.h"
-#include "analyzer/profile/labels.h"
+#include "analyzer/profile/labels/labels.h"
 
 // Names need a demangler and a framework's rules, which this layer does without.
 typedef struct {

@@ -5,7 +5,7 @@
 //     Add:float32 -> add_f32 -> broadcast -> shape_of      groups: {row, add_f32}, {row, add_i32},
 //     Add:int32   -> add_i32 ----^                                 {broadcast, shape_of}
 #pragma once
-#include "analyzer/profile/graph.h"
+#include "analyzer/facts/graph.h"
 #include "analyzer/profile/profile.h"
 
 // In place of a group.

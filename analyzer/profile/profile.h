@@ -1,7 +1,7 @@
 // A profile is facts after attribution: it knows the ops, and can name each piece in each dimension.
 // It is frozen once built. Reports and the reducer see a binary through this folder alone.
 #pragma once
-#include "analyzer/profile/facts.h"
+#include "analyzer/facts/facts.h"
 #include "analyzer/profile/types.h"
 
 typedef enum {

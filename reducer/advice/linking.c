@@ -1,6 +1,6 @@
 // Advice on what the linker could leave out.
 #include "reducer/advice/adviser.h"
-#include "reducer/exports.h"
+#include "reducer/plan/exports.h"
 
 #define ALL_KINDS (~0U)
 #define KIND(name) (1U << SP_KIND_##name)

@@ -1,6 +1,6 @@
 // CSV for spreadsheets. Nested rows become one column for each level and one line for each innermost row,
 // so that a column's sum is the total.
-#include "reports/render.h"
+#include "reports/render/render.h"
 
 #include <string.h>
 

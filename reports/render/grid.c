@@ -1,6 +1,6 @@
 #include "reports/render/grid.h"
 
-#include "reports/abbreviate.h"
+#include "reports/render/abbreviate.h"
 #include "reports/text.h"
 
 #define STYLE_DIM "\033[2m"

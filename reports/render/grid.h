@@ -3,7 +3,7 @@
 // Where a row is a name and numbers, the name goes last, as in `du`: the numbers then stay aligned however
 // long a C++ name is. When room is short the bars go first, then the middles of names, and last the shares.
 #pragma once
-#include "reports/render.h"
+#include "reports/render/render.h"
 
 typedef struct sp_grid sp_grid;
 

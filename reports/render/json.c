@@ -1,5 +1,5 @@
 // JSON. Each row goes through cJSON by itself, since a tree of 400,000 rows would take 500 MB.
-#include "reports/render.h"
+#include "reports/render/render.h"
 
 #include <string.h>
 

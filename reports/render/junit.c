@@ -1,6 +1,6 @@
 // JUnit XML, which CI systems show as test results. Each outer row is a test case, judged by its "status"
 // and described by its "message". The messages of the rows under it are the details.
-#include "reports/render.h"
+#include "reports/render/render.h"
 
 static char *escaped_cell(const sp_table *table, unsigned row, const char *key) {
     for (unsigned i = 0; i < table->column_count; i++) {

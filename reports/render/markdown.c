@@ -1,5 +1,5 @@
 // GitHub-flavoured Markdown, as for a comment on a pull request.
-#include "reports/render.h"
+#include "reports/render/render.h"
 #include "reports/text.h"
 
 #include <string.h>

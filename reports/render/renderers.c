@@ -1,5 +1,5 @@
-#include "reports/html.h"
-#include "reports/render.h"
+#include "reports/page/html.h"
+#include "reports/render/render.h"
 #include "reports/text.h"
 
 #include <inttypes.h>

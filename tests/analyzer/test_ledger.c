@@ -1,4 +1,4 @@
-#include "analyzer/formats/ledger.h"
+#include "analyzer/image/ledger.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,4 +1,4 @@
-#include "analyzer/references/x86_shapes.h"
+#include "analyzer/cpu/x86_shapes.h"
 
 #include <glib.h>
 #include <setjmp.h>

@@ -1,5 +1,5 @@
 // The reader of a user's CMakeCache.txt.
-#include "reducer/targets/onnxruntime.h"
+#include "frameworks/onnxruntime/onnxruntime.h"
 #include "support/file.h"
 #include "tests/fuzz/fuzz.h"
 

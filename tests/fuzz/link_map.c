@@ -1,5 +1,5 @@
 // Parses a link map and applies it, without checking that it matches, to a small made-up library.
-#include "analyzer/debug/link/passes.h"
+#include "analyzer/debug/maps/passes.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { ITEMS = 32, ITEM_BYTES = 256, START = 0x1000, DEBUG_BYTES = 500 };

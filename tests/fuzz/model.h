@@ -1,6 +1,6 @@
 // Fuzzes one model reader. The input goes straight to it, so that no run is spent on finding a magic number.
 #pragma once
-#include "reducer/models/readers.h"
+#include "reducer/plan/models/readers.h"
 #include "tests/fuzz/fuzz.h"
 
 static inline int check_model(sp_model *taken) {

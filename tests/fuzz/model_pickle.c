@@ -1,5 +1,5 @@
 // Inside a zip, a checksum would keep changed bytes from the pickle machine.
-#include "reducer/models/pickle.h"
+#include "frameworks/pytorch/pickle.h"
 #include "tests/fuzz/model.h"
 
 static void run_pickle(sp_builder *builder) {

@@ -1,6 +1,6 @@
 // Unwind data. The input serves as the code and as every table at once, in both styles.
-#include "analyzer/formats/unwind/arm_exidx.h"
-#include "analyzer/formats/unwind/eh_frame.h"
+#include "analyzer/image/unwind/arm_exidx.h"
+#include "analyzer/image/unwind/eh_frame.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -1,5 +1,5 @@
 // The targets' tables are data that no compiler checks, and a slip in one silently keeps too little.
-#include "reducer/targets/closure.h"
+#include "reducer/plan/closure.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -21,7 +21,7 @@ static void rules_have_known_keys_and_types(void **state) {
         "types", "types_of", "second_types", "adds",       NULL};
     static const char *const type_keys[] = {"if_types", "if_types_besides", "types", "second_types"};
     static const char *const tags[] = {"basic", "extended", "all", "x86-64", "aarch64", NULL};
-    g_autoptr(cJSON) table = sp_data_table("onnxruntime-rules.json");
+    g_autoptr(cJSON) table = sp_data_table("frameworks/onnxruntime/optimizer.json");
     const cJSON *rule, *tag;
     cJSON_ArrayForEach(rule, cJSON_GetObjectItem(table, "rules")) {
         assert_true(sp_json_check_keys(rule, keys, NULL));
@@ -35,7 +35,7 @@ static void rules_have_known_keys_and_types(void **state) {
 
 static void ncnn_rules_name_only_layers(void **state) {
     (void)state;
-    g_autoptr(cJSON) table = sp_data_table("ncnn.json");
+    g_autoptr(cJSON) table = sp_data_table("frameworks/ncnn/layers.json");
     const cJSON *layers = cJSON_GetObjectItem(table, "layers"), *rule, *layer;
     cJSON_ArrayForEach(rule, cJSON_GetObjectItem(table, "rules")) {
         cJSON_ArrayForEach(layer, cJSON_GetObjectItem(rule, "adds")) {
@@ -58,7 +58,7 @@ static sp_keeps *close_ops(const char *const *ops, sp_type type, int opset) {
                                        .opsets = setting.opsets,
                                        .types = setting.tensor_types,
                                        .uses = 1});
-    g_autoptr(cJSON) table = sp_data_table("onnxruntime-rules.json");
+    g_autoptr(cJSON) table = sp_data_table("frameworks/onnxruntime/optimizer.json");
     sp_close_over_rules(keeps, table, &setting);
     return keeps;
 }

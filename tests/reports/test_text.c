@@ -1,6 +1,6 @@
-#include "reports/abbreviate.h"
-#include "reports/budget.h"
-#include "reports/render.h"
+#include "reports/answers/budget.h"
+#include "reports/render/abbreviate.h"
+#include "reports/render/render.h"
 #include "reports/text.h"
 
 #include <setjmp.h>

@@ -1,7 +1,7 @@
 // What a worker tells the parent about some units: a stream of small records, in which some set the scene
 // for those that follow. The parent checks them, since a worker's memory may have been damaged.
 #pragma once
-#include "analyzer/profile/facts.h"
+#include "analyzer/facts/facts.h"
 #include "support/cursor.h"
 
 typedef enum {

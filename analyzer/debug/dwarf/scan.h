@@ -2,7 +2,7 @@
 #pragma once
 #include "analyzer/debug/dwarf/unit.h"
 #include "analyzer/debug/places.h"
-#include "analyzer/request.h"
+#include "analyzer/facts/request.h"
 
 typedef struct {
     const sp_facts *facts;

@@ -1,7 +1,7 @@
 // The loader needs no section headers, so `sstrip` removes them. The program headers and the dynamic
 // section still say where every table is, and what lies between the tables is code or data.
 #include "analyzer/formats/elf/file.h"
-#include "analyzer/formats/unwind/eh_frame.h"
+#include "analyzer/image/unwind/eh_frame.h"
 
 enum {
     DYNSTR_INDEX = 1,

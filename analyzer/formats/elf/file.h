@@ -2,7 +2,7 @@
 // through the cursor, which also works on a file whose section headers are gone.
 #pragma once
 #include "analyzer/formats/elf/vocabulary.h"
-#include "analyzer/formats/image.h"
+#include "analyzer/image/image.h"
 #include "support/cursor.h"
 
 #include <gelf.h>

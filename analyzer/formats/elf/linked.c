@@ -3,8 +3,8 @@
 
 #include "analyzer/debug/dwarf.h"
 #include "analyzer/formats/elf/file.h"
-#include "analyzer/formats/unwind/arm_exidx.h"
-#include "analyzer/formats/unwind/eh_frame.h"
+#include "analyzer/image/unwind/arm_exidx.h"
+#include "analyzer/image/unwind/eh_frame.h"
 #include "support/progress.h"
 
 static bool recognize(const uint8_t *data, uint64_t size) {

@@ -1,6 +1,6 @@
 // ELF's names for CPUs and sections in sizeprof's terms, for linked files and objects alike.
 #pragma once
-#include "analyzer/profile/facts.h"
+#include "analyzer/facts/facts.h"
 #include "support/cursor.h"
 
 enum {

@@ -1,6 +1,6 @@
 // The header and load commands of a thin Mach-O file: a linked image, an object or a dSYM.
 #pragma once
-#include "analyzer/profile/facts.h"
+#include "analyzer/facts/facts.h"
 #include "support/cursor.h"
 #include "support/error.h"
 

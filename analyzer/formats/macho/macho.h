@@ -1,8 +1,8 @@
 // Linked Mach-O files: programs, dylibs and bundles.
 #pragma once
-#include "analyzer/formats/deferred.h"
 #include "analyzer/formats/macho/commands.h"
-#include "analyzer/formats/unwind/eh_frame.h"
+#include "analyzer/image/deferred.h"
+#include "analyzer/image/unwind/eh_frame.h"
 
 typedef struct {
     const sp_input *input;

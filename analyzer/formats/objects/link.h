@@ -9,8 +9,8 @@
 // Each pass reads every object afresh. That is cheap, and memory then grows with the symbols and not with
 // the archive.
 #pragma once
-#include "analyzer/formats/image.h"
 #include "analyzer/formats/objects/atoms.h"
+#include "analyzer/image/image.h"
 
 // A global symbol and the COMDAT of the same name; or the contents of merged atoms.
 typedef struct {

@@ -4,7 +4,7 @@
 // A reader is one file, and one row in object.c. Offsets count from the object's first byte. Ids index the
 // lists below. Whoever uses the lists checks ids and extents, so a reader may pass on what the file says.
 #pragma once
-#include "analyzer/profile/facts.h"
+#include "analyzer/facts/facts.h"
 #include "support/cursor.h"
 #include "support/error.h"
 

@@ -2,7 +2,7 @@
 #include "analyzer/formats/pe/pe.h"
 
 #include "analyzer/debug/dwarf.h"
-#include "analyzer/formats/unwind/eh_frame.h"
+#include "analyzer/image/unwind/eh_frame.h"
 #include "support/progress.h"
 
 static sp_pe_section *section_of(const sp_pe *pe, guint index) {

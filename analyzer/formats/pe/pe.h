@@ -4,8 +4,8 @@
 //
 // Addresses here are RVAs, which count from the image base. Those of the facts include the base.
 #pragma once
-#include "analyzer/formats/deferred.h"
-#include "analyzer/formats/unwind/unwind.h"
+#include "analyzer/image/deferred.h"
+#include "analyzer/image/unwind/unwind.h"
 
 enum {
     SP_PE_EXPORTS = 0,

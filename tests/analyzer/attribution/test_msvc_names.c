@@ -1,4 +1,4 @@
-#include "analyzer/attribution/msvc_names.h"
+#include "analyzer/profile/names/msvc_names.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

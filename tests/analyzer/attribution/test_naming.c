@@ -1,6 +1,6 @@
 // Names, patterns and source paths.
-#include "analyzer/attribution/pattern.h"
-#include "analyzer/attribution/source_paths.h"
+#include "analyzer/profile/names/source_paths.h"
+#include "analyzer/profile/rules/pattern.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

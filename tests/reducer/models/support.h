@@ -1,6 +1,6 @@
 // Lets a test spell a small model out, and read the result as one line.
 #pragma once
-#include "reducer/models/model.h"
+#include "reducer/plan/models/model.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

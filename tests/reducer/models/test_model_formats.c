@@ -1,4 +1,4 @@
-#include "reducer/models/readers.h"
+#include "reducer/plan/models/readers.h"
 #include "tests/reducer/models/support.h"
 
 static void lists_are_read_as_people_have_them(G_GNUC_UNUSED void **state) {

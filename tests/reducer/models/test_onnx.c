@@ -1,4 +1,4 @@
-#include "reducer/models/readers.h"
+#include "reducer/plan/models/readers.h"
 #include "tests/reducer/models/support.h"
 
 #define MODEL(opset, graph) "1=8 7{" graph "} 8{2=" #opset "} "

@@ -1,0 +1,242 @@
+// Blocks are visited in address order as far as possible. That way a literal pool is known as data before
+// a call that never returns falls into it, and a block after such a call has heard from its real
+// predecessor.
+#include "analyzer/cpu/flow.h"
+
+enum {
+    MAX_WAITING = 1 << 14, // Further branch targets are visited without their registers.
+    MAX_SPILLS_SEARCHED = 128,
+};
+
+// Each path sees a list of its own, newest first. Paths share the part from before they forked.
+typedef struct {
+    sp_value value;
+    uint32_t slot, previous;
+} spill;
+
+struct sp_flow_work {
+    const sp_flow_cpu *cpu;
+    uint32_t *waiting;  // For each halfword: one more than the index of the path that waits there, or zero.
+    GArray *paths;      // sp_path
+    GArray *free_paths; // uint32_t
+    GArray *behind;     // uint32_t: the offsets of waiting paths that the sweep has passed
+    GArray *spills;     // spill
+    uint64_t sweep;
+    bool after_call;
+    bool has_switch;
+    sp_path at_switch;                    // The path at the latest indirect jump.
+    sp_value at_calls[SP_REGISTER_COUNT]; // The latest page that each register held across a call.
+};
+
+bool sp_flow_read(const sp_flow *flow, uint64_t address, unsigned width, uint64_t *number) {
+    const sp_code *code = flow->code;
+    const uint8_t *bytes = NULL;
+    if (sp_fits(address - code->address, width, code->size))
+        bytes = code->bytes + (address - code->address);
+    else if (code->read)
+        bytes = code->read(code, address, width);
+    sp_cursor cursor = sp_cursor_new(bytes, width);
+    *number = sp_cursor_uint(&cursor, width);
+    return bytes != NULL;
+}
+
+void sp_flow_mark(sp_flow *flow, uint64_t address, uint64_t length, unsigned mark) {
+    uint64_t start = address - flow->code->address;
+    for (uint64_t at = start; at < flow->code->size && at - start < length; at += 2)
+        flow->marks[at / 2] |= mark;
+}
+
+void sp_flow_refer(sp_flow *flow, sp_reference_kind kind, uint64_t to, uint64_t offset, unsigned width) {
+    sp_reference reference = {.to = to, .offset = (uint32_t)offset, .width = (uint8_t)width, .kind = kind};
+    g_array_append_val(flow->found, reference);
+}
+
+static uint32_t pop(GArray *stack) {
+    uint32_t top = g_array_index(stack, uint32_t, stack->len - 1);
+    g_array_set_size(stack, stack->len - 1);
+    return top;
+}
+
+void sp_flow_branch(sp_flow *flow, uint64_t to, unsigned width) {
+    struct sp_flow_work *work = flow->work;
+    if (!sp_flow_contains(flow, to)) {
+        sp_flow_refer(flow, SP_REFERENCE_JUMP, to, flow->at, width);
+        return;
+    }
+    uint32_t offset = (uint32_t)(to - flow->code->address) & ~1U;
+    if (flow->marks[offset / 2] & SP_MARK_VISITED || work->waiting[offset / 2])
+        return;
+    if (work->free_paths->len == 0 && work->paths->len == MAX_WAITING)
+        return;
+    uint32_t index = work->free_paths->len ? pop(work->free_paths) : work->paths->len;
+    if (index == work->paths->len)
+        g_array_append_val(work->paths, flow->path);
+    else
+        g_array_index(work->paths, sp_path, index) = flow->path;
+    if (flow->path.mode != SP_MODE_A64)
+        g_array_index(work->paths, sp_path, index).mode = to & 1 ? SP_MODE_THUMB : SP_MODE_ARM;
+    work->waiting[offset / 2] = index + 1;
+    if (offset <= work->sweep)
+        g_array_append_val(work->behind, offset);
+}
+
+void sp_flow_branch_anywhere(sp_flow *flow) {
+    flow->work->at_switch = flow->path;
+    flow->work->has_switch = true;
+}
+
+static bool is_unused(const sp_flow *flow, sp_value value) {
+    return (value.kind == SP_VALUE_PAGE || value.kind == SP_VALUE_CONSTANT) &&
+           !(flow->marks[value.origin / 2] & SP_MARK_USED);
+}
+
+// Other registers are left alone: GCC keeps values in those that it knows a callee not to touch, and no
+// compiler reads one that was lost.
+void sp_flow_call(sp_flow *flow) {
+    sp_value *registers = flow->path.registers;
+    registers[0].kind = SP_VALUE_UNKNOWN;
+    if (!is_unused(flow, registers[1]))
+        registers[1].kind = SP_VALUE_UNKNOWN;
+    for (unsigned i = 2; i < SP_REGISTER_COUNT; i++)
+        if (registers[i].kind == SP_VALUE_PAGE)
+            flow->work->at_calls[i] = registers[i];
+    flow->work->after_call = true;
+}
+
+sp_value sp_flow_reload(const sp_flow *flow, uint32_t slot) {
+    uint32_t link = flow->path.last_spill;
+    for (unsigned searched = 0; link && searched < MAX_SPILLS_SEARCHED; searched++) {
+        const spill *entry = &g_array_index(flow->work->spills, spill, link - 1);
+        if (entry->slot == slot)
+            return entry->value;
+        link = entry->previous;
+    }
+    return SP_UNKNOWN;
+}
+
+void sp_flow_spill(sp_flow *flow, uint32_t slot, sp_value value) {
+    if (value.kind == SP_VALUE_UNKNOWN && sp_flow_reload(flow, slot).kind == SP_VALUE_UNKNOWN)
+        return;
+    spill entry = {value, slot, flow->path.last_spill};
+    flow->path.last_spill = g_array_append_val(flow->work->spills, entry)->len;
+}
+
+// The mode that mapping symbols give to an offset.
+static sp_code_mode mapped_mode(const sp_code *code, uint64_t offset) {
+    size_t low = 0;
+    for (size_t high = code->change_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (code->changes[middle].address <= code->address + offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 ? code->changes[low - 1].mode : offset == 0 ? code->mode : SP_MODE_UNKNOWN;
+}
+
+static void mark_mapped_data(sp_flow *flow) {
+    const sp_code *code = flow->code;
+    uint64_t start = code->address;
+    sp_code_mode mode = code->mode;
+    for (size_t i = 0; i <= code->change_count; i++) {
+        uint64_t end = i < code->change_count ? code->changes[i].address : code->address + code->size;
+        if (mode == SP_MODE_DATA && end > start)
+            sp_flow_mark(flow, start, end - start, SP_MARK_DATA);
+        start = end;
+        mode = i < code->change_count ? code->changes[i].mode : mode;
+    }
+}
+
+static bool is_open(const sp_flow *flow, uint64_t offset) {
+    return sp_fits(offset, flow->work->cpu->alignment, flow->code->size) &&
+           !(flow->marks[offset / 2] & (SP_MARK_VISITED | SP_MARK_DATA));
+}
+
+// Follows one path until it ends or meets another. A path that waits after a call is the better informed.
+static void walk(sp_flow *flow, uint64_t offset) {
+    struct sp_flow_work *work = flow->work;
+    flow->stops = false;
+    flow->it_state = 0;
+    work->after_call = true;
+    for (flow->at = offset; !flow->stops && is_open(flow, flow->at);) {
+        uint32_t *waiting = &work->waiting[flow->at / 2];
+        if (*waiting) {
+            uint32_t index = *waiting - 1;
+            if (work->after_call)
+                flow->path = g_array_index(work->paths, sp_path, index);
+            g_array_append_val(work->free_paths, index);
+            *waiting = 0;
+        }
+        work->after_call = false;
+        flow->marks[flow->at / 2] |= SP_MARK_VISITED;
+        unsigned length = work->cpu->step(flow);
+        flow->marks[(flow->at + length - 1) / 2] |= SP_MARK_VISITED;
+        flow->at += length;
+    }
+}
+
+static void walk_behind(sp_flow *flow) {
+    while (flow->work->behind->len > 0)
+        walk(flow, pop(flow->work->behind));
+}
+
+// A block that no branch names is a case of a switch, a landing pad, or another function. A landing pad
+// is entered from some call, and is the likely user of a page that nothing else has used.
+static void enter_orphan(sp_flow *flow, uint64_t offset) {
+    struct sp_flow_work *work = flow->work;
+    flow->at = offset;
+    flow->path = work->has_switch ? work->at_switch : (sp_path){0};
+    for (unsigned i = 0; i < SP_REGISTER_COUNT; i++)
+        if (is_unused(flow, work->at_calls[i]))
+            flow->path.registers[i] = work->at_calls[i];
+    sp_code_mode mode = mapped_mode(flow->code, offset);
+    if (!work->cpu->guess_mode)
+        mode = SP_MODE_A64;
+    else if (mode != SP_MODE_ARM && mode != SP_MODE_THUMB)
+        mode = work->cpu->guess_mode(flow);
+    flow->path.mode = mode;
+}
+
+static void visit_all(sp_flow *flow) {
+    struct sp_flow_work *work = flow->work;
+    uint64_t size = flow->code->size;
+    unsigned alignment = work->cpu->alignment;
+    enter_orphan(flow, 0);
+    walk(flow, 0);
+    for (; work->sweep < size; work->sweep += alignment) {
+        if (work->waiting[work->sweep / 2])
+            walk(flow, work->sweep);
+        walk_behind(flow);
+    }
+    for (uint64_t offset = 0; offset < size; offset += alignment)
+        if (is_open(flow, offset)) {
+            enter_orphan(flow, offset);
+            walk(flow, offset);
+            walk_behind(flow);
+        }
+}
+
+void sp_flow_run(const sp_flow_cpu *cpu, const sp_code *code, GArray *found) {
+    if (code->size > UINT32_MAX)
+        return;
+    size_t halfwords = code->size / 2 + 2; // The last instruction may be cut short.
+    g_autofree uint8_t *marks = g_new0(uint8_t, halfwords);
+    g_autofree uint32_t *waiting = g_new0(uint32_t, halfwords);
+    g_autoptr(GArray) paths = g_array_new(false, false, sizeof(sp_path));
+    g_autoptr(GArray) free_paths = g_array_new(false, false, sizeof(uint32_t));
+    g_autoptr(GArray) behind = g_array_new(false, false, sizeof(uint32_t));
+    g_autoptr(GArray) spills = g_array_new(false, false, sizeof(spill));
+    struct sp_flow_work work = {
+        .cpu = cpu,
+        .waiting = waiting,
+        .paths = paths,
+        .free_paths = free_paths,
+        .behind = behind,
+        .spills = spills,
+    };
+    sp_flow flow = {.code = code, .found = found, .first_found = found->len, .marks = marks, .work = &work};
+    mark_mapped_data(&flow);
+    visit_all(&flow);
+    if (cpu->finish)
+        cpu->finish(&flow);
+}

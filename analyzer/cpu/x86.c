@@ -1,0 +1,82 @@
+// x86-64: relative branches, RIP-relative operands and, in code at a fixed address, absolute ones.
+#include "analyzer/cpu/decoder.h"
+#include "analyzer/cpu/x86_shapes.h"
+#include "support/cursor.h"
+
+static void add(GArray *found, uint64_t to, uint64_t offset, unsigned width, sp_reference_kind kind) {
+    sp_reference reference = {to, (uint32_t)offset, (uint8_t)width, kind};
+    g_array_append_val(found, reference);
+}
+
+static uint64_t signed_field(const sp_code *code, uint64_t offset, unsigned width) {
+    sp_cursor field = sp_cursor_new(code->bytes + offset, width);
+    return width == 4 ? sp_sign_extend(sp_cursor_u32(&field), 32)
+                      : sp_sign_extend(sp_cursor_uint(&field, width), 8 * width);
+}
+
+static void add_branch(const sp_code *code, const sp_x86_shape *shape, uint64_t at, GArray *found) {
+    uint64_t offset = at + shape->immediate_at;
+    uint64_t to = code->address + at + shape->length + signed_field(code, offset, shape->immediate_size);
+    if (shape->is_call || to - code->address >= code->size)
+        add(found, to, offset, shape->immediate_size, shape->is_call ? SP_REFERENCE_CALL : SP_REFERENCE_JUMP);
+}
+
+// The large code model adds 64-bit immediates to the address of the GOT, which it finds the same way.
+static void add_immediate(const sp_code *code, const sp_x86_shape *shape, uint64_t at, GArray *found) {
+    uint64_t offset = at + shape->immediate_at, value = signed_field(code, offset, shape->immediate_size);
+    if (code->fixed && code->read(code, value, 1))
+        add(found, value, offset, shape->immediate_size, SP_REFERENCE_ADDRESS);
+    else if (code->fixed && value >= code->address)
+        add(found, value, offset, 0, SP_REFERENCE_ADDRESS); // Zero-filled memory, or just a number.
+    else if (!code->fixed && code->got && shape->immediate_size == 8 && (int64_t)value == (int32_t)value)
+        add(found, code->got + value, offset, 8, SP_REFERENCE_ADDRESS);
+}
+
+// MSVC loads the image base, and then indexes tables as [base + index + offset]. They lie after the code.
+static void add_displacement(const sp_code *code, const sp_x86_shape *shape, uint64_t at, bool *has_base,
+                             GArray *found) {
+    uint64_t offset = at + shape->displacement_at,
+             value = signed_field(code, offset, shape->displacement_size);
+    if (shape->rip_relative) {
+        uint64_t to = code->address + at + shape->length + value;
+        *has_base |= code->base && to == code->base;
+        add(found, to, offset, 4, SP_REFERENCE_ADDRESS);
+    } else if (*has_base && code->base + value > code->address) {
+        add(found, code->base + value, offset, 4, SP_REFERENCE_ADDRESS);
+    } else if (code->fixed) {
+        add(found, value, offset, code->read(code, value, 1) ? shape->displacement_size : 0,
+            SP_REFERENCE_ADDRESS);
+    }
+}
+
+static bool shape_at(const sp_code *code, uint64_t at, sp_x86_shape *shape) {
+    uint8_t padded[16] = {0};
+    uint64_t left = code->size - at;
+    const uint8_t *bytes = left < sizeof padded ? memcpy(padded, code->bytes + at, left) : code->bytes + at;
+    return sp_x86_shape_of_common(bytes, shape) ? shape->length <= left
+                                                : sp_x86_shape_of_any(bytes, left, shape);
+}
+
+void sp_decode_x86_64(const sp_code *code, GArray *found) {
+    bool has_base = false;
+    for (uint64_t at = 0, change = 0; at < code->size;) {
+        // Mach-O marks the jump tables that end a function.
+        for (; change < code->change_count && code->changes[change].address <= code->address + at; change++)
+            if (code->changes[change].mode == SP_MODE_DATA && change + 1 == code->change_count)
+                return;
+            else if (code->changes[change].mode == SP_MODE_DATA)
+                at = MAX(at, code->changes[change + 1].address - code->address);
+        sp_x86_shape shape;
+        if (!shape_at(code, at, &shape)) {
+            at++; // Data among the code. Decoding falls back into step within a few instructions.
+            continue;
+        }
+        if (shape.displacement_size > 0)
+            add_displacement(code, &shape, at, &has_base, found);
+        if (shape.is_branch)
+            add_branch(code, &shape, at, found);
+        else if (shape.immediate_size >= 4)
+            add_immediate(code, &shape, at, found);
+        at += shape.length;
+    }
+}

@@ -1,0 +1,112 @@
+#include "analyzer/cpu/x86_shapes.h"
+
+#include <Zydis/Zydis.h>
+
+bool sp_x86_shape_of_any(const uint8_t *bytes, uint64_t size, sp_x86_shape *shape) {
+    ZydisDecoder decoder;
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
+    ZydisDecodedInstruction instruction;
+    if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, size, &instruction)))
+        return false;
+    const ZydisDecodedInstructionRaw *raw = &instruction.raw;
+    bool long_displacement = raw->disp.size >= 32;
+    *shape = (sp_x86_shape){
+        .length = instruction.length,
+        .displacement_at = long_displacement ? raw->disp.offset : 0,
+        .displacement_size = long_displacement ? raw->disp.size / 8 : 0,
+        .immediate_at = raw->imm[0].offset,
+        .immediate_size = raw->imm[0].size / 8,
+        .rip_relative = long_displacement && raw->modrm.mod == 0 && raw->modrm.rm == 5,
+        .is_branch = raw->imm[0].is_relative,
+        .is_call = raw->imm[0].is_relative && instruction.mnemonic == ZYDIS_MNEMONIC_CALL,
+    };
+    return true;
+}
+
+// What follows each opcode, 16 to a row:
+//   -  nothing      m  ModRM               b  8-bit immediate    B  ModRM, then that
+//   j  8-bit jump   J  32-bit jump         z  32 bits, or 16 after the prefix 66    Z  ModRM, then that
+//   v  as z, or 64 bits with REX.W         t  ModRM, then an immediate if it is `test`
+//   (space) left to Zydis
+// clang-format off
+static const char one_byte_opcodes[256 + 1] =
+    "mmmmbz  mmmmbz  " "mmmmbz  mmmmbz  " "mmmmbz  mmmmbz  " "mmmmbz  mmmmbz  "
+    "                " "----------------" "   m    zZbB    " "jjjjjjjjjjjjjjjj"
+    "BZ Bmmmmmmmm m  " "----------      " "    ----bz------" "bbbbbbbbvvvvvvvv"
+    "BB -  BZ -  -   " "mmmm    mmmmmmmm" "        JJ j    " "      tt      mm";
+
+static const char opcodes_after_0f[256 + 1] =
+    "           -    " "mmmmmmmmm     mm" "        mmmmmmmm" "                "
+    "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm" "BBBBmmm-    mmmm"
+    "JJJJJJJJJJJJJJJJ" "mmmmmmmmmmmmmmmm" "   mBm     mBm m" "mm m  mmm Bmmmmm"
+    "mmBmBBB --------" "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmm ";
+// clang-format on
+
+// Map 1 is the opcodes after 0F, 2 those after 0F 38, and 3 those after 0F 3A.
+static char form_in_map(unsigned map, uint8_t opcode) {
+    return (char)(map == 1 ? opcodes_after_0f[opcode] : map == 2 ? 'm' : map == 3 ? 'B' : ' ');
+}
+
+// Steps over the opcode with its escape bytes or its VEX or EVEX prefix.
+static char read_opcode(const uint8_t *bytes, unsigned *at) {
+    const uint8_t *first = bytes + *at;
+    switch (first[0]) {
+    case 0x0f:
+        *at += first[1] == 0x38 || first[1] == 0x3a ? 3 : 2;
+        return form_in_map(first[1] == 0x38 ? 2 : first[1] == 0x3a ? 3 : 1, first[1]);
+    case 0xc5:
+        *at += 3;
+        return form_in_map(1, first[2]);
+    case 0xc4:
+        *at += 4;
+        return form_in_map(first[1] & 0x1f, first[3]);
+    case 0x62:
+        *at += 5;
+        return form_in_map(first[1] & 7, first[4]);
+    default:
+        *at += 1;
+        return one_byte_opcodes[first[0]];
+    }
+}
+
+static unsigned skip_modrm(const uint8_t *bytes, unsigned at, sp_x86_shape *shape) {
+    unsigned mod = bytes[at] >> 6, base = bytes[at] & 7;
+    at++;
+    if (mod == 3)
+        return at;
+    shape->rip_relative = mod == 0 && base == 5;
+    if (base == 4)
+        base = bytes[at++] & 7;
+    if (mod == 1 || (mod == 0 && base != 5))
+        return at + mod;
+    shape->displacement_at = (uint8_t)at;
+    shape->displacement_size = 4;
+    return at + 4;
+}
+
+bool sp_x86_shape_of_common(const uint8_t bytes[15], sp_x86_shape *shape) {
+    enum { OPERAND_SIZE = 0x66, CALL = 0xe8, XBEGIN = 0xc7, TEST_BYTE = 0xf6 };
+    unsigned at = bytes[0] == OPERAND_SIZE || (bytes[0] & 0xfe) == 0xf2;
+    bool has_rex = (bytes[at] & 0xf0) == 0x40, wide = has_rex && bytes[at] & 8;
+    at += has_rex;
+    uint8_t opcode = bytes[at], sized = bytes[0] == OPERAND_SIZE && !wide ? 2 : 4, immediate = 0;
+    char form = read_opcode(bytes, &at);
+    if (form == ' ' || (opcode == XBEGIN && bytes[at] == 0xf8))
+        return false;
+    *shape = (sp_x86_shape){.is_branch = form == 'j' || form == 'J', .is_call = opcode == CALL};
+    if (form == 'b' || form == 'B' || form == 'j')
+        immediate = 1;
+    else if (form == 'z' || form == 'Z' || form == 'v')
+        immediate = form == 'v' && wide ? 8 : sized;
+    else if (form == 'J')
+        immediate = 4;
+    else if (form == 't' && (bytes[at] & 0x30) == 0)
+        immediate = opcode == TEST_BYTE ? 1 : sized;
+    if (form == 'm' || form == 'B' || form == 'Z' || form == 't')
+        at = skip_modrm(bytes, at, shape);
+    shape->immediate_at = immediate ? (uint8_t)at : 0;
+    shape->immediate_size = immediate;
+    shape->length = (uint8_t)(at + immediate);
+    return true;
+}

@@ -1,0 +1,150 @@
+#include "analyzer/debug/maps/map.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+// GNU's comes last, since it has no heading that all locales share.
+static void (*const dialects[])(sp_map *, sp_map_lines *) = {sp_map_read_lld, sp_map_read_msvc,
+                                                             sp_map_read_gnu};
+
+static sp_map *map_new(void) {
+    sp_map map = {
+        .outputs = g_array_new(false, false, sizeof(sp_map_output)),
+        .parts = g_array_new(false, false, sizeof(sp_map_part)),
+        .symbols = g_array_new(false, false, sizeof(sp_map_symbol)),
+        .objects = g_array_new(false, false, sizeof(sp_object)),
+        .strings = g_string_chunk_new(1 << 16),
+        .object_ids = g_hash_table_new(g_str_hash, g_str_equal),
+    };
+    return g_memdup2(&map, sizeof map);
+}
+
+void sp_map_free(sp_map *map) {
+    if (!map)
+        return;
+    g_array_unref(map->outputs);
+    g_array_unref(map->parts);
+    g_array_unref(map->symbols);
+    g_array_unref(map->objects);
+    g_string_chunk_free(map->strings);
+    g_hash_table_unref(map->object_ids);
+    g_free(map);
+}
+
+// The text is not required to be UTF-8: linkers copy names and paths as they find them.
+sp_map *sp_map_parse(const void *data, size_t size, GError **error) {
+    const char *text = size ? data : "";
+    if (memchr(text, '\0', size)) {
+        sp_set_error(error, "is not a link map: it is a binary file or UTF-16 text");
+        return NULL;
+    }
+    size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(dialects); i++) {
+        g_autoptr(sp_map) map = map_new();
+        dialects[i](map, &(sp_map_lines){text + mark, text + size, line});
+        if (map->parts->len > 0)
+            return g_steal_pointer(&map);
+    }
+    sp_set_error(error,
+                 "is not a link map from GNU ld, gold, lld, mold or MSVC; link with -Wl,-Map=FILE or /MAP");
+    return NULL;
+}
+
+char *sp_map_next_line(sp_map_lines *lines) {
+    while (lines->at < lines->end) {
+        const char *start = lines->at, *end = memchr(start, '\n', (size_t)(lines->end - start));
+        lines->at = end ? end + 1 : lines->end;
+        for (end = lines->at; end > start && g_ascii_isspace(end[-1]);)
+            end--;
+        if (end > start)
+            return g_string_append_len(g_string_truncate(lines->line, 0), start, end - start)->str;
+    }
+    return NULL;
+}
+
+bool sp_map_number(char **text, unsigned base, uint64_t *value) {
+    char *start = *text + strspn(*text, " \t"), *end;
+    if (!g_ascii_isxdigit(*start) || (base == 0 && g_ascii_strncasecmp(start, "0x", 2) != 0))
+        return false;
+    *value = g_ascii_strtoull(start, &end, base);
+    if (*end && !g_ascii_isspace(*end))
+        return false;
+    *text = end;
+    return true;
+}
+
+char *sp_map_word(char **text) {
+    char *word = *text + strspn(*text, " \t");
+    *text = word + strcspn(word, " \t");
+    if (**text)
+        *(*text)++ = '\0';
+    return word;
+}
+
+// Not GLib's patterns, which abort on text that is not UTF-8.
+static bool is_from_lto(const char *name) {
+    static const char *const patterns[] = {
+        "*.ltrans*.o", "*.debug.temp.o", "*debugobjtem*", "*lto.tmp*",   "*.lto.*o",
+        "*.lto.*obj",  "lto-llvm-*",     "ld-temp.o",     "llvmcache-*", "Thin-*.tmp.o",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
+        if (fnmatch(patterns[i], name, 0) == 0)
+            return true;
+    return false;
+}
+
+static const char *base_name(const char *path) {
+    for (const char *slash; (slash = strpbrk(path, "/\\"));)
+        path = slash + 1;
+    return path;
+}
+
+// A relative path tells apart the objects of one build. An absolute one would differ between builds.
+static sp_object parse_object(sp_map *map, const char *spelling) {
+    char *text = g_string_chunk_insert(map->strings, spelling);
+    char *member = g_str_has_suffix(text, ")") ? strrchr(text, '(') : NULL;
+    if (!member) {
+        bool is_absolute = text[0] == '/' || (text[0] && text[1] == ':');
+        return (sp_object){NULL, is_absolute ? base_name(text) : text, SP_LINKED_DIRECTLY, SP_NONE};
+    }
+    text[strlen(text) - 1] = '\0';
+    *member = '\0';
+    return (sp_object){base_name(text), member + 1, SP_LINKED_UNKNOWN, SP_NONE};
+}
+
+sp_id sp_map_object(sp_map *map, const char *spelling) {
+    gpointer known;
+    if (g_hash_table_lookup_extended(map->object_ids, spelling, NULL, &known))
+        return GPOINTER_TO_UINT(known);
+    sp_object object = parse_object(map, spelling);
+    sp_id id = SP_NONE;
+    if (!object.archive && is_from_lto(base_name(object.name)))
+        map->has_lto = true;
+    else if (*object.name && *object.name != '<' && !g_str_has_prefix(spelling, "linker stubs"))
+        id = g_array_append_val(map->objects, object)->len - 1;
+    g_hash_table_insert(map->object_ids, g_string_chunk_insert(map->strings, spelling), GUINT_TO_POINTER(id));
+    return id;
+}
+
+void sp_map_add_output(sp_map *map, const char *name, uint64_t address, uint64_t size) {
+    sp_map_output output = {name ? g_string_chunk_insert(map->strings, name) : NULL, address, size};
+    g_array_append_val(map->outputs, output);
+}
+
+void sp_map_add_symbol(sp_map *map, const char *name, uint64_t address) {
+    // A demangled name cannot be compared with a symbol's, and ARM's mapping symbols name nothing.
+    if (!map->names_are_raw && (name[0] == '$' || strpbrk(name, " (:<")))
+        return;
+    // mold lists an indirect function under its section, but at the address of its stub.
+    const sp_map_part *part = sp_map_last_part(map);
+    if (!map->names_are_raw && (!part || address - part->address >= part->size))
+        return;
+    sp_map_symbol symbol = {g_string_chunk_insert(map->strings, name), address};
+    g_array_append_val(map->symbols, symbol);
+}
+
+void sp_map_add_part(sp_map *map, uint64_t address, uint64_t size, sp_id object) {
+    if (map->outputs->len > 0 && size > 0 && size <= UINT64_MAX - address)
+        g_array_append_vals(map->parts, &(sp_map_part){address, size, map->outputs->len - 1, object}, 1);
+}

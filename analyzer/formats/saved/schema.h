@@ -1,0 +1,59 @@
+// The tables of a saved report and their columns, which drive both writing and reading.
+//
+// Released versions must stay readable. A new column or table needs no new version if older releases
+// can do without it, since readers ignore keys that they do not know; anything else does.
+#pragma once
+#include "analyzer/facts/facts.h"
+
+#define SP_REPORT_KEY "sizeprof_report"
+enum { SP_REPORT_VERSION = 1, SP_REPORT_ROWS_PER_LINE = 4096 };
+
+typedef enum {
+    SP_TABLE_NOTES,
+    SP_TABLE_SECTIONS,
+    SP_TABLE_SOURCES,
+    SP_TABLE_OBJECTS,
+    SP_TABLE_ORIGINS,
+    SP_TABLE_ITEMS,
+    SP_TABLE_ALIASES,
+    SP_TABLE_ROOTS,
+    SP_TABLE_EDGES,
+    SP_TABLE_PIECES,
+    SP_TABLE_COUNT
+} sp_report_table_id;
+
+enum {
+    SP_FIELD_TEXT = 1 << 0,
+    SP_FIELD_ID = 1 << 1,       // An index into the table `bound`. Other numbers are below `bound`, if set.
+    SP_FIELD_OPTIONAL = 1 << 2, // May be NULL, or all ones (SP_NONE), which is written as -1.
+    SP_FIELD_DELTA = 1 << 3,    // Written as the step from the row before.
+};
+
+typedef struct {
+    const char *key;
+    size_t offset, width; // Of the field in a row.
+    unsigned flags;
+    uint64_t bound;
+} sp_report_column;
+
+enum { SP_REPORT_MOST_COLUMNS = 9 };
+
+typedef struct {
+    const char *name;
+    size_t row_size;
+    sp_report_column columns[SP_REPORT_MOST_COLUMNS + 1]; // Ends with a NULL key.
+} sp_report_table;
+
+extern const sp_report_table sp_report_tables[SP_TABLE_COUNT];
+
+// The array of the facts that a table holds. NULL for sources, which are a list of strings.
+GArray *sp_report_array(const sp_facts *facts, sp_report_table_id table);
+
+// Some rows of one table: one line of the file.
+typedef struct {
+    sp_report_table_id table;
+    uint32_t first, count;
+} sp_report_line;
+
+// The lines between the first and the last, in order, for tables with this many rows.
+GArray *sp_report_lines(const uint32_t counts[SP_TABLE_COUNT]);

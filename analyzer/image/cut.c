@@ -1,0 +1,63 @@
+// sp_image_cut: from a description to items and edges.
+#include "analyzer/image/internal.h"
+#include "support/progress.h"
+
+static void index_regions(sp_image *image) {
+    sp_sort_by_address(image->regions);
+    sp_region *regions = (sp_region *)image->regions->data;
+    guint kept = 0;
+    for (guint i = 0; i < image->regions->len; i++)
+        if (kept == 0 || regions[i].address - regions[kept - 1].address >= regions[kept - 1].size)
+            regions[kept++] = regions[i];
+    g_array_set_size(image->regions, kept);
+    sp_address_index_build(&image->region_index, image->regions);
+}
+
+void sp_image_index_pointers(sp_image *image) {
+    sp_sort_by_address(image->pointers);
+    sp_address_index_build(&image->pointer_index, image->pointers);
+}
+
+// A file that is loaded at a fixed address has no relocations for its pointers. Like a conservative
+// garbage collector, take every aligned word that could be one.
+static void guess_pointers(sp_image *image) {
+    unsigned width = image->machine.pointer_size;
+    for (guint i = 0; i < image->regions->len; i++) {
+        const sp_region *region = SP_IMAGE_AT(image, regions, sp_region, i);
+        if (!region->data || region->kind == SP_KIND_CODE)
+            continue;
+        for (uint64_t offset = (0 - region->address) % width; offset < region->size; offset += width) {
+            uint64_t at = region->address + offset, to;
+            if (sp_image_word(image, at, width, &to) && to != 0 && sp_image_region_at(image, to) &&
+                !sp_image_pointer_at(image, at))
+                sp_image_add_pointer(image, at, to, width);
+        }
+    }
+    sp_image_index_pointers(image);
+}
+
+static void empty(GArray *array) {
+    g_free(g_array_steal(array, NULL));
+}
+
+void sp_image_cut(sp_image *image) {
+    index_regions(image);
+    sp_image_index_pointers(image);
+    if (image->machine.fixed)
+        guess_pointers(image);
+    sp_sort_by_address(image->modes);
+    sp_address_index_build(&image->mode_index, image->modes);
+
+    sp_image_name_classes(image);
+    sp_image_make_spans(image);
+    sp_progress("decoding instructions");
+    sp_image_find_stubs(image);
+    sp_image_examine(image);
+    sp_progress("following references");
+    sp_image_make_items(image);
+    empty(image->symbols);
+    sp_image_make_edges(image);
+    empty(image->spans); // Their index stays, for sp_image_item_at.
+    g_ptr_array_set_size(image->reference_blocks, 0);
+    sp_image_claim_stubs(image);
+}

@@ -1,0 +1,71 @@
+#include "analyzer/image/deferred.h"
+
+typedef struct {
+    const char *name;
+    uint64_t address;
+    sp_root_kind kind;
+} deferred_root;
+
+sp_deferred sp_deferred_new(uint64_t file_size) {
+    return (sp_deferred){.charges = g_array_new(false, false, sizeof(sp_charge)),
+                         .roots = g_array_new(false, false, sizeof(deferred_root)),
+                         .steps_left = MIN(file_size, 1 << 24) + file_size / 16 + (1 << 16)};
+}
+
+void sp_deferred_clear(sp_deferred *deferred) {
+    g_clear_pointer(&deferred->charges, g_array_unref);
+    g_clear_pointer(&deferred->roots, g_array_unref);
+}
+
+void sp_defer_charge(sp_deferred *deferred, sp_charge charge) {
+    if (charge.length > 0)
+        g_array_append_val(deferred->charges, charge);
+}
+
+void sp_defer_root(sp_deferred *deferred, uint64_t address, sp_root_kind kind, const char *name) {
+    deferred_root root = {name, address, kind};
+    g_array_append_val(deferred->roots, root);
+}
+
+bool sp_deferred_spend(sp_deferred *deferred, uint64_t steps) {
+    deferred->steps_left -= MIN(steps, deferred->steps_left);
+    return deferred->steps_left > 0;
+}
+
+const char *sp_deferred_string(sp_deferred *deferred, sp_cursor *cursor) {
+    uint64_t left = sp_cursor_left(cursor);
+    cursor->failed |= deferred->steps_left == 0;
+    const char *text = sp_cursor_string(cursor);
+    sp_deferred_spend(deferred, (left - sp_cursor_left(cursor)) / 16);
+    return text;
+}
+
+bool sp_deferred_check(const sp_deferred *deferred, GError **error) {
+    return deferred->steps_left > 0 ||
+           sp_fail(error, "its tables describe far more than a file of this size can hold; is it damaged?");
+}
+
+// A slice of a fat file claims nothing of the next.
+static void claim(const sp_input *input, sp_piece like, uint64_t offset, uint64_t length) {
+    if (like.measures & SP_IN_FILE)
+        length = offset < input->size ? MIN(length, input->size - offset) : 0;
+    sp_ledger_claim(input->ledger, like, input->offset + offset, length);
+}
+
+void sp_claim_unowned(const sp_input *input, sp_id section, sp_kind kind, unsigned measures, uint64_t offset,
+                      uint64_t length) {
+    claim(input, sp_piece_of(SP_NONE, section, kind, measures), offset, length);
+}
+
+void sp_deferred_apply(const sp_deferred *deferred, const sp_input *input, sp_image *image) {
+    for (guint i = 0; i < deferred->charges->len; i++) {
+        const sp_charge *charge = &g_array_index(deferred->charges, sp_charge, i);
+        sp_id item = image && charge->owner != SP_NO_OWNER ? sp_image_item_at(image, charge->owner) : SP_NONE;
+        claim(input, sp_piece_of(item, charge->section, charge->kind, charge->measures), charge->offset,
+              charge->length);
+    }
+    for (guint i = 0; image && i < deferred->roots->len; i++) {
+        const deferred_root *root = &g_array_index(deferred->roots, deferred_root, i);
+        sp_image_add_root(image, root->address, root->kind, root->name);
+    }
+}

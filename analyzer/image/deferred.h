@@ -1,0 +1,45 @@
+// The tables of PE and Mach-O files both tell where items start and are owned by those items. So that each
+// is parsed once, before the cut, its reader leaves here what can be done only afterwards.
+#pragma once
+#include "analyzer/image/image.h"
+#include "support/cursor.h"
+
+#define SP_NO_OWNER UINT64_MAX
+
+// Bytes of the file for the item at the address `owner`.
+typedef struct {
+    uint64_t owner;
+    uint64_t offset, length;
+    sp_id section;
+    uint8_t kind;     // An sp_kind.
+    uint8_t measures; // SP_IN_*
+} sp_charge;
+
+typedef struct {
+    GArray *charges; // sp_charge. Where they overlap, the first wins.
+    GArray *roots;
+    uint64_t steps_left;
+} sp_deferred;
+
+sp_deferred sp_deferred_new(uint64_t file_size);
+void sp_deferred_clear(sp_deferred *deferred);
+
+void sp_defer_charge(sp_deferred *deferred, sp_charge charge);
+void sp_defer_root(sp_deferred *deferred, uint64_t address, sp_root_kind kind, const char *name);
+
+// Tables point at tables, so a crafted file can have the same bytes read any number of times. Loops ask
+// here before each step, and are refused once they have taken many more than the file's size explains.
+bool sp_deferred_spend(sp_deferred *deferred, uint64_t steps);
+
+// Reads a string, and pays for its length.
+const char *sp_deferred_string(sp_deferred *deferred, sp_cursor *cursor);
+
+// Fails if steps were refused.
+bool sp_deferred_check(const sp_deferred *deferred, GError **error);
+
+// Claims what is left of some bytes, for no item. `offset` counts from the input's start.
+void sp_claim_unowned(const sp_input *input, sp_id section, sp_kind kind, unsigned measures, uint64_t offset,
+                      uint64_t length);
+
+// Claims the charges and adds the roots, once the image is cut. Without an image, charges have no owner.
+void sp_deferred_apply(const sp_deferred *deferred, const sp_input *input, sp_image *image);

@@ -1,0 +1,123 @@
+// Turns each span's references and pointers from addresses into edges between items.
+#include "analyzer/image/internal.h"
+
+typedef struct {
+    sp_image *image;
+    sp_id from;
+    sp_id *mentioned_by; // For each of the image's items, the last item with an edge to it, plus one.
+    sp_id next_pointer;
+    GArray *near_misses; // sp_edge
+} linker;
+
+// Returns whether this is the first edge between the two.
+static bool add_edge(linker *work, sp_id to, uint64_t offset, bool once) {
+    if (to == SP_NONE || to == work->from)
+        return false;
+    sp_id *last = &work->mentioned_by[to - work->image->first_item];
+    bool first = *last != work->from + 1;
+    *last = work->from + 1;
+    if (first || !once)
+        sp_facts_add_edge(work->image->input.facts,
+                          (sp_edge){work->from, to, (uint32_t)MIN(offset, SP_NO_OFFSET)});
+    return first;
+}
+
+static bool jump_table_entry(const sp_image *image, const sp_item *table, uint64_t offset, uint64_t *target) {
+    if (offset + 4 > table->size || !sp_image_relative_entry(image, table->address, offset, target))
+        return false;
+    const sp_region *region = sp_image_region_at(image, *target);
+    return region && region->kind == SP_KIND_CODE;
+}
+
+// A position-independent switch keeps 32-bit offsets from its table to its cases, with no relocations.
+// Cases that were moved to the function's cold part may be reached in no other way. It is such a table if
+// an entry leads back to the function or, where every block has a section, two lead to the starts of items.
+static void follow_jump_table(linker *work, sp_id id) {
+    const sp_image *image = work->image;
+    const sp_item *table = sp_facts_item(image->input.facts, id);
+    if (table->name || table->flags & SP_ITEM_FUNCTION || table->address % 4 != 0)
+        return;
+    uint64_t length = 0, target;
+    sp_id started = SP_NONE;
+    bool is_switch = false;
+    for (; jump_table_entry(image, table, length, &target); length += 4) {
+        sp_id to = sp_image_own_item_at(image, target);
+        bool starts = to != SP_NONE && sp_facts_item(image->input.facts, to)->address == target;
+        is_switch |= to == work->from || (starts && started != SP_NONE && started != to);
+        started = starts ? to : started;
+    }
+    for (uint64_t offset = 0; is_switch && offset < length; offset += 4)
+        if (jump_table_entry(image, table, offset, &target))
+            add_edge(work, sp_image_item_at(image, target), SP_NO_OFFSET, true);
+}
+
+static void link_references(linker *work, const sp_span *span) {
+    for (uint32_t i = 0; i < span->reference_count; i++) {
+        const sp_reference *reference = &span->references[i];
+        sp_id to = sp_image_item_at(work->image, reference->to);
+        if (add_edge(work, to, reference->offset, true) && reference->kind == SP_REFERENCE_ADDRESS)
+            follow_jump_table(work, to);
+        if (reference->kind == SP_REFERENCE_ADDRESS)
+            sp_image_find_near_misses(work->image, work->from, reference->to, work->near_misses);
+    }
+}
+
+static void link_pointers(linker *work, const sp_span *span, uint64_t end) {
+    const sp_image *image = work->image;
+    for (; work->next_pointer < image->pointers->len; work->next_pointer++) {
+        const sp_pointer *pointer = SP_IMAGE_AT(image, pointers, sp_pointer, work->next_pointer);
+        if (pointer->at >= end)
+            break;
+        if (pointer->at >= span->address)
+            add_edge(work, sp_image_item_at(image, pointer->to),
+                     pointer->width ? pointer->at - span->address : SP_NO_OFFSET,
+                     span->code || !pointer->width);
+    }
+}
+
+// The items of an indivisible region form a ring, so that reaching one reaches all.
+static void link_neighbour(linker *work, sp_id id) {
+    const sp_image *image = work->image;
+    const sp_span *span = SP_IMAGE_AT(image, spans, sp_span, id);
+    const sp_region *region = SP_IMAGE_AT(image, regions, sp_region, span->region);
+    bool has_next = id + 1 < image->spans->len && span[1].region == span->region;
+    if (has_next && (region->indivisible || (span[1].tied && span->padding == 0)))
+        add_edge(work, work->from + 1, SP_NO_OFFSET, true);
+    else if (region->indivisible)
+        add_edge(work, sp_image_item_at(image, region->address), SP_NO_OFFSET, true);
+}
+
+// Compilers drop the static variables that nothing uses. So where no reference hits one, a near miss meant
+// it.
+static void link_near_misses(const linker *work) {
+    for (guint i = 0; i < work->near_misses->len; i++) {
+        sp_edge edge = g_array_index(work->near_misses, sp_edge, i);
+        if (work->mentioned_by[edge.to - work->image->first_item] == 0)
+            sp_facts_add_edge(work->image->input.facts, edge);
+    }
+}
+
+// Stripped code is first decoded in long runs, perhaps in the wrong mode. Where the reference that caused a
+// split was gone on a closer look, the two halves are one thing.
+static void link_false_splits(const linker *work) {
+    const sp_image *image = work->image;
+    for (sp_id id = 1; id < image->spans->len; id++)
+        if (SP_IMAGE_AT(image, spans, sp_span, id)->decoded && work->mentioned_by[id] == 0)
+            sp_facts_add_edge(image->input.facts,
+                              (sp_edge){image->first_item + id - 1, image->first_item + id, SP_NO_OFFSET});
+}
+
+void sp_image_make_edges(sp_image *image) {
+    g_autofree sp_id *mentioned_by = g_new0(sp_id, image->spans->len + image->imports->len);
+    g_autoptr(GArray) near_misses = g_array_new(false, false, sizeof(sp_edge));
+    linker work = {.image = image, .mentioned_by = mentioned_by, .near_misses = near_misses};
+    for (sp_id id = 0; id < image->spans->len; id++) {
+        const sp_span *span = SP_IMAGE_AT(image, spans, sp_span, id);
+        work.from = image->first_item + id;
+        link_references(&work, span);
+        link_pointers(&work, span, sp_image_span_end(image, id));
+        link_neighbour(&work, id);
+    }
+    link_near_misses(&work);
+    link_false_splits(&work);
+}

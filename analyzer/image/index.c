@@ -1,0 +1,86 @@
+#include "analyzer/image/internal.h"
+
+static uint64_t address_of(const char *element) {
+    uint64_t address;
+    memcpy(&address, element, sizeof address);
+    return address;
+}
+
+// A radix sort, since millions of addresses differ in only a few bytes.
+void sp_sort_by_address(GArray *array) {
+    enum { BITS = 11, DIGITS = 1 << BITS };
+    size_t width = g_array_get_element_size(array), bytes = array->len * width;
+    uint64_t varying = 0;
+    bool sorted = true;
+    for (size_t at = width; at < bytes; at += width) {
+        uint64_t before = address_of(array->data + at - width), address = address_of(array->data + at);
+        varying |= before ^ address;
+        sorted &= before <= address;
+    }
+    if (sorted)
+        return;
+    g_autofree char *spare = g_malloc(bytes);
+    char *from = array->data, *to = spare;
+    for (unsigned shift = 0; shift < 64; shift += BITS) {
+        if ((varying >> shift) % DIGITS == 0)
+            continue;
+        size_t next[DIGITS + 1] = {0};
+        for (size_t at = 0; at < bytes; at += width)
+            next[(address_of(from + at) >> shift) % DIGITS + 1] += width;
+        for (size_t digit = 1; digit < DIGITS; digit++)
+            next[digit] += next[digit - 1];
+        for (size_t at = 0; at < bytes; at += width) {
+            size_t *place = &next[(address_of(from + at) >> shift) % DIGITS];
+            memcpy(to + *place, from + at, width);
+            *place += width;
+        }
+        char *emptied = from;
+        from = to;
+        to = emptied;
+    }
+    if (from != array->data)
+        memcpy(array->data, from, bytes);
+}
+
+void sp_address_index_clear(sp_address_index *index) {
+    g_free(index->addresses);
+    g_free(index->buckets);
+    *index = (sp_address_index){0};
+}
+
+void sp_address_index_build(sp_address_index *index, GArray *sorted) {
+    sp_address_index_clear(index);
+    uint32_t count = index->count = sorted->len;
+    if (count == 0)
+        return;
+    size_t width = g_array_get_element_size(sorted);
+    uint64_t *addresses = index->addresses = g_new(uint64_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        addresses[i] = address_of(sorted->data + i * width);
+    uint64_t range = addresses[count - 1] - addresses[0];
+    while (range >> index->shift > count)
+        index->shift++;
+    size_t bucket_count = (range >> index->shift) + 2;
+    index->buckets = g_new0(uint32_t, bucket_count);
+    for (uint32_t i = 0; i < count; i++)
+        index->buckets[((addresses[i] - addresses[0]) >> index->shift) + 1]++;
+    for (size_t bucket = 1; bucket < bucket_count; bucket++)
+        index->buckets[bucket] += index->buckets[bucket - 1];
+}
+
+sp_id sp_address_index_find(const sp_address_index *index, uint64_t address) {
+    if (index->count == 0 || address < index->addresses[0])
+        return SP_NONE;
+    if (address >= index->addresses[index->count - 1])
+        return index->count - 1;
+    size_t bucket = (address - index->addresses[0]) >> index->shift;
+    uint32_t low = index->buckets[bucket], high = index->buckets[bucket + 1];
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (index->addresses[middle] <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low - 1;
+}

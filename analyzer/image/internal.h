@@ -1,0 +1,119 @@
+// The inside of an image, shared by the passes of sp_image_cut.
+#pragma once
+#include "analyzer/image/image.h"
+
+// Finds the last of some ascending addresses that is not above a given one, in about constant time.
+typedef struct {
+    uint64_t *addresses;
+    uint32_t *buckets; // For each run of 2^shift addresses, how many entries lie before it.
+    uint32_t count;
+    unsigned shift;
+} sp_address_index;
+
+// Indexes an array whose elements start with their address, replacing what the index held.
+void sp_address_index_build(sp_address_index *index, GArray *sorted);
+void sp_address_index_clear(sp_address_index *index);
+sp_id sp_address_index_find(const sp_address_index *index, uint64_t address); // Or SP_NONE.
+
+typedef struct {
+    uint64_t at, to;
+    uint8_t width;
+    int32_t addend;
+} sp_pointer;
+
+// A stub's jump through a slot.
+typedef struct {
+    uint64_t end; // Of the bytes that encode it.
+    uint64_t slot;
+} sp_stub;
+
+// An item in the making. Spans tile the regions of items, so each ends where the next starts.
+typedef struct {
+    uint64_t address;
+    uint64_t size; // No cut falls below this. The rest is padding, unless the span is open.
+    uint64_t hash;
+    const sp_reference *references;
+    uint32_t reference_count;
+    sp_id symbol; // The one that names it, or SP_NONE.
+    sp_id region;
+    uint8_t mode;      // An sp_code_mode.
+    uint8_t padding;   // If it is open: how many of its last bytes are alignment.
+    bool open : 1;     // Its true size is unknown, so it runs to the next span.
+    bool typed : 1;    // A symbol says that it is one function or object.
+    bool code : 1;     // It holds instructions.
+    bool tied : 1;     // The span before it may run on into it.
+    bool decoded : 1;  // It starts where it does only because an instruction seemed to refer to it.
+    bool examined : 1; // Its references, padding and hash are up to date.
+} sp_span;
+
+// An address at which a new span should start.
+typedef struct {
+    uint64_t address;
+    uint8_t mode;
+    bool tied, decoded;
+} sp_split;
+
+struct sp_image {
+    sp_input input;
+    sp_machine machine;
+    GArray *regions;    // sp_region
+    GArray *symbols;    // sp_symbol
+    GArray *pointers;   // sp_pointer
+    GArray *modes;      // sp_mode_change
+    GPtrArray *imports; // Their names.
+    GArray *stubs;      // sp_stub
+    GArray *spans;      // sp_span; the i-th becomes item first_item + i.
+    GPtrArray *reference_blocks;
+    sp_address_index region_index, pointer_index, mode_index, stub_index, span_index;
+    sp_id first_item, first_import;
+};
+
+#define SP_IMAGE_AT(image, array, type, i) (&g_array_index((image)->array, type, i))
+
+void sp_image_index_pointers(sp_image *image); // After adding some.
+
+// image.c: look-ups.
+const sp_region *sp_image_region_at(const sp_image *image, uint64_t address);
+const uint8_t *sp_image_bytes(const sp_image *image, uint64_t address, uint64_t length);
+bool sp_image_word(const sp_image *image, uint64_t address, unsigned width, uint64_t *value);
+const sp_pointer *sp_image_pointer_at(const sp_image *image, uint64_t at);
+const char *sp_image_import_at(const sp_image *image, uint64_t address);
+uint64_t sp_image_follow(const sp_image *image, uint64_t address); // Through stubs and slots.
+uint64_t sp_image_span_end(const sp_image *image, sp_id span);
+sp_code sp_image_code(const sp_image *image, uint64_t address, uint64_t size, sp_code_mode mode);
+
+// The passes, in order.
+void sp_image_name_classes(sp_image *image); // rtti.c
+void sp_image_make_spans(sp_image *image);   // spans.c
+void sp_image_find_stubs(sp_image *image);   // stubs.c
+void sp_image_examine(sp_image *image);      // examine.c
+void sp_image_make_items(sp_image *image);   // items.c
+void sp_image_make_edges(sp_image *image);   // edges.c
+void sp_image_claim_stubs(sp_image *image);  // stubs.c
+
+// relative.c: tables of 32-bit offsets from their own start. The pointers are appended, and not indexed.
+void sp_image_find_relative_tables(sp_image *image);
+bool sp_image_relative_entry(const sp_image *image, uint64_t table, uint64_t offset, uint64_t *target);
+
+// near_misses.c: appends an sp_edge to each static variable that an address just outside it may stand for.
+void sp_image_find_near_misses(const sp_image *image, sp_id from, uint64_t address, GArray *edges);
+
+// spans.c: starts a span at each of `splits`, which it sorts, and empties them.
+void sp_image_split(sp_image *image, GArray *splits);
+
+// fill.c: how many of the first `size` bytes are what assemblers and linkers put between functions.
+uint64_t sp_fill_length(const uint8_t *bytes, uint64_t size, bool zeros_too);
+
+// `size` is not zero. NULL stands for zero-filled memory.
+static inline bool sp_all_zero(const uint8_t *bytes, uint64_t size) {
+    return !bytes || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
+}
+
+static inline bool sp_is_text_byte(uint8_t byte) {
+    return (byte >= ' ' && byte != 0x7f) || byte == '\n' || byte == '\t' || byte == '\r' || byte == '\x1b';
+}
+
+// The largest power of two that divides an address, which bounds the padding before it.
+static inline uint64_t sp_alignment_of(uint64_t address) {
+    return address & (0 - address);
+}

@@ -1,0 +1,90 @@
+#include "analyzer/image/ledger.h"
+
+// One bit for each byte of the file, in blocks. A block that is claimed whole, as most of a large section
+// is, needs no bits at all.
+enum { BLOCK_BYTES = 1 << 15, BLOCK_WORDS = BLOCK_BYTES / 64 };
+
+typedef struct {
+    uint64_t *bits; // NULL while none or all of the block is claimed.
+    uint32_t claimed;
+} block;
+
+struct sp_ledger {
+    sp_facts *facts;
+    uint64_t size, unclaimed;
+    block *blocks;
+};
+
+sp_ledger *sp_ledger_new(sp_facts *facts, uint64_t file_size) {
+    sp_ledger ledger = {facts, file_size, file_size, g_new0(block, file_size / BLOCK_BYTES + 1)};
+    return g_memdup2(&ledger, sizeof ledger);
+}
+
+void sp_ledger_free(sp_ledger *ledger) {
+    if (!ledger)
+        return;
+    for (uint64_t i = 0; i <= ledger->size / BLOCK_BYTES; i++)
+        g_free(ledger->blocks[i].bits);
+    g_free(ledger->blocks);
+    g_free(ledger);
+}
+
+static uint32_t set_bits(uint64_t *bits, uint32_t start, uint32_t end) {
+    uint32_t fresh = 0;
+    while (start < end) {
+        uint32_t count = MIN(64 - start % 64, end - start);
+        uint64_t mask = UINT64_MAX >> (64 - count) << (start % 64), *word = &bits[start / 64];
+        fresh += *word & mask ? (uint32_t)__builtin_popcountll(mask & ~*word) : count;
+        *word |= mask;
+        start += count;
+    }
+    return fresh;
+}
+
+static uint32_t claim_in_block(block *part, uint32_t start, uint32_t end) {
+    uint32_t fresh = BLOCK_BYTES - part->claimed;
+    if (fresh > 0 && end - start < BLOCK_BYTES) {
+        if (!part->bits)
+            part->bits = g_new0(uint64_t, BLOCK_WORDS);
+        fresh = set_bits(part->bits, start, end);
+    }
+    part->claimed += fresh;
+    if (part->claimed == BLOCK_BYTES)
+        g_clear_pointer(&part->bits, g_free);
+    return fresh;
+}
+
+static uint64_t claim_range(sp_ledger *ledger, uint64_t offset, uint64_t length) {
+    if (offset >= ledger->size)
+        return 0;
+    uint64_t end = offset + MIN(length, ledger->size - offset), fresh = 0;
+    while (offset < end) {
+        uint32_t start = offset % BLOCK_BYTES, count = (uint32_t)MIN(BLOCK_BYTES - start, end - offset);
+        fresh += claim_in_block(&ledger->blocks[offset / BLOCK_BYTES], start, start + count);
+        offset += count;
+    }
+    ledger->unclaimed -= fresh;
+    return fresh;
+}
+
+static bool alike(const sp_piece *a, const sp_piece *b) {
+    return a->item == b->item && a->section == b->section && a->origin == b->origin && a->kind == b->kind &&
+           a->measures == b->measures;
+}
+
+uint64_t sp_ledger_claim(sp_ledger *ledger, sp_piece like, uint64_t offset, uint64_t length) {
+    like.bytes = like.measures & SP_IN_FILE ? claim_range(ledger, offset, length) : length;
+    if (like.bytes == 0 || like.measures == 0)
+        return 0;
+    // Tables are claimed entry by entry, and neighbours often have one owner.
+    sp_id count = ledger->facts->pieces->len;
+    if (count > 0 && alike(sp_facts_piece(ledger->facts, count - 1), &like))
+        sp_facts_piece(ledger->facts, count - 1)->bytes += like.bytes;
+    else
+        sp_facts_add_piece(ledger->facts, like);
+    return like.bytes;
+}
+
+uint64_t sp_ledger_unclaimed(const sp_ledger *ledger) {
+    return ledger->unclaimed;
+}

@@ -1,0 +1,58 @@
+#include "analyzer/profile/labels/labels.h"
+
+#include "analyzer/facts/adjacency.h"
+
+sp_labels *sp_labels_new(uint32_t piece_count) {
+    sp_labels labels = {
+        .of_piece = sp_ids_new(piece_count),
+        .texts = g_ptr_array_new_with_free_func(g_free),
+        .items = g_array_new(false, false, sizeof(sp_id)),
+        .by_text = g_hash_table_new(g_str_hash, g_str_equal),
+    };
+    return g_memdup2(&labels, sizeof labels);
+}
+
+void sp_labels_free(sp_labels *labels) {
+    if (!labels)
+        return;
+    g_clear_pointer(&labels->by_text, g_hash_table_unref);
+    g_ptr_array_unref(labels->texts);
+    g_array_unref(labels->items);
+    g_free(labels->of_piece);
+    g_free(labels);
+}
+
+static sp_id append(sp_labels *labels, char *text, sp_id item) {
+    g_ptr_array_add(labels->texts, text);
+    g_array_append_val(labels->items, item);
+    return labels->texts->len - 1;
+}
+
+sp_id sp_labels_intern(sp_labels *labels, const char *text) {
+    sp_id known = GPOINTER_TO_UINT(g_hash_table_lookup(labels->by_text, text));
+    if (known)
+        return known - 1;
+    char *copy = g_strdup(text);
+    g_hash_table_insert(labels->by_text, copy, GUINT_TO_POINTER(labels->texts->len + 1));
+    return append(labels, copy, SP_NONE);
+}
+
+sp_id sp_labels_add_item(sp_labels *labels, sp_id item) {
+    return append(labels, NULL, item);
+}
+
+void sp_labels_finish(sp_labels *labels, uint32_t piece_count) {
+    g_clear_pointer(&labels->by_text, g_hash_table_unref);
+    g_autoptr(GPtrArray) texts = labels->texts;
+    g_autoptr(GArray) items = labels->items;
+    labels->texts = g_ptr_array_new_with_free_func(g_free);
+    labels->items = g_array_new(false, false, sizeof(sp_id));
+    g_autofree sp_id *renumbered = sp_ids_new(texts->len);
+    for (sp_id piece = 0; piece < piece_count; piece++) {
+        sp_id old = labels->of_piece[piece];
+        if (renumbered[old] == SP_NONE)
+            renumbered[old] =
+                append(labels, g_steal_pointer(&texts->pdata[old]), g_array_index(items, sp_id, old));
+        labels->of_piece[piece] = renumbered[old];
+    }
+}

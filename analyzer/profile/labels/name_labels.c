@@ -1,0 +1,109 @@
+// The dimensions that come from names: symbol, template and inline.
+#include "analyzer/profile/passes.h"
+
+enum { MAX_QUOTED = 60 };
+
+static char *print_name(const char *name, sp_name_form form) {
+    GString *text = g_string_new(NULL);
+    sp_name_print(name, form, text);
+    return g_string_free(text, false);
+}
+
+char *sp_name_item(sp_attribution *work, sp_id id) {
+    const sp_profile *profile = work->profile;
+    const sp_item *item = sp_facts_item(work->facts, id);
+    if (item->name)
+        return print_name(item->name, SP_NAME_FULL);
+    if (id >= profile->detail->first_row) {
+        const sp_registration *row = &profile->registrations[id - profile->detail->first_row];
+        return g_strdup_printf("[registration of %s%s%s]", profile->ops[row->op], row->type ? " for " : "",
+                               row->type ? sp_type_name(row->type) : "");
+    }
+    if (item->text)
+        return g_strdup_printf("[string \"%.*s%s\"]", MAX_QUOTED, item->text,
+                               strnlen(item->text, MAX_QUOTED + 1) > MAX_QUOTED ? "..." : "");
+    return g_strdup_printf("[%s at 0x%" G_GINT64_MODIFIER "x]",
+                           item->flags & SP_ITEM_FUNCTION ? "function" : "data", item->address);
+}
+
+// These rows hold no address, so that they pair up between builds.
+static sp_id label_unnamed(const sp_facts *facts, const sp_piece *piece, sp_labels *labels) {
+    if (piece->item != SP_NONE) {
+        const sp_item *item = sp_facts_item(facts, piece->item);
+        return sp_labels_intern(labels, item->flags & SP_ITEM_FUNCTION ? "[unnamed functions]"
+                                        : item->text                   ? "[strings]"
+                                                                       : "[unnamed data]");
+    }
+    const char *section =
+        piece->section == SP_NONE ? "[no owner]" : sp_facts_section(facts, piece->section)->name;
+    if (section[0] == '[' && piece->kind == SP_KIND_HEADERS)
+        return sp_labels_intern(labels, section);
+    g_autofree char *row = section[0] == '[' ? g_strdup(section) : g_strdup_printf("[section %s]", section);
+    return sp_labels_intern(labels, sp_leftover_row(piece, row));
+}
+
+// With `lazy`, the texts only tell names apart, and a label is printed from an item when it is shown.
+static void label_by_owner(sp_attribution *work, const sp_texts *names, bool lazy, sp_labels *labels) {
+    const sp_facts *facts = work->facts;
+    const sp_id *owners = sp_owners(work);
+    g_autofree sp_id *of_text = sp_ids_new(names->all->len);
+    for (sp_id id = 0; id < facts->pieces->len; id++) {
+        const sp_piece *piece = sp_facts_piece(facts, id);
+        sp_id owner = piece->item == SP_NONE ? SP_NONE : owners[piece->item];
+        sp_id text = owner == SP_NONE ? SP_NONE : names->of_item[owner];
+        if (text != SP_NONE && of_text[text] == SP_NONE)
+            of_text[text] =
+                lazy ? sp_labels_add_item(labels, owner) : sp_labels_intern(labels, names->all->pdata[text]);
+        labels->of_piece[id] = text == SP_NONE ? label_unnamed(facts, piece, labels) : of_text[text];
+    }
+    // The PE reader gives its own warning, since a debug file is no remedy there.
+    if (sp_facts_has_note(facts, SP_NOTE_STRIPPED, "yes") && !sp_facts_has_note(facts, SP_NOTE_FORMAT, "pe"))
+        labels->caveat =
+            "This file is stripped, so only its exports, imports and classes have names. Use the "
+            "unstripped file, --debug-file or --map for the rest.";
+}
+
+// LibTorch's demangled names take 300 MB, so only their 64-bit FNV-1a hashes are kept.
+static void print_hash(const char *name, GString *out) {
+    sp_name_print(name, SP_NAME_FULL, out);
+    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+    for (size_t i = 0; i < out->len; i++)
+        hash = (hash ^ (uint8_t)out->str[i]) * UINT64_C(0x100000001b3);
+    if (out->len > 0)
+        g_string_printf(out, "%" G_GINT64_MODIFIER "x", hash);
+}
+
+void sp_label_symbols(sp_attribution *work, sp_labels *labels) {
+    g_autoptr(sp_texts) hashes = sp_texts_of_names(work->facts, print_hash);
+    label_by_owner(work, hashes, true, labels);
+}
+
+static void print_template(const char *name, GString *out) {
+    sp_name_print(name, SP_NAME_TEMPLATE, out);
+}
+
+void sp_label_templates(sp_attribution *work, sp_labels *labels) {
+    g_autoptr(sp_texts) templates = sp_texts_of_names(work->facts, print_template);
+    label_by_owner(work, templates, false, labels);
+}
+
+void sp_label_inlines(sp_attribution *work, sp_labels *labels) {
+    const sp_facts *facts = work->facts;
+    g_autoptr(GHashTable) of_name = g_hash_table_new(g_str_hash, g_str_equal);
+    for (sp_id id = 0; id < facts->pieces->len; id++) {
+        const sp_piece *piece = sp_facts_piece(facts, id);
+        const char *name = piece->origin == SP_NONE ? NULL : sp_facts_origin(facts, piece->origin)->inlined;
+        if (!name) {
+            labels->of_piece[id] = sp_labels_intern(labels, sp_leftover_row(piece, "[not inlined]"));
+            continue;
+        }
+        if (!g_hash_table_contains(of_name, name)) {
+            g_autofree char *text = print_name(name, SP_NAME_FULL);
+            g_hash_table_insert(of_name, (char *)name, GUINT_TO_POINTER(sp_labels_intern(labels, text)));
+        }
+        labels->of_piece[id] = GPOINTER_TO_UINT(g_hash_table_lookup(of_name, name));
+    }
+    if (g_hash_table_size(of_name) == 0)
+        labels->caveat = "No inlined functions are recorded. That takes debug info: build with -g, or give "
+                         "--debug-file.";
+}

@@ -1,0 +1,123 @@
+// The source dimension. Without debug info, a function that mentions one source file, as assertions do,
+// is taken to be in it.
+#include "analyzer/profile/passes.h"
+
+#include "analyzer/profile/names/source_paths.h"
+
+static bool is_source_path(const char *text) {
+    static const char *const endings[] = {".c", ".cc", ".cpp", ".cxx", ".mm", ".cu", ".h", ".hpp"};
+    const char *dot = strrchr(text, '.');
+    for (size_t i = 0; dot && i < G_N_ELEMENTS(endings); i++)
+        if (g_str_equal(dot, endings[i]))
+            return strpbrk(text, "/\\") && !strpbrk(text, " %\n");
+    return false;
+}
+
+// A header's assertions are inlined everywhere, and say nothing of the function around them.
+static sp_id mentioned_source(const sp_facts *facts, sp_id item, const sp_id *of_string,
+                              const sp_texts *sources) {
+    sp_id found = SP_NONE;
+    for (uint32_t i = facts->first_edge[item]; i < facts->first_edge[item + 1]; i++) {
+        sp_id source = of_string[sp_facts_edge(facts, i)->to];
+        if (source == SP_NONE || strrchr(sources->all->pdata[source], '.')[1] == 'h')
+            continue;
+        if (found != SP_NONE && found != source)
+            return SP_NONE;
+        found = source;
+    }
+    return found;
+}
+
+static void infer_from_strings(const sp_facts *facts, sp_texts *sources) {
+    g_autofree sp_id *of_string = sp_ids_new(facts->items->len);
+    for (sp_id item = 0; item < facts->items->len; item++) {
+        const char *text = sp_facts_item(facts, item)->text;
+        if (text && is_source_path(text)) {
+            g_autofree char *path = sp_path_tidy(text);
+            of_string[item] = strchr(path, '.') ? sp_texts_intern(sources, path) : SP_NONE;
+        }
+    }
+    for (sp_id item = 0; item < facts->items->len; item++)
+        if (sp_facts_item(facts, item)->flags & SP_ITEM_FUNCTION)
+            sources->of_item[item] = mentioned_source(facts, item, of_string, sources);
+}
+
+// Functions go first and by themselves: one that a table points at is seldom in the table's file.
+static void spread_to(const sp_facts *facts, sp_texts *sources, uint32_t function_flag) {
+    g_autofree bool *open = g_new(bool, facts->items->len + 1);
+    for (sp_id id = 0; id < facts->items->len; id++) {
+        const sp_item *item = sp_facts_item(facts, id);
+        open[id] = !item->name && (item->flags & SP_ITEM_FUNCTION) == function_flag;
+    }
+    sp_spread(facts, sources->of_item, open);
+}
+
+const sp_texts *sp_sources(sp_attribution *work) {
+    if (work->sources)
+        return work->sources;
+    const sp_facts *facts = work->facts;
+    sp_texts *sources = work->sources = sp_texts_new(facts->items->len);
+    work->source_ids = sp_ids_new(facts->sources->len);
+    for (sp_id id = 0; id < facts->sources->len; id++) {
+        g_autofree char *path = sp_path_tidy(facts->sources->pdata[id]);
+        work->source_ids[id] = sp_texts_intern(sources, path);
+    }
+    if (sp_sources_are_inferred(facts))
+        infer_from_strings(facts, sources);
+    for (sp_id id = 0; id < facts->items->len; id++)
+        if (sp_facts_item(facts, id)->source != SP_NONE)
+            sources->of_item[id] = work->source_ids[sp_facts_item(facts, id)->source];
+    spread_to(facts, sources, SP_ITEM_FUNCTION);
+    spread_to(facts, sources, 0);
+    return sources;
+}
+
+bool sp_sources_are_inferred(const sp_facts *facts) {
+    return facts->sources->len == 0 && sp_facts_has_note(facts, SP_NOTE_STRIPPED, "yes");
+}
+
+sp_id sp_source_of_piece(sp_attribution *work, const sp_piece *piece) {
+    const sp_texts *sources = sp_sources(work);
+    sp_id source = piece->origin == SP_NONE ? SP_NONE : sp_facts_origin(work->facts, piece->origin)->source;
+    if (source != SP_NONE)
+        return work->source_ids[source];
+    return piece->item == SP_NONE ? SP_NONE : sources->of_item[piece->item];
+}
+
+char **sp_source_labels(sp_attribution *work) {
+    g_autoptr(GPtrArray) build_folders = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < work->facts->notes->len; i++) {
+        const sp_note *note = &g_array_index(work->facts->notes, sp_note, i);
+        if (g_str_equal(note->key, "build-folder"))
+            g_ptr_array_add(build_folders, sp_path_tidy(note->value));
+    }
+    return sp_paths_shorten(sp_sources(work)->all, build_folders);
+}
+
+static const char *caveat(const sp_attribution *work) {
+    if (sp_sources_are_inferred(work->facts) && work->sources->all->len > 0)
+        return "Without debug info, sources are an estimate from the file names in assertions.";
+    for (guint i = 0; i < work->facts->sections->len; i++)
+        if (work->sources->all->len > 0 && strstr(sp_facts_section(work->facts, i)->name, "debug"))
+            return NULL;
+    if (sp_facts_has_note(work->facts, SP_NOTE_FORMAT, "pe"))
+        return "Sources need DWARF in the file itself, as from MinGW with -g. With --map, try --by object.";
+    return sp_facts_find_note(work->facts, "build-folder")
+               ? NULL
+               : "Sources need debug info, which was not found: build with -g, or give --debug-file.";
+}
+
+void sp_label_sources(sp_attribution *work, sp_labels *labels) {
+    g_auto(GStrv) paths = sp_source_labels(work);
+    g_autofree sp_id *of_source = sp_ids_new(sp_sources(work)->all->len);
+    for (sp_id source = 0; paths[source]; source++)
+        of_source[source] = sp_labels_intern(labels, paths[source]);
+    for (sp_id id = 0; id < work->facts->pieces->len; id++) {
+        const sp_piece *piece = sp_facts_piece(work->facts, id);
+        sp_id source = sp_source_of_piece(work, piece);
+        labels->of_piece[id] = source != SP_NONE
+                                   ? of_source[source]
+                                   : sp_labels_intern(labels, sp_leftover_row(piece, "[no source]"));
+    }
+    labels->caveat = caveat(work);
+}

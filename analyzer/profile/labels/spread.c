@@ -1,0 +1,76 @@
+// Lets items that say nothing of themselves take after those that refer to them.
+#include "analyzer/profile/passes.h"
+
+#define DISPUTED (SP_NONE - 1)
+
+// A value changes at most twice, from none to one to disputed, so this takes linear time.
+void sp_spread(const sp_facts *facts, sp_id *values, const bool *open) {
+    uint32_t count = facts->items->len, height = 0;
+    g_autofree bool *takes = g_new(bool, count + 1), *stacked = g_new0(bool, count + 1);
+    g_autofree sp_id *stack = g_new(sp_id, count + 1);
+    for (sp_id item = 0; item < count; item++) {
+        takes[item] = open[item] && values[item] == SP_NONE;
+        values[item] = !open[item] && values[item] == SP_NONE ? DISPUTED : values[item];
+    }
+    for (sp_id root = 0; root < facts->roots->len; root++)
+        if (takes[sp_facts_root(facts, root)->item])
+            values[sp_facts_root(facts, root)->item] = DISPUTED;
+    for (sp_id start = 0; start < count; start++) {
+        if (values[start] != SP_NONE)
+            stack[height++] = start;
+        while (height > 0) {
+            sp_id item = stack[--height];
+            stacked[item] = false;
+            for (uint32_t i = facts->first_edge[item]; i < facts->first_edge[item + 1]; i++) {
+                sp_id to = sp_facts_edge(facts, i)->to;
+                if (!takes[to] || values[to] == values[item] || values[to] == DISPUTED)
+                    continue;
+                values[to] = values[to] == SP_NONE ? values[item] : DISPUTED;
+                if (!stacked[to])
+                    stack[height++] = to;
+                stacked[to] = true;
+            }
+        }
+    }
+    for (sp_id item = 0; item < count; item++)
+        values[item] = values[item] == DISPUTED ? SP_NONE : values[item];
+}
+
+// A function and its `.cold` part both refer to its strings, and must count as one.
+static void unite_parts(const sp_facts *facts, sp_id *owners) {
+    for (sp_id item = 0; item < facts->items->len; item++) {
+        const char *name = sp_facts_item(facts, item)->name;
+        if (!name || !(sp_facts_item(facts, item)->flags & SP_ITEM_FUNCTION))
+            continue;
+        for (uint32_t i = facts->first_edge[item]; i < facts->first_edge[item + 1]; i++) {
+            sp_id to = sp_facts_edge(facts, i)->to;
+            const sp_item *part = sp_facts_item(facts, to);
+            size_t length = 0;
+            while (part->name && name[length] && name[length] == part->name[length])
+                length++;
+            if (part->name && !name[length] && part->name[length] == '.' &&
+                sp_name_base_length(part->name) <= length)
+                owners[to] = owners[item];
+        }
+    }
+}
+
+const sp_id *sp_owners(sp_attribution *work) {
+    if (work->owners)
+        return work->owners;
+    const sp_facts *facts = work->facts;
+    sp_id first_row = work->profile->detail->first_row;
+    g_autofree bool *open = g_new(bool, facts->items->len + 1);
+    work->owners = sp_ids_new(facts->items->len);
+    for (sp_id id = 0; id < facts->items->len; id++) {
+        const sp_item *item = sp_facts_item(facts, id);
+        open[id] = !item->name && !(item->flags & SP_ITEM_FUNCTION);
+        sp_id table = id >= first_row ? work->table_of_row[id - first_row] : SP_NONE;
+        work->owners[id] = !open[id] ? id : table != SP_NONE && !open[table] ? table : SP_NONE;
+    }
+    unite_parts(facts, work->owners);
+    sp_spread(facts, work->owners, open);
+    for (sp_id id = 0; id < facts->items->len; id++)
+        work->owners[id] = open[id] ? work->owners[id] : id;
+    return work->owners;
+}

@@ -1,0 +1,111 @@
+// The type dimension. A typed registration settles it. Inside untyped kernels, and in a file without ops,
+// names do: an item's own, or else that of all its callers.
+#include "analyzer/profile/passes.h"
+
+#define ROW_NO_TYPE "[no type]"
+
+// Labels below SP_TYPE_COUNT are the types themselves.
+enum { SHARED_BY_TYPES = SP_TYPE_COUNT };
+
+typedef struct {
+    const sp_attribution *work;
+    bool windows; // Where `long` has 32 bits.
+    bool *by_name;
+    sp_id *types;
+} typing;
+
+static sp_type type_in_name(const typing *job, const char *name, sp_id item) {
+    return sp_type_in_name(job->work->rules, name,
+                           !job->windows && sp_item_is_64_bit(job->work->facts, item));
+}
+
+static void read_names(void *context, sp_id start, sp_id end) {
+    const typing *job = context;
+    for (sp_id id = start; id < end; id++) {
+        const sp_item *item = sp_facts_item(job->work->facts, id);
+        bool named = job->by_name[id] && item->name && !(item->flags & SP_ITEM_IMPORT);
+        sp_type type = named ? type_in_name(job, item->name, id) : SP_TYPE_UNKNOWN;
+        job->types[id] = type ? type : job->types[id];
+    }
+}
+
+static void read_registrations(const typing *job) {
+    const sp_profile *profile = job->work->profile;
+    const sp_groups *groups = profile->registration_count > 0 ? sp_profile_groups(profile) : NULL;
+    for (sp_id item = 0; item < profile->facts->items->len; item++) {
+        sp_id group = groups ? groups->of_node[item] : SP_GROUP_UNREACHED;
+        if (!sp_is_group(group)) {
+            job->by_name[item] = !groups || (group == SP_GROUP_UNREACHED && !job->work->traced);
+            continue;
+        }
+        sp_type_set types = groups->all[group].types;
+        job->by_name[item] = types & SP_TYPE_BIT(SP_TYPE_UNKNOWN);
+        if (!job->by_name[item])
+            job->types[item] = types & (types - 1) ? SHARED_BY_TYPES : (sp_id)__builtin_ctzll(types);
+    }
+}
+
+// An inlined function's type, or that of the nearest one around it that has a type.
+static sp_type inlined_type(const typing *job, const sp_piece *piece, uint8_t *of_origin) {
+    const sp_facts *facts = job->work->facts;
+    sp_id origin = piece->origin;
+    for (; origin != SP_NONE && of_origin[origin] == SP_TYPE_COUNT;
+         origin = sp_facts_origin(facts, origin)->caller) {
+        const char *name = sp_facts_origin(facts, origin)->inlined;
+        sp_type type = name ? type_in_name(job, name, piece->item) : SP_TYPE_UNKNOWN;
+        if (type) {
+            of_origin[origin] = type;
+            break;
+        }
+    }
+    sp_type type = origin == SP_NONE ? SP_TYPE_UNKNOWN : of_origin[origin];
+    for (sp_id inner = piece->origin; inner != origin; inner = sp_facts_origin(facts, inner)->caller)
+        of_origin[inner] = type;
+    return type;
+}
+
+static sp_id type_of_piece(const typing *job, const sp_piece *piece, uint8_t *of_origin) {
+    const sp_kernel *kernel = sp_inlined_kernel(job->work, piece);
+    sp_id type = job->types[piece->item];
+    if (type < SP_TYPE_COUNT && !job->by_name[piece->item])
+        return type;
+    if (kernel && kernel->registration.type)
+        return kernel->registration.type;
+    if (type != SP_NONE)
+        return type;
+    return kernel || job->by_name[piece->item] ? inlined_type(job, piece, of_origin) : SP_TYPE_UNKNOWN;
+}
+
+static const char *caveat(const sp_profile *profile) {
+    if (profile->ops_inferred)
+        return "A stripped file does not say which types an op is registered for. Only those that class "
+               "names "
+               "give are shown, so most bytes have " ROW_NO_TYPE ".";
+    return profile->op_count == 0 ? "Without ops, types are an estimate from template arguments and names."
+                                  : NULL;
+}
+
+void sp_label_types(sp_attribution *work, sp_labels *labels) {
+    const sp_facts *facts = work->facts;
+    g_autofree bool *by_name = g_new0(bool, facts->items->len + 1);
+    g_autofree sp_id *types = sp_ids_new(facts->items->len);
+    bool windows =
+        sp_facts_has_note(facts, SP_NOTE_FORMAT, "coff") || sp_facts_has_note(facts, SP_NOTE_FORMAT, "pe");
+    typing job = {work, windows, by_name, types};
+    read_registrations(&job);
+    sp_parallel_runs(facts->items->len, read_names, &job);
+    sp_spread(facts, types, by_name);
+
+    for (sp_type type = 0; type < SP_TYPE_COUNT; type++)
+        sp_labels_intern(labels, type ? sp_type_name(type) : ROW_NO_TYPE);
+    sp_labels_intern(labels, "[shared by types]");
+    g_autofree uint8_t *of_origin = g_malloc(facts->origins->len + 1);
+    memset(of_origin, SP_TYPE_COUNT, facts->origins->len);
+    for (sp_id id = 0; id < facts->pieces->len; id++) {
+        const sp_piece *piece = sp_facts_piece(facts, id);
+        labels->of_piece[id] = piece->item == SP_NONE
+                                   ? sp_labels_intern(labels, sp_leftover_row(piece, ROW_NO_TYPE))
+                                   : type_of_piece(&job, piece, of_origin);
+    }
+    labels->caveat = caveat(work->profile);
+}

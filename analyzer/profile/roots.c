@@ -1,0 +1,52 @@
+// Narrows the exports to the API that --api or the rules name. Initializers and entry points always count.
+#include "analyzer/profile/passes.h"
+
+// Returns how many exports match. Each pattern is tried on every export, to learn which of them are idle.
+static uint32_t match_exports(const sp_facts *facts, const GPtrArray *patterns, bool *counting, bool *used) {
+    g_auto(sp_subject) name = {0};
+    uint32_t count = 0;
+    for (sp_id id = 0; id < facts->roots->len; id++) {
+        const sp_root *root = sp_facts_root(facts, id);
+        counting[id] = root->kind != SP_ROOT_EXPORT;
+        if (counting[id])
+            continue;
+        sp_subject_set(&name, root->name ? root->name : sp_facts_item(facts, root->item)->name);
+        for (guint i = 0; i < patterns->len; i++)
+            if (!(counting[id] && used[i]) && sp_pattern_match(patterns->pdata[i], &name, NULL))
+                counting[id] = used[i] = true;
+        count += counting[id];
+    }
+    return count;
+}
+
+static bool narrow_to_api(sp_attribution *work, const char *const *api, GError **error) {
+    g_autoptr(GPtrArray) patterns = g_ptr_array_new_with_free_func((GDestroyNotify)sp_pattern_free);
+    for (; *api; api++) {
+        sp_pattern *pattern = sp_pattern_new_glob(*api, SP_PATTERN_SYMBOL, error);
+        if (!pattern) {
+            g_prefix_error(error, "--api: ");
+            return false;
+        }
+        g_ptr_array_add(patterns, pattern);
+    }
+    g_autofree bool *used = g_new0(bool, patterns->len);
+    match_exports(work->facts, patterns, work->profile->detail->counting_roots, used);
+    for (guint i = 0; work->facts->items->len > 0 && i < patterns->len; i++)
+        if (!used[i])
+            sp_facts_warn(work->facts, "--api '%s' matches no export", sp_pattern_source(patterns->pdata[i]));
+    return true;
+}
+
+bool sp_narrow_roots(sp_attribution *work, const char *const *api, GError **error) {
+    work->api_named = api && *api;
+    if (work->api_named)
+        return narrow_to_api(work, api, error);
+    const GPtrArray *patterns = work->rules->roots;
+    bool *counting = work->profile->detail->counting_roots;
+    g_autofree bool *used = g_new0(bool, patterns->len + 1);
+    work->api_named = patterns->len > 0 && match_exports(work->facts, patterns, counting, used) > 0;
+    if (!work->api_named) // A library that wraps the framework in an API of its own exports none of its
+                          // names.
+        memset(counting, true, work->facts->roots->len);
+    return true;
+}

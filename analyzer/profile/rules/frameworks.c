@@ -1,0 +1,98 @@
+// Picks the rules for a file: the user's own, or those of the built-in framework that it shows signs of.
+#include "analyzer/profile/rules/rules.h"
+
+#include "support/embedded.h"
+#include "support/file.h"
+#include "support/json.h"
+#include "support/spelling.h"
+
+extern const sp_embedded sp_frameworks[];
+
+enum { MAX_RULES_SIZE = 1 << 20 };
+
+// Only a framework's "detect" is compiled until it is known to be the one.
+static sp_rules *read_signs(const sp_embedded *framework) {
+    g_autoptr(cJSON) document = cJSON_Parse(framework->text), signs = cJSON_CreateObject();
+    cJSON_AddItemToObject(signs, "detect", cJSON_DetachItemFromObject(document, "detect"));
+    g_autofree char *text = cJSON_PrintUnformatted(signs);
+    sp_rules *rules = sp_rules_new();
+    sp_rules_add(rules, text, NULL);
+    return rules;
+}
+
+static bool shows_sign(const sp_rules *signs, sp_subject *name, sp_subject *text) {
+    for (sp_test test = 0; test < SP_TEST_COUNT; test++)
+        if (signs->detect[test] && sp_patterns_match(signs->detect[test], test == SP_TEST_TEXT ? text : name))
+            return true;
+    return false;
+}
+
+// A program that merely calls a framework imports its names, so imports are no sign.
+static const sp_embedded *detect(const sp_facts *facts) {
+    g_autoptr(GPtrArray) signs = g_ptr_array_new_with_free_func((GDestroyNotify)sp_rules_free);
+    for (const sp_embedded *framework = sp_frameworks; facts->items->len > 0 && framework->name; framework++)
+        g_ptr_array_add(signs, read_signs(framework));
+    g_auto(sp_subject) name = {0}, text = {0};
+    for (sp_id id = 0; id < facts->items->len; id++) {
+        const sp_item *item = sp_facts_item(facts, id);
+        if (item->flags & SP_ITEM_IMPORT || (!item->name && !item->text))
+            continue;
+        sp_subject_set(&name, item->name);
+        sp_subject_set(&text, item->text);
+        for (guint i = 0; i < signs->len; i++)
+            if (shows_sign(signs->pdata[i], &name, &text))
+                return &sp_frameworks[i];
+    }
+    return NULL;
+}
+
+static bool add_file(sp_rules *rules, const char *path, GError **error) {
+    g_autoptr(GBytes) bytes = sp_file_map(path, error);
+    if (!bytes)
+        return false;
+    size_t size = 0;
+    const void *data = g_bytes_get_data(bytes, &size);
+    if (size > MAX_RULES_SIZE)
+        return sp_fail(error, "%s: larger than the 1 MiB that a rules file may be", path);
+    g_autofree char *text = sp_text_decode(data, size, error);
+    if (!text || !sp_rules_add(rules, text, error)) {
+        g_prefix_error(error, "%s: ", path);
+        return false;
+    }
+    for (guint i = 0; i < rules->patterns->len; i++)
+        sp_pattern_count_slow_matches(rules->patterns->pdata[i], &rules->slow_matches);
+    return true;
+}
+
+// For a word that is no file, and so was probably meant as the name of built-in rules.
+static bool check_not_a_framework(const char *word, GError **error) {
+    if (strpbrk(word, "./") || g_file_test(word, G_FILE_TEST_EXISTS))
+        return true;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (const sp_embedded *framework = sp_frameworks; framework->name; framework++) {
+        g_autofree char *folder = g_path_get_dirname(framework->name);
+        g_autofree char *name = g_path_get_basename(folder);
+        g_strv_builder_add(builder, name);
+    }
+    g_auto(GStrv) names = g_strv_builder_end(builder);
+    g_autofree char *hint = sp_spelling_hint(word, (const char *const *)names);
+    g_autofree char *list = g_strjoinv(", ", names);
+    return sp_fail(error, "%s: no such rules file or framework%s%s", word, *hint ? hint : "; built in are ",
+                   *hint ? "" : list);
+}
+
+sp_rules *sp_rules_choose(const sp_facts *facts, const char *choice, GError **error) {
+    g_autoptr(sp_rules) rules = sp_rules_new();
+    const sp_embedded *framework = NULL;
+    if (choice && !g_file_test(choice, G_FILE_TEST_IS_REGULAR)) {
+        g_autofree char *file = g_strdup_printf("frameworks/%s/rules.json", choice);
+        framework = sp_embedded_find(sp_frameworks, file);
+    }
+    if (choice && !framework && !(check_not_a_framework(choice, error) && add_file(rules, choice, error)))
+        return NULL;
+    if (!framework && rules->registrations->len == 0)
+        framework = detect(facts);
+    if (framework && !sp_rules_add(rules, framework->text, error))
+        return NULL;
+    return g_steal_pointer(&rules);
+}

@@ -1,0 +1,236 @@
+#include "analyzer/profile/rules/pattern.h"
+
+// PCRE counts steps of backtracking, but only tells whether they passed a limit. So a match gets a few at
+// first; one that needs more is a slow one, and is run again with many.
+enum { QUICK_STEPS = 1000, SLOW_STEPS = 100000, MAX_SLOW_MATCHES = 10000 };
+enum { MAX_LENGTH = 4096 };
+
+struct sp_pattern {
+    char *source;
+    char *expression; // The source, or the regex that a glob stands for.
+    GRegex *regex;
+    GRegex *quick; // NULL unless slow matches are counted.
+    atomic_uint *slow_matches;
+    sp_pattern_kind kind;
+    char *literal; // Every match holds this text, which may be empty.
+    size_t literal_length;
+    bool at_start; // Every match starts with it.
+    atomic_bool gave_up;
+};
+
+// Steps over the class, escape or single character at `at`.
+static const char *skip_atom(const char *at) {
+    if (*at == '\\')
+        return at + (at[1] ? 2 : 1);
+    if (*at != '[')
+        return at + 1;
+    at += 1 + (at[1] == '^');
+    for (at += *at == ']'; *at && *at != ']';)
+        at += *at == '\\' && at[1] ? 2 : 1;
+    return at + (*at != '\0');
+}
+
+// Whether a regex keeps to the syntax that find_literal understands: no options, verbs or long escapes.
+static bool is_plain(const char *regex) {
+    for (const char *at = regex; *at; at = skip_atom(at)) {
+        if (at[0] == '\\' && g_ascii_isalnum(at[1]) && !strchr("dDwWsSbB", at[1]))
+            return false;
+        if (at[0] == '(' && (at[1] == '*' || (at[1] == '?' && !strchr(":<=!>P", at[2]))))
+            return false;
+    }
+    return !strstr(regex, "[:");
+}
+
+// The demangler writes these words itself, for what a mangled name spells in a letter or two.
+static bool survives_mangling(const char *word, size_t length) {
+    static const char invented[] =
+        "std anonymous namespace operator new delete vtable vftable vbtable VTT construction typeinfo name "
+        "for "
+        "guard variable virtual thunk to non covariant return lambda unnamed type const volatile restrict "
+        "void bool unsigned signed char16_t char32_t char8_t wchar_t short int long float double __int128 "
+        "__int64 __float128 _Float16 decltype nullptr true false auto allocator basic_string basic_istream "
+        "basic_ostream basic_iostream char_traits TLS init wrapper function reference temporary class struct "
+        "enum union abi RTTI Type Descriptor dynamic initializer atexit destructor scalar vector deleting "
+        "dtor";
+    return !g_ascii_isdigit(word[0]) && !memmem(invented, sizeof invented, word, length);
+}
+
+// Picks the best run of word characters outside all groups: the longest, but for a prefix that is long
+// enough to rule most names out at a glance.
+static void find_literal(sp_pattern *pattern, const char *regex) {
+    const char *best = regex;
+    size_t best_length = 0, best_score = 0;
+    int depth = 0;
+    for (const char *at = is_plain(regex) ? regex : ""; *at;) {
+        size_t length = 0;
+        while (g_ascii_isalnum(at[length]) || at[length] == '_')
+            length++;
+        if (length == 0 && *at == '|' && depth == 0) {
+            best_length = 0;
+            break;
+        }
+        if (length == 0) {
+            depth += (*at == '(') - (*at == ')');
+            at = *at == '{' ? at + 1 + strspn(at + 1, "0123456789,") : skip_atom(at);
+            continue;
+        }
+        size_t needed = length - (at[length] && strchr("?*{", at[length]));
+        bool prefix = at == regex + 1 && regex[0] == '^' && pattern->kind != SP_PATTERN_SYMBOL;
+        bool usable = pattern->kind != SP_PATTERN_SYMBOL || survives_mangling(at, needed);
+        size_t score = needed + (prefix && needed >= 8 ? MAX_LENGTH : 0);
+        if (depth == 0 && usable && score > best_score) {
+            best = at;
+            best_length = needed;
+            best_score = score;
+        }
+        at += length;
+    }
+    pattern->literal = g_strndup(best, best_length);
+    pattern->literal_length = best_length;
+    pattern->at_start = best == regex + 1 && regex[0] == '^';
+}
+
+static GRegex *compile(const char *regex, unsigned steps, GError **error) {
+    g_autofree char *limited = g_strdup_printf("(*LIMIT_MATCH=%u)%s", steps, regex);
+    return g_regex_new(limited, G_REGEX_RAW | G_REGEX_OPTIMIZE | G_REGEX_DOTALL | G_REGEX_DUPNAMES, 0, error);
+}
+
+sp_pattern *sp_pattern_new(const char *regex, sp_pattern_kind kind, GError **error) {
+    if (strlen(regex) > MAX_LENGTH) {
+        sp_set_error(error, "a pattern is longer than %d bytes", MAX_LENGTH);
+        return NULL;
+    }
+    g_autoptr(GError) cause = NULL;
+    GRegex *compiled = compile(regex, SLOW_STEPS, &cause);
+    if (!compiled) {
+        const char *reason = g_strrstr(cause->message, ": ");
+        sp_set_error(error, "\"%s\" is not a regular expression: %s", regex,
+                     reason ? reason + 2 : cause->message);
+        return NULL;
+    }
+    sp_pattern *pattern = g_new0(sp_pattern, 1);
+    pattern->source = g_strdup(regex);
+    pattern->expression = g_strdup(regex);
+    pattern->regex = compiled;
+    pattern->kind = kind;
+    find_literal(pattern, regex);
+    return pattern;
+}
+
+sp_pattern *sp_pattern_new_glob(const char *glob, sp_pattern_kind kind, GError **error) {
+    // Between two stars the first fit will do, so "(?>.*?text)" never needs to backtrack.
+    g_autoptr(GString) regex = g_string_new("^");
+    bool in_group = false;
+    for (const char *at = glob; *at; at++) {
+        if (*at == '*') {
+            g_string_append(regex, in_group ? ")" : "");
+            in_group = strchr(at + 1, '*') && (regex->len > 1 || at[1] == '*');
+            g_string_append(regex, in_group ? "(?>.*?" : ".*");
+        } else if (*at == '?') {
+            g_string_append_c(regex, '.');
+        } else {
+            g_string_append_c(g_string_append(regex, g_ascii_ispunct(*at) && *at != '_' ? "\\" : ""), *at);
+        }
+    }
+    sp_pattern *pattern = sp_pattern_new(g_string_append_c(regex, '$')->str, kind, error);
+    if (pattern) {
+        g_free(pattern->source);
+        pattern->source = g_strdup(glob);
+    }
+    return pattern;
+}
+
+void sp_pattern_free(sp_pattern *pattern) {
+    if (!pattern)
+        return;
+    g_regex_unref(pattern->regex);
+    g_clear_pointer(&pattern->quick, g_regex_unref);
+    g_free(pattern->expression);
+    g_free(pattern->literal);
+    g_free(pattern->source);
+    g_free(pattern);
+}
+
+void sp_pattern_count_slow_matches(sp_pattern *pattern, atomic_uint *count) {
+    pattern->quick = compile(pattern->expression, QUICK_STEPS, NULL);
+    pattern->slow_matches = count;
+}
+
+const char *sp_pattern_source(const sp_pattern *pattern) {
+    return pattern->source;
+}
+
+bool sp_pattern_has_group(const sp_pattern *pattern, const char *name) {
+    // PCRE gives no number for a name that several groups bear, so the text is asked too.
+    g_autofree char *opening = g_strconcat("<", name, ">", NULL);
+    return g_regex_get_string_number(pattern->regex, name) >= 0 || strstr(pattern->source, opening);
+}
+
+bool sp_pattern_check(const sp_pattern *pattern, GError **error) {
+    return !pattern->gave_up ||
+           sp_fail(error, "the pattern \"%s\" backtracks too much; avoid repeats inside repeats",
+                   pattern->source);
+}
+
+void sp_subject_clear(sp_subject *subject) {
+    for (sp_name_form form = 0; form < SP_NAME_FORM_COUNT; form++)
+        if (subject->forms[form])
+            g_string_free(subject->forms[form], true);
+}
+
+static const char *form_of(sp_subject *subject, sp_name_form form) {
+    if (!subject->forms[form])
+        subject->forms[form] = g_string_new(NULL);
+    if (!(subject->printed & 1U << form))
+        sp_name_print(subject->text, form, subject->forms[form]);
+    subject->printed |= 1U << form;
+    return subject->forms[form]->str;
+}
+
+static bool has_literal(const sp_pattern *pattern, const char *text, bool at_start) {
+    return at_start ? strncmp(text, pattern->literal, pattern->literal_length) == 0
+                    : strstr(text, pattern->literal) != NULL;
+}
+
+typedef enum { NO_MATCH, MATCH, TOO_MANY_STEPS } outcome;
+
+static outcome try_regex(const GRegex *regex, const char *text, GMatchInfo **groups) {
+    g_autoptr(GError) error = NULL;
+    if (g_regex_match_full(regex, text, -1, 0, 0, groups, &error))
+        return MATCH;
+    if (groups)
+        g_clear_pointer(groups, g_match_info_unref);
+    return error ? TOO_MANY_STEPS : NO_MATCH;
+}
+
+static bool run(sp_pattern *pattern, const char *text, GMatchInfo **groups) {
+    if (pattern->gave_up || (pattern->at_start && !has_literal(pattern, text, true)))
+        return false;
+    outcome result = pattern->quick ? try_regex(pattern->quick, text, groups) : TOO_MANY_STEPS;
+    if (result == TOO_MANY_STEPS && (!pattern->quick || ++*pattern->slow_matches <= MAX_SLOW_MATCHES))
+        result = try_regex(pattern->regex, text, groups);
+    if (result == TOO_MANY_STEPS)
+        pattern->gave_up = true;
+    return result == MATCH;
+}
+
+bool sp_pattern_match(sp_pattern *pattern, sp_subject *subject, GMatchInfo **groups) {
+    if (!subject->text)
+        return false;
+    bool demangle = pattern->kind == SP_PATTERN_SYMBOL && sp_name_is_mangled(subject->text);
+    if (!has_literal(pattern, subject->text, pattern->at_start && !demangle))
+        return false;
+    if (pattern->kind == SP_PATTERN_TEXT)
+        return run(pattern, subject->text, groups);
+    if (demangle && (run(pattern, form_of(subject, SP_NAME_PLAIN), groups) ||
+                     run(pattern, form_of(subject, SP_NAME_FULL), groups)))
+        return true;
+    return run(pattern, form_of(subject, SP_NAME_RAW), groups);
+}
+
+bool sp_patterns_match(const GPtrArray *patterns, sp_subject *subject) {
+    for (guint i = 0; i < patterns->len; i++)
+        if (sp_pattern_match(patterns->pdata[i], subject, NULL))
+            return true;
+    return false;
+}

@@ -1,0 +1,281 @@
+#include "analyzer/profile/rules/rules.h"
+
+#include "support/json.h"
+#include "support/spelling.h"
+
+enum { FORMAT = 1, MAX_PATTERNS = 2000 };
+
+static const struct {
+    const char *key;
+    sp_pattern_kind kind;
+    bool glob;
+} tests[SP_TEST_COUNT] = {
+    [SP_TEST_SYMBOL] = {"symbol", SP_PATTERN_SYMBOL, false},
+    [SP_TEST_MANGLED] = {"mangled", SP_PATTERN_MANGLED, false},
+    [SP_TEST_TEXT] = {"text", SP_PATTERN_TEXT, false},
+    [SP_TEST_NAMESPACE] = {"namespace", SP_PATTERN_TEXT, true},
+    [SP_TEST_SOURCE] = {"source", SP_PATTERN_TEXT, true},
+    [SP_TEST_OBJECT] = {"object", SP_PATTERN_TEXT, true},
+    [SP_TEST_OP] = {"op", SP_PATTERN_TEXT, true},
+};
+
+static void clear_tests(GPtrArray **lists) {
+    for (sp_test test = 0; test < SP_TEST_COUNT; test++)
+        g_clear_pointer(&lists[test], g_ptr_array_unref);
+}
+
+static void clear_module(void *module) {
+    clear_tests(((sp_module_rule *)module)->tests);
+}
+
+sp_rules *sp_rules_new(void) {
+    sp_rules rules = {
+        .predictable = true,
+        .roots = g_ptr_array_new(),
+        .registrations = g_array_new(false, true, sizeof(sp_registration_rule)),
+        .modules = g_array_new(false, true, sizeof(sp_module_rule)),
+        .types = g_hash_table_new(g_str_hash, g_str_equal),
+        .domains = g_hash_table_new(g_str_hash, g_str_equal),
+        .containers = g_ptr_array_new(),
+        .patterns = g_ptr_array_new_with_free_func((GDestroyNotify)sp_pattern_free),
+        .documents = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete),
+    };
+    g_array_set_clear_func(rules.modules, clear_module);
+    return g_memdup2(&rules, sizeof rules);
+}
+
+void sp_rules_free(sp_rules *rules) {
+    if (!rules)
+        return;
+    clear_tests(rules->detect);
+    g_ptr_array_unref(rules->roots);
+    g_array_unref(rules->registrations);
+    g_array_unref(rules->modules);
+    g_hash_table_unref(rules->types);
+    g_hash_table_unref(rules->domains);
+    g_ptr_array_unref(rules->containers);
+    g_ptr_array_unref(rules->patterns);
+    g_ptr_array_unref(rules->documents);
+    g_free(rules);
+}
+
+bool sp_rules_check(const sp_rules *rules, GError **error) {
+    for (guint i = 0; i < rules->patterns->len; i++)
+        if (!sp_pattern_check(rules->patterns->pdata[i], error))
+            return false;
+    return true;
+}
+
+// ---- Values. Each of these leaves its result alone if the key is absent.
+
+#define MEMBER(object, key) cJSON_GetObjectItemCaseSensitive(object, key)
+
+static bool read_string(const cJSON *object, const char *key, const char **value, GError **error) {
+    const cJSON *member = MEMBER(object, key);
+    if (member && (!cJSON_IsString(member) || !member->valuestring[0]))
+        return sp_fail(error, "\"%s\" must be a string that is not empty", key);
+    if (member)
+        *value = member->valuestring;
+    return true;
+}
+
+static bool read_flag(const cJSON *object, const char *key, bool *value, GError **error) {
+    const cJSON *member = MEMBER(object, key);
+    if (member && !cJSON_IsBool(member))
+        return sp_fail(error, "\"%s\" must be true or false", key);
+    if (member)
+        *value = cJSON_IsTrue(member);
+    return true;
+}
+
+// One string, or a list of them.
+static bool read_strings(const cJSON *object, const char *key, GPtrArray *strings, GError **error) {
+    const cJSON *member = MEMBER(object, key);
+    bool list = cJSON_IsArray(member);
+    for (const cJSON *value = list ? member->child : member; value; value = list ? value->next : NULL) {
+        if (!cJSON_IsString(value) || !value->valuestring[0])
+            return sp_fail(error, "\"%s\" must be a string that is not empty, or a list of such strings",
+                           key);
+        g_ptr_array_add(strings, value->valuestring);
+    }
+    return true;
+}
+
+static sp_pattern *compile(sp_rules *rules, const char *text, sp_pattern_kind kind, bool glob,
+                           GError **error) {
+    if (rules->patterns->len == MAX_PATTERNS) {
+        sp_set_error(error, "there are more than %d patterns", MAX_PATTERNS);
+        return NULL;
+    }
+    sp_pattern *pattern = glob ? sp_pattern_new_glob(text, kind, error) : sp_pattern_new(text, kind, error);
+    if (pattern)
+        g_ptr_array_add(rules->patterns, pattern);
+    return pattern;
+}
+
+static bool read_regex(sp_rules *rules, const cJSON *object, const char *key, sp_pattern_kind kind,
+                       sp_pattern **pattern, GError **error) {
+    const char *text = NULL;
+    if (!read_string(object, key, &text, error))
+        return false;
+    return !text || (*pattern = compile(rules, text, kind, false, error));
+}
+
+static bool read_patterns(sp_rules *rules, const cJSON *object, const char *key, sp_pattern_kind kind,
+                          bool glob, GPtrArray **patterns, GError **error) {
+    g_autoptr(GPtrArray) texts = g_ptr_array_new();
+    if (!read_strings(object, key, texts, error))
+        return false;
+    for (guint i = 0; i < texts->len; i++) {
+        sp_pattern *pattern = compile(rules, texts->pdata[i], kind, glob, error);
+        if (!pattern)
+            return false;
+        *patterns = *patterns ? *patterns : g_ptr_array_new();
+        g_ptr_array_add(*patterns, pattern);
+    }
+    return true;
+}
+
+static bool read_tests(sp_rules *rules, const cJSON *object, GPtrArray **lists, GError **error) {
+    bool any = false;
+    for (sp_test test = 0; test < SP_TEST_COUNT; test++) {
+        if (!read_patterns(rules, object, tests[test].key, tests[test].kind, tests[test].glob, &lists[test],
+                           error))
+            return false;
+        any |= lists[test] != NULL;
+    }
+    return any || sp_fail(error, "there is nothing to match; add \"symbol\", for example");
+}
+
+// ---- Sections
+
+static bool has_group(const sp_pattern *pattern, const char *name) {
+    return sp_pattern_has_group(pattern, name) ||
+           (g_str_equal(name, "op") &&
+            (sp_pattern_has_group(pattern, "op_and_more") || sp_pattern_has_group(pattern, "more_and_op")));
+}
+
+static bool check_op_template(const sp_registration_rule *rule, GError **error) {
+    const sp_pattern *pattern = rule->name ? rule->name : rule->text;
+    if (!rule->op && !has_group(pattern, "op"))
+        return sp_fail(error, "\"%s\" has no group (?<op>...), and there is no \"op\"",
+                       sp_pattern_source(pattern));
+    for (const char *at = rule->op; at && (at = strchr(at, '{')); at++) {
+        g_autofree char *group = g_strndup(at + 1, strcspn(at + 1, "}"));
+        if (!strchr(at, '}') || !has_group(pattern, group))
+            return sp_fail(error, "\"op\" uses {%s}, but the pattern has no such group", group);
+    }
+    return true;
+}
+
+static bool read_registration(sp_rules *rules, const cJSON *object, GError **error) {
+    static const char *const keys[] = {"symbol",      "mangled", "text",    "domain_text", "marker_text",
+                                       "from",        "op",      "variant", "row_stays",   "text_in_row",
+                                       "by_referrer", "comment", NULL};
+    if (!sp_json_check_keys(object, keys, error))
+        return false;
+    if (!!MEMBER(object, "symbol") + !!MEMBER(object, "mangled") + !!MEMBER(object, "text") != 1)
+        return sp_fail(error, "give one of \"symbol\", \"mangled\" and \"text\"");
+    if (!MEMBER(object, "text") && (MEMBER(object, "domain_text") || MEMBER(object, "marker_text")))
+        return sp_fail(error, "\"domain_text\" and \"marker_text\" go only with \"text\"");
+    sp_registration_rule rule = {0};
+    if (!read_regex(rules, object, "symbol", SP_PATTERN_SYMBOL, &rule.name, error) ||
+        !read_regex(rules, object, "mangled", SP_PATTERN_MANGLED, &rule.name, error) ||
+        !read_regex(rules, object, "text", SP_PATTERN_TEXT, &rule.text, error) ||
+        !read_regex(rules, object, "domain_text", SP_PATTERN_TEXT, &rule.domain, error) ||
+        !read_regex(rules, object, "marker_text", SP_PATTERN_TEXT, &rule.marker, error) ||
+        !read_regex(rules, object, "from", SP_PATTERN_SYMBOL, &rule.from, error) ||
+        !read_string(object, "op", &rule.op, error) ||
+        !read_string(object, "variant", &rule.variant, error) ||
+        !read_flag(object, "text_in_row", &rule.text_in_row, error) ||
+        !read_flag(object, "by_referrer", &rule.by_referrer, error) ||
+        !read_flag(object, "row_stays", &rule.row_stays, error) || !check_op_template(&rule, error))
+        return false;
+    g_array_append_val(rules->registrations, rule);
+    return true;
+}
+
+static bool read_module(sp_rules *rules, const cJSON *object, GError **error) {
+    static const char *const keys[] = {"name",   "symbol", "mangled", "text",    "namespace",
+                                       "source", "object", "op",      "comment", NULL};
+    g_array_set_size(rules->modules, rules->modules->len + 1);
+    sp_module_rule *rule = &g_array_index(rules->modules, sp_module_rule, rules->modules->len - 1);
+    return sp_json_check_keys(object, keys, error) && read_string(object, "name", &rule->name, error) &&
+           (rule->name || sp_fail(error, "\"name\" is missing")) &&
+           read_tests(rules, object, rule->tests, error);
+}
+
+static bool read_list(sp_rules *rules, const cJSON *document, const char *key,
+                      bool (*read)(sp_rules *, const cJSON *, GError **), GError **error) {
+    const cJSON *list = MEMBER(document, key), *entry = NULL;
+    if (list && !cJSON_IsArray(list))
+        return sp_fail(error, "\"%s\" must be a list, [...]", key);
+    unsigned number = 0;
+    cJSON_ArrayForEach(entry, list) {
+        number++;
+        if (!read(rules, entry, error)) {
+            g_prefix_error(error, "entry %u of \"%s\": ", number, key);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_detect(sp_rules *rules, const cJSON *object, GError **error) {
+    static const char *const keys[] = {"symbol", "mangled", "text", NULL};
+    if (!object ||
+        (sp_json_check_keys(object, keys, error) && read_tests(rules, object, rules->detect, error)))
+        return true;
+    g_prefix_error(error, "\"detect\": ");
+    return false;
+}
+
+static bool fail_on_type(const char *name, GError **error) {
+    const char *known[SP_TYPE_COUNT] = {0};
+    for (sp_type type = SP_TYPE_UNKNOWN + 1; type < SP_TYPE_COUNT; type++)
+        known[type - 1] = sp_type_name(type);
+    g_autofree char *hint = sp_spelling_hint(name, known);
+    return sp_fail(error, "\"types\": unknown type \"%s\"%s", name, hint);
+}
+
+static bool read_spellings(const cJSON *document, const char *key, bool of_types, GHashTable *into,
+                           GError **error) {
+    const cJSON *table = MEMBER(document, key), *entry = NULL;
+    if (table && !cJSON_IsObject(table))
+        return sp_fail(error, "\"%s\" must be an object, {...}", key);
+    cJSON_ArrayForEach(entry, table) {
+        if (!cJSON_IsString(entry))
+            return sp_fail(error, "\"%s\": the value of \"%s\" must be a string", key, entry->string);
+        sp_type type = sp_type_from_name(entry->valuestring);
+        if (of_types && type == SP_TYPE_UNKNOWN)
+            return fail_on_type(entry->valuestring, error);
+        if (!g_hash_table_contains(into, entry->string))
+            g_hash_table_insert(into, entry->string, of_types ? GUINT_TO_POINTER(type) : entry->valuestring);
+    }
+    return true;
+}
+
+bool sp_rules_add(sp_rules *rules, const char *text, GError **error) {
+    static const char *const keys[] = {"format",        "name",    "comment",    "detect",      "roots",
+                                       "types",         "domains", "containers", "predictable", "op_names",
+                                       "registrations", "modules", NULL};
+    cJSON *document = sp_json_parse(text, error);
+    if (!document)
+        return false;
+    g_ptr_array_add(rules->documents, document);
+    const cJSON *format = MEMBER(document, "format");
+    if (format && (!cJSON_IsNumber(format) || format->valuedouble != FORMAT))
+        return sp_fail(error, "\"format\" must be the number %d; are these rules for a newer sizeprof?",
+                       FORMAT);
+    return sp_json_check_keys(document, keys, error) && read_string(document, "name", &rules->name, error) &&
+           read_flag(document, "predictable", &rules->predictable, error) &&
+           read_detect(rules, MEMBER(document, "detect"), error) &&
+           (rules->roots->len > 0 ||
+            read_patterns(rules, document, "roots", SP_PATTERN_SYMBOL, true, &rules->roots, error)) &&
+           read_regex(rules, document, "op_names", SP_PATTERN_TEXT, &rules->op_names, error) &&
+           read_spellings(document, "types", true, rules->types, error) &&
+           read_spellings(document, "domains", false, rules->domains, error) &&
+           read_strings(document, "containers", rules->containers, error) &&
+           read_list(rules, document, "registrations", read_registration, error) &&
+           read_list(rules, document, "modules", read_module, error);
+}

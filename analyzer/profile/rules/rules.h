@@ -1,0 +1,69 @@
+// All that sizeprof knows of a framework, as read from a JSON file. docs/frameworks.md has the format.
+#pragma once
+#include "analyzer/facts/facts.h"
+#include "analyzer/profile/rules/pattern.h"
+#include "analyzer/profile/types.h"
+
+#include <cJSON.h>
+
+// The things about an item that a rule can test.
+typedef enum {
+    SP_TEST_SYMBOL,
+    SP_TEST_MANGLED,
+    SP_TEST_TEXT,
+    SP_TEST_NAMESPACE,
+    SP_TEST_SOURCE,
+    SP_TEST_OBJECT,
+    SP_TEST_OP,
+    SP_TEST_COUNT
+} sp_test;
+
+// Each test is NULL, or an array of sp_pattern of which one must match.
+typedef struct {
+    const char *name;
+    GPtrArray *tests[SP_TEST_COUNT];
+} sp_module_rule;
+
+typedef struct {
+    sp_pattern *name;   // Recognises a kernel by its name. If NULL, `text` does by the strings near it.
+    sp_pattern *text;   // The string that names the op.
+    sp_pattern *domain; // The string that names its domain, or NULL.
+    sp_pattern *marker; // A string that every kernel refers to, or NULL.
+    sp_pattern *from;   // The names of the tables or functions that register kernels, or NULL for any.
+    const char *op;     // The op's name, with {group} for a part of the match; or NULL for the default.
+    const char *variant;
+    bool by_referrer; // The name is a registrar variable's, and the kernel is each function that uses it.
+    bool text_in_row; // That string is the pointer before the kernel's in the table.
+    bool row_stays;   // Dropping the op clears the pointer in its row, and leaves the row.
+} sp_registration_rule;
+
+typedef struct {
+    const char *name;
+    bool predictable;
+    GPtrArray *detect[SP_TEST_COUNT]; // Any one match gives the framework away.
+    GPtrArray *roots;                 // sp_pattern
+    sp_pattern *op_names;             // Finds the names of ops among the strings. May be NULL.
+    GArray *registrations;            // sp_registration_rule
+    GArray *modules;                  // sp_module_rule
+    GHashTable *types;                // spelling -> sp_type
+    GHashTable *domains;              // spelling -> domain, which is empty for the default one
+    GPtrArray *containers;            // Namespaces whose template arguments are not element types.
+    GPtrArray *patterns;              // Owns all of the above.
+    GPtrArray *documents;             // Owns the strings.
+    atomic_uint slow_matches;         // Of the user's own patterns.
+} sp_rules;
+
+// Rules that say nothing.
+sp_rules *sp_rules_new(void);
+void sp_rules_free(sp_rules *rules);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_rules, sp_rules_free)
+
+// Adds the rules in a JSON text after those already there, which win. Errors give the cause alone.
+bool sp_rules_add(sp_rules *rules, const char *text, GError **error);
+
+// Fails if any pattern has been given up as too much work.
+bool sp_rules_check(const sp_rules *rules, GError **error);
+
+// The rules for a file. `choice` is the path of the user's own, the name of a built-in framework, or NULL.
+// Unless it gives registrations, those of the framework that the facts show are added.
+sp_rules *sp_rules_choose(const sp_facts *facts, const char *choice, GError **error);

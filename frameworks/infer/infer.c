@@ -1,0 +1,153 @@
+// Target infer, this project's own runtime. Any (op, type) pair can go, and no op needs another.
+#include "frameworks/infer/infer_ops.h"
+#include "reducer/plan/target.h"
+#include "runtime/core/fault.h"
+
+#include <string.h>
+
+static void append_module(GString *out, const char *module, bool on) {
+    g_autofree char *upper = g_ascii_strup(module, -1);
+    g_string_append_printf(out, "set(INFER_%s %s CACHE BOOL \"\" FORCE)\n", upper, on ? "ON" : "OFF");
+}
+
+static void append_ops(sp_plan *plan, GString *out) {
+    g_string_append(out, "set(INFER_OPS\n");
+    for (unsigned i = 0; i < plan->keeps->list->len; i++) {
+        const sp_keep *keep = sp_keeps_at(plan->keeps, i);
+        // A colon would read as the start of the types; libinfer has ops of the default domain only.
+        if (strchr(keep->op, ':') || !sp_plan_can_write(plan, keep->op))
+            continue;
+        g_autofree char *types = sp_types_text(keep->types & SP_TYPES_UNKNOWN ? 0 : keep->types, ",");
+        g_string_append_printf(out, "    %s%s%s\n", keep->op, *types ? ":" : "", types);
+    }
+    g_string_append(out, "    CACHE STRING \"\" FORCE)\n");
+}
+
+// Such a module is reached only through its ops, so the cut already counts it.
+static void append_op_module(const sp_plan *plan, GString *out, GHashTable *built_in, const char *module) {
+    bool needed = false;
+    for (unsigned i = 0; i < plan->keeps->list->len; i++) {
+        const sp_infer_op *op = g_hash_table_lookup(built_in, sp_keeps_at(plan->keeps, i)->op);
+        needed |= op && g_strcmp0(op->module, module) == 0;
+    }
+    append_module(out, module, needed);
+}
+
+static void append_core_module(sp_plan *plan, GString *out, const char *module, bool needed) {
+    append_module(out, module, needed);
+    if (!needed)
+        sp_plan_cut_module(plan, module);
+}
+
+// A list of ops does not tell what else its model needs of the loader.
+static void append_core_modules(sp_plan *plan, GString *out) {
+    bool functions = false, external_data = false;
+    const GPtrArray *models = plan->goal.models->models;
+    for (unsigned i = 0; i < models->len; i++) {
+        const sp_model *model = models->pdata[i];
+        functions |= model->has_local_functions || !model->has_graph;
+        external_data |= model->has_external_data || !model->has_graph;
+    }
+    append_core_module(plan, out, "functions", functions);
+    append_core_module(plan, out, "external_data", external_data);
+    append_core_module(plan, out, "error_text", !plan->goal.no_error_text);
+}
+
+// Reports those of the models' types that are not among `available`.
+static void check_types(sp_plan *plan, const char *name, const char *holder, sp_type_set available) {
+    const sp_model_op *used = sp_models_find_op(plan->goal.models, name);
+    sp_type_set lacking = used ? sp_model_op_data_types(used) & ~available & ~SP_TYPES_UNKNOWN : 0;
+    if (!lacking)
+        return;
+    g_autofree char *types = sp_types_text(lacking, ", ");
+    sp_plan_lacks(plan, sp_keeps_find(plan->keeps, name), holder,
+                  sp_plan_text(plan, "%s for %s", name, types), "");
+}
+
+// sp_plan_select reports an op with none of its types. This reports one that has only some.
+static void check_against_library(sp_plan *plan) {
+    const sp_profile *library = plan->goal.library;
+    g_autofree sp_type_set *served = g_new0(sp_type_set, library->op_count);
+    for (sp_id i = 0; i < library->registration_count; i++) {
+        const sp_registration *registration = &library->registrations[i];
+        if (!plan->cut_registrations[i])
+            served[registration->op] |= registration->types ? registration->types : ~(sp_type_set)0;
+    }
+    for (sp_id op = 0; op < library->op_count; op++)
+        if (served[op])
+            check_types(plan, library->ops[op], library->path, served[op]);
+}
+
+static void check_against_op_list(sp_plan *plan, GHashTable *built_in) {
+    g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(built_in, NULL);
+    for (unsigned i = 0; i < plan->keeps->list->len; i++) {
+        const sp_keep *keep = sp_keeps_at(plan->keeps, i);
+        const sp_infer_op *op = g_hash_table_lookup(built_in, keep->op);
+        if (!op)
+            sp_plan_lacks_op(plan, keep, "libinfer", names);
+        else if (op->types)
+            check_types(plan, keep->op, "libinfer", op->types);
+    }
+}
+
+static void check_opsets(sp_plan *plan) {
+    const GPtrArray *ops = plan->goal.models->ops;
+    for (unsigned i = 0; i < ops->len; i++) {
+        const sp_model_op *op = ops->pdata[i];
+        int newest = op->opsets->len ? g_array_index(op->opsets, int, op->opsets->len - 1) : 0;
+        if (!*op->domain && newest > RT_MAX_OPSET) {
+            const char *what = sp_plan_text(plan, "%s at opset %d", op->op, newest);
+            sp_plan_lacks(plan, sp_keeps_find(plan->keeps, op->op), "libinfer", what,
+                          sp_plan_text(plan, "; export the model with opset %d or older", RT_MAX_OPSET));
+            return; // The other ops have the same opset.
+        }
+    }
+}
+
+static void keep_ops(sp_plan *plan, GHashTable *built_in) {
+    sp_plan_keep_used_ops(plan);
+    if (plan->keeps->list->len == 0)
+        sp_keeps_add(plan->keeps,
+                     &(sp_keep){.op = "Constant", .because = "an empty list would keep every op"});
+    sp_keeps_sort(plan->keeps);
+    for (unsigned i = 0; i < plan->keeps->list->len; i++) {
+        sp_keep *keep = sp_keeps_at(plan->keeps, i);
+        const sp_infer_op *op = g_hash_table_lookup(built_in, keep->op);
+        keep->opsets = SP_ANY_OPSET;
+        if (op && !op->types)
+            keep->types = SP_TYPES_UNKNOWN;
+    }
+}
+
+static bool fill(sp_plan *plan, GError **error) {
+    (void)error;
+    g_autoptr(GHashTable) built_in = sp_infer_ops();
+    keep_ops(plan, built_in);
+    sp_plan_select(plan, sp_selects_by_type, NULL);
+    if (sp_plan_knows_ops(plan))
+        check_against_library(plan);
+    else
+        check_against_op_list(plan, built_in);
+    check_opsets(plan);
+
+    GString *out = sp_plan_add_file(plan, "infer.cmake", false);
+    g_string_append(out, "# An initial cache for libinfer, written by `sizeprof reduce`:\n"
+                         "#   cmake -S runtime -B BUILD -C infer.cmake\n");
+    append_ops(plan, out);
+    append_op_module(plan, out, built_in, "control_flow");
+    append_op_module(plan, out, built_in, "quantization");
+    append_core_modules(plan, out);
+    plan->command.before = "cmake -S runtime -B BUILD -C ";
+    plan->command.file = "infer.cmake";
+    plan->command.after = " && cmake --build BUILD";
+    return true;
+}
+
+const sp_target sp_target_infer = {
+    .name = "infer",
+    .framework = "infer",
+    .formats =
+        SP_FORMAT_BIT(SP_MODEL_ONNX) | SP_FORMAT_BIT(SP_MODEL_ORT_CONFIG) | SP_FORMAT_BIT(SP_MODEL_OP_LIST),
+    .options = (const char *const[]){"--keep", "--all-types", "--no-error-text", NULL},
+    .fill = fill,
+};

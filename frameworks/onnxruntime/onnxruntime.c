@@ -1,0 +1,304 @@
+// Target onnxruntime. A build with just the ops that a model names cannot load it, because the optimizer
+// makes new ones without asking whether they have kernels. And those that it fuses away are needed too, as
+// each node is given to a provider first. So the plan keeps the model's ops and all that they may become.
+//
+// There are two routes. One only reduces the ops. The other, a minimal build, also drops the optimizer and
+// the schemas. The plan writes one and weighs both.
+#include "frameworks/onnxruntime/onnxruntime.h"
+
+#include "frameworks/onnx/onnx_types.h"
+#include "reducer/plan/closure.h"
+#include "reports/text.h"
+#include "support/file.h"
+#include "support/spelling.h"
+
+#include <string.h>
+
+static const char *const levels[] = {"disable", "basic", "extended", "all", NULL};
+
+// What both routes start from.
+typedef struct {
+    const cJSON *table, *rules;
+    size_t level;    // An index into `levels`.
+    const char *cpu; // NULL for any.
+} setup;
+
+static bool find_level(const char *name, size_t *level, GError **error) {
+    for (*level = 0; levels[*level]; ++*level)
+        if (g_ascii_strcasecmp(levels[*level], name ? name : "all") == 0)
+            return true;
+    return sp_fail(error, "unknown level '%s'; --level takes disable, basic, extended or all", name);
+}
+
+// Only a config that was made from an .ort file has types.
+static bool is_optimized(const sp_model *model) {
+    for (unsigned i = 0; i < model->nodes->len; i++)
+        if (((const sp_node *)model->nodes->pdata[i])->type_json)
+            return true;
+    return model->format == SP_MODEL_ORT;
+}
+
+static sp_type_set find_tensor_types(const sp_model *model) {
+    if (!model->has_graph)
+        return model->allowed_types ? model->allowed_types : SP_TYPES_UNKNOWN;
+    sp_type_set types = 0;
+    for (unsigned i = 0; i < model->nodes->len; i++) {
+        const sp_node *node = model->nodes->pdata[i];
+        for (size_t k = 0; k < MAX(node->input_count, node->output_count); k++)
+            types |= sp_node_input_types(node, k) | sp_node_output_types(node, k);
+    }
+    return types;
+}
+
+// The types that run where a model has these: an op without a float16 kernel runs between casts.
+static sp_type_set types_that_run(const sp_model *model, sp_type_set types) {
+    if ((types & SP_TYPES_UNKNOWN) && model->allowed_types)
+        types = (types & ~SP_TYPES_UNKNOWN) | model->allowed_types;
+    return types & SP_TYPE_BIT(SP_TYPE_FLOAT16) ? types | SP_TYPE_BIT(SP_TYPE_FLOAT32) : types;
+}
+
+// The tags of the rules that apply. The converter to .ort leaves out the layouts that suit only one CPU.
+static GPtrArray *list_tags(const sp_ort_route *route, const setup *s) {
+    GPtrArray *tags = g_ptr_array_new();
+    for (size_t level = 0; level <= s->level; level++)
+        g_ptr_array_add(tags, (char *)levels[level]);
+    if (!route->is_minimal && (!s->cpu || g_str_equal(s->cpu, "x86-64")))
+        g_ptr_array_add(tags, "x86-64");
+    if (!s->cpu || g_str_equal(s->cpu, "aarch64"))
+        g_ptr_array_add(tags, "aarch64");
+    g_ptr_array_add(tags, NULL);
+    return tags;
+}
+
+static void keep_model(sp_ort_route *route, const setup *s, const sp_model *model) {
+    g_autoptr(sp_keeps) keeps = sp_keeps_new();
+    bool optimized = is_optimized(model);
+    sp_opset_set opsets = 0;
+    for (unsigned i = 0; i < model->nodes->len; i++) {
+        const sp_node *node = model->nodes->pdata[i];
+        sp_keep keep = sp_ort_keep_of_node(s->table, node);
+        if (!optimized) {
+            keep.types = types_that_run(model, keep.types);
+            keep.second_types = types_that_run(model, keep.second_types);
+        }
+        sp_keeps_add(keeps, &keep);
+        opsets |= *node->domain ? 0 : keep.opsets;
+    }
+    g_autoptr(GPtrArray) tags = list_tags(route, s);
+    sp_closure_setting setting = {.tags = (const char *const *)tags->pdata,
+                                  .tensor_types = types_that_run(model, find_tensor_types(model)),
+                                  .opsets = opsets ? opsets : SP_ANY_OPSET,
+                                  .is_list = !model->has_graph};
+    if (!optimized) {
+        sp_plan_keep_extra_ops(route->plan, keeps); // They too must survive the optimizer.
+        sp_close_over_rules(keeps, s->rules, &setting);
+    }
+    for (unsigned i = 0; i < keeps->list->len; i++)
+        sp_keeps_add(route->plan->keeps, sp_keeps_at(keeps, i));
+    route->tensor_types |= setting.tensor_types;
+    route->replays_fusions |= model->has_runtime_optimizations;
+}
+
+static bool is_switched(const sp_ort_route *route, const char *option) {
+    for (unsigned i = 0; i < route->switches->len; i++)
+        if (g_str_equal(sp_data_string(route->switches->pdata[i], "option"), option))
+            return true;
+    return false;
+}
+
+// reduce_op_kernels.py keeps these in every version and type, whatever the config says.
+static void keep_script_ops(const sp_ort_route *route, const char *list) {
+    const cJSON *op;
+    cJSON_ArrayForEach(op, cJSON_GetObjectItem(route->table, list)) {
+        sp_keeps_add(route->plan->keeps, &(sp_keep){.op = op->valuestring,
+                                                    .because = "added by reduce_op_kernels.py",
+                                                    .opsets = SP_ANY_OPSET,
+                                                    .types = SP_TYPES_UNKNOWN});
+    }
+}
+
+static void cut_modules(sp_plan *plan, const cJSON *modules) {
+    const cJSON *module;
+    cJSON_ArrayForEach(module, modules) {
+        sp_plan_cut_module(plan, module->valuestring);
+    }
+}
+
+static void count_switches(const sp_ort_route *route) {
+    sp_plan *plan = route->plan;
+    if (route->is_minimal) {
+        cut_modules(plan, cJSON_GetObjectItem(route->table, "minimal_modules"));
+        sp_plan_add(
+            plan, not_counted,
+            "onnxruntime_MINIMAL_BUILD and onnxruntime_DISABLE_EXCEPTIONS, beyond the optimizer and the "
+            "schemas (a large part of their saving)");
+    }
+    for (unsigned i = 0; i < route->switches->len; i++) {
+        const cJSON *modules = cJSON_GetObjectItem(route->switches->pdata[i], "modules");
+        cut_modules(plan, modules);
+        sp_plan_add(plan, not_counted, "onnxruntime_%s%s",
+                    sp_data_string(route->switches->pdata[i], "option"),
+                    modules ? ", beyond its own module" : "");
+    }
+    if (!plan->goal.all_types)
+        sp_plan_add(plan, not_counted, "type reduction inside kernels that serve several types");
+}
+
+// No library has these, since their function bodies run in their place.
+static void excuse_ops_without_kernel(const sp_ort_route *route) {
+    const cJSON *op;
+    cJSON_ArrayForEach(op, cJSON_GetObjectItem(route->table, "without_kernel")) {
+        sp_keep *keep = sp_keeps_find(route->plan->keeps, op->valuestring);
+        if (keep)
+            keep->required = false;
+    }
+}
+
+// Fills in `plan`, and returns the build.py line.
+static const char *plan_route(sp_plan *plan, const setup *s, bool is_minimal) {
+    g_autoptr(GPtrArray) switches = g_ptr_array_new();
+    sp_ort_route route = {.plan = plan,
+                          .table = s->table,
+                          .level = levels[s->level],
+                          .is_minimal = is_minimal,
+                          .switches = switches};
+    const GPtrArray *models = plan->goal.models->models;
+    for (unsigned i = 0; i < models->len; i++)
+        keep_model(&route, s, models->pdata[i]);
+    sp_plan_keep_extra_ops(plan, plan->keeps);
+    excuse_ops_without_kernel(&route);
+    sp_ort_settle_types(&route);
+    sp_ort_choose_switches(&route);
+    sp_ort_write_config(&route);
+    sp_ort_write_build(&route);
+
+    // From here on the plan keeps more than the config names.
+    if (sp_ort_keeps_layout_ops(&route))
+        keep_script_ops(&route, "script_adds");
+    if (sp_ort_keeps_layout_ops(&route) && !is_switched(&route, "DISABLE_CONTRIB_OPS"))
+        keep_script_ops(&route, "script_adds_contrib");
+    sp_plan_select(plan, sp_ort_selects, &route);
+    count_switches(&route);
+    g_clear_pointer(&route.one_hot_types, g_hash_table_unref);
+    g_autofree char *line = sp_ort_build_py_line(&route, "required_operators.config");
+    return sp_plan_text(plan, "%s", line);
+}
+
+// Plans a route apart, to tell its size and its build.py line in `plan`.
+static void describe_route(sp_plan *plan, const setup *s, bool is_minimal, cJSON *routes) {
+    g_autoptr(sp_plan) route = sp_plan_start(&plan->goal, plan->target);
+    const char *build_py = plan_route(route, s, is_minimal);
+    sp_plan_finish(route);
+    const char *name = is_minimal ? "minimal" : "reduced";
+    const char *gives_up = sp_data_string(cJSON_GetObjectItem(s->table, "gives_up"), name);
+    bool is_written = is_minimal == plan->goal.minimal;
+
+    cJSON *row = cJSON_CreateObject();
+    cJSON_AddItemToArray(routes, row);
+    cJSON_AddStringToObject(row, "name", name);
+    cJSON_AddBoolToObject(row, "written", is_written);
+    sp_plan_json_add_size(row, "predicted_ship_bytes", route->has_prediction, route->predicted_ship_bytes);
+    cJSON_AddStringToObject(row, "gives_up", gives_up);
+    cJSON_AddStringToObject(row, "build_py", build_py);
+
+    g_autofree char *size = sp_format_bytes(route->predicted_ship_bytes);
+    const char *how = is_written ? "this plan" : is_minimal ? "with --minimal" : "without --minimal";
+    const char *bound = !route->has_prediction ? "" : is_minimal ? ", well under " : ", at most ";
+    sp_plan_add(plan, notes, "%s (%s%s%s) gives up %s.",
+                is_minimal ? "A minimal build, by far the smallest" : "A build with reduced ops", how, bound,
+                route->has_prediction ? size : "", gives_up);
+}
+
+static void note_on_models(sp_plan *plan, const setup *s) {
+    bool any_list = false, any_optimized = false, any_onnx = false;
+    const GPtrArray *models = plan->goal.models->models;
+    for (unsigned i = 0; i < models->len; i++) {
+        const sp_model *model = models->pdata[i];
+        any_optimized |= is_optimized(model);
+        any_onnx |= model->format == SP_MODEL_ONNX;
+        any_list |= !model->has_graph && !is_optimized(model);
+    }
+    if (any_optimized)
+        sp_plan_add(plan, notes,
+                    "Ops taken from an .ort file load that file, not the .onnx that it came from.");
+    if (any_list)
+        sp_plan_add(plan, notes,
+                    "An op list has no types, so all are kept. The model itself gives a smaller build%s, and "
+                    "a float16 model may need ops that only it reveals.",
+                    plan->goal.minimal ? " and lets build.sh convert it to .ort" : "");
+    if (any_onnx && plan->goal.minimal)
+        sp_plan_add(plan, notes,
+                    "build.sh also converts each .onnx; ship the .ort files in its models folder.");
+    if (!plan->goal.minimal && levels[s->level + 1] && (any_onnx || any_list))
+        sp_plan_add(plan, notes,
+                    "Sessions must set their graph optimization level to %s or lower: the default is all.",
+                    levels[s->level]);
+}
+
+// ONNX Runtime's script passes over a name that it does not know, and the build then fails to load the model.
+// Other domains are open to custom ops.
+static void warn_of_unknown_ops(sp_plan *plan) {
+    g_auto(GStrv) known = sp_onnx_op_names();
+    for (unsigned i = 0; i < plan->keeps->list->len && plan->warnings->len < SP_MAX_SPELLING_HINTS; i++) {
+        const sp_keep *keep = sp_keeps_at(plan->keeps, i);
+        bool has_domain = strchr(keep->op, ':') && !strstr(keep->op, "::");
+        if (!keep->required || has_domain || g_strv_contains((const char *const *)known, keep->op))
+            continue;
+        const char *scope = strrchr(keep->op, ':');
+        g_autofree char *hint = sp_spelling_hint(scope ? scope + 1 : keep->op, (const char *const *)known);
+        sp_plan_add(plan, warnings, "%s is not a known op of ONNX, so it may select no kernel%s", keep->op,
+                    hint);
+    }
+}
+
+static bool check_cache(sp_plan *plan, const cJSON *table, GError **error) {
+    const char *path = plan->goal.cmake_cache;
+    g_autofree char *text = sp_text_read(path, error);
+    if (!text)
+        return false;
+    g_autoptr(GPtrArray) findings = sp_ort_find_idle_options(table, text, error);
+    if (!findings) {
+        g_prefix_error(error, "%s: ", path);
+        return false;
+    }
+    for (unsigned i = 0; i < findings->len; i++)
+        sp_plan_add(plan, warnings, "%s: %s", path, (const char *)findings->pdata[i]);
+    if (findings->len == 0)
+        sp_plan_add(plan, notes, "No size option in %s is known to be without effect.", path);
+    return true;
+}
+
+static bool fill(sp_plan *plan, GError **error) {
+    g_autoptr(cJSON) table = sp_data_table("frameworks/onnxruntime/build.json");
+    g_autoptr(cJSON) rules = sp_data_table(sp_target_onnxruntime.fusion_rules);
+    setup s = {.table = table, .rules = rules};
+    if (!find_level(plan->goal.level, &s.level, error) || !sp_goal_cpu(&plan->goal, &s.cpu, error) ||
+        (plan->goal.cmake_cache && !check_cache(plan, table, error)))
+        return false;
+    cJSON_AddStringToObject(plan->details, "level", levels[s.level]);
+    cJSON_AddStringToObject(plan->details, "cpu", s.cpu ? s.cpu : "any");
+    const char *build_py = plan_route(plan, &s, plan->goal.minimal);
+    if (!sp_plan_knows_ops(plan))
+        warn_of_unknown_ops(plan);
+
+    cJSON *routes = cJSON_AddArrayToObject(plan->details, "routes");
+    describe_route(plan, &s, false, routes);
+    describe_route(plan, &s, true, routes);
+    note_on_models(plan, &s);
+    sp_plan_add(plan, notes,
+                "build.sh uses plain CMake. The same through ONNX Runtime's own driver, once the config is "
+                "copied into the checkout:");
+    sp_plan_add(plan, notes, "  %s", build_py);
+    return true;
+}
+
+const sp_target sp_target_onnxruntime = {
+    .name = "onnxruntime",
+    .framework = "onnxruntime",
+    .formats = SP_FORMAT_BIT(SP_MODEL_ONNX) | SP_FORMAT_BIT(SP_MODEL_ORT) |
+               SP_FORMAT_BIT(SP_MODEL_ORT_CONFIG) | SP_FORMAT_BIT(SP_MODEL_OP_LIST),
+    .options = (const char *const[]){"--keep", "--level", "--cpu", "--cmake-cache", "--minimal",
+                                     "--all-types", NULL},
+    .fusion_rules = "frameworks/onnxruntime/optimizer.json",
+    .fill = fill,
+};

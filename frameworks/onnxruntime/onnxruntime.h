@@ -1,0 +1,47 @@
+// The parts of target onnxruntime. onnxruntime.c chooses the ops and weighs the two routes.
+#pragma once
+#include "reducer/plan/data.h"
+#include "reducer/plan/target.h"
+
+// One way to build: with reduced ops, or as a minimal build.
+typedef struct {
+    sp_plan *plan;
+    const cJSON *table;       // data/onnxruntime.json
+    const char *level;        // "disable", "basic", "extended" or "all"
+    sp_type_set tensor_types; // Of all the models' tensors.
+    bool is_minimal;
+    bool replays_fusions;      // A minimal build must then be an extended one.
+    GPtrArray *switches;       // Of rows of the table's "switches": those that nothing stands against.
+    GHashTable *one_hot_types; // OneHot's triples, as "int64_t,float,int64_t"; NULL to keep them all.
+} sp_ort_route;
+
+// Whether reduce_op_kernels.py is told to keep the ops that a change of layout may insert.
+static inline bool sp_ort_keeps_layout_ops(const sp_ort_route *route) {
+    return !route->is_minimal || route->replays_fusions;
+}
+
+// ---- onnxruntime_config.c: required_operators.config, and the kernels that it selects
+
+// What a node needs, by the tensors whose types ONNX Runtime tracks for its op.
+sp_keep sp_ort_keep_of_node(const cJSON *table, const sp_node *node);
+
+// Gives up the types that a config cannot express, and finds OneHot's.
+void sp_ort_settle_types(sp_ort_route *route);
+
+void sp_ort_write_config(const sp_ort_route *route);
+
+// An sp_selects that decides as reduce_op_kernels.py does. Its context is the route.
+bool sp_ort_selects(const sp_keep *keep, const sp_registration *registration, const void *route);
+
+// ---- onnxruntime_build.c: onnxruntime.cmake and build.sh
+
+void sp_ort_choose_switches(sp_ort_route *route);
+void sp_ort_write_build(const sp_ort_route *route);
+
+// The same build through build.py, with `config` as it stands for the config's path. The caller frees it.
+char *sp_ort_build_py_line(const sp_ort_route *route, const char *config);
+
+// ---- onnxruntime_cache.c
+
+// The options in the text of a CMakeCache.txt that have no effect, each as a sentence.
+GPtrArray *sp_ort_find_idle_options(const cJSON *table, const char *cache, GError **error);

@@ -1,0 +1,114 @@
+// The build itself: the modules to switch off, the CMake cache that does so, and the script around it.
+#include "frameworks/onnxruntime/onnxruntime.h"
+#include "reports/text.h"
+
+static bool any_op_needs(const sp_keeps *keeps, const cJSON *row) {
+    for (unsigned i = 0; i < keeps->list->len; i++) {
+        const sp_keep *keep = sp_keeps_at(keeps, i);
+        int last_opset = sp_data_number(cJSON_GetObjectItem(row, "ops_until_opset"), keep->op);
+        if (sp_data_matches(cJSON_GetObjectItem(row, "ops"), keep->op) ||
+            (last_opset && (keep->opsets & sp_opset_range(1, last_opset))))
+            return true;
+    }
+    return false;
+}
+
+// A list of ops does not tell which kinds of value flow between them.
+static bool any_model_may_have(const sp_models *models, const char *values) {
+    for (unsigned i = 0; values && i < models->models->len; i++) {
+        const sp_model *model = models->models->pdata[i];
+        if (!model->has_graph ||
+            (g_str_equal(values, "sparse") ? model->has_sparse_tensors : model->has_optional_values))
+            return true;
+    }
+    return false;
+}
+
+void sp_ort_choose_switches(sp_ort_route *route) {
+    const cJSON *row;
+    cJSON_ArrayForEach(row, cJSON_GetObjectItem(route->table, "switches")) {
+        if ((route->is_minimal || !cJSON_HasObjectItem(row, "minimal_only")) &&
+            !any_op_needs(route->plan->keeps, row) &&
+            !(route->tensor_types & sp_data_types(cJSON_GetObjectItem(row, "types"))) &&
+            !any_model_may_have(route->plan->goal.models, sp_data_string(row, "values")))
+            g_ptr_array_add(route->switches, (void *)row);
+    }
+}
+
+// Options that are off are written too, so that a build folder can be reused for another plan.
+static void append_option(GString *out, const char *name, bool on) {
+    g_string_append_printf(out, "set(onnxruntime_%s %s CACHE BOOL \"\" FORCE)\n", name, on ? "ON" : "OFF");
+}
+
+static void write_cache(const sp_ort_route *route) {
+    GString *out = sp_plan_add_file(route->plan, "onnxruntime.cmake", false);
+    g_string_append(out, sp_data_text("frameworks/onnxruntime/onnxruntime.cmake.in"));
+    append_option(out, "REDUCED_OPS_BUILD", true);
+    append_option(out, "MINIMAL_BUILD", route->is_minimal);
+    append_option(out, "EXTENDED_MINIMAL_BUILD", route->is_minimal && route->replays_fusions);
+    if (route->is_minimal)
+        append_option(out, "DISABLE_EXCEPTIONS", true);
+    const cJSON *row;
+    cJSON_ArrayForEach(row, cJSON_GetObjectItem(route->table, "switches")) {
+        append_option(out, sp_data_string(row, "option"), g_ptr_array_find(route->switches, row, NULL));
+    }
+}
+
+char *sp_ort_build_py_line(const sp_ort_route *route, const char *config) {
+    GString *line = g_string_new("python3 tools/ci_build/build.py --build_dir build --config MinSizeRel "
+                                 "--build_shared_lib --parallel --skip_tests --disable_rtti");
+    g_string_append_printf(line, " --include_ops_by_config %s", config);
+    if (!route->plan->goal.all_types)
+        g_string_append(line, " --enable_reduced_operator_type_support");
+    if (route->is_minimal)
+        g_string_append_printf(line, " --minimal_build%s --disable_exceptions",
+                               route->replays_fusions ? " extended" : "");
+    g_autoptr(GString) types = g_string_new(NULL);
+    for (unsigned i = 0; i < route->switches->len; i++) {
+        const char *flag = sp_data_string(route->switches->pdata[i], "flag");
+        g_string_append_printf(flag ? line : types, " %s",
+                               flag ? flag : sp_data_string(route->switches->pdata[i], "disable_type"));
+    }
+    if (types->len)
+        g_string_append_printf(line, " --disable_types%s", types->str);
+    return g_string_free(line, FALSE);
+}
+
+// The commands that turn each .onnx model into an .ort. Models are often all called model.onnx.
+static void append_conversions(GString *out, const sp_ort_route *route) {
+    const GPtrArray *models = route->plan->goal.models->models;
+    g_autoptr(GString) calls = g_string_new(NULL);
+    for (unsigned i = 0; route->is_minimal && i < models->len; i++) {
+        const sp_model *model = models->pdata[i];
+        if (model->format != SP_MODEL_ONNX)
+            continue;
+        g_autofree char *path = g_canonicalize_filename(model->path, NULL);
+        g_autofree char *word = sp_text_shell_word(path);
+        g_string_append_printf(calls, "convert %s \"$here/models", word);
+        if (models->len > 1)
+            g_string_append_printf(calls, "/%u", i + 1);
+        g_string_append(calls, "\"\n");
+    }
+    if (calls->len)
+        sp_data_fill(out, "frameworks/onnxruntime/onnxruntime-convert.sh.in",
+                     (const char *[]){"LEVEL", route->level, "CALLS", calls->str, NULL});
+}
+
+static void write_script(const sp_ort_route *route) {
+    g_autoptr(GString) conversions = g_string_new(NULL);
+    append_conversions(conversions, route);
+    g_autofree char *build_py = sp_ort_build_py_line(route, "\"$here/required_operators.config\"");
+    g_autofree char *flags =
+        g_strconcat(route->plan->goal.all_types ? "" : " --enable_type_reduction",
+                    sp_ort_keeps_layout_ops(route) ? " --is_extended_minimal_build_or_higher" : "", NULL);
+    sp_data_fill(
+        sp_plan_add_script(route->plan, "ONNX Runtime", "tools/ci_build/reduce_op_kernels.py"),
+        "frameworks/onnxruntime/onnxruntime.sh.in",
+        (const char *[]){"MODULES", conversions->len ? "flatbuffers, onnx, onnxruntime" : "flatbuffers",
+                         "BUILD_PY", build_py, "CONVERSIONS", conversions->str, "SCRIPT_FLAGS", flags, NULL});
+}
+
+void sp_ort_write_build(const sp_ort_route *route) {
+    write_cache(route);
+    write_script(route);
+}

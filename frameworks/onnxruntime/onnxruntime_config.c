@@ -1,0 +1,226 @@
+// ONNX Runtime's config names ops by domain and opset. An op that has a "type processor" may also name the
+// types of one or two of its tensors; those hold for all its opsets, and the last mention wins.
+#include "frameworks/onnxruntime/onnxruntime.h"
+#include "support/order.h"
+
+#include <string.h>
+
+#define DEFAULT_DOMAIN "ai.onnx"
+#define ONE_HOT "OneHot"
+
+static const cJSON *find_processor(const cJSON *table, const char *op) {
+    const cJSON *processor;
+    cJSON_ArrayForEach(processor, cJSON_GetObjectItem(table, "type_processors")) {
+        if (sp_data_contains(cJSON_GetObjectItem(processor, "ops"), op))
+            return processor;
+    }
+    return NULL;
+}
+
+// A tensor is named as "input 1" or "output 0".
+static bool is_input(const char *tensor) {
+    return g_str_has_prefix(tensor, "input");
+}
+
+static unsigned tensor_index(const char *tensor) {
+    return (unsigned)g_ascii_digit_value(tensor[strlen(tensor) - 1]);
+}
+
+static sp_type_set types_of_tensor(const sp_node *node, const char *tensor) {
+    if (!tensor)
+        return 0;
+    return (is_input(tensor) ? sp_node_input_types : sp_node_output_types)(node, tensor_index(tensor));
+}
+
+sp_keep sp_ort_keep_of_node(const cJSON *table, const sp_node *node) {
+    sp_keep keep = sp_keep_of_node(node);
+    const cJSON *processor = find_processor(table, node->op);
+    if (!processor)
+        return keep;
+    sp_type_set types = types_of_tensor(node, sp_data_string(processor, "types"));
+    keep.types = types ? types : SP_TYPES_UNKNOWN;
+    // Before opset 10, Slice has its indices as attributes.
+    bool has_second = !(g_str_equal(node->op, "Slice") && node->opset > 0 && node->opset < 10);
+    keep.second_types = has_second ? types_of_tensor(node, sp_data_string(processor, "second_types")) : 0;
+    return keep;
+}
+
+static bool can_name(sp_type_set types) {
+    for (sp_type type = SP_TYPE_UNKNOWN; type < SP_TYPE_COUNT; type++)
+        if ((types & SP_TYPE_BIT(type)) && !sp_ort_type_name(type))
+            return false;
+    return true;
+}
+
+// NULL unless the set is one type, with a name, that runs as it is.
+static const char *name_single_type(sp_type_set types) {
+    if (__builtin_popcountll(types) != 1 || types == SP_TYPE_BIT(SP_TYPE_FLOAT16))
+        return NULL;
+    return sp_ort_type_name((sp_type)__builtin_ctzll(types));
+}
+
+static GHashTable *find_one_hot_types(const sp_model_op *op) {
+    g_autoptr(GHashTable) triples = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < op->nodes->len; i++) {
+        const char *indices = name_single_type(sp_node_input_types(op->nodes->pdata[i], 0));
+        const char *depth = name_single_type(sp_node_input_types(op->nodes->pdata[i], 1));
+        const char *values = name_single_type(sp_node_input_types(op->nodes->pdata[i], 2));
+        if (!indices || !depth || !values)
+            return NULL;
+        g_hash_table_add(triples, g_strjoin(",", indices, values, depth, NULL));
+    }
+    return g_steal_pointer(&triples);
+}
+
+void sp_ort_settle_types(sp_ort_route *route) {
+    const sp_plan *plan = route->plan;
+    const sp_model_op *one_hot = sp_models_find_op(plan->goal.models, ONE_HOT);
+    if (one_hot && !plan->goal.all_types && can_name(sp_keeps_find(plan->keeps, ONE_HOT)->types))
+        route->one_hot_types = find_one_hot_types(one_hot);
+    for (unsigned i = 0; i < plan->keeps->list->len; i++) {
+        sp_keep *keep = sp_keeps_at(plan->keeps, i);
+        const cJSON *processor = find_processor(route->table, keep->op);
+        if (!sp_data_string(processor, "second_types"))
+            keep->second_types = 0;
+        if (route->one_hot_types && g_str_equal(keep->op, ONE_HOT))
+            continue;
+        if (!processor || plan->goal.all_types || !can_name(keep->types | keep->second_types))
+            keep->types = SP_TYPES_UNKNOWN;
+    }
+}
+
+// ---- Writing
+
+// Appends ["a", "b"].
+static void append_names(GString *out, const char *const *names, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        g_string_append_printf(out, "%s\"%s\"", i ? ", " : "[", names[i]);
+    g_string_append_c(out, ']');
+}
+
+// Appends "0": ["float", "int64_t"].
+static void append_tensor(GString *out, const char *tensor, sp_type_set types) {
+    const char *names[SP_TYPE_COUNT];
+    size_t count = 0;
+    for (sp_type type = SP_TYPE_UNKNOWN; type < SP_TYPE_COUNT; type++)
+        if (types & SP_TYPE_BIT(type))
+            names[count++] = sp_ort_type_name(type);
+    qsort(names, count, sizeof *names, sp_compare_strings);
+    g_string_append_printf(out, "\"%u\": ", tensor_index(tensor));
+    append_names(out, names, count);
+}
+
+static void append_one_hot_types(GString *out, GHashTable *types) {
+    unsigned count;
+    g_autofree char **triples = (char **)g_hash_table_get_keys_as_array(types, &count);
+    qsort(triples, count, sizeof *triples, sp_compare_strings);
+    for (unsigned i = 0; i < count; i++) {
+        g_auto(GStrv) names = g_strsplit(triples[i], ",", -1);
+        g_string_append(out, i ? ", " : "{\"custom\": [");
+        append_names(out, (const char *const *)names, g_strv_length(names));
+    }
+    g_string_append(out, "]}");
+}
+
+static void append_types(GString *out, const sp_ort_route *route, const sp_keep *keep) {
+    if (keep->types & SP_TYPES_UNKNOWN)
+        return;
+    if (g_str_equal(keep->op, ONE_HOT)) {
+        append_one_hot_types(out, route->one_hot_types);
+        return;
+    }
+    const cJSON *processor = find_processor(route->table, keep->op);
+    const char *first = sp_data_string(processor, "types"),
+               *second = sp_data_string(processor, "second_types");
+    g_string_append_printf(out, "{\"%s\": {", is_input(first) ? "inputs" : "outputs");
+    append_tensor(out, first, keep->types);
+    if (keep->second_types) {
+        g_string_append(out, is_input(second) ? ", " : "}, \"outputs\": {");
+        append_tensor(out, second, keep->second_types);
+    }
+    g_string_append(out, "}}");
+}
+
+// An op of unknown opset is listed at every one. The newest also selects any kernel without an upper end.
+static sp_opset_set opsets_to_list(const sp_ort_route *route, const sp_keep *keep, const char *domain) {
+    if (keep->opsets != SP_ANY_OPSET)
+        return keep->opsets;
+    return sp_opset_range(1,
+                          MAX(1, sp_data_number(cJSON_GetObjectItem(route->table, "newest_opsets"), domain)));
+}
+
+// `lines` maps "DOMAIN NN", which sorts as the lines should, to the text of that line.
+static void add_to_lines(GTree *lines, const sp_ort_route *route, const sp_keep *keep) {
+    const char *colon = strrchr(keep->op, ':');
+    g_autofree char *domain =
+        colon ? g_strndup(keep->op, (size_t)(colon - keep->op)) : g_strdup(DEFAULT_DOMAIN);
+    sp_opset_set opsets = opsets_to_list(route, keep, domain);
+    for (int opset = 1; opset <= SP_OPSET_MAX; opset++) {
+        if (!(opsets & sp_opset_range(opset, opset)))
+            continue;
+        g_autofree char *key = g_strdup_printf("%s %02d", domain, opset);
+        GString *line = g_tree_lookup(lines, key);
+        if (line) {
+            g_string_append_c(line, ',');
+        } else {
+            line = g_string_new(NULL);
+            g_string_printf(line, "%s;%d;", domain, opset);
+            g_tree_insert(lines, g_steal_pointer(&key), line);
+        }
+        g_string_append(line, colon ? colon + 1 : keep->op);
+        append_types(line, route, keep);
+    }
+}
+
+static int compare_keys(const void *a, const void *b, void *unused) {
+    (void)unused;
+    return strcmp(a, b);
+}
+
+static gboolean move_line(void *key, void *line, void *out) {
+    (void)key;
+    g_autofree char *text = g_string_free(line, FALSE);
+    g_string_append_printf(out, "%s\n", text);
+    return FALSE;
+}
+
+void sp_ort_write_config(const sp_ort_route *route) {
+    sp_plan *plan = route->plan;
+    g_autoptr(GTree) lines = g_tree_new_full(compare_keys, NULL, g_free, NULL);
+    sp_keeps_sort(plan->keeps);
+    for (unsigned i = 0; i < plan->keeps->list->len; i++)
+        if (sp_plan_can_write(plan, sp_keeps_at(plan->keeps, i)->op))
+            add_to_lines(lines, route, sp_keeps_at(plan->keeps, i));
+    GString *out = sp_plan_add_file(plan, "required_operators.config", false);
+    g_string_append(out, "# Written by `sizeprof reduce`. plan.json says why each op is here.\n");
+    g_tree_foreach(lines, move_line, out);
+}
+
+// ---- Selecting
+
+// A registration spells the triple as "int64_t_string_int64_t".
+static bool has_one_hot_types(GHashTable *triples, const char *suffix) {
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, triples);
+    for (void *triple; g_hash_table_iter_next(&iterator, &triple, NULL);) {
+        g_autoptr(GString) spelled = g_string_new(triple);
+        g_string_replace(spelled, "std::", "", 0);
+        g_string_replace(spelled, ",", "_", 0);
+        if (g_str_equal(spelled->str, suffix))
+            return true;
+    }
+    return false;
+}
+
+bool sp_ort_selects(const sp_keep *keep, const sp_registration *registration, const void *context) {
+    const sp_ort_route *route = context;
+    if (!(keep->opsets & sp_opset_range(registration->first_version, registration->last_version)))
+        return false;
+    if (keep->types & SP_TYPES_UNKNOWN)
+        return true;
+    if (g_str_equal(keep->op, ONE_HOT))
+        return !registration->type_suffix ||
+               has_one_hot_types(route->one_hot_types, registration->type_suffix);
+    const cJSON *always = cJSON_GetObjectItem(find_processor(route->table, keep->op), "always");
+    return !registration->types || (registration->types & (keep->types | sp_data_types(always)));
+}

@@ -1,0 +1,228 @@
+// Paddle-Lite builds from four record files, which its `opt` program writes for one model. They cannot be
+// derived from a .pdmodel, so for one of those the plan is a script that runs `opt` and then merges.
+#include "reducer/plan/target.h"
+#include "reducer/plan/data.h"
+#include "reports/text.h"
+
+#include <string.h>
+
+static const struct platform {
+    const char *cpu, *valid_targets, *cmake_flags;
+} platforms[] = {
+    {"aarch64", "arm",
+     "-DLITE_WITH_ARM=ON -DLITE_WITH_X86=OFF -DARM_TARGET_OS=armlinux -DARM_TARGET_ARCH_ABI=armv8 "
+     "-DARM_TARGET_LANG=gcc -DLITE_ON_TINY_PUBLISH=ON"},
+    {"arm", "arm",
+     "-DLITE_WITH_ARM=ON -DLITE_WITH_X86=OFF -DARM_TARGET_OS=armlinux -DARM_TARGET_ARCH_ABI=armv7hf "
+     "-DARM_TARGET_LANG=gcc -DLITE_ON_TINY_PUBLISH=ON"},
+    {"x86-64", "x86", "-DLITE_WITH_ARM=OFF -DLITE_WITH_X86=ON"},
+};
+
+// The union of several models' records. Each tree is keyed by the lines of one file, in the order to write.
+typedef struct {
+    GTree *ops, *op_sources;
+    GTree *kernels; // The value is the kernel's source, which keeps the two files paired.
+    bool for_x86, for_arm;
+} merged_records;
+
+static void clear_records(merged_records *merged) {
+    g_tree_unref(merged->ops);
+    g_tree_unref(merged->op_sources);
+    g_tree_unref(merged->kernels);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(merged_records, clear_records)
+
+// Paddle-Lite's CMake files and scripts use these lines unquoted, as names of files and in generated C++.
+static bool check_lines(const sp_model *model, const GPtrArray *lines, GError **error) {
+    for (unsigned i = 0; i < lines->len; i++) {
+        g_auto(GStrv) fields = g_strsplit(lines->pdata[i], ",", -1);
+        for (char **field = fields; *field; field++)
+            if (!**field || (*field)[strspn(*field, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_.-")])
+                return sp_fail(error, "%s: '%s' is not a line that Paddle-Lite's opt writes", model->path,
+                               (const char *)lines->pdata[i]);
+    }
+    return true;
+}
+
+static void merge_lines(GTree *tree, const GPtrArray *lines) {
+    for (unsigned i = 0; i < lines->len; i++)
+        g_tree_insert(tree, lines->pdata[i], lines->pdata[i]);
+}
+
+static bool merge_kernels(merged_records *merged, const sp_model *model, GError **error) {
+    const sp_paddle_records *records = &model->records;
+    for (unsigned i = 0; i < records->kernels->len; i++) {
+        char *kernel = records->kernels->pdata[i], *source = records->kernel_sources->pdata[i];
+        const char *earlier = g_tree_lookup(merged->kernels, kernel);
+        if (earlier && strcmp(earlier, source) != 0)
+            return sp_fail(error,
+                           "%s: kernel %s is in %s here, but in %s in an earlier record; were the two kernel "
+                           "files sorted apart, or written by different versions of opt?",
+                           model->path, kernel, source, earlier);
+        g_tree_insert(merged->kernels, kernel, source);
+        merged->for_x86 |= strstr(kernel, ",kX86,") != NULL;
+        merged->for_arm |= strstr(kernel, ",kARM,") != NULL;
+    }
+    return true;
+}
+
+static bool merge_model(merged_records *merged, const sp_model *model, GError **error) {
+    const sp_paddle_records *records = &model->records;
+    if (!check_lines(model, records->ops, error) || !check_lines(model, records->op_sources, error) ||
+        !check_lines(model, records->kernels, error) || !check_lines(model, records->kernel_sources, error))
+        return false;
+    merge_lines(merged->ops, records->ops);
+    merge_lines(merged->op_sources, records->op_sources);
+    return merge_kernels(merged, model, error);
+}
+
+static gboolean append_key(void *key, void *value, void *out) {
+    (void)value;
+    g_string_append_printf(out, "%s\n", (const char *)key);
+    return FALSE;
+}
+
+static gboolean append_value(void *key, void *value, void *out) {
+    return append_key(value, key, out);
+}
+
+static void write_records(sp_plan *plan, const merged_records *merged) {
+    g_tree_foreach(merged->ops, append_key, sp_plan_add_file(plan, ".tailored_ops_list", false));
+    g_tree_foreach(merged->op_sources, append_key,
+                   sp_plan_add_file(plan, ".tailored_ops_source_list", false));
+    g_tree_foreach(merged->kernels, append_key, sp_plan_add_file(plan, ".tailored_kernels_list", false));
+    g_tree_foreach(merged->kernels, append_value,
+                   sp_plan_add_file(plan, ".tailored_kernels_source_list", false));
+}
+
+static void check_merged(sp_plan *plan, const merged_records *merged) {
+    if (merged->for_x86 && merged->for_arm)
+        sp_plan_add(plan, warnings,
+                    "the records mix kernels for x86 and for Arm, and a library has only one kind");
+    for (unsigned i = 0; i < plan->keeps->list->len; i++) {
+        const char *op = sp_keeps_at(plan->keeps, i)->op;
+        if (!g_tree_lookup(merged->ops, op))
+            sp_plan_add(plan, warnings, "%s has a kernel in the records but is not in .tailored_ops_list",
+                        op);
+    }
+}
+
+static GString *start_script(sp_plan *plan) {
+    return sp_plan_add_script(plan, "Paddle-Lite", "lite/tools/build_linux.sh");
+}
+
+static const struct platform *find_platform(sp_plan *plan, const char *cpu) {
+    for (size_t i = 0; cpu && i < G_N_ELEMENTS(platforms); i++)
+        if (strcmp(platforms[i].cpu, cpu) == 0)
+            return &platforms[i];
+    if (cpu)
+        sp_plan_add(plan, warnings,
+                    "build.sh has no flags for CPU '%s', and builds for %s; --cpu x86-64 and arm also work",
+                    cpu, platforms[0].cpu);
+    return &platforms[0];
+}
+
+// The model's weights, by the names that Paddle's exporters give them.
+static char *parameters_path(const char *model) {
+    g_autofree char *folder = g_path_get_dirname(model);
+    if (!g_str_has_suffix(model, ".pdmodel"))
+        return g_build_filename(folder, g_str_has_suffix(model, "__model__") ? "__params__" : "params", NULL);
+    return g_strdup_printf("%.*s.pdiparams", (int)(strlen(model) - strlen(".pdmodel")), model);
+}
+
+static void append_record_command(GString *out, const sp_model *model) {
+    g_autofree char *path = g_canonicalize_filename(model->path, NULL);
+    g_autofree char *word = sp_text_shell_word(path);
+    if (model->format == SP_MODEL_PADDLE_LITE) {
+        g_string_append_printf(out, "records+=(--model=%s)\n", word);
+        return;
+    }
+    g_autofree char *parameters = parameters_path(path);
+    g_autofree char *parameters_word = sp_text_shell_word(parameters);
+    g_string_append_printf(out, "record %s %s\n", word, parameters_word);
+}
+
+static void plan_to_run_opt(sp_plan *plan, const struct platform *platform) {
+    g_autoptr(GString) commands = g_string_new(NULL);
+    const GPtrArray *models = plan->goal.models->models;
+    for (unsigned i = 0; i < models->len; i++)
+        append_record_command(commands, models->pdata[i]);
+    sp_data_fill(start_script(plan), "frameworks/paddle/paddle-opt.sh.in",
+                 (const char *[]){"RECORDS", commands->str, "VALID_TARGETS", platform->valid_targets, "CPU",
+                                  platform->cpu, NULL});
+    sp_plan_add(
+        plan, notes,
+        "These are the ops before optimization. The record files cannot be derived from them, so build.sh "
+        "first makes the files with:");
+    sp_plan_add(plan, notes,
+                "  paddle_lite_opt --model_file=MODEL --param_file=PARAMETERS --valid_targets=%s "
+                "--optimize_out=FOLDER --record_tailoring_info=true",
+                platform->valid_targets);
+}
+
+// A kernel's symbols spell its five fields with nothing between: "conv2dkARMkFloatkNCHWdef".
+static gboolean add_symbol_spelling(void *kernel, void *source, void *spellings) {
+    (void)source;
+    GString *spelling = g_string_new(kernel);
+    g_string_replace(spelling, ",", "", 0);
+    g_hash_table_add(spellings, g_string_free(spelling, FALSE));
+    return FALSE;
+}
+
+// The op itself is registered apart from its kernels.
+static bool selects(const sp_keep *keep, const sp_registration *registration, const void *spellings) {
+    if (!registration->variant || g_str_equal(registration->variant, "op"))
+        return true;
+    g_autofree char *spelling = g_strconcat(keep->op, registration->variant, NULL);
+    return g_hash_table_contains((GHashTable *)spellings, spelling);
+}
+
+static void select_kernels(sp_plan *plan, const merged_records *merged) {
+    g_autoptr(GHashTable) spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_tree_foreach(merged->kernels, add_symbol_spelling, spellings);
+    sp_plan_select(plan, selects, spellings);
+    if (sp_plan_knows_ops(plan))
+        sp_plan_add(plan, notes,
+                    "The size is an estimate: the build also keeps any op that shares a source file with a "
+                    "kept one.");
+}
+
+static bool fill(sp_plan *plan, GError **error) {
+    const char *cpu;
+    if (!sp_goal_cpu(&plan->goal, &cpu, error))
+        return false;
+    g_auto(merged_records) merged = {.ops = g_tree_new((GCompareFunc)strcmp),
+                                     .op_sources = g_tree_new((GCompareFunc)strcmp),
+                                     .kernels = g_tree_new((GCompareFunc)strcmp)};
+    bool has_kernels = true;
+    const GPtrArray *models = plan->goal.models->models;
+    for (unsigned i = 0; i < models->len; i++) {
+        const sp_model *model = models->pdata[i];
+        if (model->format != SP_MODEL_PADDLE_LITE)
+            has_kernels = false;
+        else if (!merge_model(&merged, model, error))
+            return false;
+    }
+    sp_plan_keep_used_ops(plan);
+    const struct platform *platform = find_platform(plan, !cpu && merged.for_x86 ? "x86-64" : cpu);
+    if (!has_kernels) {
+        sp_plan_select(plan, NULL, NULL);
+        plan->no_prediction = "the optimizer has yet to choose its kernels";
+        plan_to_run_opt(plan, platform);
+        return true;
+    }
+    select_kernels(plan, &merged);
+    check_merged(plan, &merged);
+    write_records(plan, &merged);
+    sp_data_fill(start_script(plan), "frameworks/paddle/paddle-lite.sh.in",
+                 (const char *[]){"PLATFORM", platform->cmake_flags, NULL});
+    return true;
+}
+
+const sp_target sp_target_paddle_lite = {
+    .name = "paddle-lite",
+    .framework = "paddle",
+    .formats = SP_FORMAT_BIT(SP_MODEL_PADDLE) | SP_FORMAT_BIT(SP_MODEL_PADDLE_LITE),
+    .options = (const char *const[]){"--cpu", NULL},
+    .fill = fill,
+};

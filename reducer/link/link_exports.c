@@ -1,0 +1,81 @@
+// exports.map: a version script that exports the API alone. A library with symbol versions keeps them, since
+// the programs that use it ask for them, and its `.symver` directives do not link without them.
+#include "reducer/link/link.h"
+
+#include "reducer/plan/target.h"
+#include "support/order.h"
+
+// A version script has no escapes, so a name with a quote in it cannot be written.
+static bool can_quote(const char *name) {
+    for (; *name; name++)
+        if (*name == '"' || *name == '\\' || g_ascii_iscntrl(*name))
+            return false;
+    return true;
+}
+
+static bool find_api(const sp_plan *plan, GHashTable *api, GError **error) {
+    const sp_profile *library = plan->goal.library;
+    for (sp_id id = 0; id < library->facts->roots->len; id++) {
+        const sp_root *root = sp_facts_root(library->facts, id);
+        if (root->kind != SP_ROOT_EXPORT || !plan->goal.api_roots[id])
+            continue;
+        if (!can_quote(root->name))
+            return sp_fail(error, "%s: the export '%s' cannot be named in a version script", library->path,
+                           root->name);
+        g_hash_table_add(api, (char *)root->name);
+    }
+    return g_hash_table_size(api) > 0 ||
+           sp_fail(error, "%s: --api matches no export, so nothing would be left", library->path);
+}
+
+static void append_node(GString *script, const char *version, GPtrArray *names, bool hides_rest) {
+    g_string_append_printf(script, "%s%s{\n%s", version, *version ? " " : "",
+                           names->len ? "  global:\n" : "");
+    g_ptr_array_sort(names, sp_compare_strings);
+    for (guint i = 0; i < names->len; i++)
+        g_string_append_printf(script, "    \"%s\";\n", (char *)names->pdata[i]);
+    g_string_append(script, hides_rest ? "  local:\n    *;\n};\n" : "};\n");
+}
+
+// Each is a NULL-terminated list: a version's name, then its exports.
+static GPtrArray *list_versions(const sp_facts *facts) {
+    GPtrArray *versions = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    for (sp_id id = 0; id < facts->notes->len; id++) {
+        const sp_note *note = &g_array_index(facts->notes, sp_note, id);
+        if (g_str_equal(note->key, SP_NOTE_VERSION) &&
+            g_regex_match_simple("^[A-Za-z_.$][\\w.$-]*( |\\z)", note->value, G_REGEX_RAW, 0))
+            g_ptr_array_add(versions, g_strsplit(note->value, " ", -1));
+    }
+    return versions;
+}
+
+bool sp_link_write_exports(sp_plan *plan, GError **error) {
+    g_autoptr(GHashTable) api = g_hash_table_new(g_str_hash, g_str_equal);
+    if (!find_api(plan, api, error))
+        return false;
+    g_autoptr(GPtrArray) versions = list_versions(plan->goal.library->facts);
+    g_autoptr(GHashTable) placed = g_hash_table_new(g_str_hash, g_str_equal);
+    GString *script = sp_plan_add_file(plan, "exports.map", false);
+    g_string_append(script, "/* Written by sizeprof. Link with -Wl,--version-script=exports.map */\n");
+    for (guint i = 0; i + 1 < versions->len; i++) {
+        char **version = versions->pdata[i];
+        g_autoptr(GPtrArray) names = g_ptr_array_new();
+        for (char **name = version + 1; *name; name++)
+            if (g_hash_table_contains(api, *name)) {
+                g_ptr_array_add(names, *name);
+                g_hash_table_add(placed, *name);
+            }
+        append_node(script, version[0], names, false);
+    }
+    // The last node also takes the exports that have no version.
+    char **last = versions->len ? versions->pdata[versions->len - 1] : (char *[]){"", NULL};
+    for (char **name = last + 1; *name; name++)
+        g_hash_table_remove(placed, *name);
+    g_autoptr(GPtrArray) rest = g_ptr_array_new();
+    g_autoptr(GList) all = g_hash_table_get_keys(api);
+    for (const GList *name = all; name; name = name->next)
+        if (!g_hash_table_contains(placed, name->data))
+            g_ptr_array_add(rest, name->data);
+    append_node(script, last[0], rest, true);
+    return true;
+}

@@ -1,0 +1,11 @@
+#include "reducer/plan/exports.h"
+
+int64_t sp_export_table_bytes(const sp_facts *facts, sp_id item) {
+    sp_sizes sizes = {0};
+    for (sp_id i = facts->first_piece[item]; i < facts->first_piece[item + 1]; i++) {
+        const sp_piece *piece = sp_facts_piece(facts, i);
+        if (piece->kind == SP_KIND_SYMBOLS || strstr(sp_facts_section(facts, piece->section)->name, ".plt"))
+            sp_sizes_add_piece(&sizes, piece);
+    }
+    return sizes.ship;
+}

@@ -1,0 +1,7 @@
+// What it costs to export something.
+#pragma once
+#include "analyzer/facts/facts.h"
+
+// The shipped bytes that an item would shed if it were hidden: its dynamic symbol, and the stub, slot and
+// relocation that calls to it go through.
+int64_t sp_export_table_bytes(const sp_facts *facts, sp_id item);

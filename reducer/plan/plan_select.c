@@ -1,0 +1,129 @@
+// From the ops that a plan keeps to the cut in the library, and to what the library lacks.
+#include "reducer/plan/target.h"
+#include "support/spelling.h"
+
+#include <string.h>
+
+void sp_plan_keep_extra_ops(const sp_plan *plan, sp_keeps *keeps) {
+    for (const char *const *op = plan->goal.extra_ops; op && *op; op++)
+        sp_keeps_add(keeps, &(sp_keep){.op = *op,
+                                       .because = "asked for with --keep",
+                                       .opsets = SP_ANY_OPSET,
+                                       .types = SP_TYPES_UNKNOWN,
+                                       .second_types = SP_TYPES_UNKNOWN,
+                                       .required = true});
+}
+
+void sp_plan_keep_used_ops(sp_plan *plan) {
+    const GPtrArray *ops = plan->goal.models->ops;
+    for (unsigned i = 0; i < ops->len; i++) {
+        const sp_model_op *op = g_ptr_array_index(ops, i);
+        for (unsigned k = 0; k < op->nodes->len; k++) {
+            sp_keep keep = sp_keep_of_node(g_ptr_array_index(op->nodes, k));
+            if (plan->goal.all_types)
+                keep.types = SP_TYPES_UNKNOWN;
+            sp_keeps_add(plan->keeps, &keep);
+        }
+    }
+    sp_plan_keep_extra_ops(plan, plan->keeps);
+}
+
+bool sp_selects_by_type(const sp_keep *keep, const sp_registration *registration, const void *context) {
+    (void)context;
+    return !registration->types || (keep->types & (SP_TYPES_UNKNOWN | registration->types));
+}
+
+void sp_plan_lacks(sp_plan *plan, const sp_keep *keep, const char *holder, const char *what,
+                   const char *hint) {
+    const char *reason = keep->uses > 0 ? "which a model needs" : keep->because;
+    const char *message = sp_plan_text(plan, "%s lacks %s, %s%s", holder, what, reason, hint);
+    if (plan->goal.library && plan->goal.library->ops_inferred) {
+        sp_plan_add(plan, warnings, "%s (it is stripped, so the op may only have gone unseen)", message);
+        return;
+    }
+    sp_missing missing = {.op = keep->op, .message = message};
+    g_array_append_val(plan->missing, missing);
+}
+
+void sp_plan_lacks_op(sp_plan *plan, const sp_keep *keep, const char *holder, const char *const *known) {
+    bool has_time = plan->missing->len + plan->warnings->len < SP_MAX_SPELLING_HINTS;
+    g_autofree char *hint = has_time ? sp_spelling_hint(keep->op, known) : NULL;
+    sp_plan_lacks(plan, keep, holder, keep->op, hint ? hint : "");
+}
+
+static void report_unselected_op(sp_plan *plan, const sp_keep *keep) {
+    g_autoptr(GString) what = g_string_new(keep->op);
+    if (!(keep->types & SP_TYPES_UNKNOWN)) {
+        g_autofree char *types = sp_types_text(keep->types, ", ");
+        g_string_append_printf(what, " for %s", types);
+    }
+    if (keep->opsets != SP_ANY_OPSET)
+        g_string_append_printf(what, " at opset %d", __builtin_ctzll(keep->opsets));
+    sp_plan_lacks(plan, keep, plan->goal.library->path, what->str, "");
+}
+
+// A model names an overload, "aten::add.Tensor", where the library may only tell "aten::add".
+static sp_id find_op(const sp_profile *library, const char *name) {
+    sp_id op = sp_profile_find_op(library, name);
+    const char *scope = strstr(name, "::"), *overload = scope ? strchr(scope, '.') : NULL;
+    if (op != SP_NONE || !overload)
+        return op;
+    g_autofree char *base = g_strndup(name, (size_t)(overload - name));
+    return sp_profile_find_op(library, base);
+}
+
+static void report_unserved_ops(sp_plan *plan, const bool *served) {
+    const sp_profile *library = plan->goal.library;
+    g_autofree const char **names = g_new0(const char *, library->op_count + 1);
+    memcpy(names, library->ops, library->op_count * sizeof *names);
+    for (unsigned i = 0; i < plan->keeps->list->len; i++) {
+        const sp_keep *keep = sp_keeps_at(plan->keeps, i);
+        sp_id op = find_op(library, keep->op);
+        if (keep->required && op == SP_NONE)
+            sp_plan_lacks_op(plan, keep, library->path, names);
+        else if (keep->required && !served[op])
+            report_unselected_op(plan, keep);
+    }
+}
+
+void sp_plan_select(sp_plan *plan, sp_selects *selects, const void *context) {
+    if (!sp_plan_knows_ops(plan))
+        return;
+    const sp_profile *library = plan->goal.library;
+    sp_keeps_sort(plan->keeps);
+    g_autofree const sp_keep **keep_of_op = g_new0(const sp_keep *, library->op_count);
+    for (unsigned i = 0; i < plan->keeps->list->len; i++) {
+        sp_id op = find_op(library, sp_keeps_at(plan->keeps, i)->op);
+        if (op != SP_NONE)
+            keep_of_op[op] = sp_keeps_at(plan->keeps, i);
+    }
+    g_autofree bool *served = g_new0(bool, library->op_count);
+    for (sp_id i = 0; i < library->registration_count; i++) {
+        const sp_registration *registration = &library->registrations[i];
+        const sp_keep *keep = keep_of_op[registration->op];
+        plan->cut_registrations[i] = !keep || (selects && !selects(keep, registration, context));
+        served[registration->op] |= !plan->cut_registrations[i];
+    }
+    report_unserved_ops(plan, served);
+}
+
+static sp_id find_module(const sp_profile *library, const char *module) {
+    for (sp_id label = 0; label < sp_profile_label_count(library, SP_DIM_MODULE); label++)
+        if (strcmp(sp_profile_label_text(library, SP_DIM_MODULE, label), module) == 0)
+            return label;
+    return SP_NONE;
+}
+
+bool sp_plan_cut_module(sp_plan *plan, const char *module) {
+    sp_plan_add(plan, cut_modules, "%s", module);
+    const sp_profile *library = plan->goal.library;
+    sp_id label = library ? find_module(library, module) : SP_NONE;
+    if (label == SP_NONE)
+        return false;
+    for (sp_id piece = 0; piece < library->facts->pieces->len; piece++) {
+        sp_id item = sp_facts_piece(library->facts, piece)->item;
+        if (item != SP_NONE && sp_profile_label(library, SP_DIM_MODULE, piece) == label)
+            plan->cut_items[item] = true;
+    }
+    return true;
+}

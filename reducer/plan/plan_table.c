@@ -1,0 +1,88 @@
+// A plan for people: the sizes first, then each op with its reason, then what to do next.
+#include "reducer/plan/target.h"
+#include "reports/text.h"
+
+enum { OP, TYPES, BECAUSE, COLUMN_COUNT };
+
+static void summarize_sizes(sp_table *table, const sp_plan *plan) {
+    const sp_profile *library = plan->goal.library;
+    if (!library) {
+        sp_table_summarize(table, "Name the library too, to check it for these ops%s.",
+                           plan->no_prediction ? "" : " and to predict its size");
+        return;
+    }
+    if (!plan->has_prediction)
+        return;
+    int64_t saving = library->total.ship - plan->predicted_ship_bytes;
+    sp_table_summarize(table, "%s ships %s. Predicted: %s%s, which saves %s (%.0f%%).", library->path,
+                       sp_table_bytes(table, library->total.ship), plan->not_counted->len ? "at most " : "",
+                       sp_table_bytes(table, plan->predicted_ship_bytes), sp_table_bytes(table, saving),
+                       100.0 * (double)saving / (double)MAX(library->total.ship, 1));
+    if (library->ops_inferred)
+        sp_table_summarize(table, "This is an estimate: the library is stripped, so its ops were inferred.");
+}
+
+static void add_keeps(sp_table *table, const sp_keeps *keeps) {
+    bool any_typed = false;
+    for (unsigned i = 0; i < keeps->list->len; i++) {
+        const sp_keep *keep = sp_keeps_at(keeps, i);
+        g_autofree char *types = sp_types_text(keep->types, ", ");
+        bool typed = !(keep->types & SP_TYPES_UNKNOWN);
+        sp_cell *row = sp_table_add_row(table, 0);
+        row[OP].text = keep->op;
+        row[TYPES].text = typed ? sp_table_printf(table, "%s", types) : "all";
+        row[BECAUSE].text = keep->because;
+        any_typed |= typed;
+    }
+    if (!any_typed)
+        table->columns[TYPES].heading = NULL;
+}
+
+static void add_notes(sp_table *table, const sp_plan *plan, const char *folder) {
+    for (unsigned i = 0; i < plan->notes->len; i++)
+        sp_table_note(table, "%s", (const char *)plan->notes->pdata[i]);
+    if (plan->has_prediction && plan->not_counted->len) {
+        g_autoptr(GString) list = g_string_new(NULL);
+        for (unsigned i = 0; i < plan->not_counted->len; i++)
+            g_string_append_printf(list, "%s%s", i ? "; " : "", (const char *)plan->not_counted->pdata[i]);
+        sp_table_note(table, "Savings that the prediction does not count: %s.", list->str);
+    }
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (unsigned i = 0; i < plan->files->len; i++)
+        g_string_append_printf(names, "%s%s", i ? ", " : "", ((sp_plan_file *)plan->files->pdata[i])->name);
+    sp_table_note(table, "Wrote %s and plan.json into %s.%s", names->str, folder,
+                  plan->command.file ? " To build:" : "");
+    if (!plan->command.file)
+        return;
+    g_autofree char *path = g_build_filename(folder, plan->command.file, NULL);
+    g_autofree char *word = sp_text_shell_word(path);
+    sp_table_note(table, "  %s%s%s", plan->command.before ? plan->command.before : "", word,
+                  plan->command.after ? plan->command.after : "");
+}
+
+sp_table *sp_plan_table(const sp_plan *plan, const char *folder) {
+    static const sp_column columns[COLUMN_COUNT] = {
+        [OP] = {"op", "KEEP", SP_COLUMN_NAME},
+        [TYPES] = {"types", "TYPES", SP_COLUMN_NAME},
+        [BECAUSE] = {"because", "BECAUSE", SP_COLUMN_TEXT},
+    };
+    sp_table *table = sp_table_new(NULL, columns, COLUMN_COUNT);
+    table->title = sp_table_printf(table, "Plan for target %s", plan->target->name);
+    if (plan->goal.models && sp_plan_knows_ops(plan))
+        table->title = sp_table_printf(table, "%s: drops %u of the library's %u ops", table->title,
+                                       plan->drop->len, plan->goal.library->op_count);
+    if (plan->goal.library)
+        sp_table_set_profile(table, plan->goal.library);
+    for (unsigned i = 0; i < plan->warnings->len; i++)
+        sp_table_warn(table, "%s", (const char *)plan->warnings->pdata[i]);
+    summarize_sizes(table, plan);
+    add_keeps(table, plan->keeps);
+    add_notes(table, plan, folder);
+
+    // The renderer writes these two keys itself.
+    cJSON_Delete(table->fields);
+    table->fields = sp_plan_json(plan);
+    cJSON_DeleteItemFromObject(table->fields, "format");
+    cJSON_DeleteItemFromObject(table->fields, "warnings");
+    return table;
+}

@@ -1,0 +1,137 @@
+#include "reports/answers/breakdown.h"
+
+#include "reports/answers/tally.h"
+
+sp_table *sp_query_table(const sp_query *query, const sp_column *columns, unsigned column_count) {
+    sp_table *table = sp_table_new("rows", columns, column_count);
+    g_ptr_array_add(table->storage, g_memdup2(query, sizeof *query));
+    table->query = table->storage->pdata[table->storage->len - 1];
+    const char *names[SP_DIM_COUNT + 1] = {0};
+    for (unsigned level = 0; level < query->depth; level++)
+        names[level] = sp_dimension_names[query->by[level]];
+    table->levels = sp_table_list(table, names, query->depth);
+    cJSON_AddItemToObject(table->fields, "by", cJSON_CreateStringArray(names, (int)query->depth));
+    g_autofree char *joined = g_strjoinv(" / ", (char **)names), *heading = g_ascii_strup(joined, -1);
+    table->columns[0].heading = sp_table_printf(table, "%s", heading);
+    return table;
+}
+
+void sp_table_add_caveats(sp_table *table, const sp_profile *profile, unsigned dimensions) {
+    for (sp_dimension dimension = 0; dimension < SP_DIM_COUNT; dimension++) {
+        const char *caveat =
+            dimensions & SP_DIM_BIT(dimension) ? sp_profile_caveat(profile, dimension) : NULL;
+        if (caveat)
+            sp_table_warn(table, "%s: %s", profile->path, caveat);
+    }
+}
+
+void sp_table_check_filters(sp_table *table, const sp_query *query) {
+    for (const sp_filter *filter = query->filters; filter < query->filters + query->filter_count; filter++) {
+        if (sp_filter_matches_any(filter, table->profile) ||
+            (table->old_profile && sp_filter_matches_any(filter, table->old_profile)))
+            continue;
+        g_autofree char *hint = sp_glob_hint(table->profile, filter->dimension, filter->glob);
+        sp_table_warn(table, "no %s matches '%s'%s", sp_dimension_names[filter->dimension], filter->glob,
+                      hint);
+    }
+}
+
+enum { NAME, SIZES, NEEDS = SIZES + SP_MEASURE_COUNT, SHARE, NEEDED, DROPPABLE, NEEDED_FILE, DROPPABLE_FILE };
+
+static const sp_column columns[] = {
+    [NAME] = {"name", NULL, SP_COLUMN_NAME},
+    [SIZES + SP_MEASURE_FILE] = {"file_bytes", "FILE", SP_COLUMN_BYTES},
+    [SIZES + SP_MEASURE_SHIP] = {"ship_bytes", "SHIPPED", SP_COLUMN_BYTES},
+    [SIZES + SP_MEASURE_VM] = {"vm_bytes", "MEMORY", SP_COLUMN_BYTES},
+    [NEEDS] = {"needs_ship_bytes", "NEEDS", SP_COLUMN_BYTES},
+    [SHARE] = {NULL, "SHARE", SP_COLUMN_SHARE},
+    [NEEDED] = {"needed_ship_bytes", "NEEDED", SP_COLUMN_BYTES},
+    [DROPPABLE] = {"droppable_ship_bytes", "DROPPABLE", SP_COLUMN_BYTES},
+    [NEEDED_FILE] = {"needed_file_bytes", NULL, SP_COLUMN_BYTES},
+    [DROPPABLE_FILE] = {"droppable_file_bytes", NULL, SP_COLUMN_BYTES},
+};
+
+typedef struct {
+    sp_table *table;
+    const sp_query *query;
+    int64_t whole;    // What shares are of.
+    bool shows_needs; // What an op needs is known for the whole op only, not for a part of its row.
+} builder;
+
+static void set_cells(const builder *self, sp_cell *cells, const sp_sizes sizes[2]) {
+    sp_cells_set_sizes(cells + SIZES, sizes[0]);
+    if (self->table->column_count <= NEEDED)
+        return;
+    cells[NEEDED].number = sizes[0].ship - sizes[1].ship;
+    cells[DROPPABLE].number = sizes[1].ship;
+    cells[NEEDED_FILE].number = sizes[0].file - sizes[1].file;
+    cells[DROPPABLE_FILE].number = sizes[1].file;
+}
+
+static void add_row(void *context, const sp_tally_row *row) {
+    const builder *self = context;
+    const sp_profile *profile = self->table->profile;
+    sp_cell *cells = sp_table_add_row(self->table, row->level);
+    cells[NAME].text = row->others ? sp_table_printf(self->table, "%s", row->name) : row->name;
+    cells[SHARE].number = sp_ratio(sp_sizes_get(row->sizes[0], self->query->measure), self->whole);
+    set_cells(self, cells, row->sizes);
+    sp_id op = self->shows_needs && row->level == 0 ? sp_profile_find_op(profile, row->name) : SP_NONE;
+    if (op != SP_NONE)
+        cells[NEEDS].number = sp_profile_op_needs(profile, op).ship;
+}
+
+// A column is left out where it would say little: it crowds out the names.
+static void choose_columns(const builder *self, const sp_sizes *total, bool has_model) {
+    sp_column *shown = self->table->columns;
+    static const char *const shares[] = {"OF FILE", "OF SHIPPED", "OF MEMORY"};
+    shown[SHARE].heading = has_model ? NULL : shares[self->query->measure];
+    if (!self->shows_needs)
+        shown[NEEDS].key = NULL;
+    if (!self->shows_needs || has_model)
+        shown[NEEDS].heading = NULL;
+    bool memory_differs = llabs(total->vm - total->ship) > total->ship / 20;
+    sp_dimension outer = self->query->by[0];
+    if (self->query->measure != SP_MEASURE_VM && outer != SP_DIM_SECTION && outer != SP_DIM_SEGMENT &&
+        (has_model || !memory_differs))
+        shown[SIZES + SP_MEASURE_VM].heading = NULL;
+}
+
+static void explain(const builder *self, const sp_sizes totals[2], bool has_model) {
+    sp_table *table = self->table;
+    if (has_model && !table->profile->predictable)
+        sp_table_warn(table,
+                      "%s: not all that its ops need can be traced, so the droppable bytes are an upper "
+                      "bound, not a prediction",
+                      table->profile->path);
+    else if (has_model)
+        sp_table_note(table, "Of %s shipped, %s is needed and %s (%.0f%%) could be dropped.",
+                      sp_table_bytes(table, totals[0].ship),
+                      sp_table_bytes(table, totals[0].ship - totals[1].ship),
+                      sp_table_bytes(table, totals[1].ship), sp_percent(totals[1].ship, totals[0].ship));
+    else if (self->shows_needs)
+        sp_table_note(table,
+                      "An op's row is what it alone keeps alive. NEEDS adds what it shares with others.");
+}
+
+sp_table *sp_breakdown(const sp_profile *profile, const sp_query *query, const bool *dropped) {
+    sp_table *table = sp_query_table(query, columns, dropped ? G_N_ELEMENTS(columns) : NEEDED);
+    cJSON_AddStringToObject(table->fields, "file", profile->path);
+    sp_table_set_profile(table, profile);
+    table->dropped = dropped;
+    sp_table_add_caveats(table, profile, sp_query_dimensions(query) | (dropped ? SP_DIM_BIT(SP_DIM_OP) : 0));
+    sp_table_check_filters(table, query);
+
+    g_auto(sp_selection) all = sp_select(profile, query, NULL);
+    g_auto(sp_selection) droppable = dropped ? sp_select(profile, query, dropped) : (sp_selection){0};
+    sp_sizes totals[2] = {sp_selection_total(&all), sp_selection_total(&droppable)};
+    builder self = {table, query, sp_sizes_get(totals[0], query->measure),
+                    query->by[0] == SP_DIM_OP && profile->op_count > 0};
+    sp_tally_sizes(query, (sp_selection[]){all, droppable}, add_row, &self);
+
+    sp_cell *total = sp_table_add_total(table);
+    total[NAME].text = query->filter_count ? "TOTAL of what matches" : "TOTAL";
+    set_cells(&self, total, totals);
+    choose_columns(&self, &totals[0], dropped != NULL);
+    explain(&self, totals, dropped != NULL);
+    return table;
+}

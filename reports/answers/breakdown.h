@@ -1,0 +1,30 @@
+// Where the bytes of one file go.
+#pragma once
+#include "reports/answers/query.h"
+#include "reports/table.h"
+
+// Nested rows, which borrow their names from the profile. With `dropped`, which marks the items that some
+// models do not need, each row is also split into needed and droppable bytes.
+sp_table *sp_breakdown(const sp_profile *profile, const sp_query *query, const bool *dropped);
+
+// ---- Shared with the diff
+
+// A table for the query's rows. Its first column is named after the dimensions, and it has the key "by".
+sp_table *sp_query_table(const sp_query *query, const sp_column *columns, unsigned column_count);
+
+// Warns of estimates in these dimensions (SP_DIM_BITs).
+void sp_table_add_caveats(sp_table *table, const sp_profile *profile, unsigned dimensions);
+
+// Warns of each filter that matches nothing in the table's profiles.
+void sp_table_check_filters(sp_table *table, const sp_query *query);
+
+// Whether some objects hold compiler IR alone, whose linked size nobody knows before the link.
+static inline bool sp_ship_is_unknown(const sp_profile *profile) {
+    return sp_facts_find_note(profile->facts, SP_NOTE_ONLY_IR) != NULL;
+}
+
+// Fills three cells, in the order of sp_measure.
+static inline void sp_cells_set_sizes(sp_cell *cells, sp_sizes sizes) {
+    for (sp_measure measure = 0; measure < SP_MEASURE_COUNT; measure++)
+        cells[measure].number = sp_sizes_get(sizes, measure);
+}

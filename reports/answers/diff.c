@@ -1,0 +1,140 @@
+#include "reports/answers/diff.h"
+
+#include "reports/answers/breakdown.h"
+#include "reports/answers/compiler_flags.h"
+#include "reports/answers/tally.h"
+#include "reports/render/render.h"
+#include "reports/text.h"
+
+enum {
+    NAME,
+    OLD,
+    NEW = OLD + SP_MEASURE_COUNT,
+    CHANGE = NEW + SP_MEASURE_COUNT,
+    PERCENT = CHANGE + SP_MEASURE_COUNT,
+    OTHER_CHANGE,
+    STATUS,
+    COLUMN_COUNT
+};
+
+// People see the query's measure, and the change in another, which may be why a row is listed. Those columns
+// get their headings in sp_diff.
+static const sp_column columns[COLUMN_COUNT] = {
+    [NAME] = {"name", NULL, SP_COLUMN_NAME},
+    [OLD] = {"old.file_bytes", NULL, SP_COLUMN_BYTES},
+    {"old.ship_bytes", NULL, SP_COLUMN_BYTES},
+    {"old.vm_bytes", NULL, SP_COLUMN_BYTES},
+    [NEW] = {"new.file_bytes", NULL, SP_COLUMN_BYTES},
+    {"new.ship_bytes", NULL, SP_COLUMN_BYTES},
+    {"new.vm_bytes", NULL, SP_COLUMN_BYTES},
+    [CHANGE] = {"file_bytes", NULL, SP_COLUMN_CHANGE},
+    {"ship_bytes", NULL, SP_COLUMN_CHANGE},
+    {"vm_bytes", NULL, SP_COLUMN_CHANGE},
+    [PERCENT] = {NULL, "%", SP_COLUMN_GROWTH},
+    [OTHER_CHANGE] = {NULL, NULL, SP_COLUMN_CHANGE},
+    [STATUS] = {"status", NULL, SP_COLUMN_NAME},
+};
+
+typedef struct {
+    sp_table *table;
+    sp_measure measure;
+} builder;
+
+static bool is_nothing(sp_sizes sizes) {
+    return !sizes.file && !sizes.ship && !sizes.vm;
+}
+
+static void set_cells(const builder *self, sp_cell *cells, const sp_sizes sizes[2]) {
+    sp_sizes change = sp_sizes_minus(sizes[1], sizes[0]);
+    sp_cells_set_sizes(cells + OLD, sizes[0]);
+    sp_cells_set_sizes(cells + NEW, sizes[1]);
+    sp_cells_set_sizes(cells + CHANGE, change);
+    cells[PERCENT].number =
+        sp_ratio(sp_sizes_get(change, self->measure), sp_sizes_get(sizes[0], self->measure));
+    cells[OTHER_CHANGE].number = self->measure == SP_MEASURE_FILE ? change.ship : change.file;
+}
+
+static void add_row(void *context, const sp_tally_row *row) {
+    const builder *self = context;
+    sp_cell *cells = sp_table_add_row(self->table, row->level);
+    cells[NAME].text = row->others ? sp_table_printf(self->table, "%s", row->name) : row->name;
+    set_cells(self, cells, row->sizes);
+    cells[STATUS].text = is_nothing(row->sizes[0]) ? "added" : is_nothing(row->sizes[1]) ? "removed" : NULL;
+    if (cells[STATUS].text)
+        cells[PERCENT].number = is_nothing(row->sizes[0]) ? SP_GROWTH_ADDED : SP_GROWTH_REMOVED;
+}
+
+static const char *describe_change(sp_table *table, int64_t old, int64_t new) {
+    if (old == new)
+        return sp_table_printf(table, "%s, unchanged", sp_table_bytes(table, new));
+    g_autofree char *change = sp_format_change(new - old);
+    g_autofree char *percent =
+        sp_cell_format((sp_cell){.number = sp_ratio(new - old, old)}, SP_COLUMN_GROWTH);
+    return sp_table_printf(table, "%s -> %s (%s%s%s)", sp_table_bytes(table, old), sp_table_bytes(table, new),
+                           change, old ? ", " : "", percent);
+}
+
+// The build type changes code, and little of a static library is code.
+static void summarize_code(sp_table *table) {
+    const sp_query code = {.filters = {{SP_DIM_KIND, sp_kind_name(SP_KIND_CODE), false}}, .filter_count = 1};
+    const sp_profile *old = table->old_profile, *new = table->profile;
+    g_auto(sp_selection) before = sp_select(old, &code, NULL);
+    g_auto(sp_selection) after = sp_select(new, &code, NULL);
+    int64_t old_code = sp_selection_total(&before).file, new_code = sp_selection_total(&after).file;
+    sp_table_summarize(table, "Code: %s. That is %.1f%% of the old file and %.1f%% of the new.",
+                       describe_change(table, old_code, new_code), sp_percent(old_code, old->total.file),
+                       sp_percent(new_code, new->total.file));
+}
+
+static void warn_if_unlike(sp_table *table, const sp_query *query) {
+    const sp_profile *old = table->old_profile, *new = table->profile;
+    bool old_stripped = sp_facts_has_note(old->facts, SP_NOTE_STRIPPED, "yes");
+    unsigned by_layout = SP_DIM_BIT(SP_DIM_SECTION) | SP_DIM_BIT(SP_DIM_SEGMENT) | SP_DIM_BIT(SP_DIM_KIND) |
+                         SP_DIM_BIT(SP_DIM_ARCH);
+    if (old_stripped != sp_facts_has_note(new->facts, SP_NOTE_STRIPPED, "yes") &&
+        sp_query_dimensions(query) & ~by_layout)
+        sp_table_warn(table,
+                      "only %s is stripped, so bytes may seem to move between rows; --by kind is exact",
+                      old_stripped ? old->path : new->path);
+}
+
+sp_table *sp_diff(const sp_profile *old, const sp_profile *new, const sp_query *query) {
+    static const char *const headings[SP_MEASURE_COUNT][2] = {
+        {"OLD FILE", "NEW FILE"}, {"OLD SHIPPED", "NEW SHIPPED"}, {"OLD MEMORY", "NEW MEMORY"}};
+    sp_table *table = sp_query_table(query, columns, COLUMN_COUNT);
+    table->columns[OLD + query->measure].heading = headings[query->measure][0];
+    table->columns[NEW + query->measure].heading = headings[query->measure][1];
+    table->columns[CHANGE + query->measure].heading = "CHANGE";
+    table->columns[OTHER_CHANGE].heading = query->measure == SP_MEASURE_FILE ? "SHIPPED" : "FILE";
+    table->title = sp_table_printf(table, "%s -> %s", old->path, new->path);
+    cJSON_AddStringToObject(table->fields, "file", new->path);
+    cJSON_AddStringToObject(table->fields, "old_file", old->path);
+    table->old_profile = old;
+    for (int side = 0; side < 2; side++) {
+        sp_table_set_profile(table, side ? new : old);
+        sp_table_add_caveats(table, table->profile, sp_query_dimensions(query));
+    }
+    sp_table_check_filters(table, query);
+    warn_if_unlike(table, query);
+
+    g_auto(sp_selection) before = sp_select(old, query, NULL);
+    g_auto(sp_selection) after = sp_select(new, query, NULL);
+    builder self = {table, query->measure};
+    sp_tally_changes(query, (sp_selection[]){before, after}, add_row, &self);
+    sp_sizes totals[2] = {sp_selection_total(&before), sp_selection_total(&after)};
+    sp_cell *total = sp_table_add_total(table);
+    total[NAME].text = query->filter_count ? "TOTAL of what matches" : "TOTAL";
+    set_cells(&self, total, totals);
+
+    bool is_archive = sp_facts_has_note(new->facts, SP_NOTE_TYPE, "archive");
+    sp_table_summarize(table, "%s: %s", is_archive ? "Linked" : "Shipped",
+                       sp_ship_is_unknown(old) || sp_ship_is_unknown(new)
+                           ? "unknown"
+                           : describe_change(table, totals[0].ship, totals[1].ship));
+    if (is_archive && !query->filter_count)
+        summarize_code(table);
+    sp_table_compare_flags(table, old->facts, new->facts);
+    if (!sp_table_row_count(table))
+        sp_table_summarize(table, "No size has changed.");
+    return table;
+}

@@ -1,0 +1,15 @@
+// Labels are numbers that mean something in one profile only. A pairing gives the labels of two profiles
+// common keys: by their text, and for paths that differ only in the folder of the build, by their ends.
+// Attribution has already counted a compiler's clones with their function.
+#pragma once
+#include "reports/answers/selection.h"
+
+typedef struct {
+    sp_id *keys[2]; // For the old profile and the new: the key of each label, or SP_NONE if it is not in use.
+    GPtrArray *names; // Of each key. Borrowed from the profiles.
+} sp_pairing;
+
+// Only the labels of selected pieces are named and paired.
+sp_pairing *sp_pairing_new(const sp_selection sides[2], sp_dimension dimension);
+void sp_pairing_free(sp_pairing *pairing); // Accepts NULL.
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_pairing, sp_pairing_free)

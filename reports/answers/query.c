@@ -1,0 +1,123 @@
+#include "reports/answers/query.h"
+
+#include "support/spelling.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+const char *const sp_measure_names[] = {"file", "ship", "vm", NULL};
+
+// The index of `typed` in `known`, or -1. `meant` stands in for it when a suggestion is looked for.
+static int choose(const char *what, const char *typed, const char *meant, const char *const *known,
+                  GError **error) {
+    for (int i = 0; known[i]; i++)
+        if (g_ascii_strcasecmp(typed, known[i]) == 0)
+            return i;
+    g_autofree char *hint = sp_spelling_hint(meant, known), *all = g_strjoinv(", ", (char **)known);
+    sp_set_error(error, "unknown %s '%s'%s%s", what, typed, *hint ? hint : "; choose from ",
+                 *hint ? "" : all);
+    return -1;
+}
+
+// What other size tools and frameworks call our dimensions.
+static const char *const synonyms[][2] = {
+    {"compileunits", "source"},   {"file", "source"},     {"armembers", "object"}, {"fullsymbols", "symbol"},
+    {"shortsymbols", "template"}, {"function", "symbol"}, {"operator", "op"},      {"dtype", "type"},
+};
+
+bool sp_dimension_parse(const char *name, sp_dimension *dimension, GError **error) {
+    const char *meant = name;
+    for (size_t i = 0; i < G_N_ELEMENTS(synonyms); i++)
+        if (g_str_has_prefix(name, synonyms[i][0]))
+            meant = synonyms[i][1];
+    int index = choose("dimension", name, meant, sp_dimension_names, error);
+    *dimension = (sp_dimension)MAX(index, 0);
+    return index >= 0;
+}
+
+bool sp_measure_parse(const char *name, sp_measure *measure, GError **error) {
+    int index = choose("measure", name, name, sp_measure_names, error);
+    *measure = (sp_measure)MAX(index, 0);
+    return index >= 0;
+}
+
+bool sp_query_add_levels(sp_query *query, const char *list, GError **error) {
+    g_auto(GStrv) names = g_strsplit(list, ",", -1);
+    if (!names[0])
+        return sp_fail(error, "expected a dimension, such as op");
+    for (char **name = names; *name; name++) {
+        sp_dimension dimension;
+        if (!sp_dimension_parse(g_strstrip(*name), &dimension, error))
+            return false;
+        for (unsigned level = 0; level < query->depth; level++)
+            if (query->by[level] == dimension)
+                return sp_fail(error, "the dimension '%s' is given twice", *name);
+        query->by[query->depth++] = dimension;
+    }
+    return true;
+}
+
+bool sp_query_add_filter(sp_query *query, const char *text, GError **error) {
+    const char *equals = strchr(text, '=');
+    if (!equals || equals == text || !equals[1])
+        return sp_fail(error, "'%s' is not of the form DIM=GLOB, such as op=Conv", text);
+    if (query->filter_count == SP_MAX_FILTERS)
+        return sp_fail(error, "there are more than the limit of %d filters", SP_MAX_FILTERS);
+    sp_filter filter = {.glob = equals + 1, .excludes = equals[-1] == '!'};
+    g_autofree char *name = g_strndup(text, equals - text - filter.excludes);
+    if (!sp_dimension_parse(name, &filter.dimension, error))
+        return false;
+    query->filters[query->filter_count++] = filter;
+    return true;
+}
+
+unsigned sp_query_dimensions(const sp_query *query) {
+    unsigned dimensions = 0;
+    for (unsigned level = 0; level < query->depth; level++)
+        dimensions |= SP_DIM_BIT(query->by[level]);
+    for (unsigned i = 0; i < query->filter_count; i++)
+        dimensions |= SP_DIM_BIT(query->filters[i].dimension);
+    return dimensions;
+}
+
+// Escapes what fnmatch would treat as special and we do not: brackets, and the backslashes of Windows paths.
+static char *fnmatch_pattern(const char *glob) {
+    GString *pattern = g_string_new(NULL);
+    for (; *glob; glob++) {
+        if (*glob == '[' || (*glob == '\\' && glob[1] != '*' && glob[1] != '?'))
+            g_string_append_c(pattern, '\\');
+        g_string_append_c(pattern, *glob);
+    }
+    return g_string_free(pattern, false);
+}
+
+bool sp_glob_matches(const char *glob, const char *text) {
+    g_autofree char *pattern = fnmatch_pattern(glob);
+    return fnmatch(pattern, text, 0) == 0;
+}
+
+bool *sp_glob_labels(const sp_profile *profile, sp_dimension dimension, const char *glob) {
+    g_autofree char *pattern = fnmatch_pattern(glob), *with_parameters = g_strconcat(pattern, "(*", NULL);
+    bool names_functions = dimension == SP_DIM_SYMBOL || dimension == SP_DIM_INLINE;
+    uint32_t count = sp_profile_label_count(profile, dimension);
+    bool *matches = g_new0(bool, count + 1);
+    for (sp_id label = 0; label < count; label++) {
+        const char *text = sp_profile_label_text(profile, dimension, label);
+        matches[label] =
+            fnmatch(pattern, text, 0) == 0 || (names_functions && fnmatch(with_parameters, text, 0) == 0);
+    }
+    return matches;
+}
+
+char *sp_glob_hint(const sp_profile *profile, sp_dimension dimension, const char *glob) {
+    uint32_t count = sp_profile_label_count(profile, dimension);
+    g_autofree const char **texts = g_new0(const char *, count + 1);
+    for (sp_id label = 0; label < count; label++)
+        texts[label] = sp_profile_label_text(profile, dimension, label);
+    return sp_spelling_hint(glob, texts);
+}
+
+bool sp_filter_matches_any(const sp_filter *filter, const sp_profile *profile) {
+    g_autofree bool *matches = sp_glob_labels(profile, filter->dimension, filter->glob);
+    return memchr(matches, true, sp_profile_label_count(profile, filter->dimension)) != NULL;
+}

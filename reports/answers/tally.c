@@ -1,0 +1,209 @@
+#include "reports/answers/tally.h"
+
+#include "reports/answers/pairing.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// The pieces of one row: on each side, a run of that side's selection once `arrange` has been called.
+typedef struct {
+    sp_sizes sizes[2];
+    uint32_t start[2], count[2];
+    sp_id key;
+} group;
+
+typedef struct {
+    sp_dimension dimension;
+    sp_pairing *pairing; // Without one, keys are labels.
+    uint32_t *slots;     // For each key: one more than the index of its group. All zero between uses.
+} level;
+
+typedef struct {
+    const sp_query *query;
+    sp_selection *sides;
+    level levels[SP_DIM_COUNT];
+    bool changes_only;
+    sp_tally_visitor *visit;
+    void *context;
+} tally;
+
+static sp_id key_of(const tally *self, const level *at, int side, sp_id piece) {
+    sp_id label = sp_profile_label(self->sides[side].profile, at->dimension, piece);
+    return at->pairing ? at->pairing->keys[side][label] : label;
+}
+
+static const char *name_of(const tally *self, const level *at, sp_id key) {
+    return at->pairing ? at->pairing->names->pdata[key]
+                       : sp_profile_label_text(self->sides[0].profile, at->dimension, key);
+}
+
+static void set_slots(const level *at, const GArray *groups, bool used) {
+    for (uint32_t i = 0; i < groups->len; i++)
+        at->slots[g_array_index(groups, group, i).key] = used ? i + 1 : 0;
+}
+
+static GArray *split(const tally *self, const level *at, const group *parent) {
+    GArray *groups = g_array_new(false, false, sizeof(group));
+    for (int side = 0; side < 2; side++) {
+        for (uint32_t i = 0; i < parent->count[side]; i++) {
+            sp_id piece = self->sides[side].pieces[parent->start[side] + i];
+            sp_id key = key_of(self, at, side, piece);
+            if (!at->slots[key])
+                at->slots[key] = g_array_append_vals(groups, &(group){.key = key}, 1)->len;
+            group *child = &g_array_index(groups, group, at->slots[key] - 1);
+            sp_sizes_add_piece(&child->sizes[side], sp_facts_piece(self->sides[side].profile->facts, piece));
+            child->count[side]++;
+        }
+    }
+    set_slots(at, groups, false);
+    return groups;
+}
+
+// A counting sort of the parent's pieces into the order of its groups.
+static void arrange(const tally *self, const level *at, const group *parent, GArray *groups) {
+    set_slots(at, groups, true);
+    for (int side = 0; side < 2; side++) {
+        if (!parent->count[side])
+            continue;
+        uint32_t end = parent->start[side];
+        sp_id *pieces = self->sides[side].pieces;
+        g_autofree sp_id *before = g_memdup2(pieces + end, parent->count[side] * sizeof *pieces);
+        for (uint32_t i = 0; i < groups->len; i++) {
+            group *child = &g_array_index(groups, group, i);
+            child->start[side] = end += child->count[side];
+        }
+        for (uint32_t i = parent->count[side]; i-- > 0;) {
+            uint32_t slot = at->slots[key_of(self, at, side, before[i])];
+            pieces[--g_array_index(groups, group, slot - 1).start[side]] = before[i];
+        }
+    }
+    set_slots(at, groups, false);
+}
+
+static uint32_t move_changed_to_front(const tally *self, unsigned depth, const group *parent, GArray *groups);
+
+// A row has changed even if its children's changes cancel out.
+static bool has_changed(const tally *self, unsigned depth, const group *row) {
+    if (memcmp(&row->sizes[0], &row->sizes[1], sizeof(sp_sizes)) != 0)
+        return true;
+    if (depth + 1 == self->query->depth)
+        return false;
+    g_autoptr(GArray) children = split(self, &self->levels[depth + 1], row);
+    return move_changed_to_front(self, depth + 1, row, children) > 0;
+}
+
+// Returns how many have changed.
+static uint32_t move_changed_to_front(const tally *self, unsigned depth, const group *parent,
+                                      GArray *groups) {
+    if (depth + 1 < self->query->depth)
+        arrange(self, &self->levels[depth], parent, groups);
+    group *all = (group *)groups->data;
+    uint32_t changed = 0;
+    for (uint32_t i = 0; i < groups->len; i++) {
+        group row = all[i];
+        if (has_changed(self, depth, &row)) {
+            all[i] = all[changed];
+            all[changed++] = row;
+        }
+    }
+    return changed;
+}
+
+typedef struct {
+    const tally *self;
+    const level *at;
+    bool ties_by_name;
+} ordering;
+
+static int64_t weight(const ordering *order, const group *row, sp_measure measure) {
+    int64_t first = sp_sizes_get(row->sizes[0], measure);
+    return order->at->pairing ? llabs(sp_sizes_get(row->sizes[1], measure) - first) : first;
+}
+
+static int compare_groups(const void *left, const void *right, void *context) {
+    const ordering *order = context;
+    const group *a = left, *b = right;
+    for (unsigned i = 0; i < SP_MEASURE_COUNT; i++) {
+        sp_measure measure = (order->self->query->measure + i) % SP_MEASURE_COUNT;
+        int64_t x = weight(order, a, measure), y = weight(order, b, measure);
+        if (x != y)
+            return x > y ? -1 : 1;
+    }
+    if (order->ties_by_name)
+        return strcmp(name_of(order->self, order->at, a->key), name_of(order->self, order->at, b->key));
+    return a->key < b->key ? -1 : a->key > b->key;
+}
+
+static group merge(const group *rows, uint32_t count) {
+    group sum = {.start = {rows->start[0], rows->start[1]}};
+    for (uint32_t i = 0; i < count; i++) {
+        for (int side = 0; side < 2; side++) {
+            sum.count[side] += rows[i].count[side];
+            sum.sizes[side].file += rows[i].sizes[side].file;
+            sum.sizes[side].ship += rows[i].sizes[side].ship;
+            sum.sizes[side].vm += rows[i].sizes[side].vm;
+        }
+    }
+    return sum;
+}
+
+static void visit_children(const tally *self, unsigned depth, const group *parent) {
+    if (depth == self->query->depth)
+        return;
+    const level *at = &self->levels[depth];
+    g_autoptr(GArray) groups = split(self, at, parent);
+    uint32_t count = self->changes_only ? move_changed_to_front(self, depth, parent, groups) : groups->len;
+    if (count == 0)
+        return;
+    uint32_t limit = depth ? self->query->inner_rows : self->query->rows;
+    uint32_t shown = limit ? MIN(limit, count) : count;
+    group *rows = (group *)groups->data;
+    if (shown < count) // A diff has all its names at hand; a breakdown would have to demangle them.
+        qsort_r(rows, count, sizeof *rows, compare_groups, &(ordering){self, at, at->pairing != NULL});
+    qsort_r(rows, shown, sizeof *rows, compare_groups, &(ordering){self, at, true});
+    if (depth + 1 < self->query->depth)
+        arrange(self, at, parent, groups);
+
+    for (const group *row = rows; row < rows + shown; row++) {
+        self->visit(self->context,
+                    &(sp_tally_row){depth, name_of(self, at, row->key), 0, {row->sizes[0], row->sizes[1]}});
+        visit_children(self, depth + 1, row);
+    }
+    if (shown < count) {
+        char name[32];
+        snprintf(name, sizeof name, "[%u others]", count - shown);
+        group rest = merge(rows + shown, count - shown);
+        self->visit(self->context,
+                    &(sp_tally_row){depth, name, count - shown, {rest.sizes[0], rest.sizes[1]}});
+        visit_children(self, depth + 1, &rest);
+    }
+}
+
+static void run(tally *self, bool pairs) {
+    const sp_profile *first = self->sides[0].profile;
+    for (unsigned depth = 0; depth < self->query->depth; depth++) {
+        sp_dimension dimension = self->query->by[depth];
+        sp_pairing *pairing = pairs ? sp_pairing_new(self->sides, dimension) : NULL;
+        uint32_t keys = pairing ? pairing->names->len : sp_profile_label_count(first, dimension);
+        self->levels[depth] = (level){dimension, pairing, g_new0(uint32_t, keys + 1)};
+    }
+    visit_children(self, 0, &(group){.count = {self->sides[0].count, self->sides[1].count}});
+    for (unsigned depth = 0; depth < self->query->depth; depth++) {
+        sp_pairing_free(self->levels[depth].pairing);
+        g_free(self->levels[depth].slots);
+    }
+}
+
+void sp_tally_sizes(const sp_query *query, sp_selection sides[2], sp_tally_visitor *visit, void *context) {
+    run(&(tally){.query = query, .sides = sides, .visit = visit, .context = context}, false);
+}
+
+void sp_tally_pairs(const sp_query *query, sp_selection sides[2], sp_tally_visitor *visit, void *context) {
+    run(&(tally){.query = query, .sides = sides, .visit = visit, .context = context}, true);
+}
+
+void sp_tally_changes(const sp_query *query, sp_selection sides[2], sp_tally_visitor *visit, void *context) {
+    run(&(tally){.query = query, .sides = sides, .changes_only = true, .visit = visit, .context = context},
+        true);
+}
