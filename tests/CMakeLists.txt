@@ -6,6 +6,14 @@
 #   fuzz/*.c           fuzz targets; see fuzz/README.md
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
+function(sizeprof_unit_test target)
+  add_test(NAME unit/${target} COMMAND ${target})
+  set_tests_properties(unit/${target} PROPERTIES LABELS unit)
+  if("$ENV{CI}") # Which has all that these need. For scripts, see allowed-skips.
+    set_tests_properties(unit/${target} PROPERTIES FAIL_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
+  endif()
+endfunction()
+
 function(sizeprof_test_program target)
   add_executable(${target} ${ARGN})
   sizeprof_configure(${target})
@@ -15,13 +23,12 @@ function(sizeprof_test_program target)
 endfunction()
 
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-     support/test_*.c analyzer/test_*.c reports/test_*.c reducer/test_*.c)
+     support/test_*.c analyzer/test_*.c reports/test_*.c reducer/test_*.c frameworks/test_*.c)
 foreach(source IN LISTS unit_tests)
   cmake_path(GET source STEM target)
   sizeprof_test_program(${target} ${source})
   target_link_libraries(${target} PRIVATE PkgConfig::CMOCKA)
-  add_test(NAME unit/${target} COMMAND ${target})
-  set_tests_properties(unit/${target} PROPERTIES LABELS unit)
+  sizeprof_unit_test(${target})
 endforeach()
 
 # Programs that scripts call.
@@ -37,7 +44,7 @@ foreach(group e2e slow corpus)
     string(REGEX REPLACE "\\.sh$" "" name ${script})
     add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script})
     set_tests_properties(${name} PROPERTIES LABELS ${group} SKIP_RETURN_CODE 77 TIMEOUT 900
-                         ENVIRONMENT "BUILD=${PROJECT_BINARY_DIR};SANITIZERS=${SIZEPROF_SANITIZERS}")
+                         ENVIRONMENT "BUILD=${PROJECT_BINARY_DIR};SANITIZERS=${SIZEPROF_SANITIZERS};TEST_NAME=${name}")
   endforeach()
 endforeach()
 

@@ -15,7 +15,19 @@ trap 'echo "FAILED at ${BASH_SOURCE[0]}:$LINENO: $BASH_COMMAND" >&2' ERR
 cd "$SCRATCH"
 
 fail() { echo "FAILED: $*" >&2; exit 1; }
-skip() { echo "skipped: $*"; exit 77; }
+
+# In CI a test may skip only for a reason that tests/allowed-skips gives it.
+skip() { # REASON
+    local test=${TEST_NAME:-$0} pattern reason
+    while read -r pattern reason; do
+        # shellcheck disable=SC2053 # The pattern is a glob.
+        if [[ ${CI:-OFF} = OFF || ($test == $pattern && $reason = "$*") ]]; then
+            echo "skipped: $*"
+            exit 77
+        fi
+    done <"$TESTS/allowed-skips"
+    fail "$test may not skip in CI: $*"
+}
 
 need() { # TOOL...
     local tool
@@ -24,7 +36,11 @@ need() { # TOOL...
 
 need_corpus() { # FILE... under $CORPUS
     local file
-    for file; do [ -e "$CORPUS/$file" ] || skip "$file is absent; run scripts/fetch-corpus"; done
+    for file; do
+        [ ! -e "$CORPUS/$file" ] || continue
+        command -v micromamba >/dev/null || skip "part of the corpus needs micromamba"
+        skip "$file is absent; run scripts/fetch-corpus"
+    done
 }
 
 # Builds kinds from make-odd-binaries, each in a folder of its name.
