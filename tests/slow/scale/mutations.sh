@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # 10,000 seeded truncations and mutations of real files, debug info included: no crash, no hang.
+# CI also runs this under AddressSanitizer and UndefinedBehaviorSanitizer.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../../lib.sh"
 odd dwarf5_rnglists compressed_debug arm_thumb no_section_headers packed_relocs comdat_archive coff_library pe_image macho
@@ -12,6 +13,7 @@ files=(
     no_section_headers/bare.so packed_relocs/android.so comdat_archive/ops.a coff_library/z7.lib coff_library/import.lib
     pe_image/pdb.exe pe_image/mingw.exe macho/fat.dylib macho/arm64.a report.jsonl stripped.so
 )
-for file in "${files[@]}"; do
-    mutate "$file" $((10000 / ${#files[@]})) sizeprof mutant --by op,module,source,symbol --jobs 1
-done
+# A folder for each file, so that they can run side by side.
+# shellcheck disable=SC2016 # The variables are the inner shell's.
+printf '%s\n' "${files[@]}" | xargs -n 1 -P "$(nproc)" bash -c 'file=$PWD/$1 && cd "$(mktemp -d -p .)" &&
+    mutate "$file" "$0" sizeprof mutant --by op,module,source,symbol --jobs 1' $((10000 / ${#files[@]}))
