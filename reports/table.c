@@ -1,5 +1,6 @@
 #include "reports/table.h"
 
+#include "analyzer/profile/confidence.h"
 #include "reports/text.h"
 
 #include <inttypes.h>
@@ -99,6 +100,9 @@ void sp_table_warn(sp_table *table, const char *format, ...) {
 }
 
 void sp_table_set_profile(sp_table *table, const sp_profile *profile) {
+    // A table that is given a second profile compares the two.
+    cJSON_DeleteItemFromObject(table->fields, "confidence");
+    cJSON_AddItemToObject(table->fields, "confidence", sp_confidence_json(profile, table->profile));
     table->profile = profile;
     for (sp_id i = 0; i < profile->facts->notes->len; i++) {
         const sp_note *note = &g_array_index(profile->facts->notes, sp_note, i);

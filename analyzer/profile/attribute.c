@@ -47,8 +47,9 @@ static sp_attribution *attribution_new(sp_profile *profile) {
     sp_attribution *work = g_new0(sp_attribution, 1);
     work->profile = profile;
     work->facts = profile->facts;
-    work->traced = !sp_facts_has_note(work->facts, SP_NOTE_REFERENCES, "none") &&
-                   !sp_facts_has_note(work->facts, SP_NOTE_REFERENCES, "relocations");
+    work->evidence = &profile->detail->evidence;
+    work->evidence->code_decoded = !sp_facts_has_note(work->facts, SP_NOTE_REFERENCES, "none") &&
+                                   !sp_facts_has_note(work->facts, SP_NOTE_REFERENCES, "relocations");
     work->op_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     work->strings = g_ptr_array_new_with_free_func((GDestroyNotify)g_string_chunk_free);
     g_ptr_array_add(work->strings, g_string_chunk_new(1024));
@@ -67,18 +68,18 @@ static void warn_of_msvc_names(sp_facts *facts) {
 }
 
 static void find_ops(sp_attribution *work) {
-    sp_profile *profile = work->profile;
+    work->evidence->ops_sought = work->rules->registrations->len > 0;
+    work->evidence->hidden_calls = work->rules->hidden_calls;
     sp_progress("finding ops");
     sp_list_op_names(work);
     g_autoptr(GArray) kernels = sp_kernels_by_name(work);
     if (kernels->len == 0) {
         g_array_unref(kernels);
         kernels = sp_kernels_by_text(work);
-        profile->ops_inferred = kernels->len > 0;
+        work->evidence->ops_from_strings = kernels->len > 0;
     }
     sp_separate_unlinked_kernels(work, kernels);
     sp_find_inlined_kernels(work);
-    profile->predictable = work->traced && work->rules->predictable;
     sp_register_kernels(work, kernels);
     sp_count_inlined_kernels(work);
 }
@@ -98,6 +99,7 @@ sp_profile *sp_attribute_with(sp_facts *facts, const char *path, sp_rules *rules
     g_autoptr(sp_profile) profile = sp_profile_new(facts, path);
     sp_attribution *work = attribution_new(profile);
     work->rules = rules;
+    work->evidence->items_read = facts->items->len > 0;
     if (!sp_narrow_roots(work, request->api, error))
         return NULL;
     profile->framework = work->rules->name;

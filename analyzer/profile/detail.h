@@ -11,7 +11,19 @@ typedef struct {
     void (*free)(void *context);
 } sp_namer;
 
+// What attribution learned of its own reading. confidence.c draws the conclusions.
+typedef struct {
+    bool items_read;        // More than sections was asked for.
+    bool code_decoded;      // The facts hold the references in code, and not only those in data.
+    bool hidden_calls;      // The rules say that ops call each other in ways that leave no reference.
+    bool ops_sought;        // The rules tell how to find ops.
+    bool ops_from_strings;  // Some were recognised by the strings near them, and not by a symbol.
+    bool ops_only_inlined;  // Some have no registration.
+    const char *misreading; // Why the ops that were found cannot be right, and were discarded; or NULL.
+} sp_evidence;
+
 struct sp_profile_detail {
+    sp_evidence evidence;
     sp_namer namer;
     bool *counting_roots;
     sp_id first_row;         // The items from here on are the registrations' rows, in their order.

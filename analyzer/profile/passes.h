@@ -1,5 +1,6 @@
 // The passes of attribution, and what they share. Each is the file of its name.
 #pragma once
+#include "analyzer/profile/confidence.h"
 #include "analyzer/profile/detail.h"
 #include "analyzer/profile/finders/texts.h"
 #include "analyzer/profile/rules/rules.h"
@@ -17,7 +18,7 @@ typedef struct {
     sp_profile *profile;
     sp_facts *facts;
     sp_rules *rules;
-    bool traced;           // The facts hold all references, so what the roots do not reach is unreachable.
+    sp_evidence *evidence;
     bool api_named;        // --api or the rules have narrowed the exports.
     sp_id *table_of_row;   // For each registration, the item that its row was cut from, or SP_NONE.
     GHashTable *op_names;  // Those that the rules' "op_names" finds among the strings.

@@ -1,3 +1,4 @@
+#include "analyzer/profile/confidence.h"
 #include "analyzer/profile/detail.h"
 #include "support/order.h"
 
@@ -79,8 +80,26 @@ const char *sp_profile_label_text(const sp_profile *profile, sp_dimension dimens
     return labels->texts->pdata[label];
 }
 
+// A verdict's reason as a sentence, or NULL.
+static const char *explain(const sp_profile *profile, sp_topic topic) {
+    const char *reason = sp_profile_verdict(profile, topic).reason;
+    if (!reason)
+        return NULL;
+    g_autofree char *sentence = g_strdup_printf("%c%s.", g_ascii_toupper(reason[0]), reason + 1);
+    return g_intern_string(sentence);
+}
+
 const char *sp_profile_caveat(const sp_profile *profile, sp_dimension dimension) {
-    return labels_of(profile, dimension)->caveat;
+    switch (dimension) {
+    case SP_DIM_OP:
+        return explain(profile, SP_TOPIC_OP);
+    case SP_DIM_TYPE:
+        return explain(profile, SP_TOPIC_TYPE);
+    case SP_DIM_MODULE:
+        return explain(profile, SP_TOPIC_MODULE);
+    default:
+        return labels_of(profile, dimension)->caveat;
+    }
 }
 
 char *sp_profile_item_name(const sp_profile *profile, sp_id item) {

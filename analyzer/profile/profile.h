@@ -32,6 +32,10 @@ extern const char *const sp_dimension_names[SP_DIM_COUNT + 1];
 #define SP_ROW_CORE "[core]"
 #define SP_ROW_SHARED "[shared by ops]"
 #define SP_ROW_UNREACHABLE "[unreachable]"
+#define SP_ROW_UNTRACED "[not traced]"
+#define SP_ROW_OPS_UNKNOWN "[ops unknown]"
+
+#define SP_ROW_NO_TYPE "[no type]"
 
 // The edge by which one op, for some types and versions, enters the library.
 typedef struct {
@@ -56,8 +60,6 @@ typedef struct {
     sp_facts *facts;  // Sealed, with an item added for each registration's row. Warnings are its notes.
     sp_sizes total;
     const char *framework; // The name of the rules in use, or NULL.
-    bool ops_inferred;     // Found from strings in a stripped file, so some may be missing.
-    bool predictable;      // False where the graph is known to lack edges between ops.
 
     const char **ops; // Sorted, in the framework's spelling: "Conv", "com.microsoft:FusedConv".
     uint32_t op_count;

@@ -1,3 +1,4 @@
+#include "analyzer/profile/confidence.h"
 #include "reducer/advice/adviser.h"
 
 sp_sizes sp_kind_sizes(const sp_facts *facts, sp_kind kind) {
@@ -79,7 +80,7 @@ bool *sp_unused_items(const sp_advisee *subject, bool api_only) {
 }
 
 bool sp_api_is_known(const sp_advisee *subject) {
-    for (sp_id i = 0; subject->profile->predictable && i < subject->facts->roots->len; i++)
+    for (sp_id i = 0; sp_may_claim(subject->profile, SP_CLAIM_SAVING) && i < subject->facts->roots->len; i++)
         if (sp_facts_root(subject->facts, i)->kind == SP_ROOT_EXPORT &&
             !sp_profile_root_counts(subject->profile, i))
             return true;

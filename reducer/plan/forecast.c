@@ -2,6 +2,7 @@
 // the ops of each rule. So the page cannot drift from the command as the targets' tables grow.
 #include "reducer/plan/forecast.h"
 
+#include "analyzer/profile/confidence.h"
 #include "reducer/plan/closure.h"
 #include "reducer/plan/target.h"
 #include "reports/page/html.h"
@@ -211,7 +212,7 @@ static void add_ops(cJSON *forecast, const subject *about, const sp_plan *always
 }
 
 cJSON *sp_forecast(const sp_profile *library, const bool *dropped) {
-    if (!library->predictable || !library->registration_count)
+    if (!sp_may_claim(library, SP_CLAIM_PREDICTION) || !library->registration_count)
         return NULL;
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
     subject about = {library, sp_target_of_framework(library->framework), NULL, parts};

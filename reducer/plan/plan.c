@@ -1,5 +1,6 @@
 #include "reducer/plan/plan.h"
 
+#include "analyzer/profile/confidence.h"
 #include "reducer/plan/data.h"
 #include "reducer/plan/target.h"
 
@@ -91,11 +92,9 @@ static void list_dropped_ops(sp_plan *plan) {
 
 // Why the walk would give a wrong number, or NULL.
 static const char *obstacle_to_prediction(const sp_plan *plan) {
-    if (!plan->goal.library->predictable)
-        return "its code is connected in ways that leave no trace in the file";
-    if (plan->goal.models && !sp_plan_knows_ops(plan))
-        return "no ops were found in it; if it is stripped, pass its symbols with --debug-file";
-    return plan->no_prediction;
+    const char *obstacle =
+        sp_claim_obstacle(plan->goal.library, plan->goal.models ? SP_CLAIM_PREDICTION : SP_CLAIM_SAVING);
+    return obstacle ? obstacle : plan->no_prediction;
 }
 
 void sp_plan_finish(sp_plan *plan) {

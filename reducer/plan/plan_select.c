@@ -37,10 +37,6 @@ void sp_plan_lacks(sp_plan *plan, const sp_keep *keep, const char *holder, const
                    const char *hint) {
     const char *reason = keep->uses > 0 ? "which a model needs" : keep->because;
     const char *message = sp_plan_text(plan, "%s lacks %s, %s%s", holder, what, reason, hint);
-    if (plan->goal.library && plan->goal.library->ops_inferred) {
-        sp_plan_add(plan, warnings, "%s (it is stripped, so the op may only have gone unseen)", message);
-        return;
-    }
     sp_missing missing = {.op = keep->op, .message = message};
     g_array_append_val(plan->missing, missing);
 }

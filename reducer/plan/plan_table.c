@@ -1,4 +1,5 @@
 // A plan for people: the sizes first, then each op with its reason, then what to do next.
+#include "analyzer/profile/confidence.h"
 #include "reducer/plan/target.h"
 #include "reports/text.h"
 
@@ -18,8 +19,9 @@ static void summarize_sizes(sp_table *table, const sp_plan *plan) {
                        sp_table_bytes(table, library->total.ship), plan->not_counted->len ? "at most " : "",
                        sp_table_bytes(table, plan->predicted_ship_bytes), sp_table_bytes(table, saving),
                        100.0 * (double)saving / (double)MAX(library->total.ship, 1));
-    if (library->ops_inferred)
-        sp_table_summarize(table, "This is an estimate: the library is stripped, so its ops were inferred.");
+    sp_verdict ops = sp_profile_verdict(library, SP_TOPIC_OP);
+    if (ops.confidence == SP_ESTIMATED)
+        sp_table_summarize(table, "This is an estimate: %s.", ops.reason);
 }
 
 static void add_keeps(sp_table *table, const sp_keeps *keeps) {

@@ -1,4 +1,5 @@
 // A plan on disk: plan.json, and the target's files beside it.
+#include "analyzer/profile/confidence.h"
 #include "reducer/plan/target.h"
 #include "support/file.h"
 
@@ -59,6 +60,7 @@ cJSON *sp_plan_json(const sp_plan *plan) {
     cJSON *root = cJSON_CreateObject();
     cJSON_AddNumberToObject(root, "format", PLAN_FORMAT);
     cJSON_AddStringToObject(root, "target", plan->target->name);
+    cJSON_AddItemToObject(root, "confidence", sp_confidence_json(library, NULL));
     sp_plan_json_add_size(root, "ship_bytes", library, library ? library->total.ship : 0);
     sp_plan_json_add_size(root, "predicted_ship_bytes", plan->has_prediction, plan->predicted_ship_bytes);
     add_texts(root, "not_counted", plan->not_counted);

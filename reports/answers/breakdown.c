@@ -1,5 +1,6 @@
 #include "reports/answers/breakdown.h"
 
+#include "analyzer/profile/confidence.h"
 #include "reports/answers/tally.h"
 
 sp_table *sp_query_table(const sp_query *query, const sp_column *columns, unsigned column_count) {
@@ -98,7 +99,7 @@ static void choose_columns(const builder *self, const sp_sizes *total, bool has_
 
 static void explain(const builder *self, const sp_sizes totals[2], bool has_model) {
     sp_table *table = self->table;
-    if (has_model && !table->profile->predictable)
+    if (has_model && !sp_may_claim(table->profile, SP_CLAIM_PREDICTION))
         sp_table_warn(table,
                       "%s: not all that its ops need can be traced, so the droppable bytes are an upper "
                       "bound, not a prediction",

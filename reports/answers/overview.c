@@ -1,5 +1,6 @@
 #include "reports/answers/overview.h"
 
+#include "analyzer/profile/confidence.h"
 #include "reports/answers/breakdown.h"
 #include "reports/answers/tally.h"
 #include "reports/text.h"
@@ -251,7 +252,7 @@ static step first_step(const sp_profile *profile) {
 }
 
 static step second_step(const sp_profile *profile) {
-    if (profile->op_count && profile->predictable)
+    if (sp_may_claim(profile, SP_CLAIM_PREDICTION))
         return (step){"", " --model MODEL", "what a model can do without"};
     if (!is_stripped(profile))
         return (step){"why ", " symbol=NAME", "what keeps something alive"};

@@ -1,6 +1,7 @@
 #include "reports/answers/why_retained.h"
 
 #include "analyzer/profile/chains.h"
+#include "analyzer/profile/confidence.h"
 #include "reports/text.h"
 
 // Whether the subject is a place that things come from, rather than the things themselves.
@@ -141,7 +142,7 @@ void sp_table_add_retained(sp_table *table, const sp_profile *profile, const sp_
                        sp_table_bytes(table, subject->size.ship), rounded);
     if (subject->is_op)
         tell_of_sharing(table, profile, subject);
-    if (!profile->predictable)
+    if (!sp_may_claim(profile, SP_CLAIM_SAVING))
         sp_table_warn(
             table, "%s: the retained size is an estimate, since some references leave no trace in this file",
             profile->path);

@@ -29,7 +29,7 @@ static registrar_rank rank_of(const finder *find, sp_id item) {
     const sp_facts *facts = find->work->facts;
     uint32_t count = 0;
     // Without references from code, no table can be shown to be reached.
-    if (!find->core[item] && (find->work->traced || find->first_kernel[item] != SP_NONE))
+    if (!find->core[item] && (find->work->evidence->code_decoded || find->first_kernel[item] != SP_NONE))
         return NO_REGISTRAR;
     for (uint32_t edge = facts->first_edge[item]; edge < facts->first_edge[item + 1] && count < 2; edge++)
         count += kernel_behind(find, edge) != SP_NONE;
@@ -118,7 +118,8 @@ static void enter_the_rest(finder *find) {
         entry.shared = true;
         if (!find->entered[kernel] && known != SP_NONE)
             add_entry(find, entry, kernel);
-        if (!find->work->traced) // The way from the roots to the table is unknown, so the row becomes a root.
+        if (!find->work->evidence
+                 ->code_decoded) // The way from the roots to the table is unknown, so the row becomes a root.
             add_entry(find, (sp_entry){.edge = SP_NONE, .root = SP_NONE, .shared = true}, kernel);
     }
 }
@@ -163,7 +164,7 @@ static void list_ops(sp_attribution *work, const GArray *entries) {
     for (guint i = 0; i < found->len; i++)
         add_unless_last(ops, found->pdata[i]);
     work->profile->op_count = ops->len;
-    work->profile->predictable &= ops->len == registered; // An op that is only inlined has no edge to cut.
+    work->evidence->ops_only_inlined = ops->len > registered;
     g_ptr_array_add(ops, NULL);
     work->profile->ops = (const char **)g_ptr_array_steal(ops, NULL);
 }

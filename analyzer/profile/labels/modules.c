@@ -219,8 +219,4 @@ void sp_label_modules(sp_attribution *work, sp_labels *labels) {
         labels->of_piece[id] =
             module != SP_NONE ? module : sp_labels_intern(labels, sp_leftover_row(piece, "[no module]"));
     }
-    if (sp_facts_has_note(facts, SP_NOTE_STRIPPED, "yes") && facts->objects->len == 0)
-        labels->caveat =
-            "This file is stripped, so modules are an estimate from its class names and the file "
-            "names in its assertions.";
 }

@@ -1,8 +1,6 @@
 // The op dimension: who alone keeps each item alive.
 #include "analyzer/profile/passes.h"
 
-#define ROW_UNTRACED "[not traced]"
-
 static sp_id group_of(const sp_attribution *work, sp_id item) {
     return sp_profile_groups(work->profile)->of_node[item];
 }
@@ -12,7 +10,7 @@ const char *sp_op_row(const sp_attribution *work, sp_id item) {
     if (group == SP_GROUP_CORE)
         return SP_ROW_CORE;
     if (group == SP_GROUP_UNREACHED)
-        return work->traced ? SP_ROW_UNREACHABLE : ROW_UNTRACED;
+        return sp_may_claim(work->profile, SP_CLAIM_UNREACHABLE) ? SP_ROW_UNREACHABLE : SP_ROW_UNTRACED;
     sp_id op = sp_profile_groups(work->profile)->all[group].op;
     return op == SP_NONE ? SP_ROW_SHARED : work->profile->ops[op];
 }
@@ -25,7 +23,7 @@ const sp_kernel *sp_inlined_kernel(const sp_attribution *work, const sp_piece *p
     const sp_kernel *kernel = &g_array_index(work->inlined, sp_kernel, work->inlined_kernel[piece->origin]);
     const char *row = sp_op_row(work, piece->item);
     bool open =
-        g_str_equal(row, SP_ROW_CORE) || g_str_equal(row, SP_ROW_SHARED) || g_str_equal(row, ROW_UNTRACED);
+        g_str_equal(row, SP_ROW_CORE) || g_str_equal(row, SP_ROW_SHARED) || g_str_equal(row, SP_ROW_UNTRACED);
     return open || g_str_equal(row, kernel->op) ? kernel : NULL;
 }
 
@@ -39,29 +37,6 @@ void sp_count_inlined_kernels(sp_attribution *work) {
         if (kernel && !sp_is_group(group_of(work, piece->item)))
             sp_sizes_add_piece(&sizes[sp_profile_find_op(work->profile, kernel->op)], piece);
     }
-}
-
-static const char *caveat(const sp_attribution *work) {
-    const sp_profile *profile = work->profile;
-    if (!work->traced)
-        return "References in this file's code could not be read, so an op's row holds little more than its "
-               "named kernels, and the rest is " ROW_UNTRACED ".";
-    if (profile->op_count == 0 && work->rules->registrations->len == 0)
-        return "No ops were looked for, since this is no framework that sizeprof knows. Describe yours with "
-               "--rules.";
-    if (profile->op_count == 0 && sp_facts_has_note(work->facts, SP_NOTE_STRIPPED, "yes"))
-        return "No ops were found: this stripped file's strings do not give them away, so names are needed. "
-               "Use "
-               "the unstripped file, --debug-file, or for a DLL its --map.";
-    if (profile->op_count == 0)
-        return "No ops were found: no symbol that the roots reach matches the rules' registrations.";
-    if (profile->ops_inferred)
-        return "Ops were recognised by the strings in a stripped file, so some may be missing, and their "
-               "versions are unknown.";
-    if (!work->rules->predictable)
-        return "This framework's ops call each other in ways that leave no reference, so an op may need more "
-               "than is shown.";
-    return NULL;
 }
 
 void sp_label_ops(sp_attribution *work, sp_labels *labels) {
@@ -82,5 +57,4 @@ void sp_label_ops(sp_attribution *work, sp_labels *labels) {
         const sp_kernel *kernel = sp_inlined_kernel(work, piece);
         labels->of_piece[id] = kernel ? sp_labels_intern(labels, kernel->op) : of_item;
     }
-    labels->caveat = caveat(work);
 }

@@ -2,8 +2,6 @@
 // names do: an item's own, or else that of all its callers.
 #include "analyzer/profile/passes.h"
 
-#define ROW_NO_TYPE "[no type]"
-
 // Labels below SP_TYPE_COUNT are the types themselves.
 enum { SHARED_BY_TYPES = SP_TYPE_COUNT };
 
@@ -35,7 +33,8 @@ static void read_registrations(const typing *job) {
     for (sp_id item = 0; item < profile->facts->items->len; item++) {
         sp_id group = groups ? groups->of_node[item] : SP_GROUP_UNREACHED;
         if (!sp_is_group(group)) {
-            job->by_name[item] = !groups || (group == SP_GROUP_UNREACHED && !job->work->traced);
+            job->by_name[item] =
+                !groups || (group == SP_GROUP_UNREACHED && !job->work->evidence->code_decoded);
             continue;
         }
         sp_type_set types = groups->all[group].types;
@@ -76,15 +75,6 @@ static sp_id type_of_piece(const typing *job, const sp_piece *piece, uint8_t *of
     return kernel || job->by_name[piece->item] ? inlined_type(job, piece, of_origin) : SP_TYPE_UNKNOWN;
 }
 
-static const char *caveat(const sp_profile *profile) {
-    if (profile->ops_inferred)
-        return "A stripped file does not say which types an op is registered for. Only those that class "
-               "names "
-               "give are shown, so most bytes have " ROW_NO_TYPE ".";
-    return profile->op_count == 0 ? "Without ops, types are an estimate from template arguments and names."
-                                  : NULL;
-}
-
 void sp_label_types(sp_attribution *work, sp_labels *labels) {
     const sp_facts *facts = work->facts;
     g_autofree bool *by_name = g_new0(bool, facts->items->len + 1);
@@ -97,15 +87,14 @@ void sp_label_types(sp_attribution *work, sp_labels *labels) {
     sp_spread(facts, types, by_name);
 
     for (sp_type type = 0; type < SP_TYPE_COUNT; type++)
-        sp_labels_intern(labels, type ? sp_type_name(type) : ROW_NO_TYPE);
+        sp_labels_intern(labels, type ? sp_type_name(type) : SP_ROW_NO_TYPE);
     sp_labels_intern(labels, "[shared by types]");
     g_autofree uint8_t *of_origin = g_malloc(facts->origins->len + 1);
     memset(of_origin, SP_TYPE_COUNT, facts->origins->len);
     for (sp_id id = 0; id < facts->pieces->len; id++) {
         const sp_piece *piece = sp_facts_piece(facts, id);
         labels->of_piece[id] = piece->item == SP_NONE
-                                   ? sp_labels_intern(labels, sp_leftover_row(piece, ROW_NO_TYPE))
+                                   ? sp_labels_intern(labels, sp_leftover_row(piece, SP_ROW_NO_TYPE))
                                    : type_of_piece(&job, piece, of_origin);
     }
-    labels->caveat = caveat(work->profile);
 }

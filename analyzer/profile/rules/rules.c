@@ -30,7 +30,6 @@ static void clear_module(void *module) {
 
 sp_rules *sp_rules_new(void) {
     sp_rules rules = {
-        .predictable = true,
         .roots = g_ptr_array_new(),
         .registrations = g_array_new(false, true, sizeof(sp_registration_rule)),
         .modules = g_array_new(false, true, sizeof(sp_module_rule)),
@@ -255,6 +254,14 @@ static bool read_spellings(const cJSON *document, const char *key, bool of_types
     return true;
 }
 
+static bool read_predictable(const cJSON *document, sp_rules *rules, GError **error) {
+    bool predictable = true;
+    if (!read_flag(document, "predictable", &predictable, error))
+        return false;
+    rules->hidden_calls |= !predictable;
+    return true;
+}
+
 bool sp_rules_add(sp_rules *rules, const char *text, GError **error) {
     static const char *const keys[] = {"format",        "name",    "comment",    "detect",      "roots",
                                        "types",         "domains", "containers", "predictable", "op_names",
@@ -268,7 +275,7 @@ bool sp_rules_add(sp_rules *rules, const char *text, GError **error) {
         return sp_fail(error, "\"format\" must be the number %d; are these rules for a newer sizeprof?",
                        FORMAT);
     return sp_json_check_keys(document, keys, error) && read_string(document, "name", &rules->name, error) &&
-           read_flag(document, "predictable", &rules->predictable, error) &&
+           read_predictable(document, rules, error) &&
            read_detect(rules, MEMBER(document, "detect"), error) &&
            (rules->roots->len > 0 ||
             read_patterns(rules, document, "roots", SP_PATTERN_SYMBOL, true, &rules->roots, error)) &&

@@ -39,7 +39,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    bool predictable;
+    bool hidden_calls;                // Ops call each other in ways that leave no reference.
     GPtrArray *detect[SP_TEST_COUNT]; // Any one match gives the framework away.
     GPtrArray *roots;                 // sp_pattern
     sp_pattern *op_names;             // Finds the names of ops among the strings. May be NULL.
