@@ -30,7 +30,7 @@ static unsigned needs_of(const sp_request *request) {
 
 sp_facts *sp_read_facts(const char *path, const sp_request *request, GError **error) {
     sp_progress("reading the file");
-    g_autoptr(GBytes) bytes = sp_file_map(path, error);
+    g_autoptr(GBytes) bytes = sp_file_read(path, error);
     if (!bytes)
         return NULL;
     sp_request complete = *request;

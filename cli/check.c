@@ -2,8 +2,7 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "support/file.h"
-
-#include <sys/stat.h>
+#include "support/output.h"
 
 static char *budget_path, *baseline_path, *headroom;
 static gboolean init, force;
@@ -22,22 +21,21 @@ static const GOptionEntry options[] = {
 static bool write_draft(const sp_call *call, GError **error) {
     const char *path = call->output ? call->output : budget_path;
     sp_amount spare;
-    struct stat status;
+    sp_file_protect(baseline_path);
     if (!sp_amount_parse(headroom ? headroom : "5%", &spare, error))
         return false;
     g_autoptr(sp_profile) profile = sp_call_profile(call, call->arguments[0], SP_DRAFT_DIMENSIONS, 0, error);
-    if (!profile || (path && !sp_file_check_not_input(path, error)))
+    if (!profile)
         return false;
-    if (path && !force && stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0)
+    path = path ? path : "-";
+    if (!force && !sp_file_is_input(path) && sp_output_would_replace(path))
         return sp_fail(error, "%s: exists already; add --force to replace it", path);
     g_autofree char *text = sp_budget_draft(profile, spare);
     sp_terminal_stop_progress();
-    if (path && !sp_file_write(path, text, strlen(text), 0666, error))
+    if (!sp_output_write(path, text, strlen(text), error))
         return false;
-    if (path)
+    if (!g_str_equal(path, "-"))
         sp_terminal_message("wrote ", path);
-    else
-        fputs(text, stdout);
     return true;
 }
 

@@ -1,7 +1,7 @@
 #include "cli/command.h"
 
 #include "cli/terminal.h"
-#include "support/file.h"
+#include "support/output.h"
 #include "support/progress.h"
 
 #include <errno.h>
@@ -20,30 +20,26 @@ sp_profile *sp_call_old_profile(const sp_call *call, const char *path, unsigned 
                                 GError **error) {
     sp_call for_old = *call;
     for_old.request.debug_file = for_old.request.map = NULL;
+    for_old.request.libs = NULL;
     return sp_call_profile(&for_old, path, dimensions, needs, error);
 }
 
-static bool write_file(const sp_call *call, const sp_table *table, GError **error) {
+// The whole answer is made first: its names point into the inputs, which must not have changed by its end.
+static bool write_table(const sp_call *call, const sp_table *table, GError **error) {
     g_autofree char *text = NULL;
     size_t size = 0;
-    sp_output output = {.stream = open_memstream(&text, &size)};
+    sp_output output = call->output ? (sp_output){0} : sp_terminal_output();
+    output.stream = open_memstream(&text, &size);
     if (output.stream)
         call->renderer->render(table, &output);
     if (!output.stream || ferror(output.stream) | fclose(output.stream))
-        return sp_fail(error, "%s: cannot write: %s", call->output, g_strerror(errno));
-    return sp_file_write(call->output, text, size, 0666, error);
-}
-
-static bool write_stdout(const sp_call *call, const sp_table *table, GError **error) {
+        return sp_fail(error, "cannot hold the answer: %s", g_strerror(errno));
     sp_terminal_stop_progress();
-    sp_output output = sp_terminal_output();
-    call->renderer->render(table, &output);
-    return (fflush(stdout) == 0 && !ferror(stdout)) ||
-           sp_fail(error, "standard output: cannot write: %s", g_strerror(errno));
+    return sp_output_write(call->output ? call->output : "-", text, size, error);
 }
 
 int sp_call_emit(const sp_call *call, const sp_table *table, GError **error) {
-    if (!(call->output ? write_file(call, table, error) : write_stdout(call, table, error)))
+    if (!write_table(call, table, error))
         return SP_EXIT_ERROR;
     // Last, so that a long table does not scroll them away.
     for (unsigned i = 0; i < table->warnings->len; i++)

@@ -66,7 +66,7 @@ extern const sp_command sp_breakdown_command, sp_diff_command, sp_check_command,
 sp_profile *sp_call_profile(const sp_call *call, const char *path, unsigned dimensions, unsigned needs,
                             GError **error);
 
-// The same for the older of two builds, to which --debug-file and --map do not belong.
+// The same for the older of two builds, to which --debug-file, --map and --libs do not belong.
 sp_profile *sp_call_old_profile(const sp_call *call, const char *path, unsigned dimensions, unsigned needs,
                                 GError **error);
 

@@ -2,6 +2,7 @@
 #include "cli/flags.h"
 #include "cli/help.h"
 #include "cli/terminal.h"
+#include "support/file.h"
 #include "support/spelling.h"
 
 #include <errno.h>
@@ -38,6 +39,17 @@ static bool check_arguments(const sp_command *command, const sp_call *call, GErr
     return true;
 }
 
+// A command may not need to open all that it is given, and must not write over those files either.
+static void protect_inputs(const sp_call *call) {
+    const char *const *lists[] = {call->arguments, call->models, call->request.libs};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (const char *const *path = lists[i]; path && *path; path++)
+            sp_file_protect(*path);
+    sp_file_protect(call->request.debug_file);
+    sp_file_protect(call->request.map);
+    sp_file_protect(call->request.rules);
+}
+
 static int run_command(char **words, GError **error) {
     const sp_command *command = find_command(words[0]);
     if (!command && !check_not_a_command(words[0], error))
@@ -54,6 +66,7 @@ static int run_command(char **words, GError **error) {
     if ((!is_named && !check_not_a_command(flags.call.arguments[0], error)) ||
         !check_arguments(command, &flags.call, error))
         return SP_EXIT_ERROR;
+    protect_inputs(&flags.call);
     sp_terminal_start_progress();
     int status = command->run(&flags.call, error);
     sp_terminal_stop_progress();
@@ -73,8 +86,14 @@ static int run(char **words, GError **error) {
 
 int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); // Past a limit on file size, fail the write and clean up.
+    sp_inputs_catch_faults("sizeprof: ", SP_EXIT_ERROR);
     g_autoptr(GError) error = NULL;
     int status = run(argv + (argc > 0), &error);
+    // A file that is being rewritten looks damaged in any number of ways. Name the true cause.
+    if (error && !sp_inputs_check_unchanged(NULL)) {
+        g_clear_error(&error);
+        sp_inputs_check_unchanged(&error);
+    }
     if (!error && fflush(stdout) != 0)
         sp_set_error(&error, "standard output: cannot write: %s", g_strerror(errno));
     if (error)

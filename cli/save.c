@@ -1,9 +1,19 @@
+#include "analyzer/formats/saved/gzip.h"
 #include "analyzer/formats/saved/report.h"
 #include "cli/command.h"
-#include "support/file.h"
+#include "cli/terminal.h"
+#include "support/output.h"
 #include "support/progress.h"
 
 static char *report_path;
+
+static bool write_report(const sp_facts *facts, GError **error) {
+    sp_progress("writing the report");
+    g_autoptr(GBytes) text = g_string_free_to_bytes(sp_report_write(facts));
+    g_autoptr(GBytes) report = g_str_has_suffix(report_path, ".gz") ? sp_gzip_pack(text) : g_bytes_ref(text);
+    sp_terminal_stop_progress();
+    return sp_output_write(report_path, g_bytes_get_data(report, NULL), g_bytes_get_size(report), error);
+}
 
 static int run(const sp_call *call, GError **error) {
     if (!report_path) {
@@ -13,11 +23,7 @@ static int run(const sp_call *call, GError **error) {
     sp_request request = call->request;
     request.needs = SP_NEED_ALL;
     g_autoptr(sp_facts) facts = sp_read_facts(call->arguments[0], &request, error);
-    if (!facts)
-        return SP_EXIT_ERROR;
-    sp_progress("writing the report");
-    g_autoptr(GString) report = sp_report_write(facts);
-    if (!sp_file_write(report_path, report->str, report->len, 0666, error))
+    if (!facts || !write_report(facts, error))
         return SP_EXIT_ERROR;
     if (request.rules || request.api)
         sp_warn("a report does not hold --rules or --api; give them to the commands that read it");
@@ -30,7 +36,8 @@ static int run(const sp_call *call, GError **error) {
 }
 
 static const GOptionEntry options[] = {
-    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &report_path, "The report to write", "REPORT"},
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &report_path, "The report to write; a name in .gz packs it",
+     "REPORT"},
     G_OPTION_ENTRY_NULL,
 };
 

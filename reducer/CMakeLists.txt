@@ -5,4 +5,5 @@ file(GLOB_RECURSE frameworks CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/frameworks/
 target_sources(sp_reducer PRIVATE ${frameworks} ${PROJECT_SOURCE_DIR}/runtime/protobuf/cursor.c)
 target_link_libraries(sp_reducer PUBLIC sp_reports PRIVATE PkgConfig::LIBARCHIVE)
 sizeprof_embed(sp_reducer sp_target_data */*.in ${PROJECT_SOURCE_DIR}/frameworks/*/*.in
-               ${PROJECT_SOURCE_DIR}/frameworks/*/*.json ${PROJECT_SOURCE_DIR}/runtime/ops.cmake)
+               ${PROJECT_SOURCE_DIR}/frameworks/*/*.json ${PROJECT_SOURCE_DIR}/frameworks/*.json
+               ${PROJECT_SOURCE_DIR}/runtime/ops.cmake)

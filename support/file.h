@@ -1,12 +1,20 @@
-// Reading inputs and writing outputs. Every file that sizeprof opens goes through here, which is how
-// it can promise that it reads only regular files and never writes over one that it read.
+// Reading inputs. Every file that sizeprof opens goes through here, which is how it can promise that it
+// never answers from a file that changed under it, and never writes over one that it read (output.h).
 #pragma once
 #include "support/error.h"
 
 #include <stdint.h>
 
-// Maps a regular file, which may be empty. Refuses folders, pipes and devices without blocking.
+// The most that is held in memory of an input that cannot be mapped, such as a pipe.
+enum { SP_MAX_STREAM_BYTES = 1 << 30 };
+
+// Maps a regular file, which may be empty. Refuses folders, pipes and devices without blocking, so it is the
+// way to open a file that the user did not name.
 GBytes *sp_file_map(const char *path, GError **error);
+
+// A file that the user named, which may also be a pipe, or "-" for standard input. A pipe gives the same
+// bytes each time that it is asked for.
+GBytes *sp_file_read(const char *path, GError **error);
 
 // Lets the system take back the pages of [data, data + size) if that is part of a file mapped here.
 // They stay readable: this only lowers the peak of resident memory.
@@ -17,8 +25,13 @@ void sp_file_release(const void *data, size_t size);
 char *sp_text_decode(const void *data, size_t size, GError **error);
 char *sp_text_read(const char *path, GError **error);
 
-// Fails if `path` is a file that sp_file_map has opened.
-bool sp_file_check_not_input(const char *path, GError **error);
+// Counts a file among the inputs, whether or not it is ever opened. Accepts NULL.
+void sp_file_protect(const char *path);
+bool sp_file_is_input(const char *path);
 
-// Replaces `path` all at once or not at all. `mode`, for a new file, is 0666 or 0777 before the umask.
-bool sp_file_write(const char *path, const void *data, size_t size, int mode, GError **error);
+// Fails if a file was written to while it was mapped. One that was only renamed over is still whole.
+bool sp_inputs_check_unchanged(GError **error);
+
+// Reading a mapped file that is cut short or rewritten can fault anywhere. After this call, such a fault
+// prints `prefix` and the error of sp_inputs_check_unchanged, and exits with `status`.
+void sp_inputs_catch_faults(const char *prefix, int status);

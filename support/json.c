@@ -7,13 +7,13 @@ cJSON *sp_json_parse(const char *text, GError **error) {
     cJSON *value = cJSON_ParseWithOpts(text, &stop, true);
     if (value)
         return value;
+    const char *cause = sp_json_find_fault(text, &stop);
     unsigned line = 1, column = 1;
     for (const char *at = text; at < stop && *at; at++) {
         line += *at == '\n';
         column = *at == '\n' ? 1 : column + ((*at & 0xc0) != 0x80);
     }
-    sp_set_error(error, "line %u, column %u: %s", line, column,
-                 *stop ? "not valid JSON" : "the JSON ends too early");
+    sp_set_error(error, "line %u, column %u: %s", line, column, cause);
     return NULL;
 }
 

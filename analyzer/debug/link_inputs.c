@@ -14,7 +14,7 @@ static void forget_objects(sp_facts *facts) {
 }
 
 static bool apply_map(sp_facts *facts, const char *path, const char *map_path, GError **error) {
-    g_autoptr(GBytes) bytes = sp_file_map(map_path, error);
+    g_autoptr(GBytes) bytes = sp_file_read(map_path, error);
     if (!bytes)
         return false;
     g_autoptr(sp_map) map = sp_map_parse(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);

@@ -4,6 +4,7 @@
 #include "analyzer/formats/macho/macho.h"
 #include "analyzer/formats/objects/archive.h"
 #include "analyzer/formats/pe/pe.h"
+#include "analyzer/formats/saved/gzip.h"
 #include "analyzer/formats/saved/report.h"
 
 static const sp_format *const formats[] = {
@@ -62,7 +63,21 @@ static bool read_binary(const sp_input *input, GError **error) {
     return true;
 }
 
-sp_facts *sp_format_read_bytes(GBytes *bytes, const char *path, const sp_request *request, GError **error) {
+// A packed report is unpacked. A packed binary is not, since its sizes would be those of no file.
+static GBytes *unpack_report(GBytes *bytes, GError **error) {
+    enum { SAMPLE = 64 };
+    size_t size = 0;
+    const uint8_t *data = g_bytes_get_data(bytes, &size);
+    g_autoptr(GBytes) start = sp_gzip_recognize(data, size) ? sp_gzip_unpack(data, size, SAMPLE, NULL) : NULL;
+    if (!start || !sp_report_recognize(g_bytes_get_data(start, NULL), g_bytes_get_size(start)))
+        return g_bytes_ref(bytes);
+    return sp_gzip_unpack(data, size, SIZE_MAX, error);
+}
+
+sp_facts *sp_format_read_bytes(GBytes *file, const char *path, const sp_request *request, GError **error) {
+    g_autoptr(GBytes) bytes = unpack_report(file, error);
+    if (!bytes)
+        return NULL;
     g_autoptr(sp_facts) facts = sp_facts_new();
     sp_facts_retain(facts, bytes);
     g_autoptr(sp_ledger) ledger = sp_ledger_new(facts, g_bytes_get_size(bytes));

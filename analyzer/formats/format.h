@@ -25,4 +25,4 @@ typedef struct {
 bool sp_format_read(const sp_input *input, GError **error);
 
 // The sealed facts of a file's contents.
-sp_facts *sp_format_read_bytes(GBytes *bytes, const char *path, const sp_request *request, GError **error);
+sp_facts *sp_format_read_bytes(GBytes *file, const char *path, const sp_request *request, GError **error);

@@ -84,5 +84,9 @@ cJSON *sp_plan_json(const sp_plan *plan);
 // The plan for people, as written into `folder`. Its JSON is that of plan.json. It borrows from the plan.
 sp_table *sp_plan_table(const sp_plan *plan, const char *folder);
 
-// Writes the target's files and plan.json into `folder`, which is made if need be.
+// Writes the target's files and plan.json into `folder`, which is made if need be, in place of an earlier
+// plan. It replaces no file of the user's, and after a failure the folder is as it was.
 bool sp_plan_write(const sp_plan *plan, const char *folder, GError **error);
+
+// What plan.json lists for one of its files. The caller frees it.
+char *sp_plan_checksum(const char *text);

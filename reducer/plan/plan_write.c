@@ -1,10 +1,6 @@
-// A plan on disk: plan.json, and the target's files beside it.
+// A plan as plan.json.
 #include "analyzer/profile/confidence.h"
 #include "reducer/plan/target.h"
-#include "support/file.h"
-
-#include <errno.h>
-#include <string.h>
 
 #define PLAN_FORMAT 1
 
@@ -48,6 +44,15 @@ static void add_missing(cJSON *root, const GArray *missing) {
         cJSON_AddItemToArray(array, json_text(g_array_index(missing, sp_missing, i).op));
 }
 
+static void add_files(cJSON *root, const GPtrArray *files) {
+    cJSON *checksums = cJSON_AddObjectToObject(root, "files");
+    for (unsigned i = 0; i < files->len; i++) {
+        const sp_plan_file *file = g_ptr_array_index(files, i);
+        g_autofree char *checksum = sp_plan_checksum(file->text->str);
+        cJSON_AddStringToObject(checksums, file->name, checksum);
+    }
+}
+
 void sp_plan_json_add_size(cJSON *object, const char *key, bool known, int64_t bytes) {
     if (known)
         sp_json_add_integer(object, key, bytes);
@@ -71,37 +76,6 @@ cJSON *sp_plan_json(const sp_plan *plan) {
         cJSON_AddItemToObject(root, detail->string, cJSON_Duplicate(detail, true));
     add_texts(root, "notes", plan->notes);
     add_texts(root, "warnings", plan->warnings);
+    add_files(root, plan->files);
     return root;
-}
-
-static bool check_not_input(const char *folder, const char *name, GError **error) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return sp_file_check_not_input(path, error);
-}
-
-static bool write_file(const char *folder, const char *name, const char *text, bool executable,
-                       GError **error) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return sp_file_write(path, text, strlen(text), executable ? 0777 : 0666, error);
-}
-
-bool sp_plan_write(const sp_plan *plan, const char *folder, GError **error) {
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return sp_fail(error, "%s: cannot make this folder: %s", folder, g_strerror(errno));
-    // Check every file before writing any, so that a refusal leaves no mix of two plans.
-    if (!check_not_input(folder, "plan.json", error))
-        return false;
-    for (unsigned i = 0; i < plan->files->len; i++)
-        if (!check_not_input(folder, ((sp_plan_file *)g_ptr_array_index(plan->files, i))->name, error))
-            return false;
-
-    for (unsigned i = 0; i < plan->files->len; i++) {
-        const sp_plan_file *file = g_ptr_array_index(plan->files, i);
-        if (!write_file(folder, file->name, file->text->str, file->executable, error))
-            return false;
-    }
-    g_autoptr(cJSON) json = sp_plan_json(plan);
-    g_autofree char *printed = cJSON_Print(json);
-    g_autofree char *text = g_strconcat(printed, "\n", NULL);
-    return write_file(folder, "plan.json", text, false, error);
 }

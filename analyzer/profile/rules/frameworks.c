@@ -47,7 +47,7 @@ static const sp_embedded *detect(const sp_facts *facts) {
 }
 
 static bool add_file(sp_rules *rules, const char *path, GError **error) {
-    g_autoptr(GBytes) bytes = sp_file_map(path, error);
+    g_autoptr(GBytes) bytes = sp_file_read(path, error);
     if (!bytes)
         return false;
     size_t size = 0;

@@ -65,8 +65,8 @@ static void unite_ops(sp_models *models) {
         list_opsets(models->ops->pdata[i]);
 }
 
-static sp_model *read_file(const char *path, GError **error) {
-    g_autoptr(GBytes) bytes = sp_file_map(path, error);
+static sp_model *read_file(const char *path, bool was_named, GError **error) {
+    g_autoptr(GBytes) bytes = was_named ? sp_file_read(path, error) : sp_file_map(path, error);
     return bytes ? sp_model_parse(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error) : NULL;
 }
 
@@ -101,7 +101,7 @@ static bool load_entry(sp_models *models, const char *path, GError **error) {
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
         return g_file_test(path, G_FILE_TEST_IS_SYMLINK) || load_folder(models, path, error);
     g_autoptr(GError) cause = NULL;
-    g_autoptr(sp_model) model = read_file(path, &cause);
+    g_autoptr(sp_model) model = read_file(path, false, &cause);
     g_autofree char *name = g_utf8_make_valid(path, -1);
     if (model && model->format != SP_MODEL_OP_LIST && model->format != SP_MODEL_ORT_CONFIG)
         return add_model(models, g_steal_pointer(&model));
@@ -138,7 +138,7 @@ static bool load_path(sp_models *models, const char *path, GError **error) {
     if (is_record_file(name))
         return add_model(models, read_records(parent, error));
     if (!g_file_test(path, G_FILE_TEST_IS_DIR))
-        return add_model(models, read_file(path, error));
+        return add_model(models, read_file(path, true, error));
     guint before = models->models->len;
     if (!load_folder(models, path, error))
         return false;
