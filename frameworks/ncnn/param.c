@@ -1,52 +1,103 @@
-// Reads ncnn's .param: the magic number, the counts of layers and blobs, then a line for each layer:
+// Reads ncnn's .param: the magic number, the counts of layers and blobs, then for each layer its type, name,
+// blobs and keys:
 //
 //     Convolution conv1 1 1 data conv1_out 0=16 1=3 9=1
-#include "reducer/plan/models/lines.h"
+//
+// ncnn reads it word by word, so line ends mean nothing: a layer ends at the first word that is not a key.
 #include "reducer/plan/models/readers.h"
 
 #include <string.h>
 
 #define MAGIC "7767517"
-#define SPACE " \t"
+#define NO_BREAK_SPACE "\u00A0"
 
 enum { KEY_INT8 = 8, KEY_ACTIVATION = 9 };
 
-static bool read_count(char **rest, guint64 *count) {
-    const char *word = strtok_r(NULL, SPACE, rest);
-    return word && g_ascii_string_to_unsigned(word, 10, 0, G_MAXINT, count, NULL);
+typedef struct {
+    const char *at;
+    unsigned line;
+} words;
+
+static size_t space_length(const char *at) {
+    if (strncmp(at, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)) == 0)
+        return strlen(NO_BREAK_SPACE);
+    return g_ascii_isspace(*at) || *at == '\v';
 }
 
-static bool skip_blobs(char **rest) {
-    guint64 inputs, outputs;
-    if (!read_count(rest, &inputs) || !read_count(rest, &outputs))
+static void skip_space(words *in) {
+    for (size_t length; (length = space_length(in->at)) > 0; in->at += length)
+        in->line += in->at[0] == '\n' || (in->at[0] == '\r' && in->at[1] != '\n');
+}
+
+// Comments and Markdown fences come with pasted text. They cannot stand for a name, which may be any word.
+static void skip_remarks(words *in) {
+    for (skip_space(in); *in->at == '#' || strncmp(in->at, "```", 3) == 0; skip_space(in))
+        in->at += strcspn(in->at, "\r\n");
+}
+
+// False at the end of the text.
+static bool skip_word(words *in) {
+    skip_space(in);
+    const char *start = in->at;
+    while (*in->at && !space_length(in->at))
+        in->at++;
+    return in->at > start;
+}
+
+static bool read_count(words *in, gint64 *count) {
+    skip_remarks(in);
+    char *end;
+    *count = g_ascii_strtoll(in->at, &end, 10);
+    bool is_number = end > in->at && (!*end || space_length(end));
+    skip_word(in);
+    return is_number && *count >= 0 && *count <= G_MAXINT;
+}
+
+static bool skip_name_and_blobs(words *in) {
+    gint64 inputs, outputs;
+    if (!skip_word(in) || !read_count(in, &inputs) || !read_count(in, &outputs))
         return false;
-    for (guint64 i = 0; i < inputs + outputs; i++)
-        if (!strtok_r(NULL, SPACE, rest))
+    for (gint64 i = 0; i < inputs + outputs; i++)
+        if (!skip_word(in))
             return false;
     return true;
 }
 
-static void read_keys(sp_node *node, char **rest) {
-    for (char *word; (word = strtok_r(NULL, SPACE, rest));) {
-        char *end;
-        gint64 key = g_ascii_strtoll(word, &end, 10);
-        if (*end != '=')
-            continue; // The rest of a quoted string.
-        gint64 value = g_ascii_strtoll(end + 1, NULL, 10);
+// False, with nothing read, if the next word is not KEY=VALUE.
+static bool read_key(words *in, gint64 *key, double *value) {
+    skip_remarks(in);
+    char *end;
+    *key = g_ascii_strtoll(in->at, &end, 10);
+    if (end == in->at || *end != '=')
+        return false;
+    in->at = end + 1;
+    *value = g_ascii_strtod(in->at, NULL);
+    if (*in->at == '"') // A string in quotes may hold spaces.
+        in->at += 1 + strcspn(in->at + 1, "\"\r\n");
+    if (!space_length(in->at))
+        skip_word(in);
+    return true;
+}
+
+static void read_layer(sp_builder *builder, words *in) {
+    words start = *in;
+    skip_word(in);
+    const char *type = sp_builder_name(builder, start.at, (size_t)(in->at - start.at));
+    if (!skip_name_and_blobs(in)) {
+        sp_builder_fail(
+            builder, "line %u: expected a layer's type, name, input and output counts, and that many blobs",
+            start.line);
+        return;
+    }
+    sp_node *node = sp_builder_add_node(builder, "", type, 0);
+    gint64 key;
+    double value;
+    while (read_key(in, &key, &value)) {
         if (key == KEY_INT8)
             node->ncnn_int8 = value != 0;
         if (key == KEY_ACTIVATION)
-            node->ncnn_activation = (int)CLAMP(value, 0, G_MAXINT);
+            node->ncnn_activation = value > 0 && value < G_MAXINT ? (int)value : 0;
     }
-}
-
-static void read_layer(sp_lines *lines) {
-    char *rest;
-    const char *type = strtok_r(lines->line, SPACE, &rest);
-    if (!strtok_r(NULL, SPACE, &rest) || !skip_blobs(&rest))
-        sp_lines_fail(lines, "expected a layer's type, name, input and output counts, and that many blobs");
-    else
-        read_keys(sp_builder_add_node(lines->builder, "", type, 0), &rest);
 }
 
 bool sp_ncnn_detect(const uint8_t *data, size_t size) {
@@ -55,23 +106,22 @@ bool sp_ncnn_detect(const uint8_t *data, size_t size) {
 }
 
 void sp_ncnn_read(sp_builder *builder) {
-    g_auto(sp_lines) lines = sp_lines_open(builder, (const char *)builder->data);
-    if (!sp_lines_next(&lines) || !g_str_equal(lines.line, MAGIC)) {
-        sp_lines_fail(&lines, "an ncnn .param starts with a line that holds just " MAGIC);
+    g_autofree char *text = g_strndup((const char *)builder->data, builder->size);
+    words in = {.at = text, .line = 1};
+    gint64 magic, layers, blobs;
+    if (!read_count(&in, &magic) || magic != g_ascii_strtoll(MAGIC, NULL, 10)) {
+        sp_builder_fail(builder, "line %u: an ncnn .param starts with " MAGIC, in.line);
         return;
     }
-    guint64 layers = 0, blobs;
-    char *rest;
-    if (!sp_lines_next(&lines) ||
-        !g_ascii_string_to_unsigned(strtok_r(lines.line, SPACE, &rest), 10, 1, G_MAXINT, &layers, NULL) ||
-        !read_count(&rest, &blobs))
-        sp_lines_fail(&lines, "expected the counts of layers and blobs");
+    if (!read_count(&in, &layers) || !read_count(&in, &blobs) || layers == 0) {
+        sp_builder_fail(builder, "line %u: expected the counts of layers and blobs", in.line);
+        return;
+    }
     // ncnn stops at the count, and some published models have lines past it.
-    while (builder->model->nodes->len < layers && sp_lines_next(&lines))
-        read_layer(&lines);
-    if (builder->model->nodes->len != layers)
-        sp_builder_fail(builder,
-                        "it has %u layers where its header says %" G_GUINT64_FORMAT
-                        "; was it cut short or edited?",
-                        builder->model->nodes->len, layers);
+    const GPtrArray *nodes = builder->model->nodes;
+    for (skip_remarks(&in); *in.at && nodes->len < layers && sp_builder_ok(builder); skip_remarks(&in))
+        read_layer(builder, &in);
+    if (nodes->len != layers)
+        sp_builder_fail(builder, "it has %u layers where its header says %d; was it cut short or edited?",
+                        nodes->len, (int)layers);
 }

@@ -3,45 +3,93 @@
 #include "reducer/plan/closure.h"
 #include "support/spelling.h"
 
-static void keep_hidden(sp_plan *plan, const char *layer, const char *rule, const sp_node *node) {
-    g_autofree char *because = g_strdup_printf("needed by rule '%s', for %s", rule, node->op);
-    sp_keeps_add(plan->keeps, &(sp_keep){.op = layer, .because = because, .opsets = SP_ANY_OPSET});
+#include <string.h>
+
+static void keep_hidden(sp_keeps *keeps, const char *layer, const char *rule, const char *creator) {
+    g_autofree char *because = g_strdup_printf("needed by rule '%s', for %s", rule, creator);
+    sp_keeps_add(keeps, &(sp_keep){.op = layer, .because = because, .opsets = SP_ANY_OPSET});
 }
 
-// Some layers create others, depending on their parameters. A list of names has none, so any may be set.
-static void keep_for_parameters(sp_plan *plan, const cJSON *table, const sp_node *node, bool known) {
+// Some layers create others, depending on their parameters. `node` is NULL for a layer that is only named,
+// and so may have any.
+static void keep_for_parameters(sp_keeps *keeps, const cJSON *table, const char *creator,
+                                const sp_node *node) {
     const cJSON *row, *layer;
-    if (sp_data_contains(cJSON_GetObjectItem(table, "fuse_activations"), node->op)) {
+    if (sp_data_contains(cJSON_GetObjectItem(table, "fuse_activations"), creator)) {
         int activation = 0;
         cJSON_ArrayForEach(layer, cJSON_GetObjectItem(table, "activations")) {
-            if (cJSON_IsString(layer) && (!known || node->ncnn_activation == activation))
-                keep_hidden(plan, layer->valuestring, "fused activation", node);
+            if (cJSON_IsString(layer) && (!node || node->ncnn_activation == activation))
+                keep_hidden(keeps, layer->valuestring, "fused activation", creator);
             activation++;
         }
     }
     cJSON_ArrayForEach(row, cJSON_GetObjectItem(table, "int8")) {
-        if ((known && !node->ncnn_int8) || !sp_data_contains(cJSON_GetObjectItem(row, "layers"), node->op))
+        if ((node && !node->ncnn_int8) || !sp_data_contains(cJSON_GetObjectItem(row, "layers"), creator))
             continue;
         cJSON_ArrayForEach(layer, cJSON_GetObjectItem(row, "adds")) {
-            keep_hidden(plan, layer->valuestring, "int8 weights", node);
+            keep_hidden(keeps, layer->valuestring, "int8 weights", creator);
         }
     }
 }
 
-static void keep_layers(sp_plan *plan, const cJSON *table, const char *cpu) {
+static void keep_named_layers(sp_plan *plan, const cJSON *table) {
     sp_plan_keep_used_ops(plan);
     const GPtrArray *models = plan->goal.models->models;
     for (unsigned i = 0; i < models->len; i++) {
         const sp_model *model = models->pdata[i];
-        for (unsigned k = 0; k < model->nodes->len; k++)
-            keep_for_parameters(plan, table, model->nodes->pdata[k], model->format == SP_MODEL_NCNN);
+        for (unsigned k = 0; k < model->nodes->len; k++) {
+            const sp_node *node = model->nodes->pdata[k];
+            keep_for_parameters(plan->keeps, table, node->op, model->format == SP_MODEL_NCNN ? node : NULL);
+        }
     }
+    for (const char *const *layer = plan->goal.extra_ops; layer && *layer; layer++)
+        keep_for_parameters(plan->keeps, table, *layer, NULL);
+}
+
+static void keep_created_layers(sp_keeps *keeps, const cJSON *table, const char *cpu, bool vulkan) {
     bool is_arm = g_strcmp0(cpu, "arm") == 0 || g_strcmp0(cpu, "aarch64") == 0;
-    const char *tags[] = {is_arm ? "Arm" : "not Arm", NULL};
-    sp_close_over_rules(plan->keeps, table, &(sp_closure_setting){.tags = tags, .opsets = SP_ANY_OPSET});
+    const char *tags[] = {is_arm ? "Arm" : "not Arm", vulkan ? "Vulkan" : NULL, NULL};
+    sp_close_over_rules(keeps, table, &(sp_closure_setting){.tags = tags, .opsets = SP_ANY_OPSET});
     // A layer comes whole, with every type that it has.
-    for (unsigned i = 0; i < plan->keeps->list->len; i++)
-        sp_keeps_at(plan->keeps, i)->types = SP_TYPES_UNKNOWN;
+    for (unsigned i = 0; i < keeps->list->len; i++)
+        sp_keeps_at(keeps, i)->types = SP_TYPES_UNKNOWN;
+}
+
+// A rule marked "if_built" is for a need that only some applications or releases have. A library that does
+// without the layer today shows that this one has no such need.
+static void leave_out_unbuilt_layers(const sp_profile *library, const cJSON *table) {
+    const cJSON *rule;
+    cJSON_ArrayForEach(rule, cJSON_GetObjectItem(table, "rules")) {
+        cJSON *adds = cJSON_GetObjectItem(rule, "adds");
+        if (!cJSON_HasObjectItem(rule, "if_built"))
+            continue;
+        for (int i = cJSON_GetArraySize(adds) - 1; i >= 0; i--)
+            if (sp_profile_find_op(library, cJSON_GetArrayItem(adds, i)->valuestring) == SP_NONE)
+                cJSON_DeleteItemFromArray(adds, i);
+    }
+}
+
+// Symbols, the class names that RTTI leaves in a stripped file, and a line of ncnn's log.
+static bool tells_of_vulkan(const char *text) {
+    static const char *const marks[] = {"VulkanDevice", "VkCompute", "_vulkan_layer_creator", "_vulkanE",
+                                        "_vulkan@"};
+    if (!text)
+        return false;
+    if (g_str_has_prefix(text, "vkCreateComputePipelines failed"))
+        return true;
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+        if (strstr(text, "ncnn") && strstr(text, marks[i]))
+            return true;
+    return false;
+}
+
+static bool has_vulkan(const sp_profile *library) {
+    for (sp_id i = 0; library && i < library->facts->items->len; i++) {
+        const sp_item *item = sp_facts_item(library->facts, i);
+        if (tells_of_vulkan(item->name) || tells_of_vulkan(item->text))
+            return true;
+    }
+    return false;
 }
 
 // Those of the table, and any that a newer library has besides. The strings are borrowed.
@@ -58,9 +106,25 @@ static GPtrArray *list_layers(const sp_plan *plan, const cJSON *table) {
     return layers;
 }
 
-static void write_switches(sp_plan *plan, const cJSON *table) {
+// The layers to add if the user turns Vulkan on, as words of CMake.
+static char *list_vulkan_layers(const sp_plan *plan, const cJSON *table, const char *cpu) {
+    g_autoptr(sp_keeps) keeps = sp_keeps_new();
+    for (unsigned i = 0; i < plan->keeps->list->len; i++)
+        sp_keeps_add(keeps, sp_keeps_at(plan->keeps, i));
+    keep_created_layers(keeps, table, cpu, true);
+    GString *words = g_string_new(NULL);
+    for (unsigned i = plan->keeps->list->len; i < keeps->list->len; i++)
+        g_string_append_printf(words, "%s%s", words->len ? " " : "", sp_keeps_at(keeps, i)->op);
+    return g_string_free(g_string_ascii_down(words), FALSE);
+}
+
+static void write_switches(sp_plan *plan, const cJSON *table, const char *cpu, bool vulkan) {
     GString *out = sp_plan_add_file(plan, "ncnn.cmake", false);
-    g_string_append(out, sp_data_text("frameworks/ncnn/ncnn.cmake.in"));
+    g_autofree char *vulkan_layers = list_vulkan_layers(plan, table, cpu);
+    sp_data_fill(out, "frameworks/ncnn/ncnn.cmake.in",
+                 (const char *[]){"VULKAN_LAYERS", vulkan_layers, NULL});
+    if (vulkan)
+        g_string_append(out, "set(NCNN_VULKAN ON CACHE BOOL \"\" FORCE)\n");
     g_autoptr(GPtrArray) layers = list_layers(plan, table);
     for (unsigned i = 0; i < layers->len; i++) {
         g_autofree char *name = g_ascii_strdown(layers->pdata[i], -1);
@@ -106,20 +170,37 @@ static void cut_weak_exports(sp_plan *plan) {
     }
 }
 
+// The library cannot tell what a layer weighs that it does not have.
+static void check_for_growth(sp_plan *plan, const cJSON *table) {
+    g_autoptr(GString) added = g_string_new(NULL);
+    for (unsigned i = 0; i < plan->keeps->list->len; i++) {
+        const char *layer = sp_keeps_at(plan->keeps, i)->op;
+        if (sp_data_contains(cJSON_GetObjectItem(table, "layers"), layer) &&
+            sp_profile_find_op(plan->goal.library, layer) == SP_NONE)
+            g_string_append_printf(added, "%s%s", added->len ? ", " : "", layer);
+    }
+    if (added->len)
+        plan->no_prediction = sp_plan_text(plan, "the plan turns on layers that it lacks (%s)", added->str);
+}
+
 static bool fill(sp_plan *plan, GError **error) {
     const char *cpu;
     if (!sp_goal_cpu(&plan->goal, &cpu, error))
         return false;
     g_autoptr(cJSON) table = sp_data_table("frameworks/ncnn/layers.json");
-    keep_layers(plan, table, cpu);
+    if (sp_plan_knows_ops(plan))
+        leave_out_unbuilt_layers(plan->goal.library, table);
+    bool vulkan = has_vulkan(plan->goal.library);
+    keep_named_layers(plan, table);
+    keep_created_layers(plan->keeps, table, cpu, vulkan);
     warn_of_unknown_layers(plan, table);
     sp_plan_select(plan, NULL, NULL);
-    if (plan->goal.library)
+    if (sp_plan_knows_ops(plan)) {
         cut_weak_exports(plan);
-    write_switches(plan, table);
-    sp_plan_add(plan, notes,
-                "Add --keep Interp if the application resizes a Mat, and for a Vulkan build --keep Reshape "
-                "--keep Concat.");
+        check_for_growth(plan, table);
+    }
+    write_switches(plan, table, cpu, vulkan);
+    sp_plan_add(plan, notes, "Add --keep Interp if the application resizes a Mat.");
     return true;
 }
 

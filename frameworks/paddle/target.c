@@ -6,23 +6,53 @@
 
 #include <string.h>
 
-static const struct platform {
-    const char *cpu, *valid_targets, *cmake_flags;
-} platforms[] = {
-    {"aarch64", "arm",
-     "-DLITE_WITH_ARM=ON -DLITE_WITH_X86=OFF -DARM_TARGET_OS=armlinux -DARM_TARGET_ARCH_ABI=armv8 "
-     "-DARM_TARGET_LANG=gcc -DLITE_ON_TINY_PUBLISH=ON"},
-    {"arm", "arm",
-     "-DLITE_WITH_ARM=ON -DLITE_WITH_X86=OFF -DARM_TARGET_OS=armlinux -DARM_TARGET_ARCH_ABI=armv7hf "
-     "-DARM_TARGET_LANG=gcc -DLITE_ON_TINY_PUBLISH=ON"},
-    {"x86-64", "x86", "-DLITE_WITH_ARM=OFF -DLITE_WITH_X86=ON"},
+#define ARM_LINUX                                                                                            \
+    "-DLITE_WITH_ARM=ON -DLITE_WITH_X86=OFF -DARM_TARGET_OS=armlinux -DARM_TARGET_LANG=gcc "                 \
+    "-DLITE_ON_TINY_PUBLISH=ON"
+
+typedef struct {
+    const char *cpu;
+    const char *kernel_target; // As the records spell it.
+    const char *valid_targets; // As `opt` does.
+    const char *switches;
+} platform;
+
+static const platform platforms[] = {
+    {.cpu = "aarch64",
+     .kernel_target = "kARM",
+     .valid_targets = "arm",
+     .switches = ARM_LINUX " -DARM_TARGET_ARCH_ABI=armv8"},
+    {.cpu = "arm",
+     .kernel_target = "kARM",
+     .valid_targets = "arm",
+     .switches = ARM_LINUX " -DARM_TARGET_ARCH_ABI=armv7hf"},
+    {.cpu = "x86-64",
+     .kernel_target = "kX86",
+     .valid_targets = "x86",
+     .switches = "-DLITE_WITH_ARM=OFF -DLITE_WITH_X86=ON"},
+    {.cpu = "x86",
+     .kernel_target = "kX86",
+     .valid_targets = "x86",
+     .switches = "-DLITE_WITH_ARM=OFF -DLITE_WITH_X86=ON"},
+};
+
+// A kernel whose line holds these fields is compiled only with this switch. OpenCL's kFP16 needs nothing of
+// the CPU.
+static const struct {
+    const char *fields, *name;
+} kernel_switches[] = {
+    {",kARM,kFP16,", "LITE_WITH_ARM82_FP16"},
+    {",kHost,kFP16,", "LITE_WITH_ARM82_FP16"},
+    {",kOpenCL,", "LITE_WITH_OPENCL"},
+    {",kMetal,", "LITE_WITH_METAL"},
+    {",kXPU,", "LITE_WITH_XPU"},
+    {",kNNAdapter,", "LITE_WITH_NNADAPTER"},
 };
 
 // The union of several models' records. Each tree is keyed by the lines of one file, in the order to write.
 typedef struct {
     GTree *ops, *op_sources;
     GTree *kernels; // The value is the kernel's source, which keeps the two files paired.
-    bool for_x86, for_arm;
 } merged_records;
 
 static void clear_records(merged_records *merged) {
@@ -60,8 +90,6 @@ static bool merge_kernels(merged_records *merged, const sp_model *model, GError 
                            "files sorted apart, or written by different versions of opt?",
                            model->path, kernel, source, earlier);
         g_tree_insert(merged->kernels, kernel, source);
-        merged->for_x86 |= strstr(kernel, ",kX86,") != NULL;
-        merged->for_arm |= strstr(kernel, ",kARM,") != NULL;
     }
     return true;
 }
@@ -96,9 +124,6 @@ static void write_records(sp_plan *plan, const merged_records *merged) {
 }
 
 static void check_merged(sp_plan *plan, const merged_records *merged) {
-    if (merged->for_x86 && merged->for_arm)
-        sp_plan_add(plan, warnings,
-                    "the records mix kernels for x86 and for Arm, and a library has only one kind");
     for (unsigned i = 0; i < plan->keeps->list->len; i++) {
         const char *op = sp_keeps_at(plan->keeps, i)->op;
         if (!g_tree_lookup(merged->ops, op))
@@ -111,15 +136,51 @@ static GString *start_script(sp_plan *plan) {
     return sp_plan_add_script(plan, "Paddle-Lite", "lite/tools/build_linux.sh");
 }
 
-static const struct platform *find_platform(sp_plan *plan, const char *cpu) {
-    for (size_t i = 0; cpu && i < G_N_ELEMENTS(platforms); i++)
-        if (strcmp(platforms[i].cpu, cpu) == 0)
-            return &platforms[i];
-    if (cpu)
-        sp_plan_add(plan, warnings,
-                    "build.sh has no flags for CPU '%s', and builds for %s; --cpu x86-64 and arm also work",
-                    cpu, platforms[0].cpu);
-    return &platforms[0];
+// The first kernel whose line holds this text, or NULL.
+static const char *find_kernel(const merged_records *merged, const char *fields) {
+    for (GTreeNode *kernel = g_tree_node_first(merged->kernels); kernel; kernel = g_tree_node_next(kernel))
+        if (strstr(g_tree_node_key(kernel), fields))
+            return g_tree_node_key(kernel);
+    return NULL;
+}
+
+// `cpu` may be NULL, and then the records decide.
+static const platform *choose_platform(const merged_records *merged, const char *cpu, GError **error) {
+    const char *arm_kernel = find_kernel(merged, ",kARM,"), *x86_kernel = find_kernel(merged, ",kX86,");
+    if (arm_kernel && x86_kernel) {
+        sp_set_error(error,
+                     "the records mix kernels for Arm (%s) and x86 (%s), and a library has only one kind",
+                     arm_kernel, x86_kernel);
+        return NULL;
+    }
+    if (!cpu)
+        cpu = x86_kernel ? "x86-64" : "aarch64";
+    const char *kernel = arm_kernel ? arm_kernel : x86_kernel;
+    for (const platform *row = platforms; row < platforms + G_N_ELEMENTS(platforms); row++) {
+        if (!g_str_equal(row->cpu, cpu))
+            continue;
+        g_autofree char *field = g_strdup_printf(",%s,", row->kernel_target);
+        if (!kernel || strstr(kernel, field))
+            return row;
+        sp_set_error(
+            error,
+            "the records have the kernel %s, which a build for %s lacks; run opt with --valid_targets=%s",
+            kernel, cpu, row->valid_targets);
+        return NULL;
+    }
+    sp_set_error(error, "Paddle-Lite builds for aarch64, arm, x86-64 and x86, not for CPU '%s'", cpu);
+    return NULL;
+}
+
+static void write_build_script(sp_plan *plan, const merged_records *merged, const platform *build) {
+    g_autoptr(GString) switches = g_string_new(build->switches);
+    for (size_t i = 0; i < G_N_ELEMENTS(kernel_switches); i++)
+        if (find_kernel(merged, kernel_switches[i].fields) && !strstr(switches->str, kernel_switches[i].name))
+            g_string_append_printf(switches, " -D%s=ON", kernel_switches[i].name);
+    const char *prepare =
+        find_kernel(merged, ",kOpenCL,") ? sp_data_text("frameworks/paddle/paddle-opencl.sh.in") : "";
+    sp_data_fill(start_script(plan), "frameworks/paddle/paddle-lite.sh.in",
+                 (const char *[]){"PREPARE", prepare, "SWITCHES", switches->str, NULL});
 }
 
 // The model's weights, by the names that Paddle's exporters give them.
@@ -142,14 +203,14 @@ static void append_record_command(GString *out, const sp_model *model) {
     g_string_append_printf(out, "record %s %s\n", word, parameters_word);
 }
 
-static void plan_to_run_opt(sp_plan *plan, const struct platform *platform) {
+static void plan_to_run_opt(sp_plan *plan, const platform *build) {
     g_autoptr(GString) commands = g_string_new(NULL);
     const GPtrArray *models = plan->goal.models->models;
     for (unsigned i = 0; i < models->len; i++)
         append_record_command(commands, models->pdata[i]);
     sp_data_fill(start_script(plan), "frameworks/paddle/paddle-opt.sh.in",
-                 (const char *[]){"RECORDS", commands->str, "VALID_TARGETS", platform->valid_targets, "CPU",
-                                  platform->cpu, NULL});
+                 (const char *[]){"RECORDS", commands->str, "VALID_TARGETS", build->valid_targets, "CPU",
+                                  build->cpu, NULL});
     sp_plan_add(
         plan, notes,
         "These are the ops before optimization. The record files cannot be derived from them, so build.sh "
@@ -157,7 +218,7 @@ static void plan_to_run_opt(sp_plan *plan, const struct platform *platform) {
     sp_plan_add(plan, notes,
                 "  paddle_lite_opt --model_file=MODEL --param_file=PARAMETERS --valid_targets=%s "
                 "--optimize_out=FOLDER --record_tailoring_info=true",
-                platform->valid_targets);
+                build->valid_targets);
 }
 
 // A kernel's symbols spell its five fields with nothing between: "conv2dkARMkFloatkNCHWdef".
@@ -204,18 +265,19 @@ static bool fill(sp_plan *plan, GError **error) {
             return false;
     }
     sp_plan_keep_used_ops(plan);
-    const struct platform *platform = find_platform(plan, !cpu && merged.for_x86 ? "x86-64" : cpu);
+    const platform *build = choose_platform(&merged, cpu, error);
+    if (!build)
+        return false;
     if (!has_kernels) {
         sp_plan_select(plan, NULL, NULL);
         plan->no_prediction = "the optimizer has yet to choose its kernels";
-        plan_to_run_opt(plan, platform);
+        plan_to_run_opt(plan, build);
         return true;
     }
     select_kernels(plan, &merged);
     check_merged(plan, &merged);
     write_records(plan, &merged);
-    sp_data_fill(start_script(plan), "frameworks/paddle/paddle-lite.sh.in",
-                 (const char *[]){"PLATFORM", platform->cmake_flags, NULL});
+    write_build_script(plan, &merged, build);
     return true;
 }
 

@@ -6,6 +6,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <locale.h>
 #include <string.h>
 
 enum { MAX_BYTECODE_MIB = 64 };
@@ -93,7 +94,12 @@ static void read_zip(sp_builder *builder) {
     while (status >= ARCHIVE_WARN && (status = archive_read_next_header(zip, &entry)) >= ARCHIVE_WARN &&
            status != ARCHIVE_EOF && sp_builder_spend(builder, 100)) {
         const char *path = archive_entry_pathname(entry);
-        const char *name = path ? strchr(path, '/') : NULL;
+        if (!path) {
+            sp_builder_fail(builder,
+                            "a name in this zip file is not UTF-8; save the model under another name");
+            return;
+        }
+        const char *name = strchr(path, '/');
         is_torchscript |= g_strcmp0(name, "/constants.pkl") == 0;
         if (g_strcmp0(name, "/bytecode.pkl") == 0) {
             g_autoptr(GByteArray) bytes = read_entry(builder, zip);
@@ -114,6 +120,17 @@ static void read_zip(sp_builder *builder) {
                         "_save_for_lite_interpreter('model.ptl')");
 }
 
+// The top folder is named after the file that was saved, and libarchive drops a name that the locale cannot
+// spell.
+static void read_zip_in_utf8(sp_builder *builder) {
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    locale_t before = uselocale(utf8);
+    read_zip(builder);
+    uselocale(before);
+    if (utf8)
+        freelocale(utf8);
+}
+
 bool sp_ptl_detect(const uint8_t *data, size_t size) {
     return (size >= 4 && memcmp(data, "PK\3\4", 4) == 0) || sp_fb_has_identifier(data, size, "PTMF");
 }
@@ -122,5 +139,5 @@ void sp_ptl_read(sp_builder *builder) {
     if (sp_fb_has_identifier(builder->data, builder->size, "PTMF"))
         read_flatbuffer(builder);
     else
-        read_zip(builder);
+        read_zip_in_utf8(builder);
 }

@@ -1,9 +1,19 @@
-// PyTorch's selective build in its flat form, which lists only the ops that a model calls. The other form
-// must also list all that those call, and only running the model reveals that.
+// PyTorch's selective build reads one YAML file, in either of two forms.
+//
+// The tracer's form lists all that a run of the models called, and torchgen then generates no other kernel.
+// Only running a model reveals those callees, so it can be written only from traces.
+//
+// The flat form lists the ops that the models call themselves. torchgen never sees it: it filters just the
+// registrations written by hand. It also forces static dispatch to the CPU backend, where q_scale and
+// int_repr are errors. Adding the QuantizedCPU backend is no cure, for then clone and squeeze always go to
+// that one. So a quantized model with no trace gets the tracer's form with every op selected.
 #include "reducer/plan/target.h"
+#include "frameworks/pytorch/trace.h"
 #include "reducer/plan/data.h"
 
 #include <string.h>
+
+#define TRACE_ADVICE "run model_tracer on each model, and give only the YAML files that it writes as --model"
 
 static const struct {
     const char *linker, *flags;
@@ -13,22 +23,91 @@ static const struct {
     {"MSVC", "/WHOLEARCHIVE:torch.lib /WHOLEARCHIVE:torch_cpu.lib"},
 };
 
-static void write_list(sp_plan *plan) {
-    GString *out = sp_plan_add_file(plan, "selected_ops.yaml", false);
+static bool check_names(const sp_plan *plan, GError **error) {
     for (unsigned i = 0; i < plan->keeps->list->len; i++) {
-        sp_keep *keep = sp_keeps_at(plan->keeps, i);
-        keep->types = SP_TYPES_UNKNOWN;
-        if (!strstr(keep->op, "::"))
-            sp_plan_add(plan, warnings,
-                        "'%s' is left out: PyTorch's ops have a namespace, as in aten::add.Tensor", keep->op);
-        else if (sp_plan_can_write(plan, keep->op))
-            g_string_append_printf(out, "- %s\n", keep->op);
+        const char *op = sp_keeps_at(plan->keeps, i)->op;
+        if (!strstr(op, "::") || !sp_is_plain_name(op))
+            return sp_fail(
+                error,
+                "'%s' cannot be an op of PyTorch; write its namespace and overload, as in aten::add.Tensor",
+                op);
     }
-    if (out->len == 0)
-        g_string_append(out, "[]\n");
+    return true;
 }
 
-static void write_script(sp_plan *plan) {
+static bool check_overloads(const sp_model *model, GError **error) {
+    const sp_trace *trace = model->extra;
+    for (GTreeNode *op = g_tree_node_first(trace->ops); op; op = g_tree_node_next(op))
+        if (GPOINTER_TO_UINT(g_tree_node_value(op)) & SP_TRACED_ALL_OVERLOADS)
+            return sp_fail(
+                error,
+                "%s: %s stands for all its overloads, which PyTorch's CMake build refuses; list each, "
+                "with include_all_overloads: false",
+                model->path, (const char *)g_tree_node_key(op));
+    return true;
+}
+
+// Whether traces tell all that the kept ops call.
+static bool is_traced(const sp_plan *plan) {
+    const GPtrArray *models = plan->goal.models->models;
+    for (unsigned i = 0; i < models->len; i++)
+        if (((const sp_model *)models->pdata[i])->format != SP_MODEL_PYTORCH_TRACE)
+            return false;
+    for (const char *const *op = plan->goal.extra_ops; op && *op; op++)
+        if (!sp_models_find_op(plan->goal.models, *op))
+            return false;
+    return true;
+}
+
+static bool is_quantized(const sp_plan *plan) {
+    g_autoptr(GRegex) name = g_regex_new("quantize|::(q_|qscheme|int_repr|qlinear|qconv)", 0, 0, NULL);
+    for (unsigned i = 0; i < plan->keeps->list->len; i++)
+        if (g_regex_match(name, sp_keeps_at(plan->keeps, i)->op, 0, NULL))
+            return true;
+    return false;
+}
+
+static GString *add_list(sp_plan *plan) {
+    return sp_plan_add_file(plan, "selected_ops.yaml", false);
+}
+
+static bool write_traced(sp_plan *plan, GError **error) {
+    g_autoptr(sp_trace) merged = sp_trace_new();
+    const GPtrArray *models = plan->goal.models->models;
+    for (unsigned i = 0; i < models->len; i++) {
+        const sp_model *model = models->pdata[i];
+        if (!check_overloads(model, error))
+            return false;
+        sp_trace_merge(merged, model->extra);
+    }
+    merged->keeps_all_types |= plan->goal.extra_ops != NULL;
+    sp_trace_write(merged, add_list(plan));
+    return true;
+}
+
+static void write_unpruned(sp_plan *plan) {
+    g_autoptr(sp_trace) all = sp_trace_new();
+    all->keeps_all_ops = all->keeps_all_types = true;
+    for (unsigned i = 0; i < plan->keeps->list->len; i++)
+        g_tree_insert(all->ops, (char *)sp_keeps_at(plan->keeps, i)->op, GUINT_TO_POINTER(SP_TRACED_ROOT));
+    sp_trace_write(all, add_list(plan));
+    sp_plan_add(plan, notes,
+                "This build keeps every op: a flat list would force static dispatch, which breaks quantized "
+                "models. To drop ops, " TRACE_ADVICE ".");
+}
+
+static void write_flat(sp_plan *plan) {
+    GString *out = add_list(plan);
+    for (unsigned i = 0; i < plan->keeps->list->len; i++)
+        g_string_append_printf(out, "- %s\n", sp_keeps_at(plan->keeps, i)->op);
+    if (out->len == 0)
+        g_string_append(out, "[]\n");
+    sp_plan_add(plan, notes,
+                "A flat list removes no generated kernel, only registrations written by hand, and its static "
+                "dispatch takes no quantized tensors. To drop ops, " TRACE_ADVICE ".");
+}
+
+static void write_script(sp_plan *plan, bool is_flat) {
     sp_plan_add(plan, notes, "Ops register from static initializers, so link these two libraries whole:");
     cJSON *details = cJSON_AddObjectToObject(plan->details, "whole_archive");
     g_autoptr(GString) lines = g_string_new(NULL);
@@ -39,7 +118,8 @@ static void write_script(sp_plan *plan) {
         cJSON_AddStringToObject(details, whole_archive[i].linker, whole_archive[i].flags);
     }
     sp_data_fill(sp_plan_add_script(plan, "PyTorch 2.8 or older", "scripts/build_mobile.sh"),
-                 "frameworks/pytorch/pytorch.sh.in", (const char *[]){"WHOLE_ARCHIVE", lines->str, NULL});
+                 "frameworks/pytorch/pytorch.sh.in",
+                 (const char *[]){"TRACING_BASED", is_flat ? "0" : "1", "WHOLE_ARCHIVE", lines->str, NULL});
 }
 
 // The interpreter's own ops, such as aten::len.t, and those outside aten have no registration that the rules
@@ -58,24 +138,42 @@ static void excuse_ops_with_schemas(sp_plan *plan) {
     }
 }
 
+// Only generated kernels are known to go. A row such as "quantized::*" is a library written by hand.
+static void uncut_what_stays(sp_plan *plan, bool traced) {
+    const sp_profile *library = plan->goal.library;
+    for (sp_id i = 0; i < library->registration_count; i++)
+        if (!traced || !g_str_has_prefix(library->ops[library->registrations[i].op], "aten::"))
+            plan->cut_registrations[i] = false;
+}
+
 static bool fill(sp_plan *plan, GError **error) {
-    (void)error;
     sp_plan_keep_used_ops(plan);
     sp_keeps_sort(plan->keeps);
-    write_list(plan);
+    if (!check_names(plan, error))
+        return false;
+    bool traced = is_traced(plan), is_flat = !traced && !is_quantized(plan);
     plan->no_prediction = "its ops call each other through a dispatcher";
-    if (sp_plan_knows_ops(plan))
+    if (sp_plan_knows_ops(plan)) {
         excuse_ops_with_schemas(plan);
-    sp_plan_select(plan, NULL, NULL);
+        sp_plan_select(plan, NULL, NULL);
+        uncut_what_stays(plan, traced);
+    }
+    if (is_flat)
+        write_flat(plan);
+    else if (!traced)
+        write_unpruned(plan);
+    else if (!write_traced(plan, error))
+        return false;
     sp_plan_add(plan, notes, "Names match exactly: aten::add does not select aten::add.Tensor.");
-    write_script(plan);
+    write_script(plan, is_flat);
     return true;
 }
 
 const sp_target sp_target_pytorch = {
     .name = "pytorch",
     .framework = "pytorch",
-    .formats = SP_FORMAT_BIT(SP_MODEL_PTL) | SP_FORMAT_BIT(SP_MODEL_OP_LIST),
+    .formats =
+        SP_FORMAT_BIT(SP_MODEL_PTL) | SP_FORMAT_BIT(SP_MODEL_PYTORCH_TRACE) | SP_FORMAT_BIT(SP_MODEL_OP_LIST),
     .options = (const char *const[]){"--keep", NULL},
     .fill = fill,
 };

@@ -94,7 +94,11 @@ static void list_dropped_ops(sp_plan *plan) {
 static const char *obstacle_to_prediction(const sp_plan *plan) {
     const char *obstacle =
         sp_claim_obstacle(plan->goal.library, plan->goal.models ? SP_CLAIM_PREDICTION : SP_CLAIM_SAVING);
-    return obstacle ? obstacle : plan->no_prediction;
+    if (obstacle)
+        return obstacle;
+    if (plan->no_prediction)
+        return plan->no_prediction;
+    return plan->missing->len ? "the build needs ops that it lacks, and whose size it cannot tell" : NULL;
 }
 
 void sp_plan_finish(sp_plan *plan) {

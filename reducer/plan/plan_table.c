@@ -70,7 +70,7 @@ sp_table *sp_plan_table(const sp_plan *plan, const char *folder) {
     };
     sp_table *table = sp_table_new(NULL, columns, COLUMN_COUNT);
     table->title = sp_table_printf(table, "Plan for target %s", plan->target->name);
-    if (plan->goal.models && sp_plan_knows_ops(plan))
+    if (plan->drop->len)
         table->title = sp_table_printf(table, "%s: drops %u of the library's %u ops", table->title,
                                        plan->drop->len, plan->goal.library->op_count);
     if (plan->goal.library)

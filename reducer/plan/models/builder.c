@@ -34,6 +34,8 @@ void sp_model_free(sp_model *model) {
     g_clear_pointer(&model->records.op_sources, g_ptr_array_unref);
     g_clear_pointer(&model->records.kernels, g_ptr_array_unref);
     g_clear_pointer(&model->records.kernel_sources, g_ptr_array_unref);
+    if (model->extra)
+        model->free_extra(model->extra);
     g_ptr_array_unref(model->nodes);
     g_ptr_array_unref(model->values);
     g_string_chunk_free(model->strings);

@@ -19,6 +19,7 @@ typedef enum {
     SP_MODEL_PADDLE,      // A .pdmodel.
     SP_MODEL_PADDLE_LITE, // The folder of record files that Paddle-Lite's `opt` writes.
     SP_MODEL_NCNN,
+    SP_MODEL_PYTORCH_TRACE,
     SP_MODEL_ORT_CONFIG, // ONNX Runtime's list of required operators.
     SP_MODEL_OP_LIST,    // Bare names: on lines, between commas, or as a YAML list.
 } sp_model_format;
@@ -68,6 +69,9 @@ typedef struct {
     bool all_ops_required; // A config with no op lines and `!no_ops_specified_means_all_ops_are_required`.
     sp_type_set allowed_types; // A config's `!globally_allowed_types`, or 0.
     sp_paddle_records records; // SP_MODEL_PADDLE_LITE only.
+
+    void *extra; // What else the reader has for its framework's target.
+    GDestroyNotify free_extra;
 
     GPtrArray *values;     // Storage.
     GStringChunk *strings; // Storage.

@@ -1,4 +1,5 @@
 // Tells a model's format from its content, and hands it to that format's reader.
+#include "frameworks/pytorch/trace.h"
 #include "reducer/plan/models/readers.h"
 #include "support/file.h"
 
@@ -18,6 +19,7 @@ static const reader readers[] = {
     [SP_MODEL_PADDLE] = {"pdmodel", "paddle-lite", false, sp_paddle_detect, sp_paddle_read},
     [SP_MODEL_PADDLE_LITE] = {"paddle-lite", "paddle-lite", false, NULL, NULL},
     [SP_MODEL_NCNN] = {"ncnn", "ncnn", true, sp_ncnn_detect, sp_ncnn_read},
+    [SP_MODEL_PYTORCH_TRACE] = {"pytorch-trace", "pytorch", true, sp_trace_detect, sp_trace_read},
     [SP_MODEL_ORT_CONFIG] = {"ort-config", "onnxruntime", true, sp_ort_config_detect, sp_ort_config_read},
     [SP_MODEL_OP_LIST] = {"op-list", NULL, true, sp_op_list_detect, sp_op_list_read},
 };

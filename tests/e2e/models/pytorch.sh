@@ -12,3 +12,9 @@ expect_text stderr export_opnames
 head -c 1000 "$models/lite.ptl" >cut.ptl
 expect_status 2 sizeprof ops cut.ptl
 expect_text stderr 'cut short'
+
+# PyTorch names the zip's top folder after the file, and marks the names as UTF-8. These two are of one length.
+folder=$(grep -aom1 '[[:alnum:]_]*/bytecode.pkl' "$models/lite.ptl" | head -1 | cut -d/ -f1)
+LC_ALL=C sed "s,$folder/,è${folder:2}/,g" "$models/lite.ptl" >modèle.ptl
+expect_status 1 cmp "$models/lite.ptl" modèle.ptl
+LC_ALL=C sizeprof ops modèle.ptl --format json | jq -r '"- " + .ops[].op' | diff - "$models/lite_ops.yaml"

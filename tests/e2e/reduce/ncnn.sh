@@ -29,3 +29,12 @@ expect_equal "$(layers_on 'MyLayer m 1 1 a b' 2>stderr)" "bias cast input packin
 expect_text stderr "MyLayer is not a known layer"
 layers_on 'Relu r 1 1 a b' >/dev/null 2>stderr
 expect_text stderr "did you mean 'ReLU'?"
+
+# A layer that is only named may have any parameters.
+expect_equal "$(layers_on 'Softmax s 1 1 a b' --keep Convolution)" "bias cast clip convolution dequantize flatten hardswish \
+innerproduct input mish packing padding quantize relu requantize scale sigmoid softmax"
+
+layers_on 'SDPA s 1 1 a b' --keep InnerProduct >/dev/null
+expect_text b/CMakeCache.txt WITH_LAYER_concat:BOOL=OFF
+cmake -S . -B b -C out/ncnn.cmake -DNCNN_VULKAN=ON >/dev/null
+expect_text b/CMakeCache.txt WITH_LAYER_concat:BOOL=ON

@@ -43,5 +43,33 @@ for line in "--param_file=$PWD/net.pdiparams" --record_tailoring_info=true -DARM
     grep -qxF -- "$line" calls || fail "the build did not get $line"
 done
 cmp raw/merged/.tailored_kernels_list out/.tailored_kernels_list
-expect_status 0 sizeprof reduce --model net.pdmodel --cpu x86 -o raw
-expect_text stderr "no flags for CPU 'x86', and builds for aarch64"
+
+# Prints the switches that a plan's build turns on.
+switches() { # FLAG...
+    sizeprof reduce "$@" -o plan >/dev/null
+    rm calls
+    plan/build.sh source
+    sed -n 's/^-DLITE_WITH_\(.*\)=ON/\1/p' calls | paste -sd' '
+}
+records half conv2d conv_op.cc conv2d,kARM,kFP16,kNCHW,def conv_compute.cc
+records gpu conv2d conv_op.cc conv2d,kOpenCL,kFP16,kImageDefault,image2d conv_image_compute.cc
+records pc conv2d conv_op.cc conv2d,kX86,kFloat,kNCHW,def conv_compute.cc
+expect_equal "$(switches --model half)" "ARM ARM82_FP16"
+expect_equal "$(switches --model gpu)" "ARM OPENCL"
+expect_text calls gen_opencl_code.py
+expect_equal "$(switches --model pc)" X86
+expect_equal "$(switches --model pc --cpu x86)" X86
+
+# The build compiles every file in this folder.
+mkdir plan/build/kernel_tailor_src_dir
+touch plan/build/kernel_tailor_src_dir/conv_compute_x86_for_strip.cc
+expect_equal "$(switches --model a)" ARM
+expect_equal "$(find plan -name '*_for_strip.cc')" ""
+
+sizeprof reduce --model net.pdmodel --cpu x86 -o raw >/dev/null
+expect_text raw/build.sh --valid_targets=x86
+expect_status 2 sizeprof reduce --model pc --cpu arm -o plan
+expect_text stderr "which a build for arm lacks"
+expect_status 2 sizeprof reduce --model pc --model a -o plan
+expect_text stderr "mix kernels"
+expect_status 2 sizeprof reduce --model a --cpu other -o plan

@@ -4,10 +4,12 @@
 . "$(dirname "$0")/../../lib.sh"
 # shellcheck source=tests/reduce-lib.sh
 . "$TESTS/reduce-lib.sh"
-printf 'aten::relu\naten::add.Tensor\nconv2d\n' >ops.txt
+printf 'aten::relu\naten::add.Tensor\n' >ops.txt
+expect_status 2 sizeprof reduce --model ops.txt --keep conv2d --target pytorch -o out
+expect_text stderr "'conv2d' cannot be an op of PyTorch"
 expect_status 0 sizeprof reduce --model ops.txt --target pytorch -o out
 expect_equal "$(cat out/selected_ops.yaml)" $'- aten::add.Tensor\n- aten::relu'
-expect_text stderr "'conv2d' is left out"
+expect_text stdout "removes no generated kernel"
 for flag in --whole-archive -force_load /WHOLEARCHIVE:; do expect_text stdout "$flag"; done
 
 mock_tools scripts/build_mobile.sh
@@ -18,3 +20,11 @@ for line in -DFOO=1 "SELECTED_OP_LIST=$PWD/out/selected_ops.yaml" BUILD_LITE_INT
 done
 expect_status 0 sizeprof reduce --model "$TESTS/models/formats/lite.ptl" -o out
 expect_no_text stdout predict
+
+# The flat form would force static dispatch, under which q_scale and int_repr are errors.
+expect_status 0 sizeprof reduce --model ops.txt --keep quantized::conv2d.new --target pytorch -o out
+expect_text out/selected_ops.yaml "include_all_operators: true"
+expect_text out/selected_ops.yaml "  quantized::conv2d.new:"
+rm calls
+out/build.sh source >/dev/null
+expect_no_text calls TRACING_BASED=0
