@@ -2,7 +2,7 @@
 #include "cli/command.h"
 
 static sp_dimension default_dimension(const sp_profile *old, const sp_profile *new) {
-    if (sp_facts_has_note(new->facts, SP_NOTE_TYPE, "archive"))
+    if (new->facts->binary.type == SP_BINARY_ARCHIVE)
         return SP_DIM_KIND; // Most of a static library is not code, and that is the first thing to know.
     return old->op_count && new->op_count ? SP_DIM_OP : SP_DIM_SYMBOL;
 }

@@ -27,11 +27,8 @@ static int run(const sp_call *call, GError **error) {
         return SP_EXIT_ERROR;
     if (request.rules || request.api)
         sp_warn("a report does not hold --rules or --api; give them to the commands that read it");
-    for (sp_id i = 0; i < facts->notes->len; i++) {
-        const sp_note *note = &g_array_index(facts->notes, sp_note, i);
-        if (g_str_equal(note->key, SP_NOTE_WARNING))
-            sp_warn("%s", note->value);
-    }
+    for (unsigned i = 0; i < facts->binary.warnings.count; i++)
+        sp_warn("%s", facts->binary.warnings.texts[i]);
     return SP_EXIT_OK;
 }
 

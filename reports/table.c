@@ -104,11 +104,9 @@ void sp_table_set_profile(sp_table *table, const sp_profile *profile) {
     cJSON_DeleteItemFromObject(table->fields, "confidence");
     cJSON_AddItemToObject(table->fields, "confidence", sp_confidence_json(profile, table->profile));
     table->profile = profile;
-    for (sp_id i = 0; i < profile->facts->notes->len; i++) {
-        const sp_note *note = &g_array_index(profile->facts->notes, sp_note, i);
-        if (g_str_equal(note->key, SP_NOTE_WARNING))
-            sp_table_warn(table, "%s: %s", profile->path, note->value);
-    }
+    const sp_text_set *warnings = &profile->facts->binary.warnings;
+    for (unsigned i = 0; i < warnings->count; i++)
+        sp_table_warn(table, "%s: %s", profile->path, warnings->texts[i]);
 }
 
 void sp_json_add_integer(cJSON *object, const char *key, int64_t value) {

@@ -140,10 +140,11 @@ bool sp_debug_file_find(const sp_input *input, const sp_elf_file *file, sp_debug
                sp_fail(error, "the folder %s has no debug file for it", named);
     if (named)
         return take(&shipped, named, found, error);
-    guint notes = input->facts->notes->len;
+    unsigned warnings = input->facts->binary.warnings.count;
     if (input->request->needs == 0 || has_dwarf(file) || search(&shipped, SP_DEBUG_ROOT, found))
         return true;
-    if (*shipped.link && input->facts->notes->len == notes) // Else a warning has told of a wrong one.
+    if (*shipped.link &&
+        input->facts->binary.warnings.count == warnings) // Else a warning has told of a wrong one.
         sp_facts_warn(input->facts, "its debug file %s was not found; name it with --debug-file",
                       shipped.link);
     return true;

@@ -33,7 +33,7 @@ static bool apply_map(sp_facts *facts, const char *path, const char *map_path, G
 bool sp_apply_link_inputs(sp_facts *facts, const char *path, const sp_request *request, GError **error) {
     if (!request->map && !(request->libs && *request->libs))
         return true;
-    if (sp_facts_has_note(facts, SP_NOTE_TYPE, "object") || sp_facts_has_note(facts, SP_NOTE_TYPE, "archive"))
+    if (!sp_binary_is_linked(&facts->binary))
         return sp_fail(error, "%s: is not a linked file, so %s does not apply to it", path,
                        request->map ? "--map" : "--libs");
     sp_progress("tracing the link's inputs");

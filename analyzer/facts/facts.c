@@ -4,7 +4,6 @@ struct sp_facts_storage {
     GStringChunk *strings;
     GPtrArray *buffers;     // GBytes
     GHashTable *source_ids; // path -> id + 1
-    GHashTable *noted;      // "key value"
     GArray *carvings;       // sp_piece
 };
 
@@ -23,7 +22,6 @@ sp_facts *sp_facts_new(void) {
         .strings = g_string_chunk_new(1 << 16),
         .buffers = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
         .source_ids = g_hash_table_new(g_str_hash, g_str_equal),
-        .noted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .carvings = ARRAY_OF(sp_piece),
     };
     sp_facts facts = {
@@ -35,10 +33,10 @@ sp_facts *sp_facts_new(void) {
         .objects = ARRAY_OF(sp_object),
         .origins = ARRAY_OF(sp_origin),
         .pieces = ARRAY_OF(sp_piece),
-        .notes = ARRAY_OF(sp_note),
         .sources = g_ptr_array_new(),
         .storage = g_memdup2(&storage, sizeof storage),
     };
+    sp_binary_init(&facts.binary);
     return g_memdup2(&facts, sizeof facts);
 }
 
@@ -46,8 +44,8 @@ void sp_facts_free(sp_facts *facts) {
     if (!facts)
         return;
     struct sp_facts_storage *storage = facts->storage;
-    GArray *arrays[] = {facts->sections, facts->items,   facts->aliases, facts->edges, facts->roots,
-                        facts->objects,  facts->origins, facts->pieces,  facts->notes, storage->carvings};
+    GArray *arrays[] = {facts->sections, facts->items,   facts->aliases, facts->edges,     facts->roots,
+                        facts->objects,  facts->origins, facts->pieces,  storage->carvings};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     g_ptr_array_unref(facts->sources);
@@ -56,7 +54,7 @@ void sp_facts_free(sp_facts *facts) {
     g_string_chunk_free(storage->strings);
     g_ptr_array_unref(storage->buffers);
     g_hash_table_unref(storage->source_ids);
-    g_hash_table_unref(storage->noted);
+    sp_binary_clear(&facts->binary);
     g_free(storage);
     g_free(facts);
 }
@@ -77,42 +75,6 @@ sp_id sp_facts_source(sp_facts *facts, const char *path) {
     g_ptr_array_add(facts->sources, copy);
     g_hash_table_insert(facts->storage->source_ids, copy, GUINT_TO_POINTER(facts->sources->len));
     return facts->sources->len - 1;
-}
-
-void sp_facts_note(sp_facts *facts, const char *key, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *value = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    if (!g_hash_table_add(facts->storage->noted, g_strconcat(key, " ", value, NULL)))
-        return;
-    sp_note note = {sp_facts_copy(facts, key, -1), sp_facts_copy(facts, value, -1)};
-    g_array_append_val(facts->notes, note);
-}
-
-void sp_facts_remove_notes(sp_facts *facts, const char *key) {
-    for (guint i = facts->notes->len; i-- > 0;) {
-        const sp_note *note = &g_array_index(facts->notes, sp_note, i);
-        if (!g_str_equal(note->key, key))
-            continue;
-        g_autofree char *both = g_strconcat(key, " ", note->value, NULL);
-        g_hash_table_remove(facts->storage->noted, both);
-        g_array_remove_index(facts->notes, i);
-    }
-}
-
-const char *sp_facts_find_note(const sp_facts *facts, const char *key) {
-    for (guint i = 0; i < facts->notes->len; i++) {
-        const sp_note *note = &g_array_index(facts->notes, sp_note, i);
-        if (g_str_equal(note->key, key))
-            return note->value;
-    }
-    return NULL;
-}
-
-bool sp_facts_has_note(const sp_facts *facts, const char *key, const char *value) {
-    g_autofree char *both = g_strconcat(key, " ", value, NULL);
-    return g_hash_table_contains(facts->storage->noted, both);
 }
 
 sp_sizes sp_facts_total(const sp_facts *facts) {

@@ -8,6 +8,8 @@
 // A reader appends in any order and then seals. Strings are borrowed: from a buffer that the facts retain,
 // from sp_facts_copy, or from a literal. They are raw, and may hold any bytes but NUL.
 #pragma once
+#include "analyzer/facts/binary.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -139,33 +141,8 @@ static inline void sp_sizes_add_piece(sp_sizes *sizes, const sp_piece *piece) {
     sizes->vm += piece->measures & SP_IN_VM ? (int64_t)piece->bytes : 0;
 }
 
-// Something true of the file as a whole. A key may repeat.
 typedef struct {
-    const char *key, *value;
-} sp_note;
-
-#define SP_NOTE_FORMAT "format"         // "elf", "coff", "pe" or "macho"
-#define SP_NOTE_TYPE "type"             // "library", "program", "object" or "archive"
-#define SP_NOTE_REFERENCES "references" // "full", "relocations" (code was not decoded) or "none"
-#define SP_NOTE_STRIPPED "stripped"     // "yes" if no symbol table was found, here or in a debug file
-#define SP_NOTE_NEEDS "needs"           // A shared library that it loads.
-#define SP_NOTE_PRODUCER "producer"     // A compiler or linker, with its flags where they were recorded.
-#define SP_NOTE_PAGE_SIZE "page-size"   // The alignment of segments, in decimal.
-#define SP_NOTE_BUILD_ID "build-id"     // In hexadecimal.
-#define SP_NOTE_VERSION "version" // A symbol version that it defines, then its exports, each after a space.
-#define SP_NOTE_WARNING "warning" // For the user: what could not be read, and what follows from that.
-
-// Byte counts in decimal, which add up over a key's notes. The CPU may follow, to keep slices apart.
-#define SP_NOTE_STRIPPABLE "strippable" // Objects: debug info with its tables.
-#define SP_NOTE_IR_BYTES "ir-bytes"     // Objects: sections of compiler IR, with their tables.
-#define SP_NOTE_RELATIVE_RELOCATIONS "relative-relocations" // ELF: those that are not packed.
-
-// Objects and archives.
-#define SP_NOTE_ONLY_IR "only-ir"   // "all" or "some" objects hold compiler IR alone: ship bytes are unknown.
-#define SP_NOTE_CODEVIEW "codeview" // "/Z7" if an object holds its debug types, "/Zi" if a PDB does.
-#define SP_NOTE_SHARED_SECTIONS "shared-sections" // "yes" if functions lack sections of their own.
-
-typedef struct {
+    sp_binary binary;
     GArray *sections;   // sp_section
     GArray *items;      // sp_item
     GArray *aliases;    // sp_alias; by item once sealed
@@ -174,7 +151,6 @@ typedef struct {
     GArray *objects;    // sp_object
     GArray *origins;    // sp_origin
     GArray *pieces;     // sp_piece; by item once sealed, with SP_NONE last and alike pieces merged
-    GArray *notes;      // sp_note
     GPtrArray *sources; // Paths of source files.
 
     // Once sealed, item i has edges [first_edge[i], first_edge[i + 1]), and its pieces likewise.
@@ -214,15 +190,7 @@ const char *sp_facts_copy(sp_facts *facts, const char *text, gssize length);
 // The id of a source path, which is copied if it is new.
 sp_id sp_facts_source(sp_facts *facts, const char *path);
 
-// Adds a note unless an equal one exists.
-void sp_facts_note(sp_facts *facts, const char *key, const char *format, ...) G_GNUC_PRINTF(3, 4);
-#define sp_facts_warn(facts, ...) sp_facts_note(facts, SP_NOTE_WARNING, __VA_ARGS__)
-
-void sp_facts_remove_notes(sp_facts *facts, const char *key);
-
-// The first value noted under `key`, or NULL; and whether any note has this key and value.
-const char *sp_facts_find_note(const sp_facts *facts, const char *key);
-bool sp_facts_has_note(const sp_facts *facts, const char *key, const char *value);
+#define sp_facts_warn(facts, ...) sp_binary_warn(&(facts)->binary, __VA_ARGS__)
 
 // Asks the next seal to give `origin` to up to `bytes` of what `item` (which may be SP_NONE) owns of
 // `kind` in `section`, out of the bytes that have no origin yet. The totals do not change.

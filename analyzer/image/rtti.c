@@ -95,7 +95,7 @@ static void add_name(sp_image *image, const sp_address_index *named, const char 
 }
 
 void sp_image_name_classes(sp_image *image) {
-    if (!sp_facts_has_note(image->input.facts, SP_NOTE_STRIPPED, "yes"))
+    if (!image->input.facts->binary.stripped)
         return;
     sp_sort_by_address(image->symbols);
     sp_address_index named = {0};

@@ -48,8 +48,7 @@ static sp_attribution *attribution_new(sp_profile *profile) {
     work->profile = profile;
     work->facts = profile->facts;
     work->evidence = &profile->detail->evidence;
-    work->evidence->code_decoded = !sp_facts_has_note(work->facts, SP_NOTE_REFERENCES, "none") &&
-                                   !sp_facts_has_note(work->facts, SP_NOTE_REFERENCES, "relocations");
+    work->evidence->code_decoded = work->facts->binary.traced == SP_TRACED_FULLY;
     work->op_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     work->strings = g_ptr_array_new_with_free_func((GDestroyNotify)g_string_chunk_free);
     g_ptr_array_add(work->strings, g_string_chunk_new(1024));

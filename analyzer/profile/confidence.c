@@ -13,7 +13,7 @@ static sp_verdict unknown(const char *reason) {
 }
 
 static bool is_stripped(const sp_profile *profile) {
-    return sp_facts_has_note(profile->facts, SP_NOTE_STRIPPED, "yes");
+    return profile->facts->binary.stripped;
 }
 
 // ---- Verdicts

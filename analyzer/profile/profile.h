@@ -57,7 +57,7 @@ typedef struct {
 
 typedef struct {
     const char *path; // As the user gave it.
-    sp_facts *facts;  // Sealed, with an item added for each registration's row. Warnings are its notes.
+    sp_facts *facts;  // Sealed, with an item added for each registration's row.
     sp_sizes total;
     const char *framework; // The name of the rules in use, or NULL.
 

@@ -48,27 +48,25 @@ static bool is_from_mingw(const sp_facts *facts) {
              (g_str_has_prefix(item->text, "GCC: (") || g_str_has_prefix(item->text, "Mingw-w64 "))))
             return true;
     }
-    return sp_any_note_has(facts, SP_NOTE_PRODUCER, "GNU");
+    return sp_text_set_mentions(&facts->binary.producers, "GNU");
 }
 
 static sp_advisee subject_of(const sp_profile *profile, sp_table *table) {
     const sp_facts *facts = profile->facts;
     const char *arch = facts->sections->len > 0 ? sp_facts_section(facts, 0)->arch : NULL;
-    bool is_windows =
-        sp_facts_has_note(facts, SP_NOTE_FORMAT, "coff") || sp_facts_has_note(facts, SP_NOTE_FORMAT, "pe");
+    bool is_windows = sp_binary_is_windows(&facts->binary);
     return (sp_advisee){
         .profile = profile,
         .facts = facts,
         .table = table,
         .arch = arch ? arch : "",
         .word = arch && (strstr(arch, "64") || g_str_equal(arch, "s390x")) ? 8 : 4,
-        .is_linked = !sp_facts_has_note(facts, SP_NOTE_TYPE, "archive") &&
-                     !sp_facts_has_note(facts, SP_NOTE_TYPE, "object"),
-        .is_elf = sp_facts_has_note(facts, SP_NOTE_FORMAT, "elf"),
-        .is_macho = sp_facts_has_note(facts, SP_NOTE_FORMAT, "macho"),
+        .is_linked = sp_binary_is_linked(&facts->binary),
+        .is_elf = facts->binary.format == SP_BINARY_ELF,
+        .is_macho = facts->binary.format == SP_BINARY_MACHO,
         .is_windows = is_windows,
         .is_msvc = is_windows && !is_from_mingw(facts),
-        .has_graph = sp_facts_has_note(facts, SP_NOTE_REFERENCES, "full") && facts->roots->len > 0,
+        .has_graph = facts->binary.traced == SP_TRACED_FULLY && facts->roots->len > 0,
     };
 }
 

@@ -47,12 +47,6 @@ sp_adviser sp_advise_z7, sp_advise_zi, sp_advise_compiler_ir, sp_advise_opt_ref_
 sp_sizes sp_kind_sizes(const sp_facts *facts, sp_kind kind);
 int64_t sp_section_bytes(const sp_facts *facts, const char *glob);
 
-// The sum of the numbers that start the notes with this key.
-int64_t sp_noted_bytes(const sp_facts *facts, const char *key);
-
-// Whether the value of any note with this key holds `text`.
-bool sp_any_note_has(const sp_facts *facts, const char *key, const char *text);
-
 // The file bytes that an item owns of some kinds, given as bits.
 int64_t sp_item_bytes(const sp_facts *facts, sp_id item, unsigned kinds, unsigned measure);
 

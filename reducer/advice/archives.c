@@ -4,12 +4,12 @@
 enum { MOST_TEMPLATES = 10 };
 
 bool sp_advise_z7(const sp_advisee *subject, sp_advice *advice) {
-    if (!sp_facts_find_note(subject->facts, SP_NOTE_CODEVIEW))
+    if (!sp_binary_has_codeview(&subject->facts->binary))
         return false;
-    advice->saves = sp_noted_bytes(subject->facts, SP_NOTE_STRIPPABLE);
+    advice->saves = (int64_t)subject->facts->binary.strippable_bytes;
     advice->found = sp_table_printf(
         subject->table, "CodeView debug info from %s in every object, with its relocations and headers",
-        sp_facts_has_note(subject->facts, SP_NOTE_CODEVIEW, "/Z7") ? "/Z7" : "/Zi");
+        subject->facts->binary.has_debug_types ? "/Z7" : "/Zi");
     advice->other = "compile without /Z7, /Zi and /ZI (for Clang, without -g)";
     advice->cmake = "set(CMAKE_MSVC_DEBUG_INFORMATION_FORMAT \"\"), and take /Z7 out of CMAKE_CXX_FLAGS";
     advice->cost = "The library's code cannot be debugged. None of these bytes ever reach a program, so only "
@@ -18,7 +18,7 @@ bool sp_advise_z7(const sp_advisee *subject, sp_advice *advice) {
 }
 
 bool sp_advise_zi(const sp_advisee *subject, sp_advice *advice) {
-    if (!sp_facts_has_note(subject->facts, SP_NOTE_CODEVIEW, "/Z7"))
+    if (!subject->facts->binary.has_debug_types)
         return false;
     advice->saves =
         sp_section_bytes(subject->facts, ".debug$T") + sp_section_bytes(subject->facts, ".debug$P");
@@ -34,9 +34,9 @@ bool sp_advise_compiler_ir(const sp_advisee *subject, sp_advice *advice) {
     int64_t bytes = sp_kind_sizes(subject->facts, SP_KIND_COMPILER_IR).file;
     if (subject->is_linked || bytes == 0)
         return false;
-    bool beside_code = !sp_facts_find_note(subject->facts, SP_NOTE_ONLY_IR);
+    bool beside_code = subject->facts->binary.only_ir == SP_ONLY_IR_NONE;
     if (beside_code) // Otherwise machine code would take its place.
-        advice->saves = sp_noted_bytes(subject->facts, SP_NOTE_IR_BYTES);
+        advice->saves = (int64_t)subject->facts->binary.ir_bytes;
     advice->found =
         sp_table_printf(subject->table, "%s of compiler IR %s machine code",
                         sp_table_bytes(subject->table, bytes), beside_code ? "beside the" : "in place of");

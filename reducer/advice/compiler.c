@@ -2,7 +2,7 @@
 // cannot be computed from its output, so none of it has a number.
 #include "reducer/advice/adviser.h"
 
-// The level that a producer note records, such as "2"; or NULL if it records no flags. The caller frees it.
+// The level that a producer records, such as "2"; or NULL if it records no flags. The caller frees it.
 static char *optimization_level(const char *producer) {
     if (!strstr(producer, " -") || g_str_has_prefix(producer, "GNU AS") ||
         strstr(producer, " -fbuilding-libgcc"))
@@ -18,10 +18,9 @@ static char *optimization_level(const char *producer) {
 // since hot kernels and prebuilt libraries rightly differ.
 static const char *level_in_use(const sp_advisee *subject, bool *for_size) {
     const char *found = NULL;
-    for (guint i = 0; i < subject->facts->notes->len; i++) {
-        const sp_note *note = &g_array_index(subject->facts->notes, sp_note, i);
-        g_autofree char *level =
-            g_str_equal(note->key, SP_NOTE_PRODUCER) ? optimization_level(note->value) : NULL;
+    const sp_text_set *producers = &subject->facts->binary.producers;
+    for (unsigned i = 0; i < producers->count; i++) {
+        g_autofree char *level = optimization_level(producers->texts[i]);
         *for_size |= level && (*level == 's' || *level == 'z');
         if (level && !found)
             found = sp_table_printf(subject->table, "-O%s", level);
@@ -51,8 +50,8 @@ bool sp_advise_size_optimization(const sp_advisee *subject, sp_advice *advice) {
 
 bool sp_advise_lto(const sp_advisee *subject, sp_advice *advice) {
     if (!subject->is_linked || !sp_records_flags(subject) ||
-        sp_any_note_has(subject->facts, SP_NOTE_PRODUCER, " -flto") ||
-        sp_any_note_has(subject->facts, SP_NOTE_PRODUCER, "GNU GIMPLE"))
+        sp_text_set_mentions(&subject->facts->binary.producers, " -flto") ||
+        sp_text_set_mentions(&subject->facts->binary.producers, "GNU GIMPLE"))
         return false;
     advice->found = "recorded flags without link-time optimization";
     advice->compile = advice->link = "-flto";

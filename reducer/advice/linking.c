@@ -84,7 +84,7 @@ static bool exports_freely(const sp_advisee *subject, const bool *exported, sp_a
                         exports, functions, sp_table_bytes(subject->table, tables));
     bool has_version_script = sp_section_bytes(subject->facts, ".gnu.version_d") > 0;
     return !has_version_script && exports >= FEW && exports >= functions / 3 &&
-           !sp_any_note_has(subject->facts, SP_NOTE_PRODUCER, "-fvisibility=hidden");
+           !sp_text_set_mentions(&subject->facts->binary.producers, "-fvisibility=hidden");
 }
 
 bool sp_advise_hidden_exports(const sp_advisee *subject, sp_advice *advice) {
@@ -110,13 +110,12 @@ bool sp_advise_hidden_exports(const sp_advisee *subject, sp_advice *advice) {
 static bool link_can_drop_functions(const sp_advisee *subject) {
     return subject->has_graph &&
            (!subject->is_windows ||
-            (subject->is_linked && !sp_facts_has_note(subject->facts, SP_NOTE_PRODUCER, "GNU ld")));
+            (subject->is_linked && !sp_text_set_has(&subject->facts->binary.producers, "GNU ld")));
 }
 
 bool sp_advise_gc_sections(const sp_advisee *subject, sp_advice *advice) {
     // Even a collected file has a little that no known reference reaches, and more without its symbols.
-    int64_t noise =
-        subject->profile->total.ship / (sp_facts_find_note(subject->facts, SP_NOTE_STRIPPED) ? 20 : 100);
+    int64_t noise = subject->profile->total.ship / (subject->facts->binary.stripped ? 20 : 100);
     if (!link_can_drop_functions(subject))
         return false;
     // While a symbol is exported the linker must keep it, whatever the API is.
@@ -129,7 +128,7 @@ bool sp_advise_gc_sections(const sp_advisee *subject, sp_advice *advice) {
     advice->cost = "What only a linker script or a debugger finds must be marked `retain`. Prebuilt "
                    "libraries shrink only "
                    "if they were compiled this way too.";
-    if (!subject->is_linked && sp_facts_find_note(subject->facts, SP_NOTE_SHARED_SECTIONS)) {
+    if (!subject->is_linked && subject->facts->binary.shared_sections) {
         advice->saves = SP_NO_NUMBER;
         advice->found = "objects whose functions share one section, so that a link takes all of them or none";
         return true;
@@ -167,7 +166,7 @@ bool sp_advise_opt_ref_icf(const sp_advisee *subject, sp_advice *advice) {
     advice->cost = "/DEBUG turns both off unless they are given, and they rule out /INCREMENTAL. Two "
                    "functions may get one "
                    "address. A program that uses part of the library saves more: name that part with --api.";
-    if (sp_facts_find_note(subject->facts, SP_NOTE_SHARED_SECTIONS)) {
+    if (subject->facts->binary.shared_sections) {
         advice->compile = "/Gy /Gw";
         advice->found = "objects whose functions share one section, which a link can neither drop nor fold";
         return true;

@@ -20,24 +20,6 @@ int64_t sp_section_bytes(const sp_facts *facts, const char *glob) {
     return sizes.file;
 }
 
-int64_t sp_noted_bytes(const sp_facts *facts, const char *key) {
-    uint64_t sum = 0;
-    for (guint i = 0; i < facts->notes->len; i++) {
-        const sp_note *note = &g_array_index(facts->notes, sp_note, i);
-        sum += g_str_equal(note->key, key) ? g_ascii_strtoull(note->value, NULL, 10) : 0;
-    }
-    return (int64_t)MIN(sum, INT64_MAX);
-}
-
-bool sp_any_note_has(const sp_facts *facts, const char *key, const char *text) {
-    for (guint i = 0; i < facts->notes->len; i++) {
-        const sp_note *note = &g_array_index(facts->notes, sp_note, i);
-        if (g_str_equal(note->key, key) && strstr(note->value, text))
-            return true;
-    }
-    return false;
-}
-
 int64_t sp_item_bytes(const sp_facts *facts, sp_id item, unsigned kinds, unsigned measure) {
     int64_t bytes = 0;
     for (sp_id i = facts->first_piece[item]; i < facts->first_piece[item + 1]; i++) {

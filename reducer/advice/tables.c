@@ -16,11 +16,11 @@ static int64_t unloaded_table_bytes(const sp_facts *facts) {
 }
 
 bool sp_advise_strip(const sp_advisee *subject, sp_advice *advice) {
-    if (sp_facts_find_note(subject->facts, SP_NOTE_CODEVIEW))
+    if (sp_binary_has_codeview(&subject->facts->binary))
         return false; // See sp_advise_z7.
 
     advice->saves = subject->is_linked ? unloaded_table_bytes(subject->facts)
-                                       : sp_noted_bytes(subject->facts, SP_NOTE_STRIPPABLE);
+                                       : (int64_t)subject->facts->binary.strippable_bytes;
     advice->cost = "Debuggers and crash reports lose their names: keep the file as it is now for them, and "
                    "for sizeprof.";
     if (!subject->is_linked) {
@@ -45,7 +45,7 @@ bool sp_advise_page_padding(const sp_advisee *subject, sp_advice *advice) {
     // With one boundary between segments left, up to a page of padding stays: half of one, on average.
     enum { SMALL_PAGE = 4096 };
     const sp_facts *facts = subject->facts;
-    int64_t padding = 0, page = sp_noted_bytes(facts, SP_NOTE_PAGE_SIZE);
+    int64_t padding = 0, page = (int64_t)facts->binary.page_size;
     for (sp_id i = facts->first_piece[facts->items->len]; i < facts->pieces->len; i++) {
         const sp_piece *piece = sp_facts_piece(facts, i);
         if (piece->kind == SP_KIND_PADDING && (piece->measures & (SP_IN_FILE | SP_IN_SHIP)) == SP_IN_FILE)
@@ -85,7 +85,7 @@ static int64_t packed_bytes(const sp_facts *facts, uint64_t word) {
 }
 
 bool sp_advise_packed_relocations(const sp_advisee *subject, sp_advice *advice) {
-    int64_t relative = sp_noted_bytes(subject->facts, SP_NOTE_RELATIVE_RELOCATIONS);
+    int64_t relative = (int64_t)subject->facts->binary.relative_relocation_bytes;
     if (relative == 0 || sp_section_bytes(subject->facts, ".relr.*") > 0)
         return false;
     bool gnu_ld_can = g_str_has_prefix(subject->arch, "x86") || g_str_equal(subject->arch, "i386");
@@ -110,8 +110,8 @@ static bool may_unwind(const sp_facts *facts) {
         if (sp_find_item(facts, signs[i]) != SP_NONE)
             return true;
     return sp_section_bytes(facts, ".gcc_except_table") > 0 ||
-           (sp_any_note_has(facts, SP_NOTE_NEEDS, "c++") &&
-            !sp_any_note_has(facts, SP_NOTE_PRODUCER, "-fno-exceptions"));
+           (sp_text_set_mentions(&facts->binary.needs, "c++") &&
+            !sp_text_set_mentions(&facts->binary.producers, "-fno-exceptions"));
 }
 
 bool sp_advise_unwind_tables(const sp_advisee *subject, sp_advice *advice) {

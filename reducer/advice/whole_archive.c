@@ -77,7 +77,7 @@ static bool *wanted_members(const sp_advisee *subject) {
 
 bool sp_advise_whole_archive(const sp_advisee *subject, sp_advice *advice) {
     const sp_facts *facts = subject->facts;
-    if (!sp_facts_has_note(facts, SP_NOTE_TYPE, "archive"))
+    if (facts->binary.type != SP_BINARY_ARCHIVE)
         return false;
     g_autofree bool *linked = wanted_members(subject), *added = link_on_demand(facts, linked);
     g_autoptr(GPtrArray) lost = g_ptr_array_new();

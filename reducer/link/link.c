@@ -96,7 +96,7 @@ static void count_hidden_exports(sp_plan *plan) {
 
 static bool fill(sp_plan *plan, GError **error) {
     const sp_facts *facts = plan->goal.library->facts;
-    if (!sp_facts_has_note(facts, SP_NOTE_REFERENCES, "full"))
+    if (facts->binary.traced != SP_TRACED_FULLY)
         return sp_fail(error,
                        "%s: its code cannot be followed on this CPU, so what the API reaches is unknown",
                        plan->goal.library->path);

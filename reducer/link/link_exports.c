@@ -37,14 +37,13 @@ static void append_node(GString *script, const char *version, GPtrArray *names, 
     g_string_append(script, hides_rest ? "  local:\n    *;\n};\n" : "};\n");
 }
 
-// Each is a NULL-terminated list: a version's name, then its exports.
+// The sp_symbol_versions whose names a version script can hold.
 static GPtrArray *list_versions(const sp_facts *facts) {
-    GPtrArray *versions = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-    for (sp_id id = 0; id < facts->notes->len; id++) {
-        const sp_note *note = &g_array_index(facts->notes, sp_note, id);
-        if (g_str_equal(note->key, SP_NOTE_VERSION) &&
-            g_regex_match_simple("^[A-Za-z_.$][\\w.$-]*( |\\z)", note->value, G_REGEX_RAW, 0))
-            g_ptr_array_add(versions, g_strsplit(note->value, " ", -1));
+    GPtrArray *versions = g_ptr_array_new();
+    for (guint i = 0; i < facts->binary.symbol_versions->len; i++) {
+        sp_symbol_version *version = &g_array_index(facts->binary.symbol_versions, sp_symbol_version, i);
+        if (g_regex_match_simple("^[A-Za-z_.$][\\w.$-]*\\z", version->name, G_REGEX_RAW, 0))
+            g_ptr_array_add(versions, version);
     }
     return versions;
 }
@@ -58,24 +57,25 @@ bool sp_link_write_exports(sp_plan *plan, GError **error) {
     GString *script = sp_plan_add_file(plan, "exports.map", false);
     g_string_append(script, "/* Written by sizeprof. Link with -Wl,--version-script=exports.map */\n");
     for (guint i = 0; i + 1 < versions->len; i++) {
-        char **version = versions->pdata[i];
+        const sp_symbol_version *version = versions->pdata[i];
         g_autoptr(GPtrArray) names = g_ptr_array_new();
-        for (char **name = version + 1; *name; name++)
+        for (char **name = version->exports; *name; name++)
             if (g_hash_table_contains(api, *name)) {
                 g_ptr_array_add(names, *name);
                 g_hash_table_add(placed, *name);
             }
-        append_node(script, version[0], names, false);
+        append_node(script, version->name, names, false);
     }
     // The last node also takes the exports that have no version.
-    char **last = versions->len ? versions->pdata[versions->len - 1] : (char *[]){"", NULL};
-    for (char **name = last + 1; *name; name++)
+    const sp_symbol_version unnamed = {.name = "", .exports = (char *[]){NULL}};
+    const sp_symbol_version *last = versions->len ? versions->pdata[versions->len - 1] : &unnamed;
+    for (char **name = last->exports; *name; name++)
         g_hash_table_remove(placed, *name);
     g_autoptr(GPtrArray) rest = g_ptr_array_new();
     g_autoptr(GList) all = g_hash_table_get_keys(api);
     for (const GList *name = all; name; name = name->next)
         if (!g_hash_table_contains(placed, name->data))
             g_ptr_array_add(rest, name->data);
-    append_node(script, last[0], rest, true);
+    append_node(script, last->name, rest, true);
     return true;
 }

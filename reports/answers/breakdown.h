@@ -20,7 +20,7 @@ void sp_table_check_filters(sp_table *table, const sp_query *query);
 
 // Whether some objects hold compiler IR alone, whose linked size nobody knows before the link.
 static inline bool sp_ship_is_unknown(const sp_profile *profile) {
-    return sp_facts_find_note(profile->facts, SP_NOTE_ONLY_IR) != NULL;
+    return profile->facts->binary.only_ir != SP_ONLY_IR_NONE;
 }
 
 // Fills three cells, in the order of sp_measure.

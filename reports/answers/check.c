@@ -133,8 +133,7 @@ static bool differs_only_in_case(const sp_profile *profile, const sp_filter *fil
 static bool check_matches(const sp_selection *selection, const sp_limit *limit, GError **error) {
     const sp_profile *profile = selection->profile;
     unsigned by_name = SP_DIM_BIT(SP_DIM_SYMBOL) | SP_DIM_BIT(SP_DIM_TEMPLATE) | SP_DIM_BIT(SP_DIM_NAMESPACE);
-    if (!selection->count && sp_query_dimensions(&limit->query) & by_name &&
-        sp_facts_has_note(profile->facts, SP_NOTE_STRIPPED, "yes"))
+    if (!selection->count && sp_query_dimensions(&limit->query) & by_name && profile->facts->binary.stripped)
         return sp_fail(error, "%s is stripped, so it may hold this under no name; give --debug-file or --map",
                        profile->path);
     for (unsigned i = 0; i < limit->query.filter_count; i++) {

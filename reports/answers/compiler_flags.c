@@ -6,11 +6,8 @@ enum { FLAGS_SHOWN = 12 };
 
 static GHashTable *producers_of(const sp_facts *facts) {
     GHashTable *producers = g_hash_table_new(g_str_hash, g_str_equal);
-    for (sp_id i = 0; i < facts->notes->len; i++) {
-        const sp_note *note = &g_array_index(facts->notes, sp_note, i);
-        if (g_str_equal(note->key, SP_NOTE_PRODUCER))
-            g_hash_table_add(producers, (char *)note->value);
-    }
+    for (unsigned i = 0; i < facts->binary.producers.count; i++)
+        g_hash_table_add(producers, facts->binary.producers.texts[i]);
     return producers;
 }
 

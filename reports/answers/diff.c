@@ -88,11 +88,10 @@ static void summarize_code(sp_table *table) {
 
 static void warn_if_unlike(sp_table *table, const sp_query *query) {
     const sp_profile *old = table->old_profile, *new = table->profile;
-    bool old_stripped = sp_facts_has_note(old->facts, SP_NOTE_STRIPPED, "yes");
+    bool old_stripped = old->facts->binary.stripped;
     unsigned by_layout = SP_DIM_BIT(SP_DIM_SECTION) | SP_DIM_BIT(SP_DIM_SEGMENT) | SP_DIM_BIT(SP_DIM_KIND) |
                          SP_DIM_BIT(SP_DIM_ARCH);
-    if (old_stripped != sp_facts_has_note(new->facts, SP_NOTE_STRIPPED, "yes") &&
-        sp_query_dimensions(query) & ~by_layout)
+    if (old_stripped != new->facts->binary.stripped && sp_query_dimensions(query) & ~by_layout)
         sp_table_warn(table,
                       "only %s is stripped, so bytes may seem to move between rows; --by kind is exact",
                       old_stripped ? old->path : new->path);
@@ -126,7 +125,7 @@ sp_table *sp_diff(const sp_profile *old, const sp_profile *new, const sp_query *
     total[NAME].text = query->filter_count ? "TOTAL of what matches" : "TOTAL";
     set_cells(&self, total, totals);
 
-    bool is_archive = sp_facts_has_note(new->facts, SP_NOTE_TYPE, "archive");
+    bool is_archive = new->facts->binary.type == SP_BINARY_ARCHIVE;
     sp_table_summarize(table, "%s: %s", is_archive ? "Linked" : "Shipped",
                        sp_ship_is_unknown(old) || sp_ship_is_unknown(new)
                            ? "unknown"

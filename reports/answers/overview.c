@@ -40,15 +40,15 @@ static sp_tally_row *row_at(const ranking *self, unsigned index) {
 }
 
 static bool is_archive(const sp_profile *profile) {
-    return sp_facts_has_note(profile->facts, SP_NOTE_TYPE, "archive");
+    return profile->facts->binary.type == SP_BINARY_ARCHIVE;
 }
 
 static bool is_linked(const sp_profile *profile) {
-    return !is_archive(profile) && !sp_facts_has_note(profile->facts, SP_NOTE_TYPE, "object");
+    return sp_binary_is_linked(&profile->facts->binary);
 }
 
 static bool is_stripped(const sp_profile *profile) {
-    return sp_facts_has_note(profile->facts, SP_NOTE_STRIPPED, "yes");
+    return profile->facts->binary.stripped;
 }
 
 // ---- Summary
@@ -66,8 +66,8 @@ static void set_title(sp_table *table, const ranking *arches) {
     for (unsigned i = 0, named = 0; i < arches->rows->len; i++)
         if (is_cpu(row_at(arches, i)))
             g_string_append_printf(title, named++ ? " + %s" : " %s", row_at(arches, i)->name);
-    const char *format = sp_facts_find_note(profile->facts, SP_NOTE_FORMAT);
-    const char *type = sp_facts_find_note(profile->facts, SP_NOTE_TYPE);
+    const char *format = sp_binary_format_names[profile->facts->binary.format];
+    const char *type = sp_binary_type_names[profile->facts->binary.type];
     g_autofree char *upper = g_ascii_strup(format ? format : "", -1);
     g_string_append_printf(title, " %s%s%s", g_str_equal(upper, "MACHO") ? "Mach-O" : upper,
                            format ? " " : "",
@@ -107,7 +107,7 @@ static void summarize_sizes(sp_table *table, const ranking *arches) {
     const char *file = sp_table_bytes(table, profile->total.file);
     const char *ship = sp_table_bytes(table, profile->total.ship);
     const char *verb = is_linked(profile) ? "shipped" : "would be linked";
-    if (sp_facts_has_note(profile->facts, SP_NOTE_ONLY_IR, "all"))
+    if (profile->facts->binary.only_ir == SP_ONLY_IR_ALL)
         sp_table_summarize(table,
                            "%s on disk. The linked size is unknown: this is compiler IR, which only becomes "
                            "code in a link with LTO.",
@@ -256,7 +256,7 @@ static step second_step(const sp_profile *profile) {
         return (step){"", " --model MODEL", "what a model can do without"};
     if (!is_stripped(profile))
         return (step){"why ", " symbol=NAME", "what keeps something alive"};
-    return sp_facts_has_note(profile->facts, SP_NOTE_FORMAT, "pe")
+    return profile->facts->binary.format == SP_BINARY_PE
                ? (step){"", " --map MAP", "names, from link /MAP"}
                : (step){"", " --debug-file PATH", "names that were stripped"};
 }

@@ -74,7 +74,7 @@ static void set_source(merger *self, const char *name) {
     g_autofree char *path = g_build_filename(is_absolute ? "" : self->directory, name, NULL);
     self->source = sp_facts_source(self->facts, path);
     if (*self->directory)
-        sp_facts_note(self->facts, "build-folder", "%s", self->directory);
+        sp_text_set_add(&self->facts->binary.build_folders, self->directory);
 }
 
 static void place_item(merger *self, sp_id item) {
@@ -104,7 +104,7 @@ static void take(merger *self, const sp_finding *finding) {
         break;
     case SP_FOUND_PRODUCER:
         if (*finding->text)
-            sp_facts_note(self->facts, SP_NOTE_PRODUCER, "%s", finding->text);
+            sp_text_set_add(&self->facts->binary.producers, finding->text);
         break;
     case SP_FOUND_START:
     case SP_FOUND_STRING:

@@ -182,7 +182,7 @@ bool sp_libs_apply(const char *const *paths, sp_facts *facts, GError **error) {
         if (!sp_definitions_add(definitions, *paths, error))
             return false;
     match(facts, definitions);
-    if (sp_facts_has_note(facts, SP_NOTE_STRIPPED, "yes"))
+    if (facts->binary.stripped)
         sp_facts_warn(facts, "the file is stripped, so --libs can place little besides its exports; give "
                              "--map or --debug-file");
     else if (facts->objects->len == 0)

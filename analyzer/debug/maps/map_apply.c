@@ -62,7 +62,7 @@ static void name_items(const sp_map *map, const sp_item_places *places, sp_facts
             sp_facts_add_alias(facts, (sp_alias){sp_facts_copy(facts, symbol->name, -1), place->item});
         item->flags &= ~(uint32_t)SP_ITEM_NAME_INFERRED;
     }
-    sp_facts_remove_notes(facts, SP_NOTE_STRIPPED);
+    facts->binary.stripped = false;
 }
 
 // Without symbols, a reference into the middle of a table cut it in two. The rest gets the same name.

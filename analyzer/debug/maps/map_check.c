@@ -101,10 +101,9 @@ static bool check_functions(const sp_map *map, const sp_facts *facts, GError **e
 }
 
 static bool check_pe(const sp_map *map, const sp_facts *facts, GError **error) {
-    const char *timestamp = sp_facts_find_note(facts, "timestamp");
-    if (timestamp && map->timestamp &&
-        g_ascii_strtoull(map->timestamp, NULL, 16) != g_ascii_strtoull(timestamp, NULL, 16))
-        return sp_fail(error, "its timestamp is %s, not %s", map->timestamp, timestamp);
+    uint32_t timestamp = facts->binary.timestamp;
+    if (map->timestamp && g_ascii_strtoull(map->timestamp, NULL, 16) != timestamp)
+        return sp_fail(error, "its timestamp is %s, not %08x", map->timestamp, timestamp);
     size_t found = 0;
     for (guint i = 0; i < map->outputs->len && i < UINT16_MAX; i++)
         for (sp_id id = 0; id < facts->sections->len && !found; id++)
@@ -115,7 +114,7 @@ static bool check_pe(const sp_map *map, const sp_facts *facts, GError **error) {
 }
 
 bool sp_map_check(const sp_map *map, const sp_facts *facts, GError **error) {
-    bool is_pe = sp_facts_has_note(facts, SP_NOTE_FORMAT, "pe");
+    bool is_pe = facts->binary.format == SP_BINARY_PE;
     if (map->timestamp && !is_pe)
         return sp_fail(error, "it is the map of a Windows program");
     return (is_pe ? check_pe(map, facts, error) : check_elf_sections(map, facts, error)) &&

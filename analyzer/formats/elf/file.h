@@ -96,13 +96,13 @@ void sp_elf_describe_symbols(sp_elf_reader *reader, const sp_elf_file *names);
 void sp_elf_charge_symbols(const sp_elf_reader *reader);
 
 // versions.c
-void sp_elf_note_versions(const sp_elf_reader *reader);
+void sp_elf_read_versions(const sp_elf_reader *reader);
 
 // relocations.c
 void sp_elf_describe_relocations(const sp_elf_reader *reader);
 void sp_elf_charge_relocations(const sp_elf_reader *reader);
 
-// notes.c
-void sp_elf_add_notes(sp_facts *facts, const sp_elf_file *file);
+// identity.c
+void sp_elf_identify(sp_binary *binary, const sp_elf_file *file);
 char *sp_elf_build_id(const sp_elf_file *file); // In hexadecimal, or NULL. The caller frees it.
 char *sp_elf_build_id_text(const uint8_t *id, uint64_t size);

@@ -125,7 +125,7 @@ static void read_items(const sp_input *input, const sp_elf_file *file, const sp_
     sp_progress("charging tables");
     add_roots(&reader);
     sp_elf_charge_symbols(&reader);
-    sp_elf_note_versions(&reader);
+    sp_elf_read_versions(&reader);
     sp_elf_charge_relocations(&reader);
     sp_eh_frame_charge(&frames);
     sp_arm_exidx_charge(&exidx);
@@ -140,7 +140,8 @@ static bool read_linked(const sp_input *input, GError **error) {
                        file->header.e_type == ET_CORE ? "core dump" : "file of an unknown type");
     sp_facts *facts = input->facts;
     const char *arch = sp_elf_arch(facts, file->header.e_machine, file->word == 8, file->bytes.big_endian);
-    sp_elf_add_notes(facts, file);
+    sp_elf_identify(&facts->binary, file);
+    sp_binary_set_once(&facts->binary.cpu, arch);
 
     sp_debug_file separate = {0};
     if (!sp_debug_file_find(input, file, &separate, error))
@@ -150,10 +151,9 @@ static bool read_linked(const sp_input *input, GError **error) {
         sp_elf_invent_sections(file, debug);
     sp_elf_add_sections(input, file, arch);
     const sp_elf_file *names = debug && sp_elf_section_by_type(debug, SHT_SYMTAB) ? debug : file;
-    if (!sp_elf_section_by_type(names, SHT_SYMTAB))
-        sp_facts_note(facts, SP_NOTE_STRIPPED, "yes");
+    facts->binary.stripped = !sp_elf_section_by_type(names, SHT_SYMTAB);
     sp_machine machine = machine_of(file, arch);
-    sp_facts_note(facts, SP_NOTE_REFERENCES, machine.decoder ? "full" : "relocations");
+    facts->binary.traced = machine.decoder ? SP_TRACED_FULLY : SP_TRACED_RELOCATIONS;
 
     sp_id first_item = facts->items->len;
     if (input->request->needs & SP_NEED_ITEMS)

@@ -185,5 +185,5 @@ void sp_elf_describe_relocations(const sp_elf_reader *reader) {
 
 void sp_elf_charge_relocations(const sp_elf_reader *reader) {
     uint64_t relative_bytes = for_each(reader, charge);
-    sp_facts_note(reader->input->facts, SP_NOTE_RELATIVE_RELOCATIONS, "%" G_GUINT64_FORMAT, relative_bytes);
+    reader->input->facts->binary.relative_relocation_bytes = relative_bytes;
 }

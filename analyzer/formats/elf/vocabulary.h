@@ -28,5 +28,5 @@ sp_kind sp_elf_section_kind(const char *name, uint32_t type, uint64_t flags, uns
 // Whether a symbol only marks a kind of code or data ($a, $t, $x, $d), or is an assembler's label (.L1).
 bool sp_elf_is_marker(const char *name);
 
-// Notes the strings of .comment or .GCC.command.line.
-void sp_elf_note_producers(sp_facts *facts, sp_cursor strings);
+// Adds the strings of .comment or .GCC.command.line.
+void sp_elf_read_producers(sp_binary *binary, sp_cursor strings);

@@ -23,8 +23,13 @@ enum {
     LC_ENCRYPTION_INFO = 0x21,
     LC_DYLD_INFO = 0x22,
     LC_LOAD_UPWARD_DYLIB = 0x23,
+    LC_VERSION_MIN_MACOSX = 0x24,
+    LC_VERSION_MIN_IPHONEOS = 0x25,
     LC_MAIN = 0x28,
     LC_ENCRYPTION_INFO_64 = 0x2c,
+    LC_VERSION_MIN_TVOS = 0x2f,
+    LC_VERSION_MIN_WATCHOS = 0x30,
+    LC_BUILD_VERSION = 0x32,
 };
 
 const sp_macho_table_info sp_macho_tables[SP_MACHO_TABLE_COUNT] = {
@@ -189,6 +194,25 @@ static void read_thread(sp_macho_file *file, sp_cursor *command) {
         }
 }
 
+static sp_platform platform_numbered(uint32_t number) {
+    static const sp_platform platforms[] = {
+        [1] = SP_PLATFORM_MACOS,     [2] = SP_PLATFORM_IOS,       [3] = SP_PLATFORM_TVOS,
+        [4] = SP_PLATFORM_WATCHOS,
+        [6] = SP_PLATFORM_IOS, // Mac Catalyst, whose versions are those of iOS.
+        [7] = SP_PLATFORM_IOS,       [8] = SP_PLATFORM_TVOS,      [9] = SP_PLATFORM_WATCHOS,
+        [11] = SP_PLATFORM_VISIONOS, [12] = SP_PLATFORM_VISIONOS,
+    };
+    return number < G_N_ELEMENTS(platforms) ? platforms[number] : SP_PLATFORM_UNKNOWN;
+}
+
+// A library for both macOS and Mac Catalyst has two such commands. The first counts.
+static void read_minimum_version(sp_macho_file *file, sp_platform platform, sp_cursor *command) {
+    if (file->platform != SP_PLATFORM_UNKNOWN)
+        return;
+    file->platform = platform;
+    file->minimum_version = sp_cursor_u32(command);
+}
+
 static void read_command(sp_macho_file *file, uint32_t number, sp_cursor *command) {
     switch (number) {
     case LC_SYMTAB:
@@ -211,6 +235,21 @@ static void read_command(sp_macho_file *file, uint32_t number, sp_cursor *comman
     case LC_LOAD_UPWARD_DYLIB:
         sp_cursor_seek(command, sp_cursor_u32(command));
         g_ptr_array_add(file->libraries, (gpointer)sp_cursor_string(command));
+        break;
+    case LC_BUILD_VERSION:
+        read_minimum_version(file, platform_numbered(sp_cursor_u32(command)), command);
+        break;
+    case LC_VERSION_MIN_MACOSX:
+        read_minimum_version(file, SP_PLATFORM_MACOS, command);
+        break;
+    case LC_VERSION_MIN_IPHONEOS:
+        read_minimum_version(file, SP_PLATFORM_IOS, command);
+        break;
+    case LC_VERSION_MIN_TVOS:
+        read_minimum_version(file, SP_PLATFORM_TVOS, command);
+        break;
+    case LC_VERSION_MIN_WATCHOS:
+        read_minimum_version(file, SP_PLATFORM_WATCHOS, command);
         break;
     case LC_UUID:
         file->uuid = sp_cursor_bytes(command, 16);

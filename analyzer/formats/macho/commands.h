@@ -85,9 +85,11 @@ typedef struct {
     uint64_t routine;    // The same for the function that the linker's -init names.
     const uint8_t *uuid; // 16 bytes, or NULL.
     bool encrypted;
-    GArray *segments;     // sp_macho_segment
-    GArray *sections;     // sp_macho_section. The file numbers them from one.
-    GPtrArray *libraries; // The paths of those that it loads.
+    sp_platform platform;
+    uint32_t minimum_version; // 0x000d0400 is 13.4.
+    GArray *segments;         // sp_macho_segment
+    GArray *sections;         // sp_macho_section. The file numbers them from one.
+    GPtrArray *libraries;     // The paths of those that it loads.
     sp_cursor tables[SP_MACHO_TABLE_COUNT];
 } sp_macho_file;
 
@@ -125,6 +127,10 @@ static inline uint64_t sp_macho_table_offset(const sp_macho_file *file, sp_macho
 // Whether an encoding of compact unwind info only points into __eh_frame.
 static inline bool sp_macho_needs_frame(const sp_macho_file *file, uint32_t encoding) {
     return (encoding >> 24 & 0xf) == (g_str_equal(file->cpu, "aarch64") ? 3 : 4);
+}
+
+static inline void sp_macho_require_platform(const sp_macho_file *file, sp_binary *binary) {
+    sp_binary_require(binary, file->platform, file->minimum_version >> 16, file->minimum_version >> 8 & 0xff);
 }
 
 // The first section with this name, or NULL.

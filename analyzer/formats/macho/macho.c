@@ -71,21 +71,22 @@ static sp_machine machine_of(const sp_macho_file *file) {
     };
 }
 
-static void add_notes(const sp_macho *macho) {
+static void identify(const sp_macho *macho) {
     const sp_macho_file *file = &macho->file;
     sp_facts *facts = macho->input->facts;
-    sp_facts_note(facts, SP_NOTE_FORMAT, "macho");
-    sp_facts_note(facts, SP_NOTE_TYPE, file->type == SP_MACHO_PROGRAM ? "program" : "library");
-    sp_facts_note(facts, SP_NOTE_REFERENCES, machine_of(file).decoder ? "full" : "relocations");
+    facts->binary.format = SP_BINARY_MACHO;
+    facts->binary.type = file->type == SP_MACHO_PROGRAM ? SP_BINARY_PROGRAM : SP_BINARY_LIBRARY;
+    sp_binary_set_once(&facts->binary.cpu, file->arch);
+    sp_macho_require_platform(file, &facts->binary);
+    facts->binary.traced = machine_of(file).decoder ? SP_TRACED_FULLY : SP_TRACED_RELOCATIONS;
     for (guint i = 0; i < file->libraries->len; i++)
-        sp_facts_note(facts, SP_NOTE_NEEDS, "%s", (const char *)g_ptr_array_index(file->libraries, i));
-    if (macho->stripped)
-        sp_facts_note(facts, SP_NOTE_STRIPPED, "yes");
+        sp_text_set_add(&facts->binary.needs, (const char *)g_ptr_array_index(file->libraries, i));
+    facts->binary.stripped |= macho->stripped;
     if (file->uuid) {
         char text[33];
         for (size_t i = 0; i < 16; i++)
             g_snprintf(text + 2 * i, 3, "%02x", file->uuid[i]);
-        sp_facts_note(facts, SP_NOTE_BUILD_ID, "%s", text);
+        sp_binary_set_once(&facts->binary.build_id, text);
     }
     if (file->encrypted)
         sp_facts_warn(facts,
@@ -198,7 +199,7 @@ static bool read_image(sp_macho *macho, GError **error) {
     if (!sp_macho_find_dsym(macho, error))
         return false;
     macho->stripped = !sp_macho_has_local_symbols(&macho->file) && !sp_macho_has_local_symbols(&macho->dsym);
-    add_notes(macho);
+    identify(macho);
     add_sections(macho);
     if (is_dsym)
         sp_facts_warn(input->facts, "this is a dSYM; name the binary itself, and pass this as --debug-file");

@@ -236,7 +236,7 @@ static bool read_archive(const sp_input *input, GError **error) {
     if (!list_members(&a, error) || !sp_link_objects(input, a.members, &arch, error))
         return false;
     claim_framings(&a, arch);
-    sp_facts_note(input->facts, SP_NOTE_TYPE, "archive");
+    input->facts->binary.type = SP_BINARY_ARCHIVE;
     if (a.thin)
         sp_facts_warn(
             input->facts,
@@ -259,7 +259,7 @@ static bool read_loose_object(const sp_input *input, GError **error) {
         .data = input->data, .size = input->size, .offset = input->offset, .object = object};
     g_autoptr(GArray) members = g_array_new(false, false, sizeof member);
     g_array_append_val(members, member);
-    sp_facts_note(input->facts, SP_NOTE_TYPE, "object");
+    input->facts->binary.type = SP_BINARY_OBJECT;
     const char *arch = NULL;
     return sp_link_objects(input, members, &arch, error);
 }

@@ -23,7 +23,7 @@ static void note_compiler(sp_facts *facts, sp_cursor *section) {
     sp_cursor records = sp_cursor_slice(section, section->position, length), body;
     for (int i = 0; type == SYMBOLS_SUBSECTION && i < 4; i++)
         if (next_record(&records, &body) == S_COMPILE3 && sp_cursor_bytes(&body, COMPILE3_NAME_FIELD))
-            sp_facts_note(facts, SP_NOTE_PRODUCER, "%s", sp_cursor_string(&body));
+            sp_text_set_add(&facts->binary.producers, sp_cursor_string(&body));
 }
 
 void sp_coff_note_codeview(sp_object_file *file, const sp_object_section *section) {
@@ -32,7 +32,10 @@ void sp_coff_note_codeview(sp_object_file *file, const sp_object_section *sectio
         return;
     if (g_str_equal(section->name, ".debug$S"))
         note_compiler(file->facts, &bytes);
-    else if (g_str_equal(section->name, ".debug$T") || g_str_equal(section->name, ".debug$P"))
-        sp_facts_note(file->facts, SP_NOTE_CODEVIEW,
-                      next_record(&bytes, &body) == LF_TYPESERVER2 ? "/Zi" : "/Z7");
+    if (!g_str_equal(section->name, ".debug$T") && !g_str_equal(section->name, ".debug$P"))
+        return;
+    if (next_record(&bytes, &body) == LF_TYPESERVER2)
+        file->facts->binary.needs_type_server = true;
+    else
+        file->facts->binary.has_debug_types = true;
 }

@@ -53,7 +53,8 @@ const sp_coff_machine *sp_coff_set_machine(sp_object_file *file) {
     const sp_coff_machine *machine = find_machine(sp_cursor_u16(&field));
     if (!machine)
         machine = find_machine(0);
-    file->format = "coff";
+    file->format = SP_BINARY_COFF;
+    file->facts->binary.platform = SP_PLATFORM_WINDOWS;
     file->arch = machine->arch;
     file->pointer_size = machine->pointer_size;
     return machine;

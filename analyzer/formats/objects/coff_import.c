@@ -32,7 +32,7 @@ static bool read_import(sp_object_file *file, GError **error) {
     const char *name = sp_cursor_string(&bytes), *library = sp_cursor_string(&bytes);
     if (bytes.failed)
         return sp_fail(error, "the import object ends inside its names; was the copy cut short?");
-    sp_facts_note(file->facts, SP_NOTE_NEEDS, "%s", library);
+    sp_text_set_add(&file->facts->binary.needs, library);
 
     g_autofree char *slot_name = g_strconcat("__imp_", name, NULL);
     uint64_t lookup_bytes = (type >> 2 & 7) == BY_ORDINAL ? 0 : HINT_BYTES + strlen(name) + 1;

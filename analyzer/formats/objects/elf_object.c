@@ -291,7 +291,7 @@ static void read_tables(const object *o) {
             sp_object_add_table(o->file, output_name(o->names[i]), sp_object_file_section(o->file, i)->kind,
                                 header->sh_offset, header->sh_size);
         if (g_str_equal(o->names[i], ".comment") || g_str_equal(o->names[i], ".GCC.command.line"))
-            sp_elf_note_producers(o->file->facts, contents_of(o, i));
+            sp_elf_read_producers(&o->file->facts->binary, contents_of(o, i));
     }
 }
 
@@ -302,7 +302,7 @@ static bool read_object(sp_object_file *file, GError **error) {
     file->bytes.big_endian = file->bytes.data[EI_DATA] == ELFDATA2MSB;
     bool readable = read_section_headers(&o, error);
     if (readable) {
-        file->format = "elf";
+        file->format = SP_BINARY_ELF;
         file->arch = sp_elf_arch(file->facts, o.header.e_machine, o.header.e_ident[EI_CLASS] == ELFCLASS64,
                                  file->bytes.big_endian);
         file->pointer_size = o.header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;

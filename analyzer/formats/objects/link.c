@@ -46,8 +46,8 @@ sp_link_section *sp_link_section_named(const sp_link *link, const char *name) {
 static void survey_and_resolve(sp_link *link) {
     const sp_object_file *file = link->file;
     sp_facts *facts = link->input->facts;
-    if (file->format)
-        sp_facts_note(facts, SP_NOTE_FORMAT, "%s", file->format);
+    if (facts->binary.format == SP_BINARY_UNKNOWN_FORMAT)
+        facts->binary.format = file->format;
     if (file->source && *file->source)
         sp_facts_origin(facts, link->member->origin)->source = sp_facts_source(facts, file->source);
     if (!link->arch && file->arch) {
@@ -62,7 +62,7 @@ static void survey_and_resolve(sp_link *link) {
 static void warn_of_compiler_ir(const sp_link *link, guint count) {
     if (link->only_ir == 0)
         return;
-    sp_facts_note(link->input->facts, SP_NOTE_ONLY_IR, "%s", link->only_ir == count ? "all" : "some");
+    link->input->facts->binary.only_ir = link->only_ir == count ? SP_ONLY_IR_ALL : SP_ONLY_IR_SOME;
     sp_facts_warn(link->input->facts,
                   "compiler IR (-flto or /GL) takes the place of machine code in %u of %u objects: their "
                   "linked size is unknown, not zero, and ship_bytes leaves it out",
@@ -93,7 +93,7 @@ static void claim_unreadable(const sp_link *link, GArray *members, const GError 
 static void charge_and_remember_layout(sp_link *link) {
     sp_link_charge(link);
     if (!(link->input->request->needs & (SP_NEED_SOURCES | SP_NEED_INLINES)) ||
-        g_strcmp0(link->file->format, "elf") != 0)
+        link->file->format != SP_BINARY_ELF)
         return;
     sp_link_member *member = link->member;
     member->section_count = link->file->sections->len;
@@ -150,16 +150,14 @@ static void clear_link(sp_link *link, GArray *members) {
     g_free(link->recent_sections);
 }
 
-static void add_notes(const sp_link *link) {
-    sp_facts *facts = link->input->facts;
-    sp_facts_note(facts, SP_NOTE_REFERENCES, "full");
-    sp_facts_note(facts, SP_NOTE_STRIPPABLE, "%" G_GUINT64_FORMAT " %s", link->bytes_for_kind[SP_KIND_DEBUG],
-                  link->arch);
+static void add_totals(const sp_link *link) {
+    sp_binary *binary = &link->input->facts->binary;
+    sp_binary_set_once(&binary->cpu, link->arch);
+    binary->traced = SP_TRACED_FULLY;
+    binary->strippable_bytes += link->bytes_for_kind[SP_KIND_DEBUG];
+    binary->ir_bytes += link->bytes_for_kind[SP_KIND_COMPILER_IR];
     // A little assembly or prebuilt code does not speak for the whole archive.
-    if (link->shared_code_bytes > link->code_bytes / 10)
-        sp_facts_note(facts, SP_NOTE_SHARED_SECTIONS, "yes");
-    sp_facts_note(facts, SP_NOTE_IR_BYTES, "%" G_GUINT64_FORMAT " %s",
-                  link->bytes_for_kind[SP_KIND_COMPILER_IR], link->arch);
+    binary->shared_sections |= link->shared_code_bytes > link->code_bytes / 10;
 }
 
 static void finish_link(sp_link *link, sp_reading *reading, GArray *members) {
@@ -175,7 +173,7 @@ static void finish_link(sp_link *link, sp_reading *reading, GArray *members) {
     claim_unreadable(link, members, sp_reading_first_error(reading));
     find_sources(link->input, members, first_item);
     warn_of_compiler_ir(link, members->len);
-    add_notes(link);
+    add_totals(link);
 }
 
 bool sp_link_objects(const sp_input *input, GArray *members, const char **arch, GError **error) {

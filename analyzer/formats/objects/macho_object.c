@@ -244,7 +244,8 @@ static bool read_object(sp_object_file *object, GError **error) {
     bool ok =
         sp_macho_file_read(&r.file, object->bytes.data, object->bytes.size, error) && describe(&r, error);
     object->bytes.big_endian = r.file.bytes.big_endian;
-    object->format = "macho";
+    object->format = SP_BINARY_MACHO;
+    sp_macho_require_platform(&r.file, &object->facts->binary);
     object->arch = r.file.arch;
     object->pointer_size = r.file.pointer_size;
     sp_macho_file_clear(&r.file);

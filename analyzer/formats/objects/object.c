@@ -75,7 +75,7 @@ void sp_object_add_table(sp_object_file *file, const char *name, sp_kind kind, u
 // A link allocates the largest of the common symbols with one name, which is what a COMDAT does.
 static void allocate_common(sp_object_file *file, sp_object_symbol *symbol) {
     sp_object_section zeros = {
-        .name = g_strcmp0(file->format, "macho") == 0 ? "__common" : ".bss",
+        .name = file->format == SP_BINARY_MACHO ? "__common" : ".bss",
         .comdat = symbol->name,
         .size = symbol->size,
         .alignment = (uint32_t)symbol->value,

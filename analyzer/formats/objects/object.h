@@ -81,9 +81,9 @@ typedef struct {
 
 typedef struct {
     sp_cursor bytes; // The whole object. The reader sets the byte order.
-    sp_facts *facts; // For notes.
+    sp_facts *facts; // For what the object tells of the binary as a whole.
 
-    const char *format; // As in SP_NOTE_FORMAT, or NULL if the object does not tell.
+    sp_binary_format format;
     const char *arch;   // As in sp_section, or NULL.
     const char *source; // The source file that the symbol table names, or NULL.
     unsigned pointer_size;

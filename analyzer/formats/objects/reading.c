@@ -92,6 +92,15 @@ static void do_half_of_step(void *context, size_t half) {
         read_member(reading, reading->next);
 }
 
+static void add_findings(sp_binary *binary, const sp_binary *found) {
+    sp_binary_require(binary, found->platform, found->minimum_version.major, found->minimum_version.minor);
+    sp_text_set_add_all(&binary->warnings, &found->warnings);
+    sp_text_set_add_all(&binary->producers, &found->producers);
+    sp_text_set_add_all(&binary->needs, &found->needs);
+    binary->has_debug_types |= found->has_debug_types;
+    binary->needs_type_server |= found->needs_type_server;
+}
+
 void sp_reading_run(sp_reading *reading, sp_link *link, bool with_overheads, void (*pass)(sp_link *link)) {
     reading->link = link;
     reading->pass = pass;
@@ -105,9 +114,7 @@ void sp_reading_run(sp_reading *reading, sp_link *link, bool with_overheads, voi
             do_half_of_step(reading, 1);
         }
     }
-    for (guint i = 0; reading->is_first_run && i < reading->scratch->notes->len; i++) {
-        const sp_note *note = &g_array_index(reading->scratch->notes, sp_note, i);
-        sp_facts_note(link->input->facts, note->key, "%s", note->value);
-    }
+    if (reading->is_first_run)
+        add_findings(&link->input->facts->binary, &reading->scratch->binary);
     reading->is_first_run = false;
 }

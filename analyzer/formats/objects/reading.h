@@ -11,7 +11,7 @@ void sp_reading_free(sp_reading *reading);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_reading, sp_reading_free)
 
 // Makes each readable member in turn the link's current one, and calls `pass`. The first run also gives the
-// members their addresses, finds out which are readable, and adds their readers' notes to the facts.
+// members their addresses, finds out which are readable, and adds their readers' findings to the binary.
 void sp_reading_run(sp_reading *reading, sp_link *link, bool with_overheads, void (*pass)(sp_link *link));
 
 // Why the first unreadable member was, or NULL.

@@ -118,6 +118,7 @@ static void find_symbols(sp_pe *pe, uint64_t offset, uint64_t count) {
 }
 
 bool sp_pe_read_headers(sp_pe *pe, GError **error) {
+    enum { SUBSYSTEM_VERSION_FIELD = 48 };
     sp_cursor header = after_signature(pe->file);
     uint16_t machine = sp_cursor_u16(&header), section_count = sp_cursor_u16(&header);
     pe->timestamp = sp_cursor_u32(&header);
@@ -135,6 +136,9 @@ bool sp_pe_read_headers(sp_pe *pe, GError **error) {
         if (machines[i].machine == machine)
             pe->arch = machines[i].arch;
     find_symbols(pe, symbols, symbol_count);
+    sp_cursor subsystem = sp_cursor_slice(&pe->file, header.position + SUBSYSTEM_VERSION_FIELD, 4);
+    pe->subsystem_major = sp_cursor_u16(&subsystem);
+    pe->subsystem_minor = sp_cursor_u16(&subsystem);
     return read_optional_header(pe, sp_cursor_slice(&pe->file, header.position, optional_size), error) &&
            read_sections(pe, table, error);
 }

@@ -113,7 +113,7 @@ static uint64_t add_import(sp_pe *pe, const char *library, uint64_t entry) {
 // keeps both that code and the import alive.
 static void read_library(sp_pe *pe, uint64_t name, uint64_t lookups, uint64_t slots, bool delayed) {
     const char *library = take_string(pe, SP_NO_OWNER, name);
-    sp_facts_note(pe->input->facts, SP_NOTE_NEEDS, "%s", library);
+    sp_text_set_add(&pe->input->facts->binary.needs, library);
     sp_cursor table = sp_pe_at(pe, lookups);
     unsigned width = pe->pointer_size;
     uint64_t at = 0;

@@ -34,17 +34,18 @@ static sp_machine machine_of(const sp_pe *pe) {
                         .base = pe->base};
 }
 
-static void add_notes(const sp_pe *pe) {
+static void identify(const sp_pe *pe) {
     sp_facts *facts = pe->input->facts;
-    sp_facts_note(facts, SP_NOTE_FORMAT, "pe");
-    sp_facts_note(facts, SP_NOTE_TYPE, pe->is_dll ? "library" : "program");
-    sp_facts_note(facts, SP_NOTE_REFERENCES, machine_of(pe).decoder ? "full" : "relocations");
-    sp_facts_note(facts, SP_NOTE_PAGE_SIZE, "%u", pe->section_alignment);
-    sp_facts_note(facts, "timestamp", "%08x", pe->timestamp);
+    facts->binary.format = SP_BINARY_PE;
+    facts->binary.type = pe->is_dll ? SP_BINARY_LIBRARY : SP_BINARY_PROGRAM;
+    sp_binary_set_once(&facts->binary.cpu, pe->arch);
+    sp_binary_require(&facts->binary, SP_PLATFORM_WINDOWS, pe->subsystem_major, pe->subsystem_minor);
+    facts->binary.traced = machine_of(pe).decoder ? SP_TRACED_FULLY : SP_TRACED_RELOCATIONS;
+    facts->binary.page_size = pe->section_alignment;
+    facts->binary.timestamp = pe->timestamp;
     if (pe->by_gnu_ld)
-        sp_facts_note(facts, SP_NOTE_PRODUCER, "GNU ld");
-    if (pe->symbols.size == 0)
-        sp_facts_note(facts, SP_NOTE_STRIPPED, "yes");
+        sp_text_set_add(&facts->binary.producers, "GNU ld");
+    facts->binary.stripped = pe->symbols.size == 0;
     if (pe->directories[SP_PE_MANAGED].size > 0)
         sp_facts_warn(facts, "this is a .NET assembly; its managed code is not told apart");
 }
@@ -136,7 +137,7 @@ static void read_dwarf(const sp_pe *pe, sp_id first_item) {
 static bool read_image(sp_pe *pe, GError **error) {
     if (!sp_pe_read_headers(pe, error))
         return false;
-    add_notes(pe);
+    identify(pe);
     add_sections(pe);
     sp_id symbol_row = add_row(pe, "[COFF symbols]"), first_item = pe->input->facts->items->len;
     bool needs_items = pe->input->request->needs & SP_NEED_ITEMS;

@@ -49,6 +49,7 @@ typedef struct {
     bool is_dll, fixed;
     uint64_t base, entry, header_size;
     uint32_t timestamp, section_alignment;
+    uint16_t subsystem_major, subsystem_minor; // The oldest Windows that loads it.
     bool by_gnu_ld;
     sp_pe_range directories[SP_PE_DIRECTORY_COUNT];
     GArray *sections;           // sp_pe_section, in address order

@@ -74,7 +74,8 @@ static void read_codeview(sp_pe *pe, sp_cursor record) {
     uint16_t second = sp_cursor_u16(&record), third = sp_cursor_u16(&record);
     record.big_endian = true;
     uint64_t rest = sp_cursor_u64(&record);
-    sp_facts_note(pe->input->facts, SP_NOTE_BUILD_ID, "%08x%04x%04x%016" PRIx64, first, second, third, rest);
+    g_autofree char *id = g_strdup_printf("%08x%04x%04x%016" PRIx64, first, second, third, rest);
+    sp_binary_set_once(&pe->input->facts->binary.build_id, id);
 }
 
 // MSVC's linker merges .CRT into .rdata, but lists where each group of input sections went.

@@ -173,10 +173,10 @@ static bool check_facts(const sp_facts *facts, const cJSON *header, GError **err
 
 // Notes and sources are indexed as they are added, so they take the long way in.
 static bool add_indexed(sp_facts *facts, const loader *work, GError **error) {
-    for (uint32_t i = 0; i < work->counts[SP_TABLE_NOTES]; i++) {
-        const sp_note *note = (sp_note *)work->rows[SP_TABLE_NOTES] + i;
-        sp_facts_note(facts, note->key, "%s", note->value);
-    }
+    for (uint32_t i = 0; i < work->counts[SP_TABLE_NOTES]; i++)
+        sp_note_apply(((sp_note *)work->rows[SP_TABLE_NOTES])[i], &facts->binary);
+    for (sp_id i = 0; i < facts->sections->len; i++) // The first release wrote no note of the CPU.
+        sp_binary_set_once(&facts->binary.cpu, sp_facts_section(facts, i)->arch);
     for (uint32_t i = 0; i < work->counts[SP_TABLE_SOURCES]; i++)
         if (sp_facts_source(facts, ((char **)work->rows[SP_TABLE_SOURCES])[i]) != i)
             return sp_fail(error, "source %u is listed twice", i);

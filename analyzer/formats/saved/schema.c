@@ -63,11 +63,10 @@ const sp_report_table sp_report_tables[SP_TABLE_COUNT] = {
 
 GArray *sp_report_array(const sp_facts *facts, sp_report_table_id table) {
     GArray *const arrays[SP_TABLE_COUNT] = {
-        [SP_TABLE_NOTES] = facts->notes,     [SP_TABLE_SECTIONS] = facts->sections,
-        [SP_TABLE_OBJECTS] = facts->objects, [SP_TABLE_ORIGINS] = facts->origins,
-        [SP_TABLE_ITEMS] = facts->items,     [SP_TABLE_ALIASES] = facts->aliases,
-        [SP_TABLE_ROOTS] = facts->roots,     [SP_TABLE_EDGES] = facts->edges,
-        [SP_TABLE_PIECES] = facts->pieces,
+        [SP_TABLE_SECTIONS] = facts->sections, [SP_TABLE_OBJECTS] = facts->objects,
+        [SP_TABLE_ORIGINS] = facts->origins,   [SP_TABLE_ITEMS] = facts->items,
+        [SP_TABLE_ALIASES] = facts->aliases,   [SP_TABLE_ROOTS] = facts->roots,
+        [SP_TABLE_EDGES] = facts->edges,       [SP_TABLE_PIECES] = facts->pieces,
     };
     return arrays[table];
 }

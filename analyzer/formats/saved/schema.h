@@ -4,6 +4,7 @@
 // can do without it, since readers ignore keys that they do not know; anything else does.
 #pragma once
 #include "analyzer/facts/facts.h"
+#include "analyzer/formats/saved/notes.h"
 
 #define SP_REPORT_KEY "sizeprof_report"
 enum { SP_REPORT_VERSION = 1, SP_REPORT_ROWS_PER_LINE = 4096 };
@@ -46,7 +47,7 @@ typedef struct {
 
 extern const sp_report_table sp_report_tables[SP_TABLE_COUNT];
 
-// The array of the facts that a table holds. NULL for sources, which are a list of strings.
+// The array of the facts that a table holds. NULL for notes and sources.
 GArray *sp_report_array(const sp_facts *facts, sp_report_table_id table);
 
 // Some rows of one table: one line of the file.

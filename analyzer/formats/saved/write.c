@@ -94,8 +94,9 @@ static void append_header(GString *text, sp_sizes total, const uint32_t counts[S
 GString *sp_report_write(const sp_facts *facts) {
     writer work;
     uint32_t counts[SP_TABLE_COUNT];
+    g_autoptr(GArray) notes = sp_notes_of(&facts->binary);
     for (sp_report_table_id table = 0; table < SP_TABLE_COUNT; table++) {
-        const GArray *array = sp_report_array(facts, table);
+        const GArray *array = table == SP_TABLE_NOTES ? notes : sp_report_array(facts, table);
         work.rows[table] = array ? array->data : (const char *)facts->sources->pdata;
         counts[table] = array ? array->len : facts->sources->len;
     }

@@ -93,9 +93,7 @@ static void narrow_exports(sp_attribution *work, const bool *kernel_items) {
 
 void sp_separate_unlinked_kernels(sp_attribution *work, const GArray *kernels) {
     const sp_facts *facts = work->facts;
-    bool is_static =
-        sp_facts_has_note(facts, SP_NOTE_TYPE, "archive") || sp_facts_has_note(facts, SP_NOTE_TYPE, "object");
-    if (!is_static || kernels->len == 0)
+    if (sp_binary_is_linked(&facts->binary) || kernels->len == 0)
         return;
     g_autofree bool *is_kernel = g_new0(bool, facts->items->len);
     for (guint i = 0; i < kernels->len; i++)

@@ -161,7 +161,7 @@ static sp_id *label_namespaces(const sp_texts *namespaces, sp_labels *labels) {
 
 static sp_id *label_archives(const sp_facts *facts, sp_labels *labels) {
     sp_id *of_object = sp_ids_new(facts->objects->len);
-    if (sp_facts_has_note(facts, SP_NOTE_TYPE, "archive")) // It would be the one and only module.
+    if (facts->binary.type == SP_BINARY_ARCHIVE) // It would be the one and only module.
         return of_object;
     for (sp_id object = 0; object < facts->objects->len; object++)
         if (sp_facts_object(facts, object)->archive)

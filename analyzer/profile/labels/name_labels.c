@@ -57,7 +57,7 @@ static void label_by_owner(sp_attribution *work, const sp_texts *names, bool laz
         labels->of_piece[id] = text == SP_NONE ? label_unnamed(facts, piece, labels) : of_text[text];
     }
     // The PE reader gives its own warning, since a debug file is no remedy there.
-    if (sp_facts_has_note(facts, SP_NOTE_STRIPPED, "yes") && !sp_facts_has_note(facts, SP_NOTE_FORMAT, "pe"))
+    if (facts->binary.stripped && facts->binary.format != SP_BINARY_PE)
         labels->caveat =
             "This file is stripped, so only its exports, imports and classes have names. Use the "
             "unstripped file, --debug-file or --map for the rest.";

@@ -73,7 +73,7 @@ const sp_texts *sp_sources(sp_attribution *work) {
 }
 
 bool sp_sources_are_inferred(const sp_facts *facts) {
-    return facts->sources->len == 0 && sp_facts_has_note(facts, SP_NOTE_STRIPPED, "yes");
+    return facts->sources->len == 0 && facts->binary.stripped;
 }
 
 sp_id sp_source_of_piece(sp_attribution *work, const sp_piece *piece) {
@@ -86,11 +86,9 @@ sp_id sp_source_of_piece(sp_attribution *work, const sp_piece *piece) {
 
 char **sp_source_labels(sp_attribution *work) {
     g_autoptr(GPtrArray) build_folders = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < work->facts->notes->len; i++) {
-        const sp_note *note = &g_array_index(work->facts->notes, sp_note, i);
-        if (g_str_equal(note->key, "build-folder"))
-            g_ptr_array_add(build_folders, sp_path_tidy(note->value));
-    }
+    const sp_text_set *folders = &work->facts->binary.build_folders;
+    for (unsigned i = 0; i < folders->count; i++)
+        g_ptr_array_add(build_folders, sp_path_tidy(folders->texts[i]));
     return sp_paths_shorten(sp_sources(work)->all, build_folders);
 }
 
@@ -100,9 +98,9 @@ static const char *caveat(const sp_attribution *work) {
     for (guint i = 0; i < work->facts->sections->len; i++)
         if (work->sources->all->len > 0 && strstr(sp_facts_section(work->facts, i)->name, "debug"))
             return NULL;
-    if (sp_facts_has_note(work->facts, SP_NOTE_FORMAT, "pe"))
+    if (work->facts->binary.format == SP_BINARY_PE)
         return "Sources need DWARF in the file itself, as from MinGW with -g. With --map, try --by object.";
-    return sp_facts_find_note(work->facts, "build-folder")
+    return work->facts->binary.build_folders.count > 0
                ? NULL
                : "Sources need debug info, which was not found: build with -g, or give --debug-file.";
 }

@@ -79,8 +79,7 @@ void sp_label_types(sp_attribution *work, sp_labels *labels) {
     const sp_facts *facts = work->facts;
     g_autofree bool *by_name = g_new0(bool, facts->items->len + 1);
     g_autofree sp_id *types = sp_ids_new(facts->items->len);
-    bool windows =
-        sp_facts_has_note(facts, SP_NOTE_FORMAT, "coff") || sp_facts_has_note(facts, SP_NOTE_FORMAT, "pe");
+    bool windows = sp_binary_is_windows(&facts->binary);
     typing job = {work, windows, by_name, types};
     read_registrations(&job);
     sp_parallel_runs(facts->items->len, read_names, &job);

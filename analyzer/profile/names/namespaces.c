@@ -58,6 +58,6 @@ void sp_label_namespaces(sp_attribution *work, sp_labels *labels) {
         labels->of_piece[id] =
             known != SP_NONE ? known : sp_labels_intern(labels, sp_leftover_row(piece, "[no name]"));
     }
-    if (sp_facts_has_note(work->facts, SP_NOTE_STRIPPED, "yes"))
+    if (work->facts->binary.stripped)
         labels->caveat = "This file is stripped, so namespaces are an estimate from its exports and classes.";
 }
