@@ -7,4 +7,4 @@ target_sources(sp_reducer PRIVATE ${frameworks} ${PROJECT_SOURCE_DIR}/runtime/pr
 target_link_libraries(sp_reducer PUBLIC sp_reports PRIVATE PkgConfig::LIBARCHIVE PkgConfig::YAML)
 sizeprof_embed(sp_reducer sp_target_data */*.in ${PROJECT_SOURCE_DIR}/frameworks/*/*.in
                ${PROJECT_SOURCE_DIR}/frameworks/*/*.json ${PROJECT_SOURCE_DIR}/frameworks/*.json
-               ${PROJECT_SOURCE_DIR}/runtime/ops.cmake)
+               ${PROJECT_SOURCE_DIR}/runtime/ops.json)

@@ -1,4 +1,4 @@
-// libinfer's op list, runtime/ops.cmake, as built into the program.
+// libinfer's op list, runtime/ops.json, as built into the program.
 #pragma once
 #include "analyzer/profile/types.h"
 

@@ -1,5 +1,5 @@
 // How an op is written. It has one driver, which reads attributes, checks shapes and knows no element
-// type, and a kernel for each of its types in ops.cmake, which gives that driver what typed code it needs:
+// type, and a kernel for each of its types in ops.json, which gives that driver what typed code it needs:
 //
 //     RT_OP(Softmax, "T", "T", run_softmax);     the signature is explained in core/registry.h
 //     RT_CODEC_KERNELS(Softmax);                 rt_kernel_Softmax_float32, _float64, _float16
