@@ -19,6 +19,7 @@ static const char *const levels[] = {"disable", "basic", "extended", "all", NULL
 // What both routes start from.
 typedef struct {
     const cJSON *table, *rules;
+    const GPtrArray *providers;
     size_t level;    // An index into `levels`.
     const char *cpu; // NULL for any.
 } setup;
@@ -161,7 +162,8 @@ static const char *plan_route(sp_plan *plan, const setup *s, bool is_minimal) {
                           .table = s->table,
                           .level = levels[s->level],
                           .is_minimal = is_minimal,
-                          .switches = switches};
+                          .switches = switches,
+                          .providers = s->providers};
     const GPtrArray *models = plan->goal.models->models;
     for (unsigned i = 0; i < models->len; i++)
         keep_model(&route, s, models->pdata[i]);
@@ -178,6 +180,7 @@ static const char *plan_route(sp_plan *plan, const setup *s, bool is_minimal) {
     if (sp_ort_keeps_layout_ops(&route) && !is_switched(&route, "DISABLE_CONTRIB_OPS"))
         keep_script_ops(&route, "script_adds_contrib");
     sp_plan_select(plan, sp_ort_selects, &route);
+    sp_ort_keep_provider_kernels(plan);
     count_switches(&route);
     g_clear_pointer(&route.one_hot_types, g_hash_table_unref);
     g_autofree char *line = sp_ort_build_py_line(&route, "required_operators.config");
@@ -275,6 +278,8 @@ static bool fill(sp_plan *plan, GError **error) {
     if (!find_level(plan->goal.level, &s.level, error) || !sp_goal_cpu(&plan->goal, &s.cpu, error) ||
         (plan->goal.cmake_cache && !check_cache(plan, table, error)))
         return false;
+    g_autoptr(GPtrArray) providers = sp_ort_find_providers(plan, table);
+    s.providers = providers;
     cJSON_AddStringToObject(plan->details, "level", levels[s.level]);
     cJSON_AddStringToObject(plan->details, "cpu", s.cpu ? s.cpu : "any");
     const char *build_py = plan_route(plan, &s, plan->goal.minimal);

@@ -10,14 +10,20 @@ typedef struct {
     const char *level;        // "disable", "basic", "extended" or "all"
     sp_type_set tensor_types; // Of all the models' tensors.
     bool is_minimal;
-    bool replays_fusions;      // A minimal build must then be an extended one.
-    GPtrArray *switches;       // Of rows of the table's "switches": those that nothing stands against.
-    GHashTable *one_hot_types; // OneHot's triples, as "int64_t,float,int64_t"; NULL to keep them all.
+    bool replays_fusions;
+    GPtrArray *switches;        // Of rows of the table's "switches": those that nothing stands against.
+    const GPtrArray *providers; // Of rows of the table's "providers": those that the library has.
+    GHashTable *one_hot_types;  // OneHot's triples, as "int64_t,float,int64_t"; NULL to keep them all.
 } sp_ort_route;
+
+// An extended minimal build can still change a graph at load, as saved fusions and providers do.
+static inline bool sp_ort_is_extended_minimal(const sp_ort_route *route) {
+    return route->is_minimal && (route->replays_fusions || route->providers->len > 0);
+}
 
 // Whether reduce_op_kernels.py is told to keep the ops that a change of layout may insert.
 static inline bool sp_ort_keeps_layout_ops(const sp_ort_route *route) {
-    return !route->is_minimal || route->replays_fusions;
+    return !route->is_minimal || sp_ort_is_extended_minimal(route);
 }
 
 // ---- onnxruntime_config.c: required_operators.config, and the kernels that it selects
@@ -40,6 +46,15 @@ void sp_ort_write_build(const sp_ort_route *route);
 
 // The same build through build.py, with `config` as it stands for the config's path. The caller frees it.
 char *sp_ort_build_py_line(const sp_ort_route *route, const char *config);
+
+// ---- onnxruntime_providers.c: execution providers besides the CPU's
+
+// The rows of the table's "providers" that the library has, which the build keeps. Tells the user of these,
+// and of any that it cannot keep.
+GPtrArray *sp_ort_find_providers(sp_plan *plan, const cJSON *table);
+
+// Takes back the cut of other providers' kernels: the config selects only among the CPU's.
+void sp_ort_keep_provider_kernels(sp_plan *plan);
 
 // ---- onnxruntime_cache.c
 

@@ -28,6 +28,7 @@ void sp_ort_choose_switches(sp_ort_route *route) {
     const cJSON *row;
     cJSON_ArrayForEach(row, cJSON_GetObjectItem(route->table, "switches")) {
         if ((route->is_minimal || !cJSON_HasObjectItem(row, "minimal_only")) &&
+            !(route->providers->len && cJSON_HasObjectItem(row, "providers_need")) &&
             !any_op_needs(route->plan->keeps, row) &&
             !(route->tensor_types & sp_data_types(cJSON_GetObjectItem(row, "types"))) &&
             !any_model_may_have(route->plan->goal.models, sp_data_string(row, "values")))
@@ -45,13 +46,15 @@ static void write_cache(const sp_ort_route *route) {
     g_string_append(out, sp_data_text("frameworks/onnxruntime/onnxruntime.cmake.in"));
     append_option(out, "REDUCED_OPS_BUILD", true);
     append_option(out, "MINIMAL_BUILD", route->is_minimal);
-    append_option(out, "EXTENDED_MINIMAL_BUILD", route->is_minimal && route->replays_fusions);
+    append_option(out, "EXTENDED_MINIMAL_BUILD", sp_ort_is_extended_minimal(route));
     if (route->is_minimal)
         append_option(out, "DISABLE_EXCEPTIONS", true);
     const cJSON *row;
     cJSON_ArrayForEach(row, cJSON_GetObjectItem(route->table, "switches")) {
         append_option(out, sp_data_string(row, "option"), g_ptr_array_find(route->switches, row, NULL));
     }
+    for (unsigned i = 0; i < route->providers->len; i++)
+        append_option(out, sp_data_string(route->providers->pdata[i], "option"), true);
 }
 
 char *sp_ort_build_py_line(const sp_ort_route *route, const char *config) {
@@ -62,7 +65,9 @@ char *sp_ort_build_py_line(const sp_ort_route *route, const char *config) {
         g_string_append(line, " --enable_reduced_operator_type_support");
     if (route->is_minimal)
         g_string_append_printf(line, " --minimal_build%s --disable_exceptions",
-                               route->replays_fusions ? " extended" : "");
+                               sp_ort_is_extended_minimal(route) ? " extended" : "");
+    for (unsigned i = 0; i < route->providers->len; i++)
+        g_string_append_printf(line, " %s", sp_data_string(route->providers->pdata[i], "flag"));
     g_autoptr(GString) types = g_string_new(NULL);
     for (unsigned i = 0; i < route->switches->len; i++) {
         const char *flag = sp_data_string(route->switches->pdata[i], "flag");
@@ -89,9 +94,11 @@ static void append_conversions(GString *out, const sp_ort_route *route) {
             g_string_append_printf(calls, "/%u", i + 1);
         g_string_append(calls, "\"\n");
     }
+    // Fusions that are fixed in the file make ops that only the CPU runs.
+    const char *style = route->providers->len ? "Runtime" : "Fixed";
     if (calls->len)
         sp_data_fill(out, "frameworks/onnxruntime/onnxruntime-convert.sh.in",
-                     (const char *[]){"LEVEL", route->level, "CALLS", calls->str, NULL});
+                     (const char *[]){"LEVEL", route->level, "STYLE", style, "CALLS", calls->str, NULL});
 }
 
 static void write_script(const sp_ort_route *route) {

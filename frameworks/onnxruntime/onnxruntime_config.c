@@ -72,8 +72,33 @@ static GHashTable *find_one_hot_types(const sp_model_op *op) {
     return g_steal_pointer(&triples);
 }
 
+// Some kernels run another op's code, which has only that op's types: ConcatFromSequence copies through
+// Concat. An owner that the config does not name keeps all its types anyway. Types hold for the whole build,
+// so the two ops may come from different models.
+static void lend_types(const sp_ort_route *route, const cJSON *loan) {
+    sp_keep *owner = sp_keeps_find(route->plan->keeps, sp_data_string(loan, "owner"));
+    const cJSON *op, *fixed_types = cJSON_GetObjectItem(loan, "types");
+    cJSON_ArrayForEach(op, cJSON_GetObjectItem(loan, "by")) {
+        const sp_keep *borrower = sp_keeps_find(route->plan->keeps, op->valuestring);
+        if (!owner || !borrower)
+            continue;
+        if (cJSON_HasObjectItem(loan, "any_tensor"))
+            owner->types |= route->tensor_types;
+        else
+            owner->types |= fixed_types ? sp_data_types(fixed_types) : borrower->types;
+    }
+}
+
 void sp_ort_settle_types(sp_ort_route *route) {
     const sp_plan *plan = route->plan;
+    const cJSON *loan;
+    cJSON_ArrayForEach(loan, cJSON_GetObjectItem(route->table, "borrowed_types")) {
+        lend_types(route, loan);
+    }
+    // A provider that prefers another layout has transposes put around its nodes, at any level.
+    sp_keep *transpose = sp_keeps_find(plan->keeps, "Transpose");
+    if (transpose && route->providers->len)
+        transpose->types |= route->tensor_types;
     const sp_model_op *one_hot = sp_models_find_op(plan->goal.models, ONE_HOT);
     if (one_hot && !plan->goal.all_types && can_name(sp_keeps_find(plan->keeps, ONE_HOT)->types))
         route->one_hot_types = find_one_hot_types(one_hot);

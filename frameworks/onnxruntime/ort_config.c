@@ -26,6 +26,9 @@ static sp_type_set read_type(sp_lines *lines, const char *name) {
     for (size_t code = 0; name && code < G_N_ELEMENTS(type_names); code++)
         if (g_strcmp0(type_names[code], name) == 0)
             return sp_types_from_onnx(code);
+    // Types that its kernels have and its converter does not write: packed ones, and maps.
+    if (name && g_regex_match_simple("^(U?Int[24]x[24]|Float4E2M1x2|Float8E8M0|std::map<.*>)$", name, 0, 0))
+        return SP_TYPES_UNKNOWN;
     sp_lines_fail(lines, "'%.60s' is not one of ONNX Runtime's types, such as float, int64_t or MLFloat16",
                   name ? name : "");
     return SP_TYPES_UNKNOWN;
@@ -99,10 +102,12 @@ static void read_ops(sp_lines *lines, const char *domain, int opset, const char 
 static void read_op_line(sp_lines *lines, const char *line) {
     g_auto(GStrv) fields = g_strsplit(line, ";", 4);
     guint count = g_strv_length(fields);
-    if (count < 3 || (count == 4 && *fields[3]) || (*g_strstrip(fields[0]) && !sp_is_op_name(fields[0]))) {
+    if (count < 3 || (count == 4 && *fields[3])) {
         sp_lines_fail(lines, "expected DOMAIN;OPSET;OP,OP,... as in ai.onnx;17;Add,Conv");
         return;
     }
+    if (*g_strstrip(fields[0]) && !sp_is_op_name(fields[0]))
+        sp_lines_fail(lines, "'%.60s' is not a domain's name", fields[0]);
     char *rest;
     char *opset = strtok_r(fields[1], ",", &rest);
     do {
@@ -126,31 +131,40 @@ static void read_directive(sp_lines *lines) {
         sp_lines_fail(lines, "ONNX Runtime has no directive '%.60s'", directive);
 }
 
-// Above the list, any words are a title, unless they could be ops that lack their domain and opset.
+// Above the list, any words are a title, unless they could be ops that lack their domain and opset
+// ("Conv/Relu"), or a line that lacks its semicolons ("ai.onnx 17 Conv").
 static bool is_prose(const sp_model *model, const char *line) {
-    return sp_line_is_heading(line) || (!model->nodes->len && !strchr(line, ',') && !sp_is_op_name(line));
+    if (sp_line_is_heading(line) || sp_line_is_path(line))
+        return true;
+    bool has_words = strchr(line, ' ') || !g_ascii_isalpha(*line);
+    return !model->nodes->len && has_words &&
+           !g_regex_match_simple("^(ai\\.onnx|com\\.m)|[,{]|\\\\$", line, G_REGEX_CASELESS, 0);
 }
 
 // One line is enough: a directive, or the start of an op line.
 bool sp_ort_config_detect(const uint8_t *data, size_t size) {
     const char *text = (const char *)data;
-    return size && g_regex_match_simple("(*ANYCRLF)^\\h*+(![a-z]|ai\\.onnx\\h*+;|[^#;\\r\\n]*+;\\h*+\\d)",
-                                        text, G_REGEX_MULTILINE, 0);
+    return size &&
+           g_regex_match_simple("(*ANYCRLF)^\\h*+(![a-z]|ai\\.onnx\\h*+;|[^#;\\r\\n]*+;\\h*+[-+]?\\d)", text,
+                                G_REGEX_MULTILINE, 0);
 }
 
 void sp_ort_config_read(sp_builder *builder) {
     sp_model *model = builder->model;
     g_auto(sp_lines) lines = sp_lines_open(builder, (const char *)builder->data);
+    bool has_op_line = false;
     while (sp_lines_next(&lines)) {
         if (*lines.line == '!') {
             read_directive(&lines);
             continue;
         }
         const char *line = sp_line_skip_bullet(lines.line);
-        if (strchr(line, ';') || !is_prose(model, line))
+        if (strchr(line, ';') || !is_prose(model, line)) {
             read_op_line(&lines, line);
+            has_op_line = true;
+        }
     }
-    model->all_ops_required &= !model->nodes->len;
+    model->all_ops_required &= !has_op_line; // Even a line with no op on it overrides the directive.
     if (!model->nodes->len && !model->all_ops_required)
         sp_builder_fail(builder, "the config names no op");
 }

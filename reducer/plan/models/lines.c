@@ -6,12 +6,22 @@ void sp_lines_clear(sp_lines *lines) {
     g_clear_pointer(&lines->line, g_free);
 }
 
+static bool is_blank_or_end(char letter) {
+    return !letter || g_ascii_isspace(letter);
+}
+
+// "```" or "```yaml", but not "```Add, Conv```".
+static bool is_fence(const char *line) {
+    return g_str_has_prefix(line, "```") && !strpbrk(line + strspn(line, "`"), "`,; ");
+}
+
 // Copies a line without its comment. Web pages and word processors put no-break spaces into what is pasted.
 static char *clean_line(const char *start, const char *end) {
     GString *line = g_string_sized_new((gsize)(end - start));
     for (const char *at = start; at < end; at = g_utf8_next_char(at)) {
         gunichar letter = g_utf8_get_char(at);
-        if (letter == '#' && (!line->len || g_ascii_isspace(line->str[line->len - 1])))
+        bool starts_word = !line->len || g_ascii_isspace(line->str[line->len - 1]);
+        if (starts_word && (letter == '#' || (letter == '/' && at[1] == '/' && is_blank_or_end(at[2]))))
             break;
         g_string_append_unichar(line, letter != '\t' && g_unichar_isspace(letter) ? ' ' : letter);
     }
@@ -25,7 +35,7 @@ bool sp_lines_next(sp_lines *lines) {
         lines->line = clean_line(lines->rest, end);
         lines->number++;
         lines->rest = end + (end[0] == '\r' && end[1] == '\n' ? 2 : *end != '\0');
-        if (*lines->line && !g_str_has_prefix(lines->line, "```"))
+        if (*lines->line && !is_fence(lines->line))
             return true;
     }
     return false;
@@ -48,9 +58,21 @@ char *sp_line_skip_bullet(char *line) {
     return line;
 }
 
+// Whether a name starts the line and a separator follows it, as in "Conv, Relu".
+static bool starts_like_list(const char *line) {
+    return g_regex_match_simple("^[\"'`\\[{(]*[\\w.:-]+[\"'`]? *[,;\t]", line, 0, 0);
+}
+
 bool sp_line_is_heading(const char *line) {
-    return g_str_has_suffix(line, ":") || strpbrk(line, "/\\") || g_str_has_suffix(line, ".onnx") ||
-           g_str_has_suffix(line, ".ort");
+    return g_str_has_suffix(line, ":") && !starts_like_list(line);
+}
+
+// A slash alone makes no path: "Conv/Relu" may be two ops.
+bool sp_line_is_path(const char *line) {
+    bool has_root = g_regex_match_simple("^[\"'`]?(\\.{0,2}|~|[A-Za-z]:)[/\\\\][^,]*$", line, 0, 0);
+    bool has_extension =
+        g_regex_match_simple("\\.(onnx|ort|ptl?|pdmodel|param)[\"'`)]?$", line, G_REGEX_CASELESS, 0);
+    return has_root || (has_extension && !starts_like_list(line));
 }
 
 bool sp_is_op_name(const char *text) {

@@ -4,8 +4,7 @@
 #include "support/order.h"
 
 #include <string.h>
-
-static bool load_folder(sp_models *models, const char *path, GError **error);
+#include <sys/stat.h>
 
 static int compare_ops(const void *left, const void *right) {
     return strcmp((*(sp_model_op *const *)left)->op, (*(sp_model_op *const *)right)->op);
@@ -65,8 +64,8 @@ static void unite_ops(sp_models *models) {
         list_opsets(models->ops->pdata[i]);
 }
 
-static sp_model *read_file(const char *path, bool was_named, GError **error) {
-    g_autoptr(GBytes) bytes = was_named ? sp_file_read(path, error) : sp_file_map(path, error);
+static sp_model *read_file(const char *path, GError **error) {
+    g_autoptr(GBytes) bytes = sp_file_read(path, error);
     return bytes ? sp_model_parse(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error) : NULL;
 }
 
@@ -95,40 +94,91 @@ static sp_model *read_records(const char *folder, GError **error) {
     return sp_paddle_lite_parse(folder, (const char *const *)texts->pdata, error);
 }
 
-// Beside its models a folder has weights, inputs, labels and notes. So content picks the models, and no
-// text counts as a list of ops. But a file that is named like a model must not drop out without a word.
-static bool load_entry(sp_models *models, const char *path, GError **error) {
-    if (g_file_test(path, G_FILE_TEST_IS_DIR))
-        return g_file_test(path, G_FILE_TEST_IS_SYMLINK) || load_folder(models, path, error);
-    g_autoptr(GError) cause = NULL;
-    g_autoptr(sp_model) model = read_file(path, false, &cause);
-    g_autofree char *name = g_utf8_make_valid(path, -1);
-    if (model && model->format != SP_MODEL_OP_LIST && model->format != SP_MODEL_ORT_CONFIG)
-        return add_model(models, g_steal_pointer(&model));
-    if (cause && g_regex_match_simple("\\.(onnx|ort|ptl|pdmodel|param)$", name, G_REGEX_CASELESS, 0))
-        return sp_fail(error, "%s", cause->message);
-    if (cause && g_regex_match_simple("\\.(pt|tflite|pte)$", name, G_REGEX_CASELESS, 0))
-        g_ptr_array_add(models->warnings, g_strconcat("left out ", cause->message, NULL));
+typedef struct {
+    sp_models *models;
+    GHashTable *seen; // "DEVICE INODE" of each folder entered, since links may lead in a circle.
+} folder_walk;
+
+static bool load_folder(folder_walk *walk, const char *path, GError **error);
+
+static bool has_extension(const char *path, const char *extensions) {
+    g_autofree char *pattern = g_strdup_printf("\\.(%s)$", extensions);
+    return g_regex_match_simple(pattern, path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+static void leave_out(sp_models *models, const char *path, const char *cause) {
+    g_ptr_array_add(models->warnings, g_strdup_printf("left out %s: %s", path, cause));
+}
+
+static bool load_subfolder(folder_walk *walk, const char *path, GError **error) {
+    g_autofree char *name = g_path_get_basename(path);
+    if (*name != '.')
+        return load_folder(walk, path, error);
+    if (!g_str_equal(name, ".git"))
+        leave_out(walk->models, path, "a hidden folder is read only if you name it");
     return true;
 }
 
-static bool load_folder(sp_models *models, const char *path, GError **error) {
+// Beside its models a folder has weights, inputs, labels and notes. So content picks the models, and no
+// text counts as a list of ops. But what may be a model must not drop out without a word.
+static bool load_entry(folder_walk *walk, const char *path, GPtrArray *configs, GError **error) {
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return load_subfolder(walk, path, error);
+    bool is_named_like_model = has_extension(path, "onnx|ort|ptl|pdmodel|param");
+    if (!is_named_like_model && g_file_test(path, G_FILE_TEST_EXISTS) &&
+        !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return true;
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GBytes) bytes = sp_file_map(path, &cause);
+    g_autoptr(sp_model) model =
+        bytes ? sp_model_parse(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), &cause) : NULL;
+    if (model && model->format != SP_MODEL_OP_LIST && model->format != SP_MODEL_ORT_CONFIG)
+        return add_model(walk->models, g_steal_pointer(&model));
+    if (is_named_like_model)
+        return cause ? sp_fail(error, "%s", cause->message)
+                     : sp_fail(error, "%s: is named like a model, but holds only text", path);
+    if (model && model->format == SP_MODEL_ORT_CONFIG)
+        g_ptr_array_add(configs, (char *)path);
+    if (cause && (!bytes || has_extension(path, "pt|tflite|pte|nb|param\\.bin|(onnx|ort)\\.\\w*z\\w*")))
+        g_ptr_array_add(walk->models->warnings, g_strconcat("left out ", cause->message, NULL));
+    return true;
+}
+
+static bool is_first_visit(folder_walk *walk, const char *path) {
+    struct stat status;
+    return stat(path, &status) != 0 ||
+           g_hash_table_add(walk->seen,
+                            g_strdup_printf("%ju %ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino));
+}
+
+static bool load_folder(folder_walk *walk, const char *path, GError **error) {
+    if (!is_first_visit(walk, path))
+        return true;
     g_autoptr(GDir) folder = g_dir_open(path, 0, error);
     if (!folder)
         return false;
     g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_free);
     bool has_records = false;
     for (const char *name; (name = g_dir_read_name(folder));) {
-        has_records |= is_record_file(name);
-        if (*name != '.')
+        if (is_record_file(name))
+            has_records = true;
+        else if (!g_str_has_prefix(name, "._")) // macOS keeps a file's attributes under such a name.
             g_ptr_array_add(entries, g_build_filename(path, name, NULL));
     }
-    if (has_records) // They stand for any .pdmodel beside them, which is the program before optimization.
-        return add_model(models, read_records(path, error));
+    guint before = walk->models->models->len;
+    if (has_records && !add_model(walk->models, read_records(path, error)))
+        return false;
     g_ptr_array_sort(entries, sp_compare_strings);
-    for (guint i = 0; i < entries->len; i++)
-        if (!load_entry(models, entries->pdata[i], error))
+    g_autoptr(GPtrArray) configs = g_ptr_array_new();
+    for (guint i = 0; i < entries->len; i++) {
+        // Records stand for the program beside them, before and after optimization.
+        bool is_recorded = has_records && has_extension(entries->pdata[i], "pdmodel|nb");
+        if (!is_recorded && !load_entry(walk, entries->pdata[i], configs, error))
             return false;
+    }
+    // A config beside models is taken to have been made from them.
+    for (guint i = 0; walk->models->models->len == before && i < configs->len; i++)
+        leave_out(walk->models, configs->pdata[i], "a list of ops is read only if you name it");
     return true;
 }
 
@@ -138,9 +188,10 @@ static bool load_path(sp_models *models, const char *path, GError **error) {
     if (is_record_file(name))
         return add_model(models, read_records(parent, error));
     if (!g_file_test(path, G_FILE_TEST_IS_DIR))
-        return add_model(models, read_file(path, true, error));
+        return add_model(models, read_file(path, error));
     guint before = models->models->len;
-    if (!load_folder(models, path, error))
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (!load_folder(&(folder_walk){.models = models, .seen = seen}, path, error))
         return false;
     return models->models->len > before ||
            sp_fail(error,

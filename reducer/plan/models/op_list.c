@@ -38,13 +38,29 @@ bool sp_op_list_detect(G_GNUC_UNUSED const uint8_t *data, G_GNUC_UNUSED size_t s
 
 void sp_op_list_read(sp_builder *builder) {
     g_auto(sp_lines) lines = sp_lines_open(builder, (const char *)builder->data);
+    // "Conv:" is a heading if something stands under it. With nothing there, it may well be an op.
+    g_autofree char *bare_heading = NULL;
+    unsigned heading_line = 0;
     while (sp_lines_next(&lines)) {
-        bool is_yaml_marker = g_str_equal(lines.line, "---") || g_str_equal(lines.line, "...");
-        // A path is a heading only above the names: among them, it is a mistake to point out.
-        bool is_heading =
-            builder->model->nodes->len ? g_str_has_suffix(lines.line, ":") : sp_line_is_heading(lines.line);
-        if (!is_yaml_marker && !is_heading)
-            read_names(&lines, sp_line_skip_bullet(lines.line));
+        if (g_str_equal(lines.line, "---") || g_str_equal(lines.line, "..."))
+            continue;
+        char *line = sp_line_skip_bullet(lines.line);
+        bool is_heading = sp_line_is_heading(line);
+        if (is_heading && bare_heading && g_ascii_isupper(*line) && sp_is_op_name(line))
+            break;
+        g_clear_pointer(&bare_heading, g_free);
+        if (is_heading && sp_is_op_name(line)) {
+            bare_heading = g_strdup(line);
+            heading_line = lines.number;
+        }
+        // A path is passed over only above the names: among them, it is a mistake to point out.
+        if (!is_heading && (builder->model->nodes->len || !sp_line_is_path(line)))
+            read_names(&lines, line);
+    }
+    if (bare_heading) {
+        lines.number = heading_line;
+        sp_lines_fail(&lines, "nothing stands under the heading '%.60s'; if it is an op, remove the colon",
+                      bare_heading);
     }
     if (!builder->model->nodes->len)
         sp_builder_fail(builder, "neither a model nor a list of ops: it names no op");

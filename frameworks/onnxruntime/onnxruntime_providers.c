@@ -1,0 +1,122 @@
+// A library may hold execution providers besides the CPU's, and a plain build has none of them. So the plan
+// finds them and switches them on again, and their bytes stay in the prediction.
+//
+// A provider's name is no evidence: every build lists them all. But a provider's checks hold the paths of
+// its sources, such as ".../core/providers/xnnpack/nn/conv.cc", which outlive `strip`. So does the name of
+// its class, where there is RTTI.
+#include "frameworks/onnxruntime/onnxruntime.h"
+#include "support/order.h"
+
+#include <string.h>
+
+// Adds NAME for each "core/providers/NAME/" in the text, with either kind of slash.
+static void add_folders(GHashTable *folders, const char *text) {
+    for (const char *at = text; (at = strstr(at, "providers"));) {
+        bool follows_core = at - text >= 5 && g_str_has_prefix(at - 5, "core");
+        at += strlen("providers");
+        if (!follows_core || (*at != '/' && *at != '\\'))
+            continue;
+        size_t length = strspn(at + 1, G_CSET_a_2_z G_CSET_DIGITS "_");
+        if (length && at[1 + length] == *at)
+            g_hash_table_add(folders, g_strndup(at + 1, length));
+    }
+}
+
+// Adds the folder of a provider whose class a mangled name belongs to: "_ZN11onnxruntime24XnnpackExec...".
+static void add_class(GHashTable *folders, const cJSON *table, const char *name) {
+    if (!strstr(name, "ExecutionProvider"))
+        return;
+    const cJSON *row;
+    cJSON_ArrayForEach(row, cJSON_GetObjectItem(table, "providers")) {
+        const char *class = sp_data_string(row, "class");
+        g_autofree char *mangled =
+            class ? g_strdup_printf("N11onnxruntime%zu%s", strlen(class), class) : NULL;
+        if (mangled && strstr(name, mangled))
+            g_hash_table_add(folders, g_strdup(sp_data_string(row, "folder")));
+    }
+}
+
+static GHashTable *find_folders(const sp_facts *facts, const cJSON *table) {
+    GHashTable *folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (sp_id id = 0; id < facts->items->len; id++) {
+        const sp_item *item = sp_facts_item(facts, id);
+        if (item->text) {
+            add_folders(folders, item->text);
+            add_class(folders, table, item->text);
+        }
+        if (item->name)
+            add_class(folders, table, item->name);
+    }
+    const cJSON *folder;
+    cJSON_ArrayForEach(folder, cJSON_GetObjectItem(table, "folders_of_no_provider")) {
+        g_hash_table_remove(folders, folder->valuestring);
+    }
+    return folders;
+}
+
+static bool exports(const sp_facts *facts, const char *name) {
+    for (sp_id id = 0; id < facts->roots->len; id++)
+        if (g_strcmp0(g_array_index(facts->roots, sp_root, id).name, name) == 0)
+            return true;
+    return false;
+}
+
+// These providers are libraries of their own, which need their makers' SDKs. The main library exports a
+// function for each. Apple's builds and minimal ones export stubs for all, even for two that no system has
+// together.
+static void warn_of_separate_providers(sp_plan *plan, const cJSON *table) {
+    const sp_facts *facts = plan->goal.library->facts;
+    if (exports(facts, "OrtSessionOptionsAppendExecutionProvider_DML") &&
+        exports(facts, "OrtSessionOptionsAppendExecutionProvider_Nnapi"))
+        return;
+    const cJSON *row;
+    cJSON_ArrayForEach(row, cJSON_GetObjectItem(table, "separate_providers")) {
+        if (exports(facts, sp_data_string(row, "export")))
+            sp_plan_add(plan, warnings,
+                        "the library can use %s through a library beside it, which this build leaves out; "
+                        "to keep it, give build.sh -Donnxruntime_%s=ON and the SDK's path",
+                        sp_data_string(row, "name"), sp_data_string(row, "option"));
+    }
+}
+
+static void warn_of_unknown_providers(sp_plan *plan, GHashTable *folders) {
+    unsigned count;
+    g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(folders, &count);
+    qsort(names, count, sizeof *names, sp_compare_strings);
+    for (unsigned i = 0; i < count; i++)
+        sp_plan_add(plan, warnings,
+                    "the library has the execution provider '%s', which this build leaves out; to keep it, "
+                    "give build.sh its onnxruntime_USE_ option. The prediction still counts its bytes",
+                    names[i]);
+}
+
+GPtrArray *sp_ort_find_providers(sp_plan *plan, const cJSON *table) {
+    GPtrArray *providers = g_ptr_array_new();
+    if (!plan->goal.library)
+        return providers;
+    g_autoptr(GHashTable) folders = find_folders(plan->goal.library->facts, table);
+    cJSON *names = cJSON_AddArrayToObject(plan->details, "providers");
+    const cJSON *row;
+    cJSON_ArrayForEach(row, cJSON_GetObjectItem(table, "providers")) {
+        if (!g_hash_table_remove(folders, sp_data_string(row, "folder")))
+            continue;
+        g_ptr_array_add(providers, (void *)row);
+        cJSON_AddItemToArray(names, cJSON_CreateString(sp_data_string(row, "name")));
+        sp_plan_add(plan, notes,
+                    "%s stays, whole, in the build and in the prediction. If the app never asks for it, give "
+                    "build.sh -Donnxruntime_%s=OFF.",
+                    sp_data_string(row, "name"), sp_data_string(row, "option"));
+    }
+    warn_of_unknown_providers(plan, folders);
+    warn_of_separate_providers(plan, table);
+    return providers;
+}
+
+void sp_ort_keep_provider_kernels(sp_plan *plan) {
+    const sp_profile *library = plan->goal.library;
+    for (sp_id i = 0; library && i < library->registration_count; i++) {
+        const char *provider = library->registrations[i].variant;
+        if (provider && !g_str_equal(provider, "Cpu"))
+            plan->cut_registrations[i] = false;
+    }
+}

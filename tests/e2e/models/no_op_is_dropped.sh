@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Each op in a typed list is read, or the list is refused with the line.
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../../lib.sh"
+reads() { # TEXT OPS
+    printf %b "$1" >ops.txt
+    sizeprof ops ops.txt --format json >out.json
+    expect_json out.json '[.ops[].op] | join(",")' "$2"
+}
+refuses() { # TEXT MESSAGE
+    printf %b "$1" >ops.txt
+    expect_status 2 sizeprof ops ops.txt
+    expect_text stderr "$2"
+}
+reads 'Conv // backbone\nRelu // see a.onnx\nAdd // used by:\n' Add,Conv,Relu
+# shellcheck disable=SC2016
+reads '```Conv, Relu```\nAdd\n' Add,Conv,Relu
+reads 'Ops of models/tiny.onnx\n/home/me/tiny\nops:\n- Conv\nHead:\n- Add\n' Add,Conv
+refuses 'Conv, Relu, \\\nAdd\n' 'line 1: '
+refuses 'Conv/Relu\nAdd\n' "line 1: 'Conv/Relu' is not"
+refuses 'Conv:\nRelu:\nAdd\n' "line 1: nothing stands under the heading 'Conv:'"
+refuses 'Add\nConv:\n' 'line 2: nothing stands under'
+refuses 'Conv/Relu\nai.onnx;17;Add\n' 'line 1: expected DOMAIN'
+refuses 'ai.onnx 17 Conv\nai.onnx;17;Add\n' 'line 1: expected DOMAIN'
+refuses 'ai.onnx;17;Add\nConv / Relu\n' 'line 2: expected DOMAIN'
+
+# What ONNX Runtime's own parser takes.
+reads '\n\n  com.microsoft ; +1 ; Gelu ,, FusedConv,\n' com.microsoft:FusedConv,com.microsoft:Gelu
+reads 'ai.onnx;21;DequantizeLinear{"inputs": {"0": ["Int4x2"]}} ,Add {}\n' Add,DequantizeLinear
+reads 'ai.onnx;17;\nai.onnx.ml;1;ZipMap{"outputs": {"0": ["std::map<int64_t,float>"]}}\n' ai.onnx.ml:ZipMap
+refuses '!no_ops_specified_means_all_ops_are_required\nai.onnx;17;\n' 'the config names no op'
+refuses 'my domain;1;Op\n' "'my domain' is not a domain's name"
