@@ -58,6 +58,12 @@ static sp_table *make_overview(const sp_profile *profile, const sp_request *requ
     return sp_overview(profile, advice, flags->str);
 }
 
+static sp_dimension default_dimension(const sp_query *query, const sp_profile *profile) {
+    if (query->filter_count)
+        return SP_DIM_SYMBOL;
+    return profile->op_count ? SP_DIM_OP : SP_DIM_KIND;
+}
+
 static int run(const sp_call *call, GError **error) {
     sp_query query = *call->query;
     bool is_overview = !query.depth && !query.filter_count && !call->models && !call->has_row_flags &&
@@ -70,15 +76,13 @@ static int run(const sp_call *call, GError **error) {
         return SP_EXIT_ERROR;
     dimensions |= models ? SP_PLAN_DIMENSIONS : 0;
     g_autoptr(sp_profile) profile = sp_call_profile(call, call->arguments[0], dimensions, 0, error);
-    if (!profile)
+    if (!profile || !sp_query_resolve(&query, profile, NULL, error))
         return SP_EXIT_ERROR;
     // In place of the overview, which is about what ships, a page opens on the same measure.
     if (call->renderer->predicts && !query.depth && !call->has_row_flags && profile->op_count)
         query.measure = SP_MEASURE_SHIP;
     if (!query.depth)
-        query.by[query.depth++] = query.filter_count  ? SP_DIM_SYMBOL
-                                  : profile->op_count ? SP_DIM_OP
-                                                      : SP_DIM_KIND;
+        query.by[query.depth++] = default_dimension(&query, profile);
     if (models)
         return emit_for_models(call, profile, models, &query, error);
     g_autoptr(sp_table) table =

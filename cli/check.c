@@ -64,18 +64,21 @@ static int run(const sp_call *call, GError **error) {
         profile && baseline_path ? sp_call_old_profile(call, baseline_path, dimensions, 0, error) : NULL;
     if (!profile || (baseline_path && !baseline))
         return SP_EXIT_ERROR;
-    bool passed = false;
-    g_autoptr(sp_table) table = sp_check(profile, baseline, budget, &passed, error);
-    if (!table) {
-        g_prefix_error(error, "%s: ", budget_path);
-        return SP_EXIT_ERROR;
-    }
-    if (sp_call_emit(call, table, error) != SP_EXIT_OK)
+    g_auto(sp_check_outcome) outcome = {0};
+    g_autoptr(sp_table) table = sp_check(profile, baseline, budget, &outcome);
+    bool judged_any = outcome.passes + outcome.failures > 0;
+    if (judged_any && sp_call_emit(call, table, error) != SP_EXIT_OK)
         return SP_EXIT_ERROR;
     // With the table in a file, the log should still say why the job failed.
     for (unsigned i = 0; call->output && i < table->summary->len; i++)
         sp_terminal_message("", table->summary->pdata[i]);
-    return passed ? SP_EXIT_OK : SP_EXIT_FAILED;
+    for (unsigned i = 0; i < outcome.errors->len; i++) {
+        g_autofree char *message = g_strconcat(budget_path, ": ", outcome.errors->pdata[i], NULL);
+        sp_terminal_message("", message);
+    }
+    if (outcome.errors->len > 0)
+        return SP_EXIT_ERROR;
+    return outcome.failures > 0 ? SP_EXIT_FAILED : SP_EXIT_OK;
 }
 
 const sp_command sp_check_command = {
@@ -84,7 +87,8 @@ const sp_command sp_check_command = {
     .summary = "fail when a size budget is exceeded, and name what grew",
     .description =
         "Holds FILE against limits on its total size or on any dimension, and exits with 1 if one is "
-        "exceeded. A limit that cannot be judged, or that matches nothing, exits with 2.\n"
+        "exceeded. A limit that cannot be judged, or that matches nothing, exits with 2; the "
+        "others are still reported.\n"
         "A budget looks like {\"budgets\": [{\"max\": \"900 KiB\"}, {\"op\": \"Conv\", \"max\": 40000}, "
         "{\"module\": \"*\", \"max_growth\": \"2%\"}]}. A glob's limit holds for each row that it "
         "matches. Limits are on shipped bytes, unless \"measure\" is \"file\" or \"vm\".",

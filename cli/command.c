@@ -10,6 +10,8 @@ sp_profile *sp_call_profile(const sp_call *call, const char *path, unsigned dime
                             GError **error) {
     sp_request request = call->request;
     request.dimensions = dimensions | call->renderer->dimensions;
+    if (request.api) // Its names are checked against the exports, which a breakdown by section does not read.
+        request.dimensions |= SP_DIM_BIT(SP_DIM_SYMBOL);
     request.needs = needs;
     sp_profile *profile = sp_read_profile(path, &request, error);
     sp_progress("adding up");
@@ -21,6 +23,7 @@ sp_profile *sp_call_old_profile(const sp_call *call, const char *path, unsigned 
     sp_call for_old = *call;
     for_old.request.debug_file = for_old.request.map = NULL;
     for_old.request.libs = NULL;
+    for_old.request.is_older_build = true;
     return sp_call_profile(&for_old, path, dimensions, needs, error);
 }
 

@@ -4,7 +4,9 @@
 static sp_dimension default_dimension(const sp_profile *old, const sp_profile *new) {
     if (new->facts->binary.type == SP_BINARY_ARCHIVE)
         return SP_DIM_KIND; // Most of a static library is not code, and that is the first thing to know.
-    return old->op_count && new->op_count ? SP_DIM_OP : SP_DIM_SYMBOL;
+    if (sp_check_comparable(old, new, SP_DIM_BIT(SP_DIM_OP), NULL))
+        return SP_DIM_OP;
+    return sp_finest_comparable(old, new);
 }
 
 static int run(const sp_call *call, GError **error) {
@@ -20,7 +22,11 @@ static int run(const sp_call *call, GError **error) {
     if (!new)
         return SP_EXIT_ERROR;
     if (!query.depth)
-        query.by[query.depth++] = query.filter_count ? SP_DIM_SYMBOL : default_dimension(old, new);
+        query.by[query.depth++] =
+            query.filter_count ? sp_finest_comparable(old, new) : default_dimension(old, new);
+    if (!sp_check_comparable(old, new, sp_query_dimensions(&query), error) ||
+        !sp_query_resolve(&query, new, old, error))
+        return SP_EXIT_ERROR;
     g_autoptr(sp_table) table = sp_diff(old, new, &query);
     return sp_call_emit(call, table, error);
 }
@@ -34,7 +40,8 @@ const sp_command sp_diff_command = {
         "compiler's clones and parts of a function count with it, and a different build folder is no "
         "change.\n"
         "Without --by, rows are ops where both files have them, kinds for static libraries, and "
-        "otherwise symbols. OLD and NEW may be reports from 'sizeprof save'. --debug-file and --map are "
+        "otherwise symbols, or sections if only one file is stripped. OLD and NEW may be reports from "
+        "'sizeprof save'. --debug-file and --map are "
         "those of NEW; to give OLD its own, save it with them.",
     .examples = "# Which ops changed, and which symbols in them\n"
                 "sizeprof diff old/libinfer.so new/libinfer.so --by op,symbol\n"

@@ -52,6 +52,7 @@ static inline bool sp_cell_is_empty(sp_cell cell, sp_column_type type) {
 // The verdicts that people see when rows are tests. Renderers make them stand out in a column headed RESULT.
 #define SP_STATUS_PASS "pass"
 #define SP_STATUS_FAIL "FAIL"
+#define SP_STATUS_ERROR "ERROR"
 
 // part / whole in millionths, or SP_NO_NUMBER if `whole` is zero.
 int64_t sp_ratio(int64_t part, int64_t whole);

@@ -1,5 +1,6 @@
 // What a command asks of the analyzer, and the other files that the user supplied.
 #pragma once
+#include <stdbool.h>
 
 // Readers skip the work that is not needed. Asking for less never changes a fact that was asked for.
 enum {
@@ -18,4 +19,5 @@ typedef struct {
     const char *const *libs;
     const char *rules;
     const char *const *api;
+    bool is_older_build; // Then it may lack some of the API.
 } sp_request;

@@ -99,7 +99,7 @@ sp_profile *sp_attribute_with(sp_facts *facts, const char *path, sp_rules *rules
     sp_attribution *work = attribution_new(profile);
     work->rules = rules;
     work->evidence->items_read = facts->items->len > 0;
-    if (!sp_narrow_roots(work, request->api, error))
+    if (!sp_narrow_roots(work, request, error))
         return NULL;
     profile->framework = work->rules->name;
     warn_of_msvc_names(facts);

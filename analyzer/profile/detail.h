@@ -31,6 +31,7 @@ struct sp_profile_detail {
     sp_graph *graph;
     sp_groups *groups;
     sp_labels *labels[SP_DIM_COUNT];
+    struct sp_row_index *row_indexes[SP_DIM_COUNT];
 };
 
 // Takes the facts over. All of their roots count, and there are no ops yet.

@@ -1,5 +1,6 @@
 // The passes of attribution, and what they share. Each is the file of its name.
 #pragma once
+#include "analyzer/facts/request.h"
 #include "analyzer/profile/confidence.h"
 #include "analyzer/profile/detail.h"
 #include "analyzer/profile/finders/texts.h"
@@ -34,8 +35,8 @@ typedef struct {
 
 // ---- Building the profile
 
-bool sp_narrow_roots(sp_attribution *work, const char *const *api, GError **error); // roots.c
-void sp_separate_unlinked_kernels(sp_attribution *work, const GArray *kernels);     // unlinked.c
+bool sp_narrow_roots(sp_attribution *work, const sp_request *request, GError **error); // roots.c
+void sp_separate_unlinked_kernels(sp_attribution *work, const GArray *kernels);        // unlinked.c
 
 GArray *sp_kernels_by_name(sp_attribution *work); // kernels.c
 void sp_find_inlined_kernels(sp_attribution *work);

@@ -1,5 +1,6 @@
 #include "analyzer/profile/confidence.h"
 #include "analyzer/profile/detail.h"
+#include "analyzer/profile/matcher.h"
 #include "support/order.h"
 
 #include <stdlib.h>
@@ -28,8 +29,10 @@ void sp_profile_free(sp_profile *profile) {
     struct sp_profile_detail *detail = profile->detail;
     if (detail->namer.free)
         detail->namer.free(detail->namer.context);
-    for (sp_dimension dimension = 0; dimension < SP_DIM_COUNT; dimension++)
+    for (sp_dimension dimension = 0; dimension < SP_DIM_COUNT; dimension++) {
+        sp_row_index_free(detail->row_indexes[dimension]);
         sp_labels_free(detail->labels[dimension]);
+    }
     sp_groups_free(detail->groups);
     sp_graph_free(detail->graph);
     g_free(detail->inlined_sizes);

@@ -19,28 +19,25 @@ static uint32_t match_exports(const sp_facts *facts, const GPtrArray *patterns, 
     return count;
 }
 
-static bool narrow_to_api(sp_attribution *work, const char *const *api, GError **error) {
+static bool narrow_to_api(sp_attribution *work, const sp_request *request, GError **error) {
     g_autoptr(GPtrArray) patterns = g_ptr_array_new_with_free_func((GDestroyNotify)sp_pattern_free);
-    for (; *api; api++) {
-        sp_pattern *pattern = sp_pattern_new_glob(*api, SP_PATTERN_SYMBOL, error);
-        if (!pattern) {
-            g_prefix_error(error, "--api: ");
-            return false;
-        }
-        g_ptr_array_add(patterns, pattern);
-    }
+    for (const char *const *api = request->api; *api; api++)
+        g_ptr_array_add(patterns, sp_pattern_new_glob(*api, SP_PATTERN_SYMBOL));
     g_autofree bool *used = g_new0(bool, patterns->len);
-    match_exports(work->facts, patterns, work->profile->detail->counting_roots, used);
+    uint32_t count = match_exports(work->facts, patterns, work->profile->detail->counting_roots, used);
+    if (count > 0 && request->is_older_build)
+        return true;
     for (guint i = 0; work->facts->items->len > 0 && i < patterns->len; i++)
         if (!used[i])
-            sp_facts_warn(work->facts, "--api '%s' matches no export", sp_pattern_source(patterns->pdata[i]));
+            return sp_fail(error, "%s: --api '%s' matches no export", work->profile->path,
+                           sp_pattern_source(patterns->pdata[i]));
     return true;
 }
 
-bool sp_narrow_roots(sp_attribution *work, const char *const *api, GError **error) {
-    work->api_named = api && *api;
+bool sp_narrow_roots(sp_attribution *work, const sp_request *request, GError **error) {
+    work->api_named = request->api && *request->api;
     if (work->api_named)
-        return narrow_to_api(work, api, error);
+        return narrow_to_api(work, request, error);
     const GPtrArray *patterns = work->rules->roots;
     bool *counting = work->profile->detail->counting_roots;
     g_autofree bool *used = g_new0(bool, patterns->len + 1);

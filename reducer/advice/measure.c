@@ -1,5 +1,6 @@
 #include "analyzer/profile/confidence.h"
 #include "reducer/advice/adviser.h"
+#include "support/glob.h"
 
 sp_sizes sp_kind_sizes(const sp_facts *facts, sp_kind kind) {
     sp_sizes sizes = {0};
@@ -12,7 +13,7 @@ sp_sizes sp_kind_sizes(const sp_facts *facts, sp_kind kind) {
 int64_t sp_section_bytes(const sp_facts *facts, const char *glob) {
     g_autofree bool *matches = g_new(bool, facts->sections->len);
     for (sp_id i = 0; i < facts->sections->len; i++)
-        matches[i] = g_pattern_match_simple(glob, sp_facts_section(facts, i)->name);
+        matches[i] = sp_glob_matches(glob, sp_facts_section(facts, i)->name);
     sp_sizes sizes = {0};
     for (sp_id i = 0; i < facts->pieces->len; i++)
         if (matches[sp_facts_piece(facts, i)->section])

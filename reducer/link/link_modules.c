@@ -3,7 +3,7 @@
 #include "reducer/link/link.h"
 
 #include "analyzer/profile/chains.h"
-#include "support/spelling.h"
+#include "analyzer/profile/matcher.h"
 
 typedef struct {
     const sp_profile *library;
@@ -110,56 +110,56 @@ static bool registers_something(const linker *link, sp_id initializer) {
 }
 
 // Returns whether a module turned out to be needed.
-static bool weigh_initializers(const linker *link, const char *const *dropped) {
+static bool weigh_initializers(const linker *link, const bool *dropped) {
     bool kept = false;
     for (sp_id id = 0; id < link->facts->roots->len; id++) {
         const sp_root *root = sp_facts_root(link->facts, id);
         if (root->kind != SP_ROOT_INITIALIZER || stays(link, root->item))
             continue;
         sp_id module = link->module_of[root->item];
-        bool unwanted =
-            dropped && g_strv_contains(dropped, sp_profile_label_text(link->library, SP_DIM_MODULE, module));
-        bool needed = !unwanted && registers_something(link, root->item);
+        bool needed = !dropped[module] && registers_something(link, root->item);
         link->fates[module] = needed ? SP_MODULE_REGISTERS : SP_MODULE_INITIALIZER;
         kept |= needed;
     }
     return kept;
 }
 
-static sp_id find_module(const linker *link, const char *name, GError **error) {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (sp_id module = 0; module < link->module_count; module++) {
-        if (link->fates[module] == SP_MODULE_ABSENT)
+// For each module, whether any of the names or globs is for it. The caller frees the result.
+static bool *find_named_modules(const linker *link, const char *const *names, GError **error) {
+    g_autofree bool *named = g_new0(bool, link->module_count + 1);
+    for (; names && *names; names++) {
+        g_auto(sp_match) match = sp_match_rows(link->library, SP_DIM_MODULE, *names, SP_FIT_LOOSE);
+        bool found = false;
+        for (guint i = 0; i < match.labels->len; i++) {
+            sp_id module = g_array_index(match.labels, sp_id, i);
+            if (link->fates[module] != SP_MODULE_ABSENT)
+                found = named[module] = true;
+        }
+        if (found)
             continue;
-        const char *text = sp_profile_label_text(link->library, SP_DIM_MODULE, module);
-        if (g_str_equal(text, name))
-            return module;
-        g_ptr_array_add(names, (char *)text);
+        g_autofree char *hint =
+            match.labels->len ? NULL : sp_match_hint(link->library, SP_DIM_MODULE, *names);
+        sp_set_error(error, "%s: has no module '%s'%s", link->library->path, *names, hint ? hint : "");
+        return NULL;
     }
-    g_ptr_array_add(names, NULL);
-    g_autofree char *hint = sp_spelling_hint(name, (const char *const *)names->pdata);
-    sp_set_error(error, "%s: has no module '%s'%s", link->library->path, name, hint);
-    return SP_NONE;
+    return g_steal_pointer(&named);
 }
 
 static bool choose(const linker *link, const sp_goal *goal, GError **error) {
-    for (const char *const *name = goal->extra_ops; name && *name; name++) {
-        sp_id module = find_module(link, *name, error);
-        if (module == SP_NONE)
-            return false;
-        link->fates[module] = SP_MODULE_ASKED_FOR;
-    }
-    while (grow(link, goal->api_roots) || weigh_initializers(link, goal->dropped_modules))
+    g_autofree bool *kept = find_named_modules(link, goal->extra_ops, error);
+    g_autofree bool *dropped = kept ? find_named_modules(link, goal->dropped_modules, error) : NULL;
+    if (!dropped)
+        return false;
+    for (sp_id module = 0; module < link->module_count; module++)
+        if (kept[module])
+            link->fates[module] = SP_MODULE_ASKED_FOR;
+    while (grow(link, goal->api_roots) || weigh_initializers(link, dropped))
         ;
-    for (const char *const *name = goal->dropped_modules; name && *name; name++) {
-        sp_id module = find_module(link, *name, error);
-        if (module == SP_NONE)
-            return false;
-        if (!sp_module_goes(link->fates[module]))
+    for (sp_id module = 0; module < link->module_count; module++)
+        if (dropped[module] && !sp_module_goes(link->fates[module]))
             return sp_fail(
                 error, "%s: %s cannot be dropped, since code that stays uses it; 'sizeprof why' shows how",
-                link->library->path, *name);
-    }
+                link->library->path, sp_profile_label_text(link->library, SP_DIM_MODULE, module));
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "reducer/plan/data.h"
 
 #include "support/embedded.h"
+#include "support/glob.h"
 
 extern const sp_embedded sp_target_data[];
 
@@ -53,7 +54,7 @@ bool sp_data_contains(const cJSON *strings, const char *text) {
 bool sp_data_matches(const cJSON *globs, const char *text) {
     const cJSON *glob;
     cJSON_ArrayForEach(glob, globs) {
-        if (g_pattern_match_simple(glob->valuestring, text))
+        if (sp_glob_matches(glob->valuestring, text))
             return true;
     }
     return false;

@@ -26,17 +26,6 @@ void sp_table_add_caveats(sp_table *table, const sp_profile *profile, unsigned d
     }
 }
 
-void sp_table_check_filters(sp_table *table, const sp_query *query) {
-    for (const sp_filter *filter = query->filters; filter < query->filters + query->filter_count; filter++) {
-        if (sp_filter_matches_any(filter, table->profile) ||
-            (table->old_profile && sp_filter_matches_any(filter, table->old_profile)))
-            continue;
-        g_autofree char *hint = sp_glob_hint(table->profile, filter->dimension, filter->glob);
-        sp_table_warn(table, "no %s matches '%s'%s", sp_dimension_names[filter->dimension], filter->glob,
-                      hint);
-    }
-}
-
 enum { NAME, SIZES, NEEDS = SIZES + SP_MEASURE_COUNT, SHARE, NEEDED, DROPPABLE, NEEDED_FILE, DROPPABLE_FILE };
 
 static const sp_column columns[] = {
@@ -120,7 +109,6 @@ sp_table *sp_breakdown(const sp_profile *profile, const sp_query *query, const b
     sp_table_set_profile(table, profile);
     table->dropped = dropped;
     sp_table_add_caveats(table, profile, sp_query_dimensions(query) | (dropped ? SP_DIM_BIT(SP_DIM_OP) : 0));
-    sp_table_check_filters(table, query);
 
     g_auto(sp_selection) all = sp_select(profile, query, NULL);
     g_auto(sp_selection) droppable = dropped ? sp_select(profile, query, dropped) : (sp_selection){0};

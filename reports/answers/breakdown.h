@@ -15,9 +15,6 @@ sp_table *sp_query_table(const sp_query *query, const sp_column *columns, unsign
 // Warns of estimates in these dimensions (SP_DIM_BITs).
 void sp_table_add_caveats(sp_table *table, const sp_profile *profile, unsigned dimensions);
 
-// Warns of each filter that matches nothing in the table's profiles.
-void sp_table_check_filters(sp_table *table, const sp_query *query);
-
 // Whether some objects hold compiler IR alone, whose linked size nobody knows before the link.
 static inline bool sp_ship_is_unknown(const sp_profile *profile) {
     return profile->facts->binary.only_ir != SP_ONLY_IR_NONE;

@@ -87,7 +87,7 @@ static bool read_glob(sp_query *query, sp_dimension dimension, const cJSON *glob
         return sp_fail(error, "has more than the limit of %d globs", SP_MAX_FILTERS);
     bool excludes = *glob->valuestring == '!';
     sp_filter *filter = &query->filters[query->filter_count++];
-    *filter = (sp_filter){dimension, glob->valuestring + excludes, excludes};
+    *filter = (sp_filter){.dimension = dimension, .glob = glob->valuestring + excludes, .excludes = excludes};
     g_string_append_printf(name, "%s%s%s=%s", name->len ? " " : "", sp_dimension_names[dimension],
                            excludes ? "!" : "", filter->glob);
     return check_spelling(filter, error);
@@ -107,20 +107,26 @@ static bool read_selector(sp_limit *limit, const cJSON *entry, GError **error) {
     }
     const cJSON *sum = cJSON_GetObjectItemCaseSensitive(entry, "sum");
     const cJSON *own_name = cJSON_GetObjectItemCaseSensitive(entry, "name");
+    const cJSON *optional = cJSON_GetObjectItemCaseSensitive(entry, "optional");
     if (sum && !cJSON_IsBool(sum))
         return sp_fail(error, "\"sum\" must be true or false");
+    if (optional && !cJSON_IsBool(optional))
+        return sp_fail(error, "\"optional\" must be true or false");
     if (own_name && !cJSON_IsString(own_name))
         return sp_fail(error, "\"name\" must be text");
     if (cJSON_IsTrue(sum))
         limit->query.depth = 0;
     limit->has_own_name = own_name != NULL;
-    limit->name = g_strdup(own_name ? own_name->valuestring : name->len ? name->str : "total");
+    limit->is_optional = cJSON_IsTrue(optional);
+    if (own_name)
+        g_string_assign(name, own_name->valuestring);
+    limit->name = g_strdup(name->len ? name->str : "total");
     return true;
 }
 
 static bool read_limit(sp_limit *limit, const cJSON *entry, GError **error) {
-    const char *keys[SP_DIM_COUNT + 7] = {
-        [SP_DIM_COUNT] = "max", "max_growth", "measure", "sum", "name", "comment"};
+    const char *keys[SP_DIM_COUNT + 8] = {
+        [SP_DIM_COUNT] = "max", "max_growth", "measure", "sum", "optional", "name", "comment"};
     memcpy(keys, sp_dimension_names, SP_DIM_COUNT * sizeof *keys);
     sp_amount max;
     if (!sp_json_check_keys(entry, keys, error) || !read_selector(limit, entry, error) ||
@@ -142,6 +148,7 @@ static bool read_limit(sp_limit *limit, const cJSON *entry, GError **error) {
 static void free_limit(void *pointer) {
     sp_limit *limit = pointer;
     g_free(limit->name);
+    g_free(limit->fault);
     g_free(limit);
 }
 
@@ -159,9 +166,10 @@ static bool read_limits(sp_budget *budget, GError **error) {
             return sp_fail(error, "has more than the limit of %d budgets", MAX_LIMITS);
         sp_limit *limit = g_new0(sp_limit, 1);
         g_ptr_array_add(budget->limits, limit);
-        if (!read_limit(limit, entry, error)) {
-            g_prefix_error(error, "budget %u: ", budget->limits->len);
-            return false;
+        g_autoptr(GError) fault = NULL;
+        if (!read_limit(limit, entry, &fault)) {
+            limit->fault = g_strdup(fault->message);
+            limit->query = (sp_query){0};
         }
     }
     return true;
@@ -182,7 +190,8 @@ void sp_budget_free(sp_budget *budget) {
 }
 
 unsigned sp_budget_dimensions(const sp_budget *budget) {
-    unsigned dimensions = SP_DIM_BIT(SP_DIM_SYMBOL); // To say what is behind a failure.
+    unsigned dimensions =
+        SP_DIM_BIT(SP_DIM_SYMBOL) | SP_DIM_BIT(SP_DIM_SECTION); // To say what is behind a failure.
     for (unsigned i = 0; i < budget->limits->len; i++)
         dimensions |= sp_query_dimensions(&((const sp_limit *)budget->limits->pdata[i])->query);
     return dimensions;

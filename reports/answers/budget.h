@@ -19,8 +19,10 @@ int64_t sp_amount_of(sp_amount amount, int64_t whole);
 typedef struct {
     char *name; // The user's, or the selector: "op=Conv type=float32", "total".
     bool has_own_name;
-    sp_query query; // The limits hold for each of its innermost rows. With no levels, for their sum.
-    int64_t max;    // Or SP_NO_LIMIT.
+    bool is_optional; // Its names are spelt right, and may match nothing.
+    char *fault;      // Why the entry could not be read, or NULL. With a fault, `name` may be NULL.
+    sp_query query;   // The limits hold for each of its innermost rows. With no levels, for their sum.
+    int64_t max;      // Or SP_NO_LIMIT.
     sp_amount max_growth;
 } sp_limit;
 
@@ -29,6 +31,7 @@ typedef struct {
     cJSON *json;       // Holds the globs.
 } sp_budget;
 
+// Fails only if the file as a whole is no budget.
 sp_budget *sp_budget_parse(const char *text, GError **error);
 void sp_budget_free(sp_budget *budget); // Accepts NULL.
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_budget, sp_budget_free)
@@ -36,7 +39,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_budget, sp_budget_free)
 // The SP_DIM_BITs that profiles need in order to be checked.
 unsigned sp_budget_dimensions(const sp_budget *budget);
 
-// The text of a budget that the profile passes with this much to spare: its total, and its ops or, if it has
-// none, its modules. The caller frees it.
+// The text of a budget that the profile passes with this much to spare: its total, and its ops, or else its
+// modules, or else its kinds of bytes. The caller frees it.
 char *sp_budget_draft(const sp_profile *profile, sp_amount headroom);
-enum { SP_DRAFT_DIMENSIONS = SP_DIM_BIT(SP_DIM_OP) | SP_DIM_BIT(SP_DIM_MODULE) };
+enum { SP_DRAFT_DIMENSIONS = SP_DIM_BIT(SP_DIM_OP) | SP_DIM_BIT(SP_DIM_MODULE) | SP_DIM_BIT(SP_DIM_KIND) };

@@ -1,4 +1,5 @@
 // A first budget, from today's sizes. It has one limit on each line, so that it is easy to edit and review.
+#include "analyzer/profile/confidence.h"
 #include "reports/answers/budget.h"
 #include "reports/answers/tally.h"
 
@@ -7,7 +8,7 @@
 enum {
     MIN_HEADROOM = 256, // With a percentage of a small row, any change of compiler would fail.
     ROUNDED_FROM = 64 << 10,
-    MAX_ROWS = 400 // Each limit costs a pass over the file.
+    MAX_ROWS = 400,
 };
 
 typedef struct {
@@ -21,9 +22,9 @@ static void append_max(const draft *self, int64_t bytes) {
     int64_t max =
         bytes + (self->headroom.is_ratio && self->headroom.value ? MAX(spare, MIN_HEADROOM) : spare);
     if (max >= ROUNDED_FROM && spare)
-        g_string_append_printf(self->text, "\"max\": \"%" PRId64 " KiB\"}", (max + 1023) / 1024);
+        g_string_append_printf(self->text, "\"max\": \"%" PRId64 " KiB\"", (max + 1023) / 1024);
     else
-        g_string_append_printf(self->text, "\"max\": %" PRId64 "}", max);
+        g_string_append_printf(self->text, "\"max\": %" PRId64, max);
 }
 
 static void append_row(void *context, const sp_tally_row *row) {
@@ -38,13 +39,21 @@ static void append_row(void *context, const sp_tally_row *row) {
     g_string_append_printf(self->text, ",\n    {\"%s\": %s, ", self->dimension, quoted);
     cJSON_free(quoted);
     append_max(self, row->sizes[0].ship);
+    g_string_append(self->text, ", \"optional\": true}");
+}
+
+static sp_dimension choose_dimension(const sp_profile *profile) {
+    if (!sp_budget_obstacle(profile, SP_DIM_OP))
+        return SP_DIM_OP;
+    return sp_budget_obstacle(profile, SP_DIM_MODULE) ? SP_DIM_KIND : SP_DIM_MODULE;
 }
 
 char *sp_budget_draft(const sp_profile *profile, sp_amount headroom) {
-    sp_dimension dimension = profile->op_count ? SP_DIM_OP : SP_DIM_MODULE;
+    sp_dimension dimension = choose_dimension(profile);
     draft self = {g_string_new("{\n  \"format\": 1,\n  \"budgets\": [\n    {"), headroom,
                   sp_dimension_names[dimension]};
     append_max(&self, profile->total.ship);
+    g_string_append_c(self.text, '}');
     sp_query query = {.by = {dimension}, .depth = 1, .rows = MAX_ROWS, .measure = SP_MEASURE_SHIP};
     g_auto(sp_selection) all = sp_select(profile, &query, NULL);
     sp_tally_sizes(&query, (sp_selection[]){all, {0}}, append_row, &self);

@@ -3,7 +3,16 @@
 #include "reports/answers/budget.h"
 #include "reports/table.h"
 
+typedef struct {
+    unsigned passes, failures;
+    GPtrArray
+        *errors; // For each limit that cannot be judged, a message that does not name the budget's file.
+} sp_check_outcome;
+
+void sp_check_outcome_clear(sp_check_outcome *outcome);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sp_check_outcome, sp_check_outcome_clear)
+
 // A row for each limit and each row that it selects; under a failure, the symbols that grew most or, with no
-// baseline, the largest. Fails where a limit cannot be judged; the error does not name the budget's file.
+// baseline, the largest. A limit that cannot be judged has a row that says why.
 sp_table *sp_check(const sp_profile *profile, const sp_profile *baseline, const sp_budget *budget,
-                   bool *passed, GError **error);
+                   sp_check_outcome *outcome);

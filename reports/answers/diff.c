@@ -1,5 +1,6 @@
 #include "reports/answers/diff.h"
 
+#include "analyzer/profile/confidence.h"
 #include "reports/answers/breakdown.h"
 #include "reports/answers/compiler_flags.h"
 #include "reports/answers/tally.h"
@@ -76,7 +77,8 @@ static const char *describe_change(sp_table *table, int64_t old, int64_t new) {
 
 // The build type changes code, and little of a static library is code.
 static void summarize_code(sp_table *table) {
-    const sp_query code = {.filters = {{SP_DIM_KIND, sp_kind_name(SP_KIND_CODE), false}}, .filter_count = 1};
+    const sp_query code = {.filters = {{.dimension = SP_DIM_KIND, .glob = sp_kind_name(SP_KIND_CODE)}},
+                           .filter_count = 1};
     const sp_profile *old = table->old_profile, *new = table->profile;
     g_auto(sp_selection) before = sp_select(old, &code, NULL);
     g_auto(sp_selection) after = sp_select(new, &code, NULL);
@@ -86,15 +88,18 @@ static void summarize_code(sp_table *table) {
                        sp_percent(new_code, new->total.file));
 }
 
-static void warn_if_unlike(sp_table *table, const sp_query *query) {
-    const sp_profile *old = table->old_profile, *new = table->profile;
-    bool old_stripped = old->facts->binary.stripped;
-    unsigned by_layout = SP_DIM_BIT(SP_DIM_SECTION) | SP_DIM_BIT(SP_DIM_SEGMENT) | SP_DIM_BIT(SP_DIM_KIND) |
-                         SP_DIM_BIT(SP_DIM_ARCH);
-    if (old_stripped != new->facts->binary.stripped && sp_query_dimensions(query) & ~by_layout)
-        sp_table_warn(table,
-                      "only %s is stripped, so bytes may seem to move between rows; --by kind is exact",
-                      old_stripped ? old->path : new->path);
+bool sp_check_comparable(const sp_profile *old, const sp_profile *new, unsigned dimensions, GError **error) {
+    for (sp_dimension dimension = 0; dimension < SP_DIM_COUNT; dimension++) {
+        g_autofree char *obstacle =
+            dimensions & SP_DIM_BIT(dimension) ? sp_comparison_obstacle(old, new, dimension) : NULL;
+        if (obstacle)
+            return sp_fail(error, "cannot compare by %s: %s", sp_dimension_names[dimension], obstacle);
+    }
+    return true;
+}
+
+sp_dimension sp_finest_comparable(const sp_profile *old, const sp_profile *new) {
+    return sp_check_comparable(old, new, SP_DIM_BIT(SP_DIM_SYMBOL), NULL) ? SP_DIM_SYMBOL : SP_DIM_SECTION;
 }
 
 sp_table *sp_diff(const sp_profile *old, const sp_profile *new, const sp_query *query) {
@@ -113,8 +118,6 @@ sp_table *sp_diff(const sp_profile *old, const sp_profile *new, const sp_query *
         sp_table_set_profile(table, side ? new : old);
         sp_table_add_caveats(table, table->profile, sp_query_dimensions(query));
     }
-    sp_table_check_filters(table, query);
-    warn_if_unlike(table, query);
 
     g_auto(sp_selection) before = sp_select(old, query, NULL);
     g_auto(sp_selection) after = sp_select(new, query, NULL);

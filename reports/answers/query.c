@@ -1,8 +1,8 @@
 #include "reports/answers/query.h"
 
+#include "analyzer/profile/confidence.h"
 #include "support/spelling.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 const char *const sp_measure_names[] = {"file", "ship", "vm", NULL};
@@ -80,44 +80,27 @@ unsigned sp_query_dimensions(const sp_query *query) {
     return dimensions;
 }
 
-// Escapes what fnmatch would treat as special and we do not: brackets, and the backslashes of Windows paths.
-static char *fnmatch_pattern(const char *glob) {
-    GString *pattern = g_string_new(NULL);
-    for (; *glob; glob++) {
-        if (*glob == '[' || (*glob == '\\' && glob[1] != '*' && glob[1] != '?'))
-            g_string_append_c(pattern, '\\');
-        g_string_append_c(pattern, *glob);
-    }
-    return g_string_free(pattern, false);
+sp_match sp_filter_match(const sp_filter *filter, const sp_profile *profile) {
+    return sp_match_rows(profile, filter->dimension, filter->glob, filter->least_fit);
 }
 
-bool sp_glob_matches(const char *glob, const char *text) {
-    g_autofree char *pattern = fnmatch_pattern(glob);
-    return fnmatch(pattern, text, 0) == 0;
+bool sp_filter_resolve(sp_filter *filter, const sp_profile *profile, const sp_profile *old) {
+    g_auto(sp_match) match = sp_filter_match(filter, profile);
+    g_auto(sp_match) old_match = old ? sp_filter_match(filter, old) : (sp_match){.fit = SP_FIT_NONE};
+    filter->least_fit = MAX(filter->least_fit, MAX(match.fit, old_match.fit));
+    return match.fit != SP_FIT_NONE || old_match.fit != SP_FIT_NONE;
 }
 
-bool *sp_glob_labels(const sp_profile *profile, sp_dimension dimension, const char *glob) {
-    g_autofree char *pattern = fnmatch_pattern(glob), *with_parameters = g_strconcat(pattern, "(*", NULL);
-    bool names_functions = dimension == SP_DIM_SYMBOL || dimension == SP_DIM_INLINE;
-    uint32_t count = sp_profile_label_count(profile, dimension);
-    bool *matches = g_new0(bool, count + 1);
-    for (sp_id label = 0; label < count; label++) {
-        const char *text = sp_profile_label_text(profile, dimension, label);
-        matches[label] =
-            fnmatch(pattern, text, 0) == 0 || (names_functions && fnmatch(with_parameters, text, 0) == 0);
-    }
-    return matches;
+bool sp_filter_refuse(const sp_filter *filter, const sp_profile *profile, GError **error) {
+    g_autofree char *hint = sp_match_hint(profile, filter->dimension, filter->glob);
+    const char *gap = *hint ? NULL : sp_budget_obstacle(profile, filter->dimension);
+    return sp_fail(error, "no %s in %s matches '%s'%s%s%s", sp_dimension_names[filter->dimension],
+                   profile->path, filter->glob, hint, gap ? ": " : "", gap ? gap : "");
 }
 
-char *sp_glob_hint(const sp_profile *profile, sp_dimension dimension, const char *glob) {
-    uint32_t count = sp_profile_label_count(profile, dimension);
-    g_autofree const char **texts = g_new0(const char *, count + 1);
-    for (sp_id label = 0; label < count; label++)
-        texts[label] = sp_profile_label_text(profile, dimension, label);
-    return sp_spelling_hint(glob, texts);
-}
-
-bool sp_filter_matches_any(const sp_filter *filter, const sp_profile *profile) {
-    g_autofree bool *matches = sp_glob_labels(profile, filter->dimension, filter->glob);
-    return memchr(matches, true, sp_profile_label_count(profile, filter->dimension)) != NULL;
+bool sp_query_resolve(sp_query *query, const sp_profile *profile, const sp_profile *old, GError **error) {
+    for (unsigned i = 0; i < query->filter_count; i++)
+        if (!sp_filter_resolve(&query->filters[i], profile, old))
+            return sp_filter_refuse(&query->filters[i], profile, error);
+    return true;
 }

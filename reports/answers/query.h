@@ -1,6 +1,6 @@
 // What the user asks of a breakdown or a diff: which bytes, grouped how, and how many rows.
 #pragma once
-#include "analyzer/profile/profile.h"
+#include "analyzer/profile/matcher.h"
 #include "support/error.h"
 
 typedef enum { SP_MEASURE_FILE, SP_MEASURE_SHIP, SP_MEASURE_VM, SP_MEASURE_COUNT } sp_measure;
@@ -9,18 +9,20 @@ typedef enum { SP_MEASURE_FILE, SP_MEASURE_SHIP, SP_MEASURE_VM, SP_MEASURE_COUNT
 extern const char *const sp_measure_names[SP_MEASURE_COUNT + 1];
 
 static inline int64_t sp_sizes_get(sp_sizes sizes, sp_measure measure) {
-    return measure == SP_MEASURE_FILE ? sizes.file : measure == SP_MEASURE_SHIP ? sizes.ship : sizes.vm;
+    if (measure == SP_MEASURE_FILE)
+        return sizes.file;
+    return measure == SP_MEASURE_SHIP ? sizes.ship : sizes.vm;
 }
 
 static inline sp_sizes sp_sizes_minus(sp_sizes a, sp_sizes b) {
     return (sp_sizes){a.file - b.file, a.ship - b.ship, a.vm - b.vm};
 }
 
-// In a glob, * and ? are special, and a backslash makes them plain. Brackets are plain, as in "[core]".
 typedef struct {
     sp_dimension dimension;
-    const char *glob; // Borrowed.
+    const char *glob; // Borrowed. A name or glob, for analyzer/profile/matcher.h.
     bool excludes;
+    sp_fit least_fit; // Set by sp_filter_resolve.
 } sp_filter;
 
 enum { SP_MAX_FILTERS = 64 };
@@ -45,13 +47,14 @@ bool sp_query_add_filter(sp_query *query, const char *text, GError **error); // 
 // The SP_DIM_BITs that a profile needs in order to answer.
 unsigned sp_query_dimensions(const sp_query *query);
 
-bool sp_glob_matches(const char *glob, const char *text);
+sp_match sp_filter_match(const sp_filter *filter, const sp_profile *profile);
 
-// For each label of the dimension, whether its text matches. A function also matches without its
-// parameters. The caller frees the result.
-bool *sp_glob_labels(const sp_profile *profile, sp_dimension dimension, const char *glob);
+// Makes the filter mean the same rows in both builds: where one has the op "Conv", the other's
+// "com.microsoft:Conv" is not meant. Returns whether it matches in either. `old` may be NULL.
+bool sp_filter_resolve(sp_filter *filter, const sp_profile *profile, const sp_profile *old);
 
-// "; did you mean 'Conv'?" or "", for a glob that matched nothing. The caller frees it.
-char *sp_glob_hint(const sp_profile *profile, sp_dimension dimension, const char *glob);
+// Fails, saying that the filter matches nothing, and why or what may have been meant.
+bool sp_filter_refuse(const sp_filter *filter, const sp_profile *profile, GError **error);
 
-bool sp_filter_matches_any(const sp_filter *filter, const sp_profile *profile);
+// Resolves each filter, and refuses one that matches nothing.
+bool sp_query_resolve(sp_query *query, const sp_profile *profile, const sp_profile *old, GError **error);

@@ -1,44 +1,76 @@
 #include "reports/answers/selection.h"
 
-#include <string.h>
+#include "analyzer/facts/adjacency.h"
 
-// For each label, whether the filters let it through; or NULL if none is about this dimension.
-static bool *allowed_labels(const sp_profile *profile, const sp_query *query, sp_dimension dimension) {
-    bool *allowed = NULL;
-    for (int excluding = 0; excluding < 2; excluding++) {
-        for (unsigned i = 0; i < query->filter_count; i++) {
-            const sp_filter *filter = &query->filters[i];
-            if (filter->dimension != dimension || filter->excludes != excluding)
-                continue;
-            uint32_t count = sp_profile_label_count(profile, dimension);
-            if (!allowed)
-                allowed = memset(g_new(bool, count + 1), excluding, count);
-            g_autofree bool *matches = sp_glob_labels(profile, dimension, filter->glob);
-            for (sp_id label = 0; label < count; label++)
-                if (matches[label])
-                    allowed[label] = !excluding;
-        }
+#include <stdlib.h>
+
+// The labels that the dimension's including or excluding filters match, ascending; or NULL if it has none.
+static GArray *matching_labels(const sp_profile *profile, const sp_query *query, sp_dimension dimension,
+                               bool excluding) {
+    GArray *labels = NULL;
+    for (const sp_filter *filter = query->filters; filter < query->filters + query->filter_count; filter++) {
+        if (filter->dimension != dimension || filter->excludes != excluding)
+            continue;
+        g_auto(sp_match) match = sp_filter_match(filter, profile);
+        if (!labels)
+            labels = g_array_new(false, false, sizeof(sp_id));
+        g_array_append_vals(labels, match.labels->data, match.labels->len);
     }
-    return allowed;
+    if (labels)
+        g_array_sort(labels, sp_ids_compare);
+    return labels;
+}
+
+// Starts from the rows that some filter names, so that a narrow query costs little in a large file.
+static GArray *candidates(const sp_profile *profile, const sp_query *query) {
+    GArray *pieces = g_array_new(false, false, sizeof(sp_id));
+    const sp_filter *filter = query->filters, *end = filter + query->filter_count;
+    while (filter < end && filter->excludes)
+        filter++;
+    if (filter == end) {
+        g_array_set_size(pieces, profile->facts->pieces->len);
+        for (sp_id id = 0; id < pieces->len; id++)
+            g_array_index(pieces, sp_id, id) = id;
+        return pieces;
+    }
+    g_autoptr(GArray) labels = matching_labels(profile, query, filter->dimension, false);
+    const sp_id *all = (const sp_id *)labels->data;
+    for (guint i = 0; i < labels->len; i++) {
+        uint32_t count = 0;
+        const sp_id *of_row = sp_pieces_of_row(profile, filter->dimension, all[i], &count);
+        if (i == 0 || all[i] != all[i - 1])
+            g_array_append_vals(pieces, of_row, count);
+    }
+    g_array_sort(pieces, sp_ids_compare);
+    return pieces;
+}
+
+static void apply_filters(sp_selection *selection, const sp_query *query, sp_dimension dimension,
+                          bool excluding) {
+    g_autoptr(GArray) labels = matching_labels(selection->profile, query, dimension, excluding);
+    if (!labels)
+        return;
+    size_t kept = 0;
+    for (size_t i = 0; i < selection->count; i++) {
+        sp_id label = sp_profile_label(selection->profile, dimension, selection->pieces[i]);
+        if (g_array_binary_search(labels, &label, sp_ids_compare, NULL) != excluding)
+            selection->pieces[kept++] = selection->pieces[i];
+    }
+    selection->count = kept;
 }
 
 sp_selection sp_select(const sp_profile *profile, const sp_query *query, const bool *items) {
-    const sp_facts *facts = profile->facts;
-    sp_selection selection = {profile, g_new(sp_id, facts->pieces->len + 1), 0};
-    for (sp_id id = 0; id < facts->pieces->len; id++) {
-        const sp_piece *piece = sp_facts_piece(facts, id);
+    GArray *all = candidates(profile, query);
+    guint count = all->len;
+    sp_selection selection = {.profile = profile, .pieces = (sp_id *)g_array_free(all, false)};
+    for (guint i = 0; i < count; i++) {
+        const sp_piece *piece = sp_facts_piece(profile->facts, selection.pieces[i]);
         if (piece->bytes && (!items || (piece->item != SP_NONE && items[piece->item])))
-            selection.pieces[selection.count++] = id;
+            selection.pieces[selection.count++] = selection.pieces[i];
     }
     for (sp_dimension dimension = 0; dimension < SP_DIM_COUNT; dimension++) {
-        g_autofree bool *allowed = allowed_labels(profile, query, dimension);
-        if (!allowed)
-            continue;
-        size_t kept = 0;
-        for (size_t i = 0; i < selection.count; i++)
-            if (allowed[sp_profile_label(profile, dimension, selection.pieces[i])])
-                selection.pieces[kept++] = selection.pieces[i];
-        selection.count = kept;
+        apply_filters(&selection, query, dimension, false);
+        apply_filters(&selection, query, dimension, true);
     }
     return selection;
 }

@@ -1,6 +1,7 @@
 #include "reports/answers/why.h"
 
 #include "analyzer/profile/chains.h"
+#include "analyzer/profile/confidence.h"
 #include "reports/answers/breakdown.h"
 #include "reports/answers/why_retained.h"
 
@@ -49,6 +50,11 @@ static void give_verdict(sp_table *table, const sp_profile *profile, const sp_wh
     for (int hold = 0; hold < HOLD_COUNT; hold++)
         if (held[hold])
             cJSON_AddItemToArray(keys, cJSON_CreateString(holds[hold].key));
+    const char *untraced = sp_claim_obstacle(profile, SP_CLAIM_UNREACHABLE);
+    if (untraced && !held[CALLED] && !(subject->is_op && chains->len > 0)) {
+        sp_table_summarize(table, "What uses it is not known: %s.", untraced);
+        return;
+    }
     if (subject->is_op && chains->len > 0)
         sp_table_summarize(table,
                            "It is registered in the op table, so it stays whether or not a model uses it.");

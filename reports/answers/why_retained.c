@@ -1,5 +1,6 @@
 #include "reports/answers/why_retained.h"
 
+#include "analyzer/facts/adjacency.h"
 #include "analyzer/profile/chains.h"
 #include "analyzer/profile/confidence.h"
 #include "reports/text.h"
@@ -9,12 +10,10 @@ static bool is_provenance(sp_dimension dimension) {
     return dimension == SP_DIM_MODULE || dimension == SP_DIM_SOURCE || dimension == SP_DIM_OBJECT;
 }
 
-static bool mark_registrations(const sp_profile *profile, const char *glob, bool *items) {
-    bool any = false;
+static void mark_registrations(const sp_profile *profile, GArray *ops, bool *items) {
     for (sp_id i = 0; i < profile->registration_count; i++)
-        if (sp_glob_matches(glob, profile->ops[profile->registrations[i].op]))
-            any = items[profile->registrations[i].row] = true;
-    return any;
+        if (g_array_binary_search(ops, &profile->registrations[i].op, sp_ids_compare, NULL))
+            items[profile->registrations[i].row] = true;
 }
 
 // A linker would take a template instance or a string from whichever other object has it. So those go only
@@ -37,29 +36,30 @@ bool sp_why_subject_find(const sp_profile *profile, const sp_filter *filter, sp_
     const sp_facts *facts = profile->facts;
     sp_dimension dimension = filter->dimension;
     *subject = (sp_why_subject){.dimension = dimension, .items = g_new0(bool, facts->items->len + 1)};
-    subject->is_op = dimension == SP_DIM_OP && mark_registrations(profile, filter->glob, subject->items);
-    g_autofree bool *labels = sp_glob_labels(profile, dimension, filter->glob);
-    bool matched = subject->is_op, owned = subject->is_op;
-    for (sp_id id = 0; id < facts->pieces->len; id++) {
-        const sp_piece *piece = sp_facts_piece(facts, id);
-        if (!labels[sp_profile_label(profile, dimension, id)])
-            continue;
-        matched = true;
-        sp_sizes_add_piece(&subject->size, piece);
-        if (piece->item != SP_NONE && !subject->is_op)
-            owned = subject->items[piece->item] = true;
+    g_auto(sp_match) match = sp_filter_match(filter, profile);
+    if (match.fit == SP_FIT_NONE) {
+        g_autofree char *hint = sp_match_hint(profile, dimension, filter->glob);
+        return sp_fail(error, "%s: has no %s '%s'%s", profile->path, sp_dimension_names[dimension],
+                       filter->glob, hint);
+    }
+    bool owned = subject->is_op = match.ops->len > 0;
+    mark_registrations(profile, match.ops, subject->items);
+    for (guint i = 0; i < match.labels->len; i++) {
+        uint32_t count = 0;
+        const sp_id *pieces =
+            sp_pieces_of_row(profile, dimension, g_array_index(match.labels, sp_id, i), &count);
+        for (uint32_t k = 0; k < count; k++) {
+            const sp_piece *piece = sp_facts_piece(facts, pieces[k]);
+            sp_sizes_add_piece(&subject->size, piece);
+            if (piece->item != SP_NONE && !subject->is_op)
+                owned = subject->items[piece->item] = true;
+        }
     }
     if (!subject->is_op)
         spare_replaceable(profile, subject);
-    if (owned)
-        return true;
-    if (matched)
-        return sp_fail(error,
-                       "%s: the bytes of %s=%s belong to no function or object, so no chain leads to them",
-                       profile->path, sp_dimension_names[dimension], filter->glob);
-    g_autofree char *hint = sp_glob_hint(profile, dimension, filter->glob);
-    return sp_fail(error, "%s: has no %s '%s'%s", profile->path, sp_dimension_names[dimension], filter->glob,
-                   hint);
+    return owned ||
+           sp_fail(error, "%s: the bytes of %s=%s belong to no function or object, so no chain leads to them",
+                   profile->path, sp_dimension_names[dimension], filter->glob);
 }
 
 void sp_why_subject_clear(sp_why_subject *subject) {

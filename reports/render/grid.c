@@ -118,12 +118,11 @@ static const char *style_of(const sp_table *table, unsigned line, const placed_c
     const sp_cell *cells = cells_of(table, line);
     if (!cells || cells == table->total)
         return SP_STYLE_BOLD;
-    if (column->type == SP_COLUMN_CHANGE || column->type == SP_COLUMN_GROWTH)
-        return *text == '+' ? STYLE_BAD : *text == '-' ? STYLE_GOOD : NULL;
-    if (g_strcmp0(table->columns[column->index].heading, "RESULT") == 0)
-        return g_str_equal(text, SP_STATUS_FAIL)   ? STYLE_BAD
-               : g_str_equal(text, SP_STATUS_PASS) ? STYLE_GOOD
-                                                   : NULL;
+    bool is_change = column->type == SP_COLUMN_CHANGE || column->type == SP_COLUMN_GROWTH;
+    if (is_change && (*text == '+' || *text == '-'))
+        return *text == '+' ? STYLE_BAD : STYLE_GOOD;
+    if (*text && g_strcmp0(table->columns[column->index].heading, "RESULT") == 0)
+        return g_str_equal(text, SP_STATUS_PASS) ? STYLE_GOOD : STYLE_BAD;
     if (column->index == 0 && line < sp_table_row_count(table) && sp_table_depth(table, line - 1) == 0 &&
         sp_table_depth(table, line) > 0)
         return SP_STYLE_BOLD;

@@ -12,22 +12,30 @@ static char *escaped_cell(const sp_table *table, unsigned row, const char *key) 
     return g_strdup("");
 }
 
-// Returns whether it failed.
-static bool append_case(GString *xml, const sp_table *table, unsigned row, const char *suite) {
+typedef struct {
+    unsigned tests, failures, errors;
+} counts;
+
+static void append_case(GString *xml, const sp_table *table, unsigned row, const char *suite, counts *count) {
     g_autofree char *name = escaped_cell(table, row, "name"), *status = escaped_cell(table, row, "status");
     g_autofree char *message = escaped_cell(table, row, "message");
-    bool failed = g_str_equal(status, "fail");
+    bool failed = g_str_equal(status, "fail"), is_error = g_str_equal(status, "error");
+    const char *element = failed ? "failure" : "system-out";
+    if (is_error)
+        element = "error";
+    count->tests++;
+    count->failures += failed;
+    count->errors += is_error;
     g_string_append_printf(xml, "    <testcase classname=\"%s\" name=\"%s\">\n", suite, name);
-    if (failed)
-        g_string_append_printf(xml, "      <failure message=\"%s\">%s", message, message);
+    if (failed || is_error)
+        g_string_append_printf(xml, "      <%s message=\"%s\">%s", element, message, message);
     else
         g_string_append_printf(xml, "      <system-out>%s", message);
     while (++row < sp_table_row_count(table) && sp_table_depth(table, row) > 0) {
         g_autofree char *detail = escaped_cell(table, row, "message");
         g_string_append_printf(xml, "\n%s", detail);
     }
-    g_string_append_printf(xml, "</%s>\n    </testcase>\n", failed ? "failure" : "system-out");
-    return failed;
+    g_string_append_printf(xml, "</%s>\n    </testcase>\n", element);
 }
 
 void sp_render_junit(const sp_table *table, const sp_output *output) {
@@ -35,17 +43,16 @@ void sp_render_junit(const sp_table *table, const sp_output *output) {
     g_autofree char *printable = sp_cell_format((sp_cell){.text = file}, SP_COLUMN_NAME);
     g_autofree char *suite = g_markup_printf_escaped("sizeprof.%s", printable);
     g_autoptr(GString) cases = g_string_new(NULL);
-    unsigned tests = 0, failures = 0;
-    for (unsigned row = 0; row < sp_table_row_count(table); row++) {
-        if (sp_table_depth(table, row) == 0) {
-            tests++;
-            failures += append_case(cases, table, row, suite);
-        }
-    }
+    counts count = {0};
+    for (unsigned row = 0; row < sp_table_row_count(table); row++)
+        if (sp_table_depth(table, row) == 0)
+            append_case(cases, table, row, suite, &count);
+    g_autofree char *totals = g_strdup_printf("tests=\"%u\" failures=\"%u\" errors=\"%u\"", count.tests,
+                                              count.failures, count.errors);
     fprintf(output->stream,
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-            "<testsuites tests=\"%u\" failures=\"%u\">\n"
-            "  <testsuite name=\"%s\" tests=\"%u\" failures=\"%u\">\n%s  </testsuite>\n"
+            "<testsuites %s>\n"
+            "  <testsuite name=\"%s\" %s>\n%s  </testsuite>\n"
             "</testsuites>\n",
-            tests, failures, suite, tests, failures, cases->str);
+            totals, suite, totals, cases->str);
 }

@@ -45,8 +45,10 @@ static void print_row(const sp_table *table, const bool *shown, const sp_cell *c
         if (!shown[i])
             continue;
         g_autofree char *text = sp_cell_format(cells[i], table->columns[i].type);
-        const char *emphasis =
-            *text && (cells == table->total || g_str_equal(text, SP_STATUS_FAIL)) ? "**" : "";
+        const char *emphasis = *text && (cells == table->total || g_str_equal(text, SP_STATUS_FAIL) ||
+                                         g_str_equal(text, SP_STATUS_ERROR))
+                                   ? "**"
+                                   : "";
         fputs("| ", stream);
         for (; depth > 0; depth--)
             fputs("&emsp;", stream);

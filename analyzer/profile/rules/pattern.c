@@ -1,14 +1,15 @@
 #include "analyzer/profile/rules/pattern.h"
 
+#include "analyzer/profile/names/spellings.h"
+#include "support/glob.h"
+
 // PCRE counts steps of backtracking, but only tells whether they passed a limit. So a match gets a few at
 // first; one that needs more is a slow one, and is run again with many.
 enum { QUICK_STEPS = 1000, SLOW_STEPS = 100000, MAX_SLOW_MATCHES = 10000 };
-enum { MAX_LENGTH = 4096 };
 
 struct sp_pattern {
     char *source;
-    char *expression; // The source, or the regex that a glob stands for.
-    GRegex *regex;
+    GRegex *regex; // NULL for a glob.
     GRegex *quick; // NULL unless slow matches are counted.
     atomic_uint *slow_matches;
     sp_pattern_kind kind;
@@ -77,7 +78,7 @@ static void find_literal(sp_pattern *pattern, const char *regex) {
         size_t needed = length - (at[length] && strchr("?*{", at[length]));
         bool prefix = at == regex + 1 && regex[0] == '^' && pattern->kind != SP_PATTERN_SYMBOL;
         bool usable = pattern->kind != SP_PATTERN_SYMBOL || survives_mangling(at, needed);
-        size_t score = needed + (prefix && needed >= 8 ? MAX_LENGTH : 0);
+        size_t score = needed + (prefix && needed >= 8 ? SP_MAX_PATTERN_LENGTH : 0);
         if (depth == 0 && usable && score > best_score) {
             best = at;
             best_length = needed;
@@ -96,10 +97,6 @@ static GRegex *compile(const char *regex, unsigned steps, GError **error) {
 }
 
 sp_pattern *sp_pattern_new(const char *regex, sp_pattern_kind kind, GError **error) {
-    if (strlen(regex) > MAX_LENGTH) {
-        sp_set_error(error, "a pattern is longer than %d bytes", MAX_LENGTH);
-        return NULL;
-    }
     g_autoptr(GError) cause = NULL;
     GRegex *compiled = compile(regex, SLOW_STEPS, &cause);
     if (!compiled) {
@@ -110,49 +107,43 @@ sp_pattern *sp_pattern_new(const char *regex, sp_pattern_kind kind, GError **err
     }
     sp_pattern *pattern = g_new0(sp_pattern, 1);
     pattern->source = g_strdup(regex);
-    pattern->expression = g_strdup(regex);
     pattern->regex = compiled;
     pattern->kind = kind;
     find_literal(pattern, regex);
     return pattern;
 }
 
-sp_pattern *sp_pattern_new_glob(const char *glob, sp_pattern_kind kind, GError **error) {
-    // Between two stars the first fit will do, so "(?>.*?text)" never needs to backtrack.
-    g_autoptr(GString) regex = g_string_new("^");
-    bool in_group = false;
-    for (const char *at = glob; *at; at++) {
-        if (*at == '*') {
-            g_string_append(regex, in_group ? ")" : "");
-            in_group = strchr(at + 1, '*') && (regex->len > 1 || at[1] == '*');
-            g_string_append(regex, in_group ? "(?>.*?" : ".*");
-        } else if (*at == '?') {
-            g_string_append_c(regex, '.');
-        } else {
-            g_string_append_c(g_string_append(regex, g_ascii_ispunct(*at) && *at != '_' ? "\\" : ""), *at);
+sp_pattern *sp_pattern_new_glob(const char *glob, sp_pattern_kind kind) {
+    const char *best = glob;
+    size_t best_length = 0;
+    for (const char *at = glob; *at;) {
+        size_t length = strspn(at, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
+        if (length > best_length && (kind != SP_PATTERN_SYMBOL || survives_mangling(at, length))) {
+            best = at;
+            best_length = length;
         }
+        at += MAX(length, 1);
     }
-    sp_pattern *pattern = sp_pattern_new(g_string_append_c(regex, '$')->str, kind, error);
-    if (pattern) {
-        g_free(pattern->source);
-        pattern->source = g_strdup(glob);
-    }
+    sp_pattern *pattern = g_new0(sp_pattern, 1);
+    pattern->source = g_strdup(glob);
+    pattern->kind = kind;
+    pattern->literal = g_strndup(best, best_length);
+    pattern->literal_length = best_length;
     return pattern;
 }
 
 void sp_pattern_free(sp_pattern *pattern) {
     if (!pattern)
         return;
-    g_regex_unref(pattern->regex);
+    g_clear_pointer(&pattern->regex, g_regex_unref);
     g_clear_pointer(&pattern->quick, g_regex_unref);
-    g_free(pattern->expression);
     g_free(pattern->literal);
     g_free(pattern->source);
     g_free(pattern);
 }
 
 void sp_pattern_count_slow_matches(sp_pattern *pattern, atomic_uint *count) {
-    pattern->quick = compile(pattern->expression, QUICK_STEPS, NULL);
+    pattern->quick = pattern->regex ? compile(pattern->source, QUICK_STEPS, NULL) : NULL;
     pattern->slow_matches = count;
 }
 
@@ -220,6 +211,10 @@ bool sp_pattern_match(sp_pattern *pattern, sp_subject *subject, GMatchInfo **gro
     bool demangle = pattern->kind == SP_PATTERN_SYMBOL && sp_name_is_mangled(subject->text);
     if (!has_literal(pattern, subject->text, pattern->at_start && !demangle))
         return false;
+    if (!pattern->regex && pattern->kind == SP_PATTERN_SYMBOL)
+        return sp_symbol_is_named(subject->text, pattern->source);
+    if (!pattern->regex)
+        return sp_glob_matches(pattern->source, subject->text);
     if (pattern->kind == SP_PATTERN_TEXT)
         return run(pattern, subject->text, groups);
     if (demangle && (run(pattern, form_of(subject, SP_NAME_PLAIN), groups) ||

@@ -7,6 +7,8 @@
 
 #include <stdatomic.h>
 
+enum { SP_MAX_PATTERN_LENGTH = 4096 };
+
 typedef struct sp_pattern sp_pattern;
 
 typedef enum {
@@ -17,8 +19,8 @@ typedef enum {
 
 sp_pattern *sp_pattern_new(const char *regex, sp_pattern_kind kind, GError **error);
 
-// In a glob, `*` is any text, `?` is any character, and all else stands for itself.
-sp_pattern *sp_pattern_new_glob(const char *glob, sp_pattern_kind kind, GError **error);
+// See support/glob.h. It matches a symbol by any of its spellings, and has no groups.
+sp_pattern *sp_pattern_new_glob(const char *glob, sp_pattern_kind kind);
 
 void sp_pattern_free(sp_pattern *pattern);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_pattern, sp_pattern_free)

@@ -106,7 +106,11 @@ static sp_pattern *compile(sp_rules *rules, const char *text, sp_pattern_kind ki
         sp_set_error(error, "there are more than %d patterns", MAX_PATTERNS);
         return NULL;
     }
-    sp_pattern *pattern = glob ? sp_pattern_new_glob(text, kind, error) : sp_pattern_new(text, kind, error);
+    if (strlen(text) > SP_MAX_PATTERN_LENGTH) {
+        sp_set_error(error, "a pattern is longer than %d bytes", SP_MAX_PATTERN_LENGTH);
+        return NULL;
+    }
+    sp_pattern *pattern = glob ? sp_pattern_new_glob(text, kind) : sp_pattern_new(text, kind, error);
     if (pattern)
         g_ptr_array_add(rules->patterns, pattern);
     return pattern;

@@ -54,7 +54,7 @@ static void the_prefilter_changes_no_match(void **state) {
 }
 
 static bool glob_matches(const char *glob, const char *name) {
-    g_autoptr(sp_pattern) pattern = sp_pattern_new_glob(glob, SP_PATTERN_SYMBOL, NULL);
+    g_autoptr(sp_pattern) pattern = sp_pattern_new_glob(glob, SP_PATTERN_SYMBOL);
     g_auto(sp_subject) subject = {.text = name};
     return sp_pattern_match(pattern, &subject, NULL);
 }

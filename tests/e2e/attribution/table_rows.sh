@@ -62,5 +62,5 @@ expect_between "$(row ship io read_header)" 4 100
 # --api wins over the rules' roots.
 breakdown full.so op,kind --rules rules.json --api 'my_api_*' --api 'debug_*'
 expect_equal "$(row ship '[unreachable]' constants)" 0
-expect_status 0 sizeprof full.so --by op --api 'no_such_*'
+expect_status 2 sizeprof full.so --by op --api 'no_such_*'
 expect_text stderr "--api 'no_such_*' matches no export"

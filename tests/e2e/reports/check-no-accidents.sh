@@ -20,13 +20,13 @@ refuses "did you mean 'debug'" '{"kind": "debug.", "max": 0}'
 refuses "did you mean 'Conv'" '{"op": "CONV", "max": 0}'
 refuses --baseline '{"max_growth": "2%"}'
 refuses "no ops can be found" '{"op": "Conv", "max": 0}' stripped.so
-refuses "no ops can be found" '{"op": "Conv", "max_growth": 0}' lib.so --baseline stripped.so
+refuses "cannot compare by op: stripped.so" '{"op": "Conv", "max_growth": 0}' lib.so --baseline stripped.so
 refuses "is stripped" '{"symbol": "conv_weights", "max": 0}' stripped.so
 refuses "no sources can be found" '{"source": "*/test/*", "max": 0}' stripped.so
 refuses "sets no limit" '{"op": "Conv"}'
 refuses "has no budgets" ''
 refuses "given twice" '{"max": 1, "max": "1 GB"}'
-refuses "budget 2" '{"max": 1}, {"max": -1}'
+refuses "must be whole bytes" '{"max": -1}'
 refuses "is not a size" '{"max": "1,5 MB"}'
 refuses "is not a size" '{"max": "900K"}'
 refuses max_growth '{"max": "2%"}'

@@ -20,7 +20,7 @@ tables() { sizeprof lib.so --by symbol --filter kind=constants "$@" --format jso
 expect_equal "$(tables --filter 'op=A*')" "add_bytes add_floats"
 expect_equal "$(tables --filter op=Add --filter op=Relu --filter 'type!=int8')" "add_floats relu_table"
 expect_equal "$(tables --filter 'op=[shared by ops]')" common_table
-expect_status 0 sizeprof lib.so --filter op=Cnov
+expect_status 2 sizeprof lib.so --filter op=Cnov
 expect_text stderr "did you mean 'Conv'"
 
 sizeprof lib.so --by op,kind -o out.csv

@@ -1,0 +1,327 @@
+#include "analyzer/profile/matcher.h"
+
+#include "analyzer/facts/adjacency.h"
+#include "analyzer/profile/detail.h"
+#include "analyzer/profile/names/names.h"
+#include "support/glob.h"
+#include "support/spelling.h"
+#include "support/typo.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *text;
+    uint32_t length;
+    sp_fit fit;
+    sp_id label, op; // Either may be SP_NONE.
+    sp_id next;      // In its bucket.
+} spelling;
+
+struct sp_row_index {
+    GArray *spellings;
+    GStringChunk *storage;
+    sp_id *buckets; // The first spelling with each hash.
+    uint32_t bucket_count;
+    uint32_t *first_piece; // Label i has pieces[first_piece[i]] up to pieces[first_piece[i + 1]].
+    sp_id *pieces;
+};
+
+void sp_row_index_free(sp_row_index *index) {
+    if (!index)
+        return;
+    g_array_unref(index->spellings);
+    g_string_chunk_free(index->storage);
+    g_free(index->buckets);
+    g_free(index->first_piece);
+    g_free(index->pieces);
+    g_free(index);
+}
+
+// ---- Indexing
+
+typedef struct {
+    const sp_profile *profile;
+    sp_dimension dimension;
+    sp_row_index *index;
+    sp_speller speller;
+    sp_id label, op; // Of the row that is being spelt.
+} indexer;
+
+static void add_spelling(sp_speller *speller, const char *text, size_t length, sp_fit fit) {
+    const indexer *self = speller->context;
+    spelling added = {
+        .text = text, .length = (uint32_t)length, .fit = fit, .label = self->label, .op = self->op};
+    g_array_append_val(self->index->spellings, added);
+}
+
+static void spell_rows(indexer *self) {
+    static void (*const spellers[SP_DIM_COUNT])(sp_speller *, const char *) = {
+        [SP_DIM_OP] = sp_spell_op,
+        [SP_DIM_MODULE] = sp_spell_module,
+        [SP_DIM_SECTION] = sp_spell_section,
+        [SP_DIM_TEMPLATE] = sp_spell_template,
+        [SP_DIM_NAMESPACE] = sp_spell_namespace,
+        [SP_DIM_SOURCE] = sp_spell_source,
+        [SP_DIM_OBJECT] = sp_spell_object,
+    };
+    const sp_profile *profile = self->profile;
+    g_autofree bool *has_row = g_new0(bool, profile->op_count + 1);
+    for (self->label = 0; self->label < sp_profile_label_count(profile, self->dimension); self->label++) {
+        const char *text = sp_profile_label_text(profile, self->dimension, self->label);
+        self->op = self->dimension == SP_DIM_OP ? sp_profile_find_op(profile, text) : SP_NONE;
+        if (self->op != SP_NONE)
+            has_row[self->op] = true;
+        if (text[0] != '[' && spellers[self->dimension])
+            spellers[self->dimension](&self->speller, text);
+        else
+            sp_spell_row(&self->speller, text);
+    }
+    self->label = SP_NONE;
+    for (self->op = 0; self->dimension == SP_DIM_OP && self->op < profile->op_count; self->op++)
+        if (!has_row[self->op])
+            sp_spell_op(&self->speller, profile->ops[self->op]);
+    self->op = SP_NONE;
+}
+
+// Gives the row of an item one of the item's raw names.
+static void spell_item(indexer *self, sp_id item, const char *raw, bool is_alias) {
+    const sp_facts *facts = self->profile->facts;
+    if (!raw || facts->first_piece[item] == facts->first_piece[item + 1])
+        return;
+    self->label = sp_profile_label(self->profile, self->dimension, facts->first_piece[item]);
+    const char *row = sp_profile_label_text(self->profile, self->dimension, self->label);
+    if (self->dimension == SP_DIM_SYMBOL) {
+        if (is_alias || !g_str_equal(raw, row))
+            sp_spell_symbol(&self->speller, raw, is_alias ? NULL : row);
+        return;
+    }
+    g_autoptr(GString) name = g_string_new(NULL);
+    sp_name_print(raw, SP_NAME_TEMPLATE, name);
+    sp_spell_template(&self->speller, g_string_chunk_insert(self->index->storage, name->str));
+}
+
+static void spell_inlined_functions(indexer *self) {
+    const sp_facts *facts = self->profile->facts;
+    g_autofree bool *done = g_new0(bool, sp_profile_label_count(self->profile, SP_DIM_INLINE) + 1);
+    for (sp_id piece = 0; piece < facts->pieces->len; piece++) {
+        sp_id origin = sp_facts_piece(facts, piece)->origin;
+        const char *raw = origin == SP_NONE ? NULL : sp_facts_origin(facts, origin)->inlined;
+        self->label = sp_profile_label(self->profile, SP_DIM_INLINE, piece);
+        if (raw && !done[self->label])
+            sp_spell_symbol(&self->speller, raw,
+                            sp_profile_label_text(self->profile, SP_DIM_INLINE, self->label));
+        done[self->label] = true;
+    }
+}
+
+static void spell_raw_names(indexer *self) {
+    const sp_facts *facts = self->profile->facts;
+    if (self->dimension == SP_DIM_INLINE)
+        spell_inlined_functions(self);
+    if (self->dimension == SP_DIM_SYMBOL)
+        for (sp_id item = 0; item < facts->items->len; item++)
+            spell_item(self, item, sp_facts_item(facts, item)->name, false);
+    if (self->dimension == SP_DIM_SYMBOL || self->dimension == SP_DIM_TEMPLATE)
+        for (sp_id id = 0; id < facts->aliases->len; id++)
+            spell_item(self, sp_facts_alias(facts, id)->item, sp_facts_alias(facts, id)->name, true);
+}
+
+static spelling *spelling_at(const sp_row_index *index, sp_id id) {
+    return &g_array_index(index->spellings, spelling, id);
+}
+
+// Spaces do not count, as in sp_spelling_matches.
+static sp_id *bucket_of(const sp_row_index *index, const char *text, size_t length) {
+    uint32_t hash = 0;
+    for (size_t i = 0; i < length; i++)
+        if (text[i] != ' ')
+            hash = hash * 33 + (uint8_t)text[i];
+    return &index->buckets[hash % index->bucket_count];
+}
+
+static void fill_buckets(sp_row_index *index) {
+    index->bucket_count = index->spellings->len | 1;
+    index->buckets = sp_ids_new(index->bucket_count);
+    for (sp_id id = 0; id < index->spellings->len; id++) {
+        spelling *one = spelling_at(index, id);
+        sp_id *bucket = bucket_of(index, one->text, one->length);
+        one->next = *bucket;
+        *bucket = id;
+    }
+}
+
+static void sort_pieces(sp_row_index *index, const sp_profile *profile, sp_dimension dimension) {
+    uint32_t label_count = sp_profile_label_count(profile, dimension), count = profile->facts->pieces->len;
+    index->first_piece = g_new0(uint32_t, label_count + 1);
+    index->pieces = g_new(sp_id, count + 1);
+    for (sp_id piece = 0; piece < count; piece++)
+        index->first_piece[sp_profile_label(profile, dimension, piece)]++;
+    for (sp_id label = 0; label < label_count; label++)
+        index->first_piece[label + 1] += index->first_piece[label];
+    for (sp_id piece = count; piece-- > 0;)
+        index->pieces[--index->first_piece[sp_profile_label(profile, dimension, piece)]] = piece;
+}
+
+static const sp_row_index *index_of(const sp_profile *profile, sp_dimension dimension) {
+    if (profile->detail->row_indexes[dimension])
+        return profile->detail->row_indexes[dimension];
+    sp_row_index *index = g_new0(sp_row_index, 1);
+    index->spellings = g_array_new(false, false, sizeof(spelling));
+    index->storage = g_string_chunk_new(1 << 16);
+    indexer self = {.profile = profile, .dimension = dimension, .index = index};
+    self.speller = (sp_speller){.take = add_spelling, .context = &self, .storage = index->storage};
+    spell_rows(&self);
+    spell_raw_names(&self);
+    fill_buckets(index);
+    sort_pieces(index, profile, dimension);
+    return profile->detail->row_indexes[dimension] = index;
+}
+
+const sp_id *sp_pieces_of_row(const sp_profile *profile, sp_dimension dimension, sp_id label,
+                              uint32_t *count) {
+    const sp_row_index *index = index_of(profile, dimension);
+    *count = index->first_piece[label + 1] - index->first_piece[label];
+    return index->pieces + index->first_piece[label];
+}
+
+// ---- Matching
+
+static void consider(sp_match *match, const spelling *one, const char *typed, sp_fit least) {
+    if (one->fit < MAX(least, match->fit) || !sp_spelling_matches(typed, one->text, one->length))
+        return;
+    if (one->fit > match->fit) {
+        match->fit = one->fit;
+        g_array_set_size(match->labels, 0);
+        g_array_set_size(match->ops, 0);
+    }
+    if (one->label != SP_NONE)
+        g_array_append_val(match->labels, one->label);
+    if (one->op != SP_NONE)
+        g_array_append_val(match->ops, one->op);
+}
+
+static void sort_unique(GArray *ids) {
+    g_array_sort(ids, sp_ids_compare);
+    sp_id *all = (sp_id *)ids->data;
+    guint kept = 0;
+    for (guint i = 0; i < ids->len; i++)
+        if (kept == 0 || all[i] != all[kept - 1])
+            all[kept++] = all[i];
+    g_array_set_size(ids, kept);
+}
+
+static void search(sp_match *match, const sp_row_index *index, const char *typed, sp_fit least) {
+    if (sp_glob_is_plain(typed))
+        for (sp_id id = *bucket_of(index, typed, strlen(typed)); id != SP_NONE;
+             id = spelling_at(index, id)->next)
+            consider(match, spelling_at(index, id), typed, least);
+    else
+        for (sp_id id = 0; id < index->spellings->len; id++)
+            consider(match, spelling_at(index, id), typed, least);
+    sort_unique(match->labels);
+    sort_unique(match->ops);
+}
+
+static sp_match match_new(void) {
+    return (sp_match){.labels = g_array_new(false, false, sizeof(sp_id)),
+                      .ops = g_array_new(false, false, sizeof(sp_id))};
+}
+
+void sp_match_clear(sp_match *match) {
+    g_clear_pointer(&match->labels, g_array_unref);
+    g_clear_pointer(&match->ops, g_array_unref);
+}
+
+// What was typed may also say more than a row does: folders before a file, a version after a symbol, the
+// underscore that Mach-O puts before one, or an op's overload. Returns it with one such part less, or NULL.
+static char *shorten(sp_dimension dimension, const char *typed) {
+    if (dimension == SP_DIM_MODULE || dimension == SP_DIM_OBJECT || dimension == SP_DIM_SOURCE) {
+        const char *slash = strpbrk(typed, "/\\");
+        return slash ? g_strdup(slash + 1) : NULL;
+    }
+    if (dimension == SP_DIM_SYMBOL && g_str_has_prefix(typed, "__Z"))
+        return g_strdup(typed + 1);
+    if (dimension == SP_DIM_SYMBOL && g_str_has_suffix(typed, "()"))
+        return g_strndup(typed, strlen(typed) - 2);
+    if (dimension == SP_DIM_SYMBOL && typed[sp_name_base_length(typed)])
+        return g_strndup(typed, sp_name_base_length(typed));
+    const char *scope = dimension == SP_DIM_OP ? strstr(typed, "::") : NULL;
+    return scope && strchr(scope, '.') ? g_strndup(typed, (size_t)(strchr(scope, '.') - typed)) : NULL;
+}
+
+// A glob that starts with a star could match what a looser spelling adds: "*:*" the default domain of an op,
+// and "*3D*" the mangled name of Div.
+static bool needs_exact_fit(sp_dimension dimension, const char *typed) {
+    if (dimension == SP_DIM_SYMBOL || dimension == SP_DIM_INLINE)
+        return !sp_glob_is_plain(typed) && !strstr(typed, "_Z") && !strchr(typed, '@');
+    return dimension == SP_DIM_OP && typed[0] == '*';
+}
+
+sp_match sp_match_rows(const sp_profile *profile, sp_dimension dimension, const char *typed, sp_fit least) {
+    const sp_row_index *index = index_of(profile, dimension);
+    sp_match match = match_new();
+    search(&match, index, typed, needs_exact_fit(dimension, typed) ? SP_FIT_EXACT : MAX(least, SP_FIT_LOOSE));
+    if (match.fit != SP_FIT_NONE || least == SP_FIT_EXACT || !sp_glob_is_plain(typed))
+        return match;
+    // The rest of a path must be a whole row: "a/util.c" is not "b/util.c".
+    sp_fit least_of_rest = dimension == SP_DIM_SYMBOL ? SP_FIT_LOOSE : SP_FIT_EXACT;
+    g_autofree char *rest = shorten(dimension, typed);
+    while (rest && match.fit == SP_FIT_NONE) {
+        search(&match, index, rest, least_of_rest);
+        g_autofree char *longer = rest;
+        rest = shorten(dimension, longer);
+    }
+    match.fit = MIN(match.fit, SP_FIT_LOOSE);
+    return match;
+}
+
+// ---- Near misses
+
+static const char *name_of(const sp_profile *profile, sp_dimension dimension, sp_id label, sp_id op) {
+    return op != SP_NONE ? profile->ops[op] : sp_profile_label_text(profile, dimension, label);
+}
+
+// Leaves out what is most often wrong: an op's domain, a library's "lib" and ".a", a leading underscore.
+static char *stem_of(sp_dimension dimension, const char *typed) {
+    if (dimension == SP_DIM_OP && strrchr(typed, ':'))
+        return g_strdup(strrchr(typed, ':') + 1);
+    if (dimension == SP_DIM_SYMBOL && typed[0] == '_')
+        return g_strdup(typed + 1);
+    if (dimension != SP_DIM_MODULE && dimension != SP_DIM_OBJECT)
+        return g_strdup(typed);
+    const char *stem = typed + (g_str_has_prefix(typed, "lib") ? strlen("lib") : 0);
+    return g_strndup(stem, strcspn(stem, "."));
+}
+
+const char *sp_near_miss(const sp_profile *profile, sp_dimension dimension, const char *typed) {
+    const sp_row_index *index = index_of(profile, dimension);
+    g_autofree char *stem = sp_glob_is_plain(typed) ? stem_of(dimension, typed) : g_strdup(typed);
+    g_auto(sp_match) match = match_new();
+    if (typed[0] != '*')
+        search(&match, index, typed, SP_FIT_NEAR);
+    if (match.fit == SP_FIT_NONE && !g_str_equal(stem, typed))
+        search(&match, index, stem, SP_FIT_NEAR);
+    if (match.ops->len > 0)
+        return profile->ops[g_array_index(match.ops, sp_id, 0)];
+    if (match.labels->len > 0)
+        return sp_profile_label_text(profile, dimension, g_array_index(match.labels, sp_id, 0));
+    sp_fit least = needs_exact_fit(dimension, typed) ? SP_FIT_EXACT : SP_FIT_LOOSE;
+    g_autoptr(sp_typos) typos = sp_typos_new(typed);
+    for (sp_id id = 0; id < index->spellings->len; id++) {
+        const spelling *one = spelling_at(index, id);
+        if (one->fit >= least && sp_typos_match(typos, one->text, one->length))
+            return name_of(profile, dimension, one->label, one->op);
+    }
+    return NULL;
+}
+
+char *sp_match_hint(const sp_profile *profile, sp_dimension dimension, const char *typed) {
+    const char *meant = sp_near_miss(profile, dimension, typed);
+    if (meant)
+        return g_strdup_printf("; did you mean '%s'?", meant);
+    uint32_t count = sp_profile_label_count(profile, dimension);
+    g_autofree const char **texts = g_new0(const char *, count + 1);
+    for (sp_id label = 0; label < count; label++)
+        texts[label] = sp_profile_label_text(profile, dimension, label);
+    return sp_spelling_hint(typed, texts);
+}
