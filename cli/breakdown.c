@@ -1,6 +1,7 @@
 #include "reports/answers/breakdown.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "frameworks/list.h"
 #include "reducer/advice/advice.h"
 #include "reducer/plan/forecast.h"
 #include "reducer/plan/plan.h"
@@ -71,7 +72,7 @@ static int run(const sp_call *call, GError **error) {
     unsigned dimensions = is_overview ? SP_OVERVIEW_DIMENSIONS : sp_query_dimensions(&query);
     if (!query.depth)
         dimensions |= SP_DIM_BIT(SP_DIM_OP) | SP_DIM_BIT(SP_DIM_SYMBOL) | SP_DIM_BIT(SP_DIM_KIND);
-    g_autoptr(sp_models) models = call->models ? sp_models_load(call->models, error) : NULL;
+    g_autoptr(sp_models) models = call->models ? sp_models_load(sp_model_formats, call->models, error) : NULL;
     if (call->models && !models)
         return SP_EXIT_ERROR;
     dimensions |= models ? SP_PLAN_DIMENSIONS : 0;

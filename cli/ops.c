@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "frameworks/list.h"
 #include "reducer/plan/models/model.h"
 #include "support/order.h"
 
@@ -26,21 +27,26 @@ static const char *const *list_opsets(sp_table *table, const GArray *opsets) {
     return sp_table_list(table, (const char *const *)numbers->pdata, numbers->len);
 }
 
+static void summarize_model(sp_table *table, const sp_model *model) {
+    static const char *const shown[] = {SP_TAG_SUBGRAPHS, SP_TAG_LOCAL_FUNCTIONS, SP_TAG_EXTERNAL_WEIGHTS};
+    g_autoptr(GString) traits = g_string_new(model->format->name);
+    for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
+        if (sp_model_has_tag(model, shown[i]))
+            g_string_append_printf(traits, ", with %s", shown[i]);
+    sp_table_summarize(table, "%s (%s)", model->path, traits->str);
+}
+
 static void describe_models(sp_table *table, const sp_models *models) {
     cJSON *list = cJSON_AddArrayToObject(table->fields, "models");
     for (guint i = 0; i < models->models->len; i++) {
         const sp_model *model = models->models->pdata[i];
-        const char *format = sp_model_format_name(model->format);
         cJSON *entry = cJSON_CreateObject();
         cJSON_AddStringToObject(entry, "file", model->path);
-        cJSON_AddStringToObject(entry, "format", format);
+        cJSON_AddStringToObject(entry, "format", model->format->name);
         cJSON_AddItemToArray(list, entry);
         if (i < MODELS_NAMED)
-            sp_table_summarize(table, "%s (%s%s%s%s)", model->path, format,
-                               model->has_subgraphs ? ", with subgraphs" : "",
-                               model->has_local_functions ? ", with local functions" : "",
-                               model->has_external_data ? ", with external weights" : "");
-        if (model->all_ops_required)
+            summarize_model(table, model);
+        if (model->needs_all_ops)
             sp_table_warn(table, "%s names no op, and says that this means all of them", model->path);
     }
     if (models->models->len > MODELS_NAMED)
@@ -64,10 +70,10 @@ static sp_table *tabulate(const sp_models *models) {
         const sp_model_op *op = models->ops->pdata[i];
         sp_cell *row = sp_table_add_row(table, 0);
         row[OP].text = op->op;
-        row[OPSETS].list = list_opsets(table, op->opsets);
-        row[TYPES].list = list_types(table, sp_model_op_data_types(op));
-        row[USES].number = op->nodes->len;
-        any_opset |= op->opsets->len > 0;
+        row[OPSETS].list = list_opsets(table, op->versions);
+        row[TYPES].list = list_types(table, sp_model_op_types(op));
+        row[USES].number = op->uses->len;
+        any_opset |= op->versions->len > 0;
         any_unknown |= !row[TYPES].list;
     }
     if (!any_opset)
@@ -78,7 +84,7 @@ static sp_table *tabulate(const sp_models *models) {
 }
 
 static int run(const sp_call *call, GError **error) {
-    g_autoptr(sp_models) models = sp_models_load(call->arguments, error);
+    g_autoptr(sp_models) models = sp_models_load(sp_model_formats, call->arguments, error);
     if (!models)
         return SP_EXIT_ERROR;
     g_autoptr(sp_table) table = tabulate(models);

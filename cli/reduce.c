@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "frameworks/list.h"
 #include "reducer/plan/plan.h"
 #include "reports/text.h"
 
@@ -67,7 +68,7 @@ static int run(const sp_call *call, GError **error) {
                      folder && *folder ? "--model, or --api for target link" : "a folder to write into");
         return SP_EXIT_ERROR;
     }
-    g_autoptr(sp_models) models = call->models ? sp_models_load(call->models, error) : NULL;
+    g_autoptr(sp_models) models = call->models ? sp_models_load(sp_model_formats, call->models, error) : NULL;
     if (call->models && !models)
         return SP_EXIT_ERROR;
     const char *path = call->arguments[0];

@@ -1,5 +1,7 @@
 // Target infer, this project's own runtime. Any (op, type) pair can go, and no op needs another.
 #include "frameworks/infer/infer_ops.h"
+#include "frameworks/lists/op_list.h"
+#include "frameworks/onnxruntime/formats.h"
 #include "reducer/plan/target.h"
 #include "runtime/core/fault.h"
 
@@ -45,8 +47,8 @@ static void append_core_modules(sp_plan *plan, GString *out) {
     const GPtrArray *models = plan->goal.models->models;
     for (unsigned i = 0; i < models->len; i++) {
         const sp_model *model = models->pdata[i];
-        functions |= model->has_local_functions || !model->has_graph;
-        external_data |= model->has_external_data || !model->has_graph;
+        functions |= sp_model_has_tag(model, SP_TAG_LOCAL_FUNCTIONS) || model->format->is_list;
+        external_data |= sp_model_has_tag(model, SP_TAG_EXTERNAL_WEIGHTS) || model->format->is_list;
     }
     append_core_module(plan, out, "functions", functions);
     append_core_module(plan, out, "external_data", external_data);
@@ -56,7 +58,7 @@ static void append_core_modules(sp_plan *plan, GString *out) {
 // Reports those of the models' types that are not among `available`.
 static void check_types(sp_plan *plan, const char *name, const char *holder, sp_type_set available) {
     const sp_model_op *used = sp_models_find_op(plan->goal.models, name);
-    sp_type_set lacking = used ? sp_model_op_data_types(used) & ~available & ~SP_TYPES_UNKNOWN : 0;
+    sp_type_set lacking = used ? sp_model_op_types(used) & ~available & ~SP_TYPES_UNKNOWN : 0;
     if (!lacking)
         return;
     g_autofree char *types = sp_types_text(lacking, ", ");
@@ -94,7 +96,7 @@ static void check_opsets(sp_plan *plan) {
     const GPtrArray *ops = plan->goal.models->ops;
     for (unsigned i = 0; i < ops->len; i++) {
         const sp_model_op *op = ops->pdata[i];
-        int newest = op->opsets->len ? g_array_index(op->opsets, int, op->opsets->len - 1) : 0;
+        int newest = op->versions->len ? g_array_index(op->versions, int, op->versions->len - 1) : 0;
         if (!*op->domain && newest > RT_MAX_OPSET) {
             const char *what = sp_plan_text(plan, "%s at opset %d", op->op, newest);
             sp_plan_lacks(plan, sp_keeps_find(plan->keeps, op->op), "libinfer", what,
@@ -147,7 +149,7 @@ const sp_target sp_target_infer = {
     .name = "infer",
     .framework = "infer",
     .formats =
-        SP_FORMAT_BIT(SP_MODEL_ONNX) | SP_FORMAT_BIT(SP_MODEL_ORT_CONFIG) | SP_FORMAT_BIT(SP_MODEL_OP_LIST),
+        (const sp_model_format *const[]){&sp_onnx_format, &sp_ort_config_format, &sp_op_list_format, NULL},
     .options = (const char *const[]){"--keep", "--all-types", "--no-error-text", NULL},
     .fill = fill,
 };

@@ -4,7 +4,8 @@
 //     Convolution conv1 1 1 data conv1_out 0=16 1=3 9=1
 //
 // ncnn reads it word by word, so line ends mean nothing: a layer ends at the first word that is not a key.
-#include "reducer/plan/models/readers.h"
+#include "frameworks/ncnn/param.h"
+#include "reducer/plan/models/builder.h"
 
 #include <string.h>
 
@@ -89,23 +90,29 @@ static void read_layer(sp_builder *builder, words *in) {
             start.line);
         return;
     }
-    sp_node *node = sp_builder_add_node(builder, "", type, 0);
+    sp_use *use = sp_builder_add_use(builder, "", type, 0);
     gint64 key;
     double value;
+    bool is_int8 = false;
+    int activation = 0;
     while (read_key(in, &key, &value)) {
         if (key == KEY_INT8)
-            node->ncnn_int8 = value != 0;
+            is_int8 = value != 0;
         if (key == KEY_ACTIVATION)
-            node->ncnn_activation = value > 0 && value < G_MAXINT ? (int)value : 0;
+            activation = value > 0 && value < G_MAXINT ? (int)value : 0;
     }
+    if (is_int8)
+        sp_builder_tag_use(builder, use, SP_NCNN_TAG_INT8);
+    g_autofree char *tag = g_strdup_printf(SP_NCNN_TAG_ACTIVATION, activation);
+    sp_builder_tag_use(builder, use, tag);
 }
 
-bool sp_ncnn_detect(const uint8_t *data, size_t size) {
+static bool detect(const uint8_t *data, size_t size) {
     return size &&
            g_regex_match_simple("(*ANYCRLF)^\\h*+" MAGIC "\\b", (const char *)data, G_REGEX_MULTILINE, 0);
 }
 
-void sp_ncnn_read(sp_builder *builder) {
+static void read_model(sp_builder *builder) {
     g_autofree char *text = g_strndup((const char *)builder->data, builder->size);
     words in = {.at = text, .line = 1};
     gint64 magic, layers, blobs;
@@ -118,10 +125,28 @@ void sp_ncnn_read(sp_builder *builder) {
         return;
     }
     // ncnn stops at the count, and some published models have lines past it.
-    const GPtrArray *nodes = builder->model->nodes;
-    for (skip_remarks(&in); *in.at && nodes->len < layers && sp_builder_ok(builder); skip_remarks(&in))
+    const GPtrArray *uses = builder->model->uses;
+    for (skip_remarks(&in); *in.at && uses->len < layers && sp_builder_ok(builder); skip_remarks(&in))
         read_layer(builder, &in);
-    if (nodes->len != layers)
+    if (uses->len != layers)
         sp_builder_fail(builder, "it has %u layers where its header says %d; was it cut short or edited?",
-                        nodes->len, (int)layers);
+                        uses->len, (int)layers);
 }
+
+static const sp_lookalike lookalikes[] = {
+    {.extension = ".param.bin",
+     .magic = "\xdd\x85\x76",
+     .cause = "is ncnn's binary .param.bin, which has no layer names; give the text .param"},
+    {0},
+};
+
+const sp_model_format sp_ncnn_param_format = {
+    .name = "ncnn",
+    .framework = "ncnn",
+    .extension = ".param",
+    .is_text = true,
+    .detection = SP_BY_MAGIC,
+    .lookalikes = lookalikes,
+    .detect = detect,
+    .read = read_model,
+};

@@ -1,5 +1,7 @@
 // ncnn has a switch for each layer and none that turns them all off, so the config names every layer.
 #include "reducer/plan/target.h"
+#include "frameworks/lists/op_list.h"
+#include "frameworks/ncnn/param.h"
 #include "reducer/plan/closure.h"
 #include "support/spelling.h"
 
@@ -10,21 +12,22 @@ static void keep_hidden(sp_keeps *keeps, const char *layer, const char *rule, co
     sp_keeps_add(keeps, &(sp_keep){.op = layer, .because = because, .opsets = SP_ANY_OPSET});
 }
 
-// Some layers create others, depending on their parameters. `node` is NULL for a layer that is only named,
+// Some layers create others, depending on their parameters. `use` is NULL for a layer that is only named,
 // and so may have any.
-static void keep_for_parameters(sp_keeps *keeps, const cJSON *table, const char *creator,
-                                const sp_node *node) {
+static void keep_for_parameters(sp_keeps *keeps, const cJSON *table, const char *creator, const sp_use *use) {
     const cJSON *row, *layer;
     if (sp_data_contains(cJSON_GetObjectItem(table, "fuse_activations"), creator)) {
         int activation = 0;
         cJSON_ArrayForEach(layer, cJSON_GetObjectItem(table, "activations")) {
-            if (cJSON_IsString(layer) && (!node || node->ncnn_activation == activation))
+            g_autofree char *tag = g_strdup_printf(SP_NCNN_TAG_ACTIVATION, activation);
+            if (cJSON_IsString(layer) && (!use || sp_use_has_tag(use, tag)))
                 keep_hidden(keeps, layer->valuestring, "fused activation", creator);
             activation++;
         }
     }
     cJSON_ArrayForEach(row, cJSON_GetObjectItem(table, "int8")) {
-        if ((node && !node->ncnn_int8) || !sp_data_contains(cJSON_GetObjectItem(row, "layers"), creator))
+        if ((use && !sp_use_has_tag(use, SP_NCNN_TAG_INT8)) ||
+            !sp_data_contains(cJSON_GetObjectItem(row, "layers"), creator))
             continue;
         cJSON_ArrayForEach(layer, cJSON_GetObjectItem(row, "adds")) {
             keep_hidden(keeps, layer->valuestring, "int8 weights", creator);
@@ -37,9 +40,10 @@ static void keep_named_layers(sp_plan *plan, const cJSON *table) {
     const GPtrArray *models = plan->goal.models->models;
     for (unsigned i = 0; i < models->len; i++) {
         const sp_model *model = models->pdata[i];
-        for (unsigned k = 0; k < model->nodes->len; k++) {
-            const sp_node *node = model->nodes->pdata[k];
-            keep_for_parameters(plan->keeps, table, node->op, model->format == SP_MODEL_NCNN ? node : NULL);
+        for (unsigned k = 0; k < model->uses->len; k++) {
+            const sp_use *use = model->uses->pdata[k];
+            keep_for_parameters(plan->keeps, table, use->op,
+                                model->format == &sp_ncnn_param_format ? use : NULL);
         }
     }
     for (const char *const *layer = plan->goal.extra_ops; layer && *layer; layer++)
@@ -207,7 +211,7 @@ static bool fill(sp_plan *plan, GError **error) {
 const sp_target sp_target_ncnn = {
     .name = "ncnn",
     .framework = "ncnn",
-    .formats = SP_FORMAT_BIT(SP_MODEL_NCNN) | SP_FORMAT_BIT(SP_MODEL_OP_LIST),
+    .formats = (const sp_model_format *const[]){&sp_ncnn_param_format, &sp_op_list_format, NULL},
     .options = (const char *const[]){"--keep", "--cpu", NULL},
     .fill = fill,
 };

@@ -2,7 +2,6 @@
 // replaced by their bodies, and element types flow from the inputs and initializers through every node.
 #include "frameworks/onnx/onnx_proto.h"
 #include "frameworks/onnx/onnx_types.h"
-#include "reducer/plan/models/readers.h"
 
 typedef struct {
     sp_builder *builder;
@@ -14,7 +13,7 @@ typedef struct {
 typedef struct scope {
     const onnx_file *file;
     const struct scope *outer; // A subgraph sees its parent's values; a function does not.
-    GHashTable *values;        // Name to sp_value.
+    GHashTable *values;        // Name to sp_tensor.
     GHashTable *arguments;     // Inside a function: the call's attributes, which nodes may refer to.
     int depth;
 } scope;
@@ -22,7 +21,7 @@ typedef struct scope {
 // A node as the file has it, which may turn out to be a call.
 typedef struct {
     rt_pb_cursor message;
-    GPtrArray *inputs;      // Of sp_value.
+    GPtrArray *inputs;      // Of sp_tensor.
     GHashTable *attributes; // Name to rt_pb_cursor.
 } call;
 
@@ -40,18 +39,18 @@ static char *function_key(sp_builder *builder, rt_pb_cursor message, uint32_t do
 }
 
 // The value of this name in the scope itself, made if it is new. NULL for the empty name: an omitted value.
-static sp_value *own_value(scope *names, const char *name) {
+static sp_tensor *own_value(scope *names, const char *name) {
     if (!*name)
         return NULL;
-    sp_value *value = g_hash_table_lookup(names->values, name);
+    sp_tensor *value = g_hash_table_lookup(names->values, name);
     if (!value) {
-        value = sp_builder_add_value(names->file->builder, SP_TYPES_UNKNOWN);
+        value = sp_builder_add_tensor(names->file->builder, SP_TYPES_UNKNOWN);
         g_hash_table_insert(names->values, (void *)name, value);
     }
     return value;
 }
 
-static sp_value *visible_value(scope *names, const char *name) {
+static sp_tensor *visible_value(scope *names, const char *name) {
     void *value; // May be NULL: a function's input that the call omits.
     for (const scope *at = names; at; at = at->outer)
         if (g_hash_table_lookup_extended(at->values, name, NULL, &value))
@@ -60,18 +59,9 @@ static sp_value *visible_value(scope *names, const char *name) {
 }
 
 // The first word on a type stands, so what the file declares goes before what is inferred.
-static void learn_types(sp_value *value, sp_type_set types) {
+static void learn_types(sp_tensor *value, sp_type_set types) {
     if (value && types && value->types == SP_TYPES_UNKNOWN)
         value->types = types;
-}
-
-static void learn(sp_value *value, sp_value facts) {
-    if (!value)
-        return;
-    learn_types(value, facts.types);
-    value->rank = MAX(value->rank, facts.rank);
-    value->element_count = MAX(value->element_count, facts.element_count);
-    value->is_constant |= facts.is_constant;
 }
 
 // Returns the values that a graph's inputs, outputs or value_info declare.
@@ -81,9 +71,9 @@ static GPtrArray *read_declarations(scope *names, rt_pb_cursor graph, uint32_t n
     rt_pb_cursor info;
     while (sp_builder_pb_each(builder, &graph, number, &info)) {
         const char *name = sp_builder_pb_name(builder, info, ONNX_VALUE_INFO_NAME);
-        sp_value *value = number == ONNX_GRAPH_INPUT ? own_value(names, name) : visible_value(names, name);
-        learn(value,
-              sp_onnx_describe_type(builder, sp_builder_pb_bytes(builder, info, ONNX_VALUE_INFO_TYPE)));
+        sp_tensor *value = number == ONNX_GRAPH_INPUT ? own_value(names, name) : visible_value(names, name);
+        learn_types(value,
+                    sp_onnx_read_type(builder, sp_builder_pb_bytes(builder, info, ONNX_VALUE_INFO_TYPE)));
         g_ptr_array_add(values, value);
     }
     return values;
@@ -98,17 +88,16 @@ static void read_initializers(scope *names, rt_pb_cursor graph) {
             continue;
         rt_pb_cursor tensor =
             is_sparse ? sp_builder_pb_bytes(builder, field.bytes, ONNX_SPARSE_TENSOR_VALUES) : field.bytes;
-        sp_value facts = sp_onnx_describe_tensor(builder, tensor);
-        if (is_sparse) // The tensor at hand holds just the elements that are not zero.
-            facts.element_count = facts.rank = -1;
-        builder->model->has_sparse_tensors |= is_sparse;
-        learn(own_value(names, sp_builder_pb_name(builder, tensor, ONNX_TENSOR_NAME)), facts);
+        if (is_sparse)
+            sp_builder_tag_model(builder, SP_ONNX_TAG_SPARSE);
+        sp_type_set types = sp_onnx_read_tensor(builder, tensor);
+        learn_types(own_value(names, sp_builder_pb_name(builder, tensor, ONNX_TENSOR_NAME)), types);
     }
 }
 
 // How an op passes values to its subgraph and back.
 typedef struct {
-    const sp_node *node;
+    const sp_use *use;
     size_t skipped_inputs;  // Of the node's, before those that the subgraph gets.
     size_t skipped_outputs; // Of the subgraph's, before those that the node gives.
     bool is_loop;
@@ -116,14 +105,18 @@ typedef struct {
 
 static sp_type_set passed_types(const subgraph_link *link, size_t index) {
     if (link->is_loop && index < 2) // A Loop may omit its count and condition; the body has both.
-        return sp_types_from_onnx(index == 0 ? SP_TYPE_INT64 : SP_TYPE_BOOL);
-    return sp_node_input_types(link->node, index + link->skipped_inputs);
+        return SP_TYPE_BIT(index == 0 ? SP_TYPE_INT64 : SP_TYPE_BOOL);
+    return sp_use_input_types(link->use, index + link->skipped_inputs);
 }
 
 // `link` is NULL for the main graph, and for the subgraph of an op whose conventions are not known.
 static void read_graph(const scope *outer, rt_pb_cursor graph, const subgraph_link *link) {
     g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
-    scope names = {outer->file, outer, values, outer->arguments, outer->depth + 1};
+    scope names = {.file = outer->file,
+                   .outer = outer,
+                   .values = values,
+                   .arguments = outer->arguments,
+                   .depth = outer->depth + 1};
     read_initializers(&names, graph);
     g_autoptr(GPtrArray) inputs = read_declarations(&names, graph, ONNX_GRAPH_INPUT);
     for (guint i = 0; link && i < inputs->len; i++)
@@ -136,12 +129,10 @@ static void read_graph(const scope *outer, rt_pb_cursor graph, const subgraph_li
     // Looked up afresh, since a call binds its output's name to a value of the function's body.
     g_autoptr(GPtrArray) outputs = read_declarations(&names, graph, ONNX_GRAPH_OUTPUT);
     for (guint i = 0; i < outputs->len; i++) {
-        sp_value *value = outputs->pdata[i];
-        if (!value)
-            continue;
-        value->is_graph_output = true;
-        if (link && i >= link->skipped_outputs && i - link->skipped_outputs < link->node->output_count)
-            learn_types(link->node->outputs[i - link->skipped_outputs], value->types);
+        sp_tensor *value = outputs->pdata[i];
+        if (value && link && i >= link->skipped_outputs &&
+            i - link->skipped_outputs < link->use->output_count)
+            learn_types(link->use->outputs[i - link->skipped_outputs], value->types);
     }
 }
 
@@ -165,29 +156,31 @@ static void read_attributes(const scope *names, rt_pb_cursor message, uint32_t n
 }
 
 // Enters the graphs among the node's attributes, and notes what its tensors show, such as external data.
-static void read_attribute_contents(scope *names, const sp_node *node, const GArray *attributes) {
+static void read_attribute_contents(scope *names, const sp_use *use, const GArray *attributes) {
     sp_builder *builder = names->file->builder;
-    bool is_loop = g_str_equal(node->op, "Loop"), is_scan = g_str_equal(node->op, "Scan");
-    bool is_known = is_loop || is_scan || g_str_equal(node->op, "If") || g_str_equal(node->op, "SequenceMap");
+    bool is_loop = g_str_equal(use->op, "Loop"), is_scan = g_str_equal(use->op, "Scan");
+    bool is_known = is_loop || is_scan || g_str_equal(use->op, "If") || g_str_equal(use->op, "SequenceMap");
     // Scan-8 starts with the sequence lengths, and a Loop's body first gives its condition.
-    subgraph_link link = {node, .skipped_inputs = is_scan && node->opset < 9, .skipped_outputs = is_loop,
+    subgraph_link link = {.use = use,
+                          .skipped_inputs = is_scan && use->version < 9,
+                          .skipped_outputs = is_loop,
                           .is_loop = is_loop};
     for (guint i = 0; i < attributes->len; i++) {
         rt_pb_cursor attribute = g_array_index(attributes, rt_pb_cursor, i);
-        sp_value contents = sp_onnx_describe_attribute(builder, attribute);
-        if (g_str_equal(node->op, "Constant") && node->output_count)
-            learn(node->outputs[0], contents);
+        sp_type_set contents = sp_onnx_read_attribute(builder, attribute);
+        if (g_str_equal(use->op, "Constant") && use->output_count)
+            learn_types(use->outputs[0], contents);
         rt_pb_field field;
         while (sp_builder_pb_next(builder, &attribute, &field))
             if (field.number == ONNX_ATTRIBUTE_GRAPH || field.number == ONNX_ATTRIBUTE_GRAPHS) {
-                builder->model->has_subgraphs = true;
+                sp_builder_tag_model(builder, SP_TAG_SUBGRAPHS);
                 read_graph(names, field.bytes, is_known ? &link : NULL);
             }
     }
 }
 
 static GPtrArray *read_values(scope *names, rt_pb_cursor message, uint32_t number,
-                              sp_value *(*find)(scope *, const char *)) {
+                              sp_tensor *(*find)(scope *, const char *)) {
     GPtrArray *values = g_ptr_array_new();
     rt_pb_cursor name;
     while (sp_builder_pb_each(names->file->builder, &message, number, &name))
@@ -195,18 +188,19 @@ static GPtrArray *read_values(scope *names, rt_pb_cursor message, uint32_t numbe
     return values;
 }
 
-static void add_op(scope *names, const call *use, const GArray *attributes) {
+static void add_op(scope *names, const call *site, const GArray *attributes) {
     sp_builder *builder = names->file->builder;
-    const char *domain = read_domain(builder, use->message, ONNX_NODE_DOMAIN);
-    sp_node *node =
-        sp_builder_add_node(builder, domain, sp_builder_pb_name(builder, use->message, ONNX_NODE_OP_TYPE),
-                            GPOINTER_TO_INT(g_hash_table_lookup(names->file->opsets, domain)));
-    g_autoptr(GPtrArray) outputs = read_values(names, use->message, ONNX_NODE_OUTPUT, own_value);
-    sp_builder_connect(builder, node, use->inputs, outputs);
-    node->lists_all_values = true;
-    builder->model->has_optional_values |= g_str_has_prefix(node->op, "Optional");
-    read_attribute_contents(names, node, attributes);
-    sp_onnx_infer_outputs(builder, node, use->attributes);
+    const char *domain = read_domain(builder, site->message, ONNX_NODE_DOMAIN);
+    sp_use *use =
+        sp_onnx_add_use(builder, domain, sp_builder_pb_name(builder, site->message, ONNX_NODE_OP_TYPE),
+                        GPOINTER_TO_INT(g_hash_table_lookup(names->file->opsets, domain)));
+    g_autoptr(GPtrArray) outputs = read_values(names, site->message, ONNX_NODE_OUTPUT, own_value);
+    sp_builder_connect(builder, use, site->inputs, outputs);
+    use->lists_all_tensors = true;
+    if (g_str_has_prefix(use->op, "Optional"))
+        sp_builder_tag_model(builder, SP_ONNX_TAG_OPTIONAL);
+    read_attribute_contents(names, use, attributes);
+    sp_onnx_infer_outputs(builder, use, site->attributes);
 }
 
 // The first import of a domain stands, so the model's own go before those of its functions.
@@ -220,29 +214,30 @@ static void read_opsets(const onnx_file *file, rt_pb_cursor message, uint32_t nu
     }
 }
 
-static void inline_function(scope *caller, const call *use, rt_pb_cursor function) {
+static void inline_function(scope *caller, const call *site, rt_pb_cursor function) {
     sp_builder *builder = caller->file->builder;
-    builder->model->has_local_functions = true;
+    sp_builder_tag_model(builder, SP_TAG_LOCAL_FUNCTIONS);
     g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
-    scope names = {caller->file, NULL, values, use->attributes, caller->depth + 1};
+    scope names = {
+        .file = caller->file, .values = values, .arguments = site->attributes, .depth = caller->depth + 1};
     read_opsets(caller->file, function, ONNX_FUNCTION_OPSET);
-    read_attributes(caller, function, ONNX_FUNCTION_DEFAULT_ATTRIBUTE, use->attributes, NULL);
+    read_attributes(caller, function, ONNX_FUNCTION_DEFAULT_ATTRIBUTE, site->attributes, NULL);
     rt_pb_cursor rest = function, name;
     for (guint i = 0; sp_builder_pb_each(builder, &rest, ONNX_FUNCTION_INPUT, &name); i++)
         g_hash_table_insert(values, (void *)sp_builder_pb_text(builder, name),
-                            i < use->inputs->len ? use->inputs->pdata[i] : NULL);
+                            i < site->inputs->len ? site->inputs->pdata[i] : NULL);
 
     read_nodes(&names, function, ONNX_FUNCTION_NODE);
 
     g_autoptr(GPtrArray) results = read_values(&names, function, ONNX_FUNCTION_OUTPUT, visible_value);
-    rest = use->message;
+    rest = site->message;
     for (guint i = 0; i < results->len && sp_builder_pb_each(builder, &rest, ONNX_NODE_OUTPUT, &name); i++) {
         const char *output = sp_builder_pb_text(builder, name);
         if (!*output || !results->pdata[i])
             continue;
-        const sp_value *declared = g_hash_table_lookup(caller->values, output);
+        const sp_tensor *declared = g_hash_table_lookup(caller->values, output);
         if (declared)
-            learn(results->pdata[i], *declared);
+            learn_types(results->pdata[i], declared->types);
         g_hash_table_insert(caller->values, (void *)output, results->pdata[i]);
     }
 }
@@ -255,11 +250,11 @@ static void read_node(scope *names, rt_pb_cursor message) {
     g_autofree char *key =
         function_key(names->file->builder, message, ONNX_NODE_DOMAIN, ONNX_NODE_OP_TYPE, ONNX_NODE_OVERLOAD);
     const rt_pb_cursor *function = g_hash_table_lookup(names->file->functions, key);
-    call use = {message, inputs, attributes};
+    call site = {.message = message, .inputs = inputs, .attributes = attributes};
     if (function)
-        inline_function(names, &use, *function);
+        inline_function(names, &site, *function);
     else
-        add_op(names, &use, in_order);
+        add_op(names, &site, in_order);
 }
 
 static void read_nodes(scope *names, rt_pb_cursor parent, uint32_t number) {
@@ -272,14 +267,14 @@ static void read_nodes(scope *names, rt_pb_cursor parent, uint32_t number) {
 }
 
 // There is no magic number, but writers go by field number, and the first is the IR version, a varint.
-bool sp_onnx_detect(const uint8_t *data, size_t size) {
+static bool detect(const uint8_t *data, size_t size) {
     return size >= 2 && data[0] == 0x08;
 }
 
-void sp_onnx_read(sp_builder *builder) {
+static void read_model(sp_builder *builder) {
     g_autoptr(GHashTable) opsets = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    onnx_file file = {builder, opsets, functions};
+    onnx_file file = {.builder = builder, .opsets = opsets, .functions = functions};
     rt_pb_cursor model = rt_pb_open(builder->data, builder->size), rest = model, function;
     rt_pb_cursor graph = sp_builder_pb_bytes(builder, model, ONNX_MODEL_GRAPH);
     if (!graph.at)
@@ -300,7 +295,15 @@ void sp_onnx_read(sp_builder *builder) {
     if (!g_hash_table_size(opsets))
         g_hash_table_insert(opsets, (void *)sp_builder_name(builder, "", 0), GINT_TO_POINTER(1));
 
-    builder->model->has_graph = true;
     g_autoptr(GHashTable) no_values = g_hash_table_new(NULL, NULL);
     read_graph(&(scope){.file = &file, .values = no_values}, graph, NULL);
 }
+
+const sp_model_format sp_onnx_format = {
+    .name = "onnx",
+    .framework = "onnxruntime",
+    .extension = ".onnx",
+    .detection = SP_BY_GUESS,
+    .detect = detect,
+    .read = read_model,
+};

@@ -46,7 +46,7 @@ GArray *sp_onnx_sort_nodes(sp_builder *builder, rt_pb_cursor parent, uint32_t nu
     g_autoptr(GArray) nodes = g_array_new(false, false, sizeof(node));
     rt_pb_cursor message;
     while (sp_builder_pb_each(builder, &parent, number, &message) &&
-           sp_builder_check_node_count(builder, nodes->len + 1))
+           sp_builder_check_use_count(builder, nodes->len + 1))
         g_array_append_vals(nodes, &(node){.message = message, .unread = message}, 1);
 
     g_autoptr(GHashTable) producers = index_outputs(builder, nodes);

@@ -1,6 +1,7 @@
 // The parts of onnx.proto that say what a model computes and on which types.
 #pragma once
-#include "reducer/plan/models/builder.h"
+#include "frameworks/onnx/onnx.h"
+#include "reducer/plan/models/protobuf.h"
 
 enum { ONNX_MODEL_IR_VERSION = 1, ONNX_MODEL_GRAPH = 7, ONNX_MODEL_OPSET = 8, ONNX_MODEL_FUNCTION = 25 };
 enum { ONNX_OPSET_DOMAIN = 1, ONNX_OPSET_VERSION = 2 };
@@ -43,19 +44,14 @@ enum {
     ONNX_FUNCTION_OVERLOAD = 13,
 };
 enum { ONNX_VALUE_INFO_NAME = 1, ONNX_VALUE_INFO_TYPE = 2 };
-enum {
-    ONNX_TENSOR_DIMS = 1,
-    ONNX_TENSOR_DATA_TYPE = 2,
-    ONNX_TENSOR_NAME = 8,
-    ONNX_TENSOR_DATA_LOCATION = 14
-};
+enum { ONNX_TENSOR_DATA_TYPE = 2, ONNX_TENSOR_NAME = 8, ONNX_TENSOR_DATA_LOCATION = 14 };
 enum { ONNX_SPARSE_TENSOR_VALUES = 1 };
 
-// Each of these says what one message tells of a value: `types`, `rank`, `element_count` and `is_constant`.
-// They also note in the model what they meet: external data, sparse tensors, optionals.
-sp_value sp_onnx_describe_type(sp_builder *builder, rt_pb_cursor type);
-sp_value sp_onnx_describe_tensor(sp_builder *builder, rt_pb_cursor tensor);
-sp_value sp_onnx_describe_attribute(sp_builder *builder, rt_pb_cursor attribute);
+// Each of these gives the element type that one message states, or SP_TYPES_UNKNOWN.
+// They also tag the model with what they meet: external data, sparse tensors, optionals.
+sp_type_set sp_onnx_read_type(sp_builder *builder, rt_pb_cursor type);
+sp_type_set sp_onnx_read_tensor(sp_builder *builder, rt_pb_cursor tensor);
+sp_type_set sp_onnx_read_attribute(sp_builder *builder, rt_pb_cursor attribute);
 
 // The nodes of a graph or function, which are its fields with this number, each after those that feed it.
 // Returns an array of rt_pb_cursor.

@@ -121,6 +121,15 @@ char **sp_onnx_op_names(void) {
     return g_strsplit(names->str, " ", -1);
 }
 
+sp_use *sp_onnx_add_use(sp_builder *builder, const char *domain, const char *name, int opset) {
+    sp_use *use = sp_builder_add_use(builder, g_str_equal(domain, "ai.onnx") ? "" : domain, name, opset);
+    if (g_str_equal(use->op, "Where")) // Its first input is the condition.
+        use->data_input = 1;
+    if (g_str_equal(use->op, "ConstantOfShape")) // Its one input is a shape.
+        use->data_input = -1;
+    return use;
+}
+
 static bool has_word(const char *words, const char *word) {
     size_t size = strlen(word);
     for (const char *at = words; size && (at = strstr(at, word)); at += size)
@@ -129,23 +138,23 @@ static bool has_word(const char *words, const char *word) {
     return false;
 }
 
-static const rule *find_rule(const sp_node *node) {
+static const rule *find_rule(const sp_use *use) {
     for (const rule *row = rules; row < rules + G_N_ELEMENTS(rules); row++)
-        if (g_str_equal(row->domain, node->domain) && has_word(row->ops, node->name) &&
-            (!row->before_opset || node->opset < row->before_opset))
+        if (g_str_equal(row->domain, use->domain) && has_word(row->ops, use->name) &&
+            (!row->before_opset || use->version < row->before_opset))
             return row;
     return NULL;
 }
 
-static sp_type_set input_or(const sp_node *node, size_t index, sp_type if_omitted) {
-    sp_type_set types = sp_node_input_types(node, index);
-    return types ? types : sp_types_from_onnx(if_omitted);
+static sp_type_set input_or(const sp_use *use, size_t index, sp_type if_omitted) {
+    sp_type_set types = sp_use_input_types(use, index);
+    return types ? types : SP_TYPE_BIT(if_omitted);
 }
 
 static sp_type swap_string_and_int64(sp_type_set types) {
-    if (types == sp_types_from_onnx(SP_TYPE_STRING))
+    if (types == SP_TYPE_BIT(SP_TYPE_STRING))
         return SP_TYPE_INT64;
-    return types == sp_types_from_onnx(SP_TYPE_INT64) ? SP_TYPE_STRING : SP_TYPE_UNKNOWN;
+    return types == SP_TYPE_BIT(SP_TYPE_INT64) ? SP_TYPE_STRING : SP_TYPE_UNKNOWN;
 }
 
 static bool has_string_labels(sp_builder *builder, GHashTable *attributes) {
@@ -153,25 +162,25 @@ static bool has_string_labels(sp_builder *builder, GHashTable *attributes) {
     return labels && sp_builder_pb_bytes(builder, *labels, ONNX_ATTRIBUTE_STRINGS).at;
 }
 
-static sp_type_set type_of_letter(sp_builder *builder, const sp_node *node, GHashTable *attributes,
+static sp_type_set type_of_letter(sp_builder *builder, const sp_use *use, GHashTable *attributes,
                                   char letter) {
     static const sp_type fixed['z' + 1] = {
         ['b'] = SP_TYPE_BOOL,  ['f'] = SP_TYPE_FLOAT32, ['i'] = SP_TYPE_INT32,
         ['l'] = SP_TYPE_INT64, ['s'] = SP_TYPE_STRING,  ['u'] = SP_TYPE_UINT8,
     };
     if (g_ascii_isdigit(letter))
-        return input_or(node, (size_t)(letter - '0'), SP_TYPE_UNKNOWN);
+        return input_or(use, (size_t)(letter - '0'), SP_TYPE_UNKNOWN);
     switch (letter) {
     case 'q': // Quantized like the zero point, which is optional.
-        return input_or(node, 2, SP_TYPE_UINT8);
+        return input_or(use, 2, SP_TYPE_UINT8);
     case 'g': // QGemm gives floats unless it has an output zero point.
-        return input_or(node, 8, SP_TYPE_FLOAT32);
+        return input_or(use, 8, SP_TYPE_FLOAT32);
     case 'c': // A classifier's labels.
-        return sp_types_from_onnx(has_string_labels(builder, attributes) ? SP_TYPE_STRING : SP_TYPE_INT64);
+        return SP_TYPE_BIT(has_string_labels(builder, attributes) ? SP_TYPE_STRING : SP_TYPE_INT64);
     case '~':
-        return sp_types_from_onnx(swap_string_and_int64(sp_node_input_types(node, 0)));
+        return SP_TYPE_BIT(swap_string_and_int64(sp_use_input_types(use, 0)));
     default:
-        return sp_types_from_onnx(fixed[(size_t)letter]);
+        return SP_TYPE_BIT(fixed[(size_t)letter]);
     }
 }
 
@@ -180,28 +189,28 @@ static sp_type_set type_from_attributes(sp_builder *builder, const rule *row, GH
     const rt_pb_cursor *attribute = row->named_by ? g_hash_table_lookup(attributes, row->named_by) : NULL;
     if (attribute) {
         uint64_t code = sp_builder_pb_number(builder, *attribute, ONNX_ATTRIBUTE_INT);
-        return code ? sp_types_from_onnx(code) : 0;
+        return code ? sp_onnx_types_of_code(code) : 0;
     }
     if (!row->like)
         return 0;
     g_auto(GStrv) names = g_strsplit(row->like, " ", -1);
     for (char **name = names; *name; name++)
         if ((attribute = g_hash_table_lookup(attributes, *name)))
-            return sp_onnx_describe_attribute(builder, *attribute).types;
+            return sp_onnx_read_attribute(builder, *attribute);
     return 0;
 }
 
-void sp_onnx_infer_outputs(sp_builder *builder, const sp_node *node, GHashTable *attributes) {
-    const rule *row = find_rule(node);
+void sp_onnx_infer_outputs(sp_builder *builder, const sp_use *use, GHashTable *attributes) {
+    const rule *row = find_rule(use);
     if (!row)
         return;
     size_t last = strlen(row->outputs) - 1;
     sp_type_set overruling = type_from_attributes(builder, row, attributes);
-    for (size_t i = 0; i < node->output_count; i++) {
-        sp_value *output = node->outputs[i];
+    for (size_t i = 0; i < use->output_count; i++) {
+        sp_tensor *output = use->outputs[i];
         if (output && output->types == SP_TYPES_UNKNOWN)
             output->types = overruling && i >= last
                                 ? overruling
-                                : type_of_letter(builder, node, attributes, row->outputs[MIN(i, last)]);
+                                : type_of_letter(builder, use, attributes, row->outputs[MIN(i, last)]);
     }
 }

@@ -5,7 +5,4 @@
 
 // Gives a type to each output that has none yet. `attributes` maps the name of each of the node's attributes
 // to its rt_pb_cursor.
-void sp_onnx_infer_outputs(sp_builder *builder, const sp_node *node, GHashTable *attributes);
-
-// The ops of the default domain. The caller frees the list.
-char **sp_onnx_op_names(void);
+void sp_onnx_infer_outputs(sp_builder *builder, const sp_use *use, GHashTable *attributes);

@@ -6,7 +6,7 @@
 // the schemas. The plan writes one and weighs both.
 #include "frameworks/onnxruntime/onnxruntime.h"
 
-#include "frameworks/onnx/onnx_types.h"
+#include "frameworks/lists/op_list.h"
 #include "reducer/plan/closure.h"
 #include "reports/text.h"
 #include "support/file.h"
@@ -31,22 +31,18 @@ static bool find_level(const char *name, size_t *level, GError **error) {
     return sp_fail(error, "unknown level '%s'; --level takes disable, basic, extended or all", name);
 }
 
-// Only a config that was made from an .ort file has types.
 static bool is_optimized(const sp_model *model) {
-    for (unsigned i = 0; i < model->nodes->len; i++)
-        if (((const sp_node *)model->nodes->pdata[i])->type_json)
-            return true;
-    return model->format == SP_MODEL_ORT;
+    return sp_model_has_tag(model, SP_ORT_TAG_OPTIMIZED);
 }
 
 static sp_type_set find_tensor_types(const sp_model *model) {
-    if (!model->has_graph)
+    if (model->format->is_list)
         return model->allowed_types ? model->allowed_types : SP_TYPES_UNKNOWN;
     sp_type_set types = 0;
-    for (unsigned i = 0; i < model->nodes->len; i++) {
-        const sp_node *node = model->nodes->pdata[i];
-        for (size_t k = 0; k < MAX(node->input_count, node->output_count); k++)
-            types |= sp_node_input_types(node, k) | sp_node_output_types(node, k);
+    for (unsigned i = 0; i < model->uses->len; i++) {
+        const sp_use *use = model->uses->pdata[i];
+        for (size_t k = 0; k < MAX(use->input_count, use->output_count); k++)
+            types |= sp_use_input_types(use, k) | sp_use_output_types(use, k);
     }
     return types;
 }
@@ -75,21 +71,21 @@ static void keep_model(sp_ort_route *route, const setup *s, const sp_model *mode
     g_autoptr(sp_keeps) keeps = sp_keeps_new();
     bool optimized = is_optimized(model);
     sp_opset_set opsets = 0;
-    for (unsigned i = 0; i < model->nodes->len; i++) {
-        const sp_node *node = model->nodes->pdata[i];
-        sp_keep keep = sp_ort_keep_of_node(s->table, node);
+    for (unsigned i = 0; i < model->uses->len; i++) {
+        const sp_use *use = model->uses->pdata[i];
+        sp_keep keep = sp_ort_keep_of_use(s->table, use);
         if (!optimized) {
             keep.types = types_that_run(model, keep.types);
             keep.second_types = types_that_run(model, keep.second_types);
         }
         sp_keeps_add(keeps, &keep);
-        opsets |= *node->domain ? 0 : keep.opsets;
+        opsets |= *use->domain ? 0 : keep.opsets;
     }
     g_autoptr(GPtrArray) tags = list_tags(route, s);
     sp_closure_setting setting = {.tags = (const char *const *)tags->pdata,
                                   .tensor_types = types_that_run(model, find_tensor_types(model)),
                                   .opsets = opsets ? opsets : SP_ANY_OPSET,
-                                  .is_list = !model->has_graph};
+                                  .is_list = model->format->is_list};
     if (!optimized) {
         sp_plan_keep_extra_ops(route->plan, keeps); // They too must survive the optimizer.
         sp_close_over_rules(keeps, s->rules, &setting);
@@ -97,7 +93,7 @@ static void keep_model(sp_ort_route *route, const setup *s, const sp_model *mode
     for (unsigned i = 0; i < keeps->list->len; i++)
         sp_keeps_add(route->plan->keeps, sp_keeps_at(keeps, i));
     route->tensor_types |= setting.tensor_types;
-    route->replays_fusions |= model->has_runtime_optimizations;
+    route->replays_fusions |= sp_model_has_tag(model, SP_ORT_TAG_REPLAYS);
 }
 
 static bool is_switched(const sp_ort_route *route, const char *option) {
@@ -218,8 +214,8 @@ static void note_on_models(sp_plan *plan, const setup *s) {
     for (unsigned i = 0; i < models->len; i++) {
         const sp_model *model = models->pdata[i];
         any_optimized |= is_optimized(model);
-        any_onnx |= model->format == SP_MODEL_ONNX;
-        any_list |= !model->has_graph && !is_optimized(model);
+        any_onnx |= model->format == &sp_onnx_format;
+        any_list |= model->format->is_list && !is_optimized(model);
     }
     if (any_optimized)
         sp_plan_add(plan, notes,
@@ -300,8 +296,8 @@ static bool fill(sp_plan *plan, GError **error) {
 const sp_target sp_target_onnxruntime = {
     .name = "onnxruntime",
     .framework = "onnxruntime",
-    .formats = SP_FORMAT_BIT(SP_MODEL_ONNX) | SP_FORMAT_BIT(SP_MODEL_ORT) |
-               SP_FORMAT_BIT(SP_MODEL_ORT_CONFIG) | SP_FORMAT_BIT(SP_MODEL_OP_LIST),
+    .formats = (const sp_model_format *const[]){&sp_onnx_format, &sp_ort_format, &sp_ort_config_format,
+                                                &sp_op_list_format, NULL},
     .options = (const char *const[]){"--keep", "--level", "--cpu", "--cmake-cache", "--minimal",
                                      "--all-types", NULL},
     .fusion_rules = "frameworks/onnxruntime/optimizer.json",

@@ -1,5 +1,6 @@
 // The parts of target onnxruntime. onnxruntime.c chooses the ops and weighs the two routes.
 #pragma once
+#include "frameworks/onnxruntime/formats.h"
 #include "reducer/plan/data.h"
 #include "reducer/plan/target.h"
 
@@ -28,8 +29,8 @@ static inline bool sp_ort_keeps_layout_ops(const sp_ort_route *route) {
 
 // ---- onnxruntime_config.c: required_operators.config, and the kernels that it selects
 
-// What a node needs, by the tensors whose types ONNX Runtime tracks for its op.
-sp_keep sp_ort_keep_of_node(const cJSON *table, const sp_node *node);
+// What a use needs, by the tensors whose types ONNX Runtime tracks for its op.
+sp_keep sp_ort_keep_of_use(const cJSON *table, const sp_use *use);
 
 // Gives up the types that a config cannot express, and finds OneHot's.
 void sp_ort_settle_types(sp_ort_route *route);

@@ -17,8 +17,7 @@ static bool any_op_needs(const sp_keeps *keeps, const cJSON *row) {
 static bool any_model_may_have(const sp_models *models, const char *values) {
     for (unsigned i = 0; values && i < models->models->len; i++) {
         const sp_model *model = models->models->pdata[i];
-        if (!model->has_graph ||
-            (g_str_equal(values, "sparse") ? model->has_sparse_tensors : model->has_optional_values))
+        if (model->format->is_list || sp_model_has_tag(model, values))
             return true;
     }
     return false;
@@ -85,7 +84,7 @@ static void append_conversions(GString *out, const sp_ort_route *route) {
     g_autoptr(GString) calls = g_string_new(NULL);
     for (unsigned i = 0; route->is_minimal && i < models->len; i++) {
         const sp_model *model = models->pdata[i];
-        if (model->format != SP_MODEL_ONNX)
+        if (model->format != &sp_onnx_format)
             continue;
         g_autofree char *path = g_canonicalize_filename(model->path, NULL);
         g_autofree char *word = sp_text_shell_word(path);

@@ -26,22 +26,22 @@ static unsigned tensor_index(const char *tensor) {
     return (unsigned)g_ascii_digit_value(tensor[strlen(tensor) - 1]);
 }
 
-static sp_type_set types_of_tensor(const sp_node *node, const char *tensor) {
+static sp_type_set types_of_tensor(const sp_use *use, const char *tensor) {
     if (!tensor)
         return 0;
-    return (is_input(tensor) ? sp_node_input_types : sp_node_output_types)(node, tensor_index(tensor));
+    return (is_input(tensor) ? sp_use_input_types : sp_use_output_types)(use, tensor_index(tensor));
 }
 
-sp_keep sp_ort_keep_of_node(const cJSON *table, const sp_node *node) {
-    sp_keep keep = sp_keep_of_node(node);
-    const cJSON *processor = find_processor(table, node->op);
+sp_keep sp_ort_keep_of_use(const cJSON *table, const sp_use *use) {
+    sp_keep keep = sp_keep_of_use(use);
+    const cJSON *processor = find_processor(table, use->op);
     if (!processor)
         return keep;
-    sp_type_set types = types_of_tensor(node, sp_data_string(processor, "types"));
+    sp_type_set types = types_of_tensor(use, sp_data_string(processor, "types"));
     keep.types = types ? types : SP_TYPES_UNKNOWN;
     // Before opset 10, Slice has its indices as attributes.
-    bool has_second = !(g_str_equal(node->op, "Slice") && node->opset > 0 && node->opset < 10);
-    keep.second_types = has_second ? types_of_tensor(node, sp_data_string(processor, "second_types")) : 0;
+    bool has_second = !(g_str_equal(use->op, "Slice") && use->version > 0 && use->version < 10);
+    keep.second_types = has_second ? types_of_tensor(use, sp_data_string(processor, "second_types")) : 0;
     return keep;
 }
 
@@ -61,10 +61,10 @@ static const char *name_single_type(sp_type_set types) {
 
 static GHashTable *find_one_hot_types(const sp_model_op *op) {
     g_autoptr(GHashTable) triples = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned i = 0; i < op->nodes->len; i++) {
-        const char *indices = name_single_type(sp_node_input_types(op->nodes->pdata[i], 0));
-        const char *depth = name_single_type(sp_node_input_types(op->nodes->pdata[i], 1));
-        const char *values = name_single_type(sp_node_input_types(op->nodes->pdata[i], 2));
+    for (unsigned i = 0; i < op->uses->len; i++) {
+        const char *indices = name_single_type(sp_use_input_types(op->uses->pdata[i], 0));
+        const char *depth = name_single_type(sp_use_input_types(op->uses->pdata[i], 1));
+        const char *values = name_single_type(sp_use_input_types(op->uses->pdata[i], 2));
         if (!indices || !depth || !values)
             return NULL;
         g_hash_table_add(triples, g_strjoin(",", indices, values, depth, NULL));

@@ -1,17 +1,10 @@
 // Reads ONNX Runtime's own format (ort.fbs). Every value carries its type, and every node the version of
 // the kernel that it was resolved to. The model's opset imports are of no use: they list all domains.
-#include "reducer/plan/models/readers.h"
-#include "support/flatbuffer.h"
+#include "frameworks/onnxruntime/formats.h"
+#include "reducer/plan/models/flatbuffer.h"
 
 enum { SESSION_MODEL = 1, MODEL_GRAPH = 7 };
-enum {
-    GRAPH_INITIALIZERS,
-    GRAPH_NODE_ARGS,
-    GRAPH_NODES,
-    GRAPH_OUTPUTS = 6,
-    GRAPH_SPARSE,
-    GRAPH_OPTIMIZATIONS
-};
+enum { GRAPH_NODE_ARGS = 1, GRAPH_NODES, GRAPH_SPARSE = 7, GRAPH_OPTIMIZATIONS };
 enum {
     NODE_DOMAIN = 2,
     NODE_SINCE_VERSION,
@@ -21,29 +14,26 @@ enum {
     NODE_ATTRIBUTES
 };
 enum { ATTRIBUTE_GRAPH = 7, ATTRIBUTE_GRAPHS = 12 };
-enum { TENSOR_NAME, TENSOR_DIMS = 2, VALUE_NAME = 0, VALUE_TYPE = 2, TYPE_TAG = 1, TYPE_VALUE };
+enum { VALUE_NAME, VALUE_TYPE = 2, TYPE_TAG = 1, TYPE_VALUE };
 enum { TAG_TENSOR = 1, TAG_SEQUENCE, TAG_MAP };
-enum { ELEMENT_TYPE, TENSOR_TYPE_SHAPE, SHAPE_DIMS = 0, MAP_VALUE_TYPE };
+enum { ELEMENT_TYPE, MAP_VALUE_TYPE };
 enum { OPTIMIZATIONS_ENTRIES, ENTRY_RECORDS, RECORD_PRODUCED_OPS = 3 };
 
 typedef struct scope {
     const struct scope *outer;
-    GHashTable *values; // Name to sp_value.
+    GHashTable *values; // Name to sp_tensor.
     int depth;
 } scope;
 
 static void read_graph(sp_builder *builder, const scope *outer, sp_fb_table graph);
 
-static sp_value *read_value(sp_builder *builder, sp_fb_table type) {
-    sp_value *value = sp_builder_add_value(builder, SP_TYPES_UNKNOWN);
+static sp_tensor *read_value(sp_builder *builder, sp_fb_table type) {
+    sp_tensor *value = sp_builder_add_tensor(builder, SP_TYPES_UNKNOWN);
     while (type) {
         uint64_t tag = sp_fb_number(builder, type, TYPE_TAG, 1);
         sp_fb_table detail = sp_fb_child(builder, type, TYPE_VALUE);
-        if (tag == TAG_TENSOR) {
-            value->types = sp_types_from_onnx(sp_fb_number(builder, detail, ELEMENT_TYPE, 4));
-            sp_fb_table shape = sp_fb_child(builder, detail, TENSOR_TYPE_SHAPE);
-            value->rank = shape ? (int)MIN(sp_fb_list(builder, shape, SHAPE_DIMS).count, G_MAXINT) : -1;
-        }
+        if (tag == TAG_TENSOR)
+            value->types = sp_onnx_types_of_code(sp_fb_number(builder, detail, ELEMENT_TYPE, 4));
         if (tag != TAG_SEQUENCE && tag != TAG_MAP)
             break;
         type = sp_fb_child(builder, detail, tag == TAG_MAP ? MAP_VALUE_TYPE : ELEMENT_TYPE);
@@ -51,15 +41,15 @@ static sp_value *read_value(sp_builder *builder, sp_fb_table type) {
     return value;
 }
 
-static sp_value *find_value(sp_builder *builder, const scope *names, const char *name) {
+static sp_tensor *find_value(sp_builder *builder, const scope *names, const char *name) {
     if (!*name)
         return NULL;
     for (; names; names = names->outer) {
-        sp_value *value = g_hash_table_lookup(names->values, name);
+        sp_tensor *value = g_hash_table_lookup(names->values, name);
         if (value)
             return value;
     }
-    return sp_builder_add_value(builder, SP_TYPES_UNKNOWN);
+    return sp_builder_add_tensor(builder, SP_TYPES_UNKNOWN);
 }
 
 static GPtrArray *find_values(sp_builder *builder, const scope *names, sp_fb_vector list) {
@@ -70,26 +60,14 @@ static GPtrArray *find_values(sp_builder *builder, const scope *names, sp_fb_vec
     return values;
 }
 
-static void read_initializer(sp_builder *builder, const scope *names, sp_fb_table tensor) {
-    sp_value *value = find_value(builder, names, sp_fb_string(builder, tensor, TENSOR_NAME));
-    if (!value)
-        return;
-    value->is_constant = true;
-    value->element_count = 1;
-    uint64_t dim;
-    for (sp_fb_vector dims = sp_fb_list(builder, tensor, TENSOR_DIMS);
-         sp_fb_next_number(builder, &dims, 8, &dim);)
-        sp_value_add_dimension(value, dim);
-}
-
 static void read_node(sp_builder *builder, const scope *names, sp_fb_table table) {
-    sp_node *node = sp_builder_add_node(builder, sp_fb_string(builder, table, NODE_DOMAIN),
-                                        sp_fb_string(builder, table, NODE_OP_TYPE),
-                                        (int32_t)sp_fb_number(builder, table, NODE_SINCE_VERSION, 4));
+    sp_use *use = sp_onnx_add_use(builder, sp_fb_string(builder, table, NODE_DOMAIN),
+                                  sp_fb_string(builder, table, NODE_OP_TYPE),
+                                  (int32_t)sp_fb_number(builder, table, NODE_SINCE_VERSION, 4));
     g_autoptr(GPtrArray) inputs = find_values(builder, names, sp_fb_list(builder, table, NODE_INPUTS));
     g_autoptr(GPtrArray) outputs = find_values(builder, names, sp_fb_list(builder, table, NODE_OUTPUTS));
-    sp_builder_connect(builder, node, inputs, outputs);
-    node->lists_all_values = true;
+    sp_builder_connect(builder, use, inputs, outputs);
+    use->lists_all_tensors = true;
 
     sp_fb_table attribute, graph;
     for (sp_fb_vector attributes = sp_fb_list(builder, table, NODE_ATTRIBUTES);
@@ -110,8 +88,8 @@ static void add_replayed_op(sp_builder *builder, const char *id) {
         sp_builder_fail(builder, "a saved runtime optimization names no op");
         return;
     }
-    sp_builder_add_node(builder, parts[0], parts[1], (int)version);
-    builder->model->has_runtime_optimizations = true;
+    sp_onnx_add_use(builder, parts[0], parts[1], (int)version);
+    sp_builder_tag_model(builder, SP_ORT_TAG_REPLAYS);
 }
 
 // Fusions that are replayed at load make nodes that the saved graph does not have.
@@ -132,36 +110,40 @@ static void read_graph(sp_builder *builder, const scope *outer, sp_fb_table grap
     scope names = {.outer = outer, .values = values, .depth = outer ? outer->depth + 1 : 1};
     if (!sp_builder_check_depth(builder, names.depth))
         return;
-    builder->model->has_subgraphs |= outer != NULL;
-    builder->model->has_sparse_tensors |= sp_fb_list(builder, graph, GRAPH_SPARSE).count > 0;
+    if (outer)
+        sp_builder_tag_model(builder, SP_TAG_SUBGRAPHS);
+    if (sp_fb_list(builder, graph, GRAPH_SPARSE).count > 0)
+        sp_builder_tag_model(builder, SP_ONNX_TAG_SPARSE);
 
     sp_fb_table table;
     for (sp_fb_vector list = sp_fb_list(builder, graph, GRAPH_NODE_ARGS);
          sp_fb_next_table(builder, &list, &table);)
         g_hash_table_insert(values, (void *)sp_fb_string(builder, table, VALUE_NAME),
                             read_value(builder, sp_fb_child(builder, table, VALUE_TYPE)));
-    for (sp_fb_vector list = sp_fb_list(builder, graph, GRAPH_INITIALIZERS);
-         sp_fb_next_table(builder, &list, &table);)
-        read_initializer(builder, &names, table);
     for (sp_fb_vector list = sp_fb_list(builder, graph, GRAPH_NODES);
          sp_fb_next_table(builder, &list, &table);)
         read_node(builder, &names, table);
-    g_autoptr(GPtrArray) outputs = find_values(builder, &names, sp_fb_list(builder, graph, GRAPH_OUTPUTS));
-    for (guint i = 0; i < outputs->len; i++)
-        if (outputs->pdata[i])
-            ((sp_value *)outputs->pdata[i])->is_graph_output = true;
     read_optimizations(builder, sp_fb_child(builder, graph, GRAPH_OPTIMIZATIONS));
 }
 
-bool sp_ort_detect(const uint8_t *data, size_t size) {
+static bool detect(const uint8_t *data, size_t size) {
     return sp_fb_has_identifier(data, size, "ORTM");
 }
 
-void sp_ort_read(sp_builder *builder) {
+static void read_model(sp_builder *builder) {
     sp_fb_table graph =
         sp_fb_child(builder, sp_fb_child(builder, sp_fb_root(builder), SESSION_MODEL), MODEL_GRAPH);
     if (!graph)
         sp_builder_fail(builder, "the model has no graph");
-    builder->model->has_graph = true;
+    sp_builder_tag_model(builder, SP_ORT_TAG_OPTIMIZED);
     read_graph(builder, NULL, graph);
 }
+
+const sp_model_format sp_ort_format = {
+    .name = "ort",
+    .framework = "onnxruntime",
+    .extension = ".ort",
+    .detection = SP_BY_MAGIC,
+    .detect = detect,
+    .read = read_model,
+};

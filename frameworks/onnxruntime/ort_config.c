@@ -4,28 +4,49 @@
 //
 // Its own parser drops what it does not understand without a word; here that is an error. Text around a
 // pasted list, and comments at the end of a line, are let through.
+#include "frameworks/lists/op_list.h"
+#include "frameworks/onnxruntime/formats.h"
 #include "reducer/plan/models/lines.h"
-#include "reducer/plan/models/readers.h"
 #include "support/json.h"
 
 #include <string.h>
 
 enum { MAX_ARGUMENT_INDEX = 63 };
 
-static const char *const type_names[SP_TYPE_COUNT] = {
-    [1] = "float", "uint8_t",         "int8_t",       "uint16_t",       "int16_t",    "int32_t",
-    "int64_t",     "std::string",     "bool",         "MLFloat16",      "double",     "uint32_t",
-    "uint64_t",    [16] = "BFloat16", "Float8E4M3FN", "Float8E4M3FNUZ", "Float8E5M2", "Float8E5M2FNUZ",
+static const struct {
+    const char *type, *spelling;
+} spellings[] = {
+    {"float16", "MLFloat16"},
+    {"float32", "float"},
+    {"float64", "double"},
+    {"bfloat16", "BFloat16"},
+    {"int8", "int8_t"},
+    {"int16", "int16_t"},
+    {"int32", "int32_t"},
+    {"int64", "int64_t"},
+    {"uint8", "uint8_t"},
+    {"uint16", "uint16_t"},
+    {"uint32", "uint32_t"},
+    {"uint64", "uint64_t"},
+    {"bool", "bool"},
+    {"string", "std::string"},
+    {"float8e4m3fn", "Float8E4M3FN"},
+    {"float8e4m3fnuz", "Float8E4M3FNUZ"},
+    {"float8e5m2", "Float8E5M2"},
+    {"float8e5m2fnuz", "Float8E5M2FNUZ"},
 };
 
 const char *sp_ort_type_name(sp_type type) {
-    return (size_t)type < G_N_ELEMENTS(type_names) ? type_names[type] : NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
+        if (g_strcmp0(spellings[i].type, sp_type_name(type)) == 0)
+            return spellings[i].spelling;
+    return NULL;
 }
 
 static sp_type_set read_type(sp_lines *lines, const char *name) {
-    for (size_t code = 0; name && code < G_N_ELEMENTS(type_names); code++)
-        if (g_strcmp0(type_names[code], name) == 0)
-            return sp_types_from_onnx(code);
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
+        if (g_strcmp0(spellings[i].spelling, name) == 0)
+            return SP_TYPE_BIT(sp_type_from_name(spellings[i].type));
     // Types that its kernels have and its converter does not write: packed ones, and maps.
     if (name && g_regex_match_simple("^(U?Int[24]x[24]|Float4E2M1x2|Float8E8M0|std::map<.*>)$", name, 0, 0))
         return SP_TYPES_UNKNOWN;
@@ -39,8 +60,8 @@ static void add_type(sp_lines *lines, GPtrArray *values, guint index, const cJSO
     if (index >= values->len)
         g_ptr_array_set_size(values, (gint)index + 1);
     if (!values->pdata[index])
-        values->pdata[index] = sp_builder_add_value(lines->builder, 0);
-    ((sp_value *)values->pdata[index])->types |= read_type(lines, cJSON_GetStringValue(name));
+        values->pdata[index] = sp_builder_add_tensor(lines->builder, 0);
+    ((sp_tensor *)values->pdata[index])->types |= read_type(lines, cJSON_GetStringValue(name));
 }
 
 // Reads {"0": [types], ...}.
@@ -59,7 +80,7 @@ static GPtrArray *read_arguments(sp_lines *lines, const cJSON *arguments) {
     return values;
 }
 
-static void read_types(sp_lines *lines, sp_node *node, const cJSON *json) {
+static void read_types(sp_lines *lines, sp_use *use, const cJSON *json) {
     g_autoptr(GPtrArray) inputs = read_arguments(lines, cJSON_GetObjectItem(json, "inputs"));
     g_autoptr(GPtrArray) outputs = read_arguments(lines, cJSON_GetObjectItem(json, "outputs"));
     // OneHot alone has these: triples of indices, values and depth, which are its inputs 0, 2 and 1.
@@ -69,7 +90,7 @@ static void read_types(sp_lines *lines, sp_node *node, const cJSON *json) {
         for (int column = 0; column < 3; column++)
             add_type(lines, inputs, input_of_column[column], cJSON_GetArrayItem(triple, column));
     }
-    sp_builder_connect(lines->builder, node, inputs, outputs);
+    sp_builder_connect(lines->builder, use, inputs, outputs);
 }
 
 // Reads the ops of one line for one of its opsets.
@@ -83,7 +104,7 @@ static void read_ops(sp_lines *lines, const char *domain, int opset, const char 
         g_autofree char *name = g_strchomp(g_strndup(at, size));
         if (!sp_is_op_name(name))
             sp_lines_fail(lines, "'%.60s' is not an op's name", name);
-        sp_node *node = sp_builder_add_node(builder, domain, name, opset);
+        sp_use *use = sp_onnx_add_use(builder, domain, name, opset);
         at += size;
         if (*at != '{')
             continue;
@@ -91,11 +112,12 @@ static void read_ops(sp_lines *lines, const char *domain, int opset, const char 
         g_autoptr(cJSON) json =
             cJSON_ParseWithLengthOpts(start, MIN((size_t)(end - start), SP_MODEL_MAX_NAME), &at, false);
         if (!json) {
-            sp_lines_fail(lines, "the types after %.60s are not valid JSON", name);
+            sp_lines_fail(lines, "the types after %.60s are not valid JSON: %s", name,
+                          sp_json_find_fault(start, &at));
             return;
         }
-        node->type_json = sp_builder_name(builder, start, (size_t)(at - start));
-        read_types(lines, node, json);
+        sp_builder_tag_model(builder, SP_ORT_TAG_OPTIMIZED); // Only a config made from an .ort has types.
+        read_types(lines, use, json);
     }
 }
 
@@ -123,7 +145,7 @@ static void read_directive(sp_lines *lines) {
     char *rest;
     const char *directive = strtok_r(lines->line, "; \t", &rest);
     if (g_str_equal(directive, "!no_ops_specified_means_all_ops_are_required"))
-        model->all_ops_required = true;
+        model->needs_all_ops = true;
     else if (g_str_equal(directive, "!globally_allowed_types"))
         for (const char *name; (name = strtok_r(NULL, ";, \t", &rest));)
             model->allowed_types |= read_type(lines, name);
@@ -137,19 +159,19 @@ static bool is_prose(const sp_model *model, const char *line) {
     if (sp_line_is_heading(line) || sp_line_is_path(line))
         return true;
     bool has_words = strchr(line, ' ') || !g_ascii_isalpha(*line);
-    return !model->nodes->len && has_words &&
+    return !model->uses->len && has_words &&
            !g_regex_match_simple("^(ai\\.onnx|com\\.m)|[,{]|\\\\$", line, G_REGEX_CASELESS, 0);
 }
 
 // One line is enough: a directive, or the start of an op line.
-bool sp_ort_config_detect(const uint8_t *data, size_t size) {
+static bool detect(const uint8_t *data, size_t size) {
     const char *text = (const char *)data;
     return size &&
            g_regex_match_simple("(*ANYCRLF)^\\h*+(![a-z]|ai\\.onnx\\h*+;|[^#;\\r\\n]*+;\\h*+[-+]?\\d)", text,
                                 G_REGEX_MULTILINE, 0);
 }
 
-void sp_ort_config_read(sp_builder *builder) {
+static void read_model(sp_builder *builder) {
     sp_model *model = builder->model;
     g_auto(sp_lines) lines = sp_lines_open(builder, (const char *)builder->data);
     bool has_op_line = false;
@@ -164,7 +186,17 @@ void sp_ort_config_read(sp_builder *builder) {
             has_op_line = true;
         }
     }
-    model->all_ops_required &= !has_op_line; // Even a line with no op on it overrides the directive.
-    if (!model->nodes->len && !model->all_ops_required)
+    model->needs_all_ops &= !has_op_line; // Even a line with no op on it overrides the directive.
+    if (!model->uses->len && !model->needs_all_ops)
         sp_builder_fail(builder, "the config names no op");
 }
+
+const sp_model_format sp_ort_config_format = {
+    .name = "ort-config",
+    .framework = "onnxruntime",
+    .is_text = true,
+    .is_list = true,
+    .detection = SP_BY_GUESS,
+    .detect = detect,
+    .read = read_model,
+};

@@ -1,13 +1,13 @@
 // Reads the four record files that `opt --record_tailoring_info=true` writes. They describe the program
 // after optimization, with the kernel chosen for each op.
+#include "frameworks/paddle/formats.h"
 #include "reducer/plan/models/lines.h"
-#include "reducer/plan/models/readers.h"
 
 #include <string.h>
 
-const char *const sp_paddle_lite_file_names[SP_PADDLE_LITE_FILES] = {
+const char *const sp_paddle_lite_file_names[SP_PADDLE_LITE_FILES + 1] = {
     ".tailored_ops_list", ".tailored_ops_source_list", ".tailored_kernels_list",
-    ".tailored_kernels_source_list"};
+    ".tailored_kernels_source_list", NULL};
 
 enum { KERNEL_OP, KERNEL_PRECISION = 2, KERNEL_FIELDS = 5 };
 
@@ -30,7 +30,7 @@ static sp_type precision_type(const char *name) {
 static GPtrArray *read_entries(sp_builder *builder, const char *text) {
     GPtrArray *entries = g_ptr_array_new();
     g_auto(sp_lines) lines = sp_lines_open(builder, text);
-    while (sp_lines_next(&lines) && sp_builder_check_node_count(builder, entries->len + 1)) {
+    while (sp_lines_next(&lines) && sp_builder_check_use_count(builder, entries->len + 1)) {
         g_auto(GStrv) words = g_strsplit_set(lines.line, " \t", 64);
         g_autofree char *entry = g_strjoinv("", words);
         g_ptr_array_add(entries, (void *)sp_builder_name(builder, entry, strlen(entry)));
@@ -47,36 +47,52 @@ static const char *add_kernel(sp_builder *builder, const char *kernel) {
                         kernel);
         return NULL;
     }
-    sp_node *node = sp_builder_add_node(builder, "", fields[KERNEL_OP], 0);
+    sp_use *use = sp_builder_add_use(builder, "", fields[KERNEL_OP], 0);
     g_autoptr(GPtrArray) inputs = g_ptr_array_new();
     g_autoptr(GPtrArray) outputs = g_ptr_array_new();
-    g_ptr_array_add(
-        inputs, sp_builder_add_value(builder, sp_types_from_onnx(precision_type(fields[KERNEL_PRECISION]))));
-    sp_builder_connect(builder, node, inputs, outputs);
-    return node->op;
+    g_ptr_array_add(inputs,
+                    sp_builder_add_tensor(builder, SP_TYPE_BIT(precision_type(fields[KERNEL_PRECISION]))));
+    sp_builder_connect(builder, use, inputs, outputs);
+    return use->op;
 }
 
-sp_model *sp_paddle_lite_parse(const char *path, const char *const texts[SP_PADDLE_LITE_FILES],
-                               GError **error) {
-    sp_builder builder = sp_builder_begin(path, SP_MODEL_PADDLE_LITE, NULL, 0);
-    sp_paddle_records *records = &builder.model->records;
-    records->ops = read_entries(&builder, texts[0]);
-    records->op_sources = read_entries(&builder, texts[1]);
-    records->kernels = read_entries(&builder, texts[2]);
-    records->kernel_sources = read_entries(&builder, texts[3]);
+static void free_records(void *data) {
+    sp_paddle_records *records = data;
+    g_ptr_array_unref(records->ops);
+    g_ptr_array_unref(records->op_sources);
+    g_ptr_array_unref(records->kernels);
+    g_ptr_array_unref(records->kernel_sources);
+    g_free(records);
+}
+
+static void read_model(sp_builder *builder) {
+    sp_paddle_records *records = g_new(sp_paddle_records, 1);
+    builder->model->extra = records;
+    builder->model->free_extra = free_records;
+    records->ops = read_entries(builder, builder->texts[0]);
+    records->op_sources = read_entries(builder, builder->texts[1]);
+    records->kernels = read_entries(builder, builder->texts[2]);
+    records->kernel_sources = read_entries(builder, builder->texts[3]);
     if (records->kernels->len != records->kernel_sources->len)
-        sp_builder_fail(&builder,
+        sp_builder_fail(builder,
                         ".tailored_kernels_list has %u lines and .tailored_kernels_source_list %u, but they "
                         "pair up line by line; were repeated lines removed?",
                         records->kernels->len, records->kernel_sources->len);
     if (!records->ops->len || !records->op_sources->len)
-        sp_builder_fail(&builder, "%s is empty", sp_paddle_lite_file_names[records->ops->len ? 1 : 0]);
+        sp_builder_fail(builder, "%s is empty", sp_paddle_lite_file_names[records->ops->len ? 1 : 0]);
 
     g_autoptr(GHashTable) with_kernel = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < records->kernels->len && sp_builder_ok(&builder); i++)
-        g_hash_table_add(with_kernel, (void *)add_kernel(&builder, records->kernels->pdata[i]));
-    for (guint i = 0; i < records->ops->len && sp_builder_ok(&builder); i++)
+    for (guint i = 0; i < records->kernels->len && sp_builder_ok(builder); i++)
+        g_hash_table_add(with_kernel, (void *)add_kernel(builder, records->kernels->pdata[i]));
+    for (guint i = 0; i < records->ops->len && sp_builder_ok(builder); i++)
         if (!g_hash_table_contains(with_kernel, records->ops->pdata[i]))
-            sp_builder_add_node(&builder, "", records->ops->pdata[i], 0);
-    return sp_builder_finish(&builder, error);
+            sp_builder_add_use(builder, "", records->ops->pdata[i], 0);
 }
+
+const sp_model_format sp_paddle_records_format = {
+    .name = "paddle-lite",
+    .framework = "paddle-lite",
+    .read = read_model,
+    .file_names = sp_paddle_lite_file_names,
+    .stands_for = (const char *const[]){".pdmodel", ".nb", NULL}, // The program, before and after `opt`.
+};

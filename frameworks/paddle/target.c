@@ -1,6 +1,7 @@
 // Paddle-Lite builds from four record files, which its `opt` program writes for one model. They cannot be
 // derived from a .pdmodel, so for one of those the plan is a script that runs `opt` and then merges.
 #include "reducer/plan/target.h"
+#include "frameworks/paddle/formats.h"
 #include "reducer/plan/data.h"
 #include "reports/text.h"
 
@@ -80,7 +81,7 @@ static void merge_lines(GTree *tree, const GPtrArray *lines) {
 }
 
 static bool merge_kernels(merged_records *merged, const sp_model *model, GError **error) {
-    const sp_paddle_records *records = &model->records;
+    const sp_paddle_records *records = model->extra;
     for (unsigned i = 0; i < records->kernels->len; i++) {
         char *kernel = records->kernels->pdata[i], *source = records->kernel_sources->pdata[i];
         const char *earlier = g_tree_lookup(merged->kernels, kernel);
@@ -95,7 +96,7 @@ static bool merge_kernels(merged_records *merged, const sp_model *model, GError 
 }
 
 static bool merge_model(merged_records *merged, const sp_model *model, GError **error) {
-    const sp_paddle_records *records = &model->records;
+    const sp_paddle_records *records = model->extra;
     if (!check_lines(model, records->ops, error) || !check_lines(model, records->op_sources, error) ||
         !check_lines(model, records->kernels, error) || !check_lines(model, records->kernel_sources, error))
         return false;
@@ -194,7 +195,7 @@ static char *parameters_path(const char *model) {
 static void append_record_command(GString *out, const sp_model *model) {
     g_autofree char *path = g_canonicalize_filename(model->path, NULL);
     g_autofree char *word = sp_text_shell_word(path);
-    if (model->format == SP_MODEL_PADDLE_LITE) {
+    if (model->format == &sp_paddle_records_format) {
         g_string_append_printf(out, "records+=(--model=%s)\n", word);
         return;
     }
@@ -259,7 +260,7 @@ static bool fill(sp_plan *plan, GError **error) {
     const GPtrArray *models = plan->goal.models->models;
     for (unsigned i = 0; i < models->len; i++) {
         const sp_model *model = models->pdata[i];
-        if (model->format != SP_MODEL_PADDLE_LITE)
+        if (model->format != &sp_paddle_records_format)
             has_kernels = false;
         else if (!merge_model(&merged, model, error))
             return false;
@@ -284,7 +285,7 @@ static bool fill(sp_plan *plan, GError **error) {
 const sp_target sp_target_paddle_lite = {
     .name = "paddle-lite",
     .framework = "paddle",
-    .formats = SP_FORMAT_BIT(SP_MODEL_PADDLE) | SP_FORMAT_BIT(SP_MODEL_PADDLE_LITE),
+    .formats = (const sp_model_format *const[]){&sp_pdmodel_format, &sp_paddle_records_format, NULL},
     .options = (const char *const[]){"--cpu", NULL},
     .fill = fill,
 };

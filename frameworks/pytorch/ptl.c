@@ -1,8 +1,8 @@
 // Reads a model for PyTorch's lite interpreter, which lists each function's root ops. It is a zip with
 // bytecode.pkl in its one top folder or, saved with _use_flatbuffer, a FlatBuffer (mobile_bytecode.fbs).
+#include "frameworks/pytorch/ptl.h"
 #include "frameworks/pytorch/pickle.h"
-#include "reducer/plan/models/readers.h"
-#include "support/flatbuffer.h"
+#include "reducer/plan/models/flatbuffer.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -18,7 +18,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_reader, archive_read_free)
 
 static void add_operator(sp_builder *builder, const char *name, const char *overload) {
     g_autofree char *op = g_strconcat(name, *overload ? "." : "", overload, NULL);
-    sp_builder_add_node(builder, "", op, 0);
+    sp_builder_add_use(builder, "", op, 0);
 }
 
 static void read_flatbuffer(sp_builder *builder) {
@@ -131,13 +131,28 @@ static void read_zip_in_utf8(sp_builder *builder) {
         freelocale(utf8);
 }
 
-bool sp_ptl_detect(const uint8_t *data, size_t size) {
+static bool detect(const uint8_t *data, size_t size) {
     return (size >= 4 && memcmp(data, "PK\3\4", 4) == 0) || sp_fb_has_identifier(data, size, "PTMF");
 }
 
-void sp_ptl_read(sp_builder *builder) {
+static void read_model(sp_builder *builder) {
     if (sp_fb_has_identifier(builder->data, builder->size, "PTMF"))
         read_flatbuffer(builder);
     else
         read_zip_in_utf8(builder);
 }
+
+static const sp_lookalike lookalikes[] = {
+    {.extension = ".pt", .magic = "\x80\x02", .cause = "is a pickle of weights, which has no op table"},
+    {0},
+};
+
+const sp_model_format sp_ptl_format = {
+    .name = "ptl",
+    .framework = "pytorch",
+    .extension = ".ptl",
+    .detection = SP_BY_MAGIC,
+    .lookalikes = lookalikes,
+    .detect = detect,
+    .read = read_model,
+};

@@ -8,6 +8,8 @@
 // int_repr are errors. Adding the QuantizedCPU backend is no cure, for then clone and squeeze always go to
 // that one. So a quantized model with no trace gets the tracer's form with every op selected.
 #include "reducer/plan/target.h"
+#include "frameworks/lists/op_list.h"
+#include "frameworks/pytorch/ptl.h"
 #include "frameworks/pytorch/trace.h"
 #include "reducer/plan/data.h"
 
@@ -51,7 +53,7 @@ static bool check_overloads(const sp_model *model, GError **error) {
 static bool is_traced(const sp_plan *plan) {
     const GPtrArray *models = plan->goal.models->models;
     for (unsigned i = 0; i < models->len; i++)
-        if (((const sp_model *)models->pdata[i])->format != SP_MODEL_PYTORCH_TRACE)
+        if (((const sp_model *)models->pdata[i])->format != &sp_pytorch_trace_format)
             return false;
     for (const char *const *op = plan->goal.extra_ops; op && *op; op++)
         if (!sp_models_find_op(plan->goal.models, *op))
@@ -173,7 +175,7 @@ const sp_target sp_target_pytorch = {
     .name = "pytorch",
     .framework = "pytorch",
     .formats =
-        SP_FORMAT_BIT(SP_MODEL_PTL) | SP_FORMAT_BIT(SP_MODEL_PYTORCH_TRACE) | SP_FORMAT_BIT(SP_MODEL_OP_LIST),
+        (const sp_model_format *const[]){&sp_ptl_format, &sp_pytorch_trace_format, &sp_op_list_format, NULL},
     .options = (const char *const[]){"--keep", NULL},
     .fill = fill,
 };

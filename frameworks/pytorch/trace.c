@@ -51,7 +51,7 @@ static bool has_line(const uint8_t *text, const char *pattern) {
 }
 
 // A plain list may have the heading "operators:" too, but its names have no colon after them.
-bool sp_trace_detect(const uint8_t *data, G_GNUC_UNUSED size_t size) {
+static bool detect(const uint8_t *data, G_GNUC_UNUSED size_t size) {
     return has_line(data, "\\b(include_all_\\w++|is_root_operator|is_used_for_training|kernel_metadata|"
                           "custom_classes|build_features)[\"']?\\h*+:") ||
            has_line(data, "\\boperators[\"']?\\h*+:\\h*+{\\h*+}") ||
@@ -97,7 +97,7 @@ static void read_ops(sp_yaml *yaml, sp_trace *trace, const yaml_node_t *operator
     for (g_hash_table_iter_init(&each, members); g_hash_table_iter_next(&each, &name, &node);)
         g_tree_insert(trace->ops, name, GUINT_TO_POINTER(read_op(yaml, name, node)));
     for (GTreeNode *op = g_tree_node_first(trace->ops); op; op = g_tree_node_next(op))
-        sp_builder_add_node(yaml->builder, "", g_tree_node_key(op), 0);
+        sp_builder_add_use(yaml->builder, "", g_tree_node_key(op), 0);
 }
 
 static void read_names(sp_yaml *yaml, GTree *names, const yaml_node_t *node, const char *what) {
@@ -114,7 +114,7 @@ static void read_kernel_types(sp_yaml *yaml, sp_trace *trace, const yaml_node_t 
         read_names(yaml, types_of_tag(trace, tag), node, tag);
 }
 
-void sp_trace_read(sp_builder *builder) {
+static void read_model(sp_builder *builder) {
     static const char *const keys[] = {"include_all_operators",
                                        "include_all_non_op_selectives",
                                        "operators",
@@ -132,7 +132,7 @@ void sp_trace_read(sp_builder *builder) {
     g_autoptr(GHashTable) top = sp_yaml_mapping(&yaml, sp_yaml_load(&yaml, builder), "a tracer's file");
     check_keys(&yaml, top, keys);
     trace->keeps_all_ops = read_switch(&yaml, top, "include_all_operators", false);
-    builder->model->all_ops_required = trace->keeps_all_ops;
+    builder->model->needs_all_ops = trace->keeps_all_ops;
     trace->keeps_all_types = read_switch(&yaml, top, "include_all_non_op_selectives", false);
     read_ops(&yaml, trace, g_hash_table_lookup(top, "operators"));
     read_kernel_types(&yaml, trace, g_hash_table_lookup(top, "kernel_metadata"));
@@ -235,3 +235,12 @@ void sp_trace_write(const sp_trace *trace, GString *out) {
     yaml_emitter_dump(&emitter, &document); // It frees the document.
     yaml_emitter_delete(&emitter);
 }
+
+const sp_model_format sp_pytorch_trace_format = {
+    .name = "pytorch-trace",
+    .framework = "pytorch",
+    .is_text = true,
+    .detection = SP_BY_KEYWORD,
+    .detect = detect,
+    .read = read_model,
+};

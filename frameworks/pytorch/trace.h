@@ -27,6 +27,5 @@ void sp_trace_merge(sp_trace *trace, const sp_trace *other);
 // Appends the YAML that the build reads.
 void sp_trace_write(const sp_trace *trace, GString *out);
 
-// The reader. The model's `extra` is its sp_trace.
-bool sp_trace_detect(const uint8_t *data, size_t size);
-void sp_trace_read(sp_builder *builder);
+// Such a model's `extra` is its sp_trace.
+extern const sp_model_format sp_pytorch_trace_format;

@@ -24,12 +24,21 @@ typedef struct {
     GPtrArray *parts; // For each, whether each registration is in it.
 } subject;
 
+static bool takes_bare_names(const sp_target *target) {
+    for (size_t i = 0; target->formats && target->formats[i]; i++)
+        if (target->formats[i]->detection == SP_BY_DEFAULT)
+            return true;
+    return false;
+}
+
 // The plan for a list of ops, with no goal left to look at. It is quick to make without the library.
 static sp_plan *probe(const subject *about, const char *list, const sp_profile *library) {
-    g_autoptr(sp_models) models = sp_models_parse("list", (const uint8_t *)list, strlen(list), NULL);
+    g_autoptr(sp_models) models = about->target ? sp_models_parse(about->target->formats, "list",
+                                                                  (const uint8_t *)list, strlen(list), NULL)
+                                                : NULL;
     sp_plan *plan =
         sp_plan_start(&(sp_goal){.library = library, .models = models, .cpu = about->cpu}, about->target);
-    if (models && about->target)
+    if (models)
         about->target->fill(plan, NULL);
     plan->goal = (sp_goal){0};
     return plan;
@@ -216,7 +225,7 @@ cJSON *sp_forecast(const sp_profile *library, const bool *dropped) {
         return NULL;
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
     subject about = {library, sp_target_of_framework(library->framework), NULL, parts};
-    if (about.target && !(about.target->formats & SP_FORMAT_BIT(SP_MODEL_OP_LIST)))
+    if (about.target && !takes_bare_names(about.target))
         return NULL;
     sp_goal_cpu(&(sp_goal){.library = library}, &about.cpu, NULL);
     g_autoptr(sp_plan) always = probe(&about, NO_OP, library);

@@ -49,11 +49,11 @@ bool sp_keeps_add(sp_keeps *keeps, const sp_keep *keep) {
     return grew;
 }
 
-sp_keep sp_keep_of_node(const sp_node *node) {
-    sp_type_set types = sp_node_data_types(node);
-    return (sp_keep){.op = node->op,
+sp_keep sp_keep_of_use(const sp_use *use) {
+    sp_type_set types = sp_use_types(use);
+    return (sp_keep){.op = use->op,
                      .because = "in the model",
-                     .opsets = sp_opset_range(node->opset, node->opset),
+                     .opsets = sp_opset_range(use->version, use->version),
                      .types = types ? types : SP_TYPES_UNKNOWN,
                      .uses = 1,
                      .required = true};

@@ -40,8 +40,8 @@ sp_keep *sp_keeps_find(const sp_keeps *keeps, const char *op); // NULL if it is 
 // The first reason stands, unless this is the first use by a model.
 bool sp_keeps_add(sp_keeps *keeps, const sp_keep *keep);
 
-// What one node of a model needs, as far as any framework can tell.
-sp_keep sp_keep_of_node(const sp_node *node);
+// What one use in a model needs, as far as any framework can tell.
+sp_keep sp_keep_of_use(const sp_use *use);
 
 void sp_keeps_sort(sp_keeps *keeps); // Bytewise, by op.
 

@@ -18,8 +18,8 @@ void sp_plan_keep_used_ops(sp_plan *plan) {
     const GPtrArray *ops = plan->goal.models->ops;
     for (unsigned i = 0; i < ops->len; i++) {
         const sp_model_op *op = g_ptr_array_index(ops, i);
-        for (unsigned k = 0; k < op->nodes->len; k++) {
-            sp_keep keep = sp_keep_of_node(g_ptr_array_index(op->nodes, k));
+        for (unsigned k = 0; k < op->uses->len; k++) {
+            sp_keep keep = sp_keep_of_use(g_ptr_array_index(op->uses, k));
             if (plan->goal.all_types)
                 keep.types = SP_TYPES_UNKNOWN;
             sp_keeps_add(plan->keeps, &keep);

@@ -47,8 +47,8 @@ static const char *implied_target(const sp_goal *goal) {
     // A library of another framework gives no reason to think that the user builds the model's own.
     for (unsigned i = 0; !goal->library && i < goal->models->models->len; i++) {
         const sp_model *model = g_ptr_array_index(goal->models->models, i);
-        if (sp_model_format_framework(model->format))
-            return sp_model_format_framework(model->format);
+        if (model->format->framework)
+            return model->format->framework;
     }
     return NULL;
 }
@@ -69,10 +69,10 @@ static bool check_inputs(const sp_goal *goal, const sp_target *target, GError **
                        of_library->name, target->name);
     for (unsigned i = 0; i < goal->models->models->len; i++) {
         const sp_model *model = g_ptr_array_index(goal->models->models, i);
-        if (!(target->formats & SP_FORMAT_BIT(model->format)))
+        if (!sp_model_formats_have(target->formats, model->format))
             return sp_fail(error, "%s: target %s does not run models of format %s", model->path, target->name,
-                           sp_model_format_name(model->format));
-        if (model->all_ops_required)
+                           model->format->name);
+        if (model->needs_all_ops)
             return sp_fail(error, "%s: this config asks for every op, so nothing can go", model->path);
     }
     return true;

@@ -6,12 +6,10 @@
 // Looking for the nearest spelling takes a pass over the known ops, and a model may name any number.
 #define SP_MAX_SPELLING_HINTS 100
 
-#define SP_FORMAT_BIT(format) (1U << (format))
-
 typedef struct sp_target {
     const char *name;
-    const char *framework;      // The rules that recognise its library; NULL if it suits any.
-    unsigned formats;           // The SP_FORMAT_BITs of the models that it takes. Zero: it takes --api.
+    const char *framework;                 // The rules that recognise its library; NULL if it suits any.
+    const sp_model_format *const *formats; // Of the models that it takes; ends in NULL. NULL: it takes --api.
     const char *const *options; // Those of the goal's options that it heeds, as flags. May be NULL.
     const char *fusion_rules;   // The data file with its rules, if some take several ops to fire.
     bool (*fill)(sp_plan *plan, GError **error);

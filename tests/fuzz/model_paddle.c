@@ -1,5 +1,6 @@
+#include "frameworks/paddle/formats.h"
 #include "tests/fuzz/model.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    return fuzz_reader(sp_paddle_read, SP_MODEL_PADDLE, data, size);
+    return fuzz_format(&sp_pdmodel_format, data, size);
 }

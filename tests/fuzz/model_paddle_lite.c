@@ -1,4 +1,5 @@
 // The input is the four record files, with a form feed between them.
+#include "frameworks/paddle/formats.h"
 #include "tests/fuzz/model.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -6,5 +7,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_auto(GStrv) texts = g_strsplit(text, "\f", SP_PADDLE_LITE_FILES);
     if (g_strv_length(texts) < SP_PADDLE_LITE_FILES)
         return 0;
-    return check_model(sp_paddle_lite_parse("input", (const char *const *)texts, NULL));
+    return check_model(
+        sp_model_parse_files(&sp_paddle_records_format, "input", (const char *const *)texts, NULL));
 }

@@ -9,5 +9,5 @@ static void run_pickle(sp_builder *builder) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    return fuzz_reader(run_pickle, SP_MODEL_PTL, data, size);
+    return fuzz_format(&(sp_model_format){.read = run_pickle}, data, size);
 }

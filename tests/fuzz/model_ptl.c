@@ -1,5 +1,6 @@
+#include "frameworks/pytorch/ptl.h"
 #include "tests/fuzz/model.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    return fuzz_reader(sp_ptl_read, SP_MODEL_PTL, data, size);
+    return fuzz_format(&sp_ptl_format, data, size);
 }

@@ -4,42 +4,23 @@
 
 #include <string.h>
 
-static void free_node(void *data) {
-    sp_node *node = data;
-    g_free(node->inputs);
-    g_free(node->outputs);
-    g_free(node);
+static void free_use(void *data) {
+    sp_use *use = data;
+    g_free(use->inputs);
+    g_free(use->outputs);
+    g_slist_free(use->tags);
+    g_free(use);
 }
 
-static void free_value(void *data) {
-    sp_value *value = data;
-    g_clear_pointer(&value->consumers, g_ptr_array_unref);
-    g_free(value);
-}
-
-sp_builder sp_builder_begin(const char *path, sp_model_format format, const uint8_t *data, size_t size) {
+sp_builder sp_builder_begin(const char *path, const sp_model_format *format, const uint8_t *data,
+                            size_t size) {
     sp_model *model = g_new0(sp_model, 1);
     model->format = format;
-    model->nodes = g_ptr_array_new_with_free_func(free_node);
-    model->values = g_ptr_array_new_with_free_func(free_value);
+    model->uses = g_ptr_array_new_with_free_func(free_use);
+    model->tensors = g_ptr_array_new_with_free_func(g_free);
     model->strings = g_string_chunk_new(4096);
     model->path = g_string_chunk_insert(model->strings, path);
     return (sp_builder){.model = model, .data = data, .size = size};
-}
-
-void sp_model_free(sp_model *model) {
-    if (!model)
-        return;
-    g_clear_pointer(&model->records.ops, g_ptr_array_unref);
-    g_clear_pointer(&model->records.op_sources, g_ptr_array_unref);
-    g_clear_pointer(&model->records.kernels, g_ptr_array_unref);
-    g_clear_pointer(&model->records.kernel_sources, g_ptr_array_unref);
-    if (model->extra)
-        model->free_extra(model->extra);
-    g_ptr_array_unref(model->nodes);
-    g_ptr_array_unref(model->values);
-    g_string_chunk_free(model->strings);
-    g_free(model);
 }
 
 sp_model *sp_builder_finish(sp_builder *builder, GError **error) {
@@ -76,8 +57,8 @@ bool sp_builder_spend(sp_builder *builder, uint64_t steps) {
     return check_limit(builder, builder->steps, SP_MODEL_MAX_STEPS, "reading steps");
 }
 
-bool sp_builder_check_node_count(sp_builder *builder, size_t count) {
-    return check_limit(builder, count, SP_MODEL_MAX_NODES, "nodes");
+bool sp_builder_check_use_count(sp_builder *builder, size_t count) {
+    return check_limit(builder, count, SP_MODEL_MAX_USES, "nodes");
 }
 
 bool sp_builder_check_depth(sp_builder *builder, int depth) {
@@ -92,92 +73,46 @@ const char *sp_builder_name(sp_builder *builder, const void *text, size_t size) 
     return g_string_chunk_insert_const(builder->model->strings, name);
 }
 
-sp_node *sp_builder_add_node(sp_builder *builder, const char *domain, const char *name, int opset) {
-    sp_node *node = g_new0(sp_node, 1);
-    g_ptr_array_add(builder->model->nodes, node);
-    sp_builder_check_node_count(builder, builder->model->nodes->len);
+sp_use *sp_builder_add_use(sp_builder *builder, const char *domain, const char *name, int version) {
+    sp_use *use = g_new0(sp_use, 1);
+    g_ptr_array_add(builder->model->uses, use);
+    sp_builder_check_use_count(builder, builder->model->uses->len);
     if (!*name)
-        sp_builder_fail(builder, "node %u of the model names no op", builder->model->nodes->len);
-    if (g_str_equal(domain, "ai.onnx"))
-        domain = "";
+        sp_builder_fail(builder, "node %u of the model names no op", builder->model->uses->len);
     g_autofree char *op = g_strconcat(domain, *domain ? ":" : "", name, NULL);
-    node->op = sp_builder_name(builder, op, strlen(op));
-    node->domain = sp_builder_name(builder, domain, strlen(domain));
-    node->name = sp_builder_name(builder, name, strlen(name));
-    node->opset = MAX(opset, 0);
-    return node;
+    use->op = sp_builder_name(builder, op, strlen(op));
+    use->domain = sp_builder_name(builder, domain, strlen(domain));
+    use->name = sp_builder_name(builder, name, strlen(name));
+    use->version = MAX(version, 0);
+    return use;
 }
 
-sp_value *sp_builder_add_value(sp_builder *builder, sp_type_set types) {
-    sp_value *value = g_new(sp_value, 1);
-    *value = (sp_value){.types = types, .rank = -1, .element_count = -1};
-    g_ptr_array_add(builder->model->values, value);
-    check_limit(builder, builder->model->values->len, SP_MODEL_MAX_VALUES, "tensors");
-    return value;
+sp_tensor *sp_builder_add_tensor(sp_builder *builder, sp_type_set types) {
+    sp_tensor *tensor = g_new(sp_tensor, 1);
+    tensor->types = types;
+    g_ptr_array_add(builder->model->tensors, tensor);
+    check_limit(builder, builder->model->tensors->len, SP_MODEL_MAX_TENSORS, "tensors");
+    return tensor;
 }
 
-void sp_builder_connect(sp_builder *builder, sp_node *node, const GPtrArray *inputs,
-                        const GPtrArray *outputs) {
+void sp_builder_connect(sp_builder *builder, sp_use *use, const GPtrArray *inputs, const GPtrArray *outputs) {
     sp_builder_spend(builder, inputs->len + outputs->len);
-    node->input_count = inputs->len;
-    node->inputs = g_memdup2(inputs->pdata, inputs->len * sizeof(sp_value *));
-    node->output_count = outputs->len;
-    node->outputs = g_memdup2(outputs->pdata, outputs->len * sizeof(sp_value *));
-    for (size_t i = 0; i < node->input_count; i++) {
-        sp_value *value = node->inputs[i];
-        if (!value)
-            continue;
-        if (!value->consumers)
-            value->consumers = g_ptr_array_sized_new(1);
-        g_ptr_array_add(value->consumers, node);
-    }
-    for (size_t i = 0; i < node->output_count; i++)
-        if (node->outputs[i])
-            node->outputs[i]->producer = node;
+    use->input_count = inputs->len;
+    use->inputs = g_memdup2(inputs->pdata, inputs->len * sizeof(sp_tensor *));
+    use->output_count = outputs->len;
+    use->outputs = g_memdup2(outputs->pdata, outputs->len * sizeof(sp_tensor *));
 }
 
-void sp_value_add_dimension(sp_value *value, uint64_t dimension) {
-    if (value->element_count < 0 ||
-        __builtin_mul_overflow(value->element_count, dimension, &value->element_count))
-        value->element_count = -1;
+static void add_tag(sp_builder *builder, GSList **tags, const char *tag) {
+    char *copy = (char *)sp_builder_name(builder, tag, strlen(tag));
+    if (!g_slist_find(*tags, copy))
+        *tags = g_slist_prepend(*tags, copy);
 }
 
-sp_type_set sp_types_from_onnx(uint64_t code) {
-    return code < SP_TYPE_COUNT ? SP_TYPE_BIT(code) : SP_TYPES_UNKNOWN;
+void sp_builder_tag_model(sp_builder *builder, const char *tag) {
+    add_tag(builder, &builder->model->tags, tag);
 }
 
-bool sp_builder_pb_next(sp_builder *builder, rt_pb_cursor *message, rt_pb_field *field) {
-    if (sp_builder_spend(builder, 1) && rt_pb_next(message, field))
-        return true;
-    if (message->failed)
-        sp_builder_fail_at(builder, (size_t)(message->at - builder->data));
-    return false;
-}
-
-bool sp_builder_pb_each(sp_builder *builder, rt_pb_cursor *message, uint32_t number, rt_pb_cursor *bytes) {
-    rt_pb_field field;
-    while (sp_builder_pb_next(builder, message, &field))
-        if (field.number == number && field.wire == RT_PB_BYTES) {
-            *bytes = field.bytes;
-            return true;
-        }
-    return false;
-}
-
-rt_pb_cursor sp_builder_pb_bytes(sp_builder *builder, rt_pb_cursor message, uint32_t number) {
-    rt_pb_cursor bytes = {0};
-    sp_builder_pb_each(builder, &message, number, &bytes);
-    return bytes;
-}
-
-uint64_t sp_builder_pb_number(sp_builder *builder, rt_pb_cursor message, uint32_t number) {
-    rt_pb_field field;
-    while (sp_builder_pb_next(builder, &message, &field))
-        if (field.number == number)
-            return field.value;
-    return 0;
-}
-
-const char *sp_builder_pb_name(sp_builder *builder, rt_pb_cursor message, uint32_t number) {
-    return sp_builder_pb_text(builder, sp_builder_pb_bytes(builder, message, number));
+void sp_builder_tag_use(sp_builder *builder, sp_use *use, const char *tag) {
+    add_tag(builder, &use->tags, tag);
 }

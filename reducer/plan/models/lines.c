@@ -57,27 +57,3 @@ char *sp_line_skip_bullet(char *line) {
             return g_strchug(line + strlen(bullets[i]));
     return line;
 }
-
-// Whether a name starts the line and a separator follows it, as in "Conv, Relu".
-static bool starts_like_list(const char *line) {
-    return g_regex_match_simple("^[\"'`\\[{(]*[\\w.:-]+[\"'`]? *[,;\t]", line, 0, 0);
-}
-
-bool sp_line_is_heading(const char *line) {
-    return g_str_has_suffix(line, ":") && !starts_like_list(line);
-}
-
-// A slash alone makes no path: "Conv/Relu" may be two ops.
-bool sp_line_is_path(const char *line) {
-    bool has_root = g_regex_match_simple("^[\"'`]?(\\.{0,2}|~|[A-Za-z]:)[/\\\\][^,]*$", line, 0, 0);
-    bool has_extension =
-        g_regex_match_simple("\\.(onnx|ort|ptl?|pdmodel|param)[\"'`)]?$", line, G_REGEX_CASELESS, 0);
-    return has_root || (has_extension && !starts_like_list(line));
-}
-
-bool sp_is_op_name(const char *text) {
-    for (const char *at = text; *at; at++)
-        if (!g_ascii_isalnum(*at) && !strchr("_.:-", *at))
-            return false;
-    return g_ascii_isalpha(*text) || *text == '_';
-}

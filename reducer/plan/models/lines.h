@@ -25,10 +25,3 @@ void sp_lines_fail(sp_lines *lines, const char *format, ...) G_GNUC_PRINTF(2, 3)
 
 // The line without the bullet or dash that starts it, if one does.
 char *sp_line_skip_bullet(char *line);
-
-// What lists of ops have above them: words that end in a colon, and the path of a model.
-bool sp_line_is_heading(const char *line);
-bool sp_line_is_path(const char *line);
-
-// Whether the text could be an op's name in some framework.
-bool sp_is_op_name(const char *text);

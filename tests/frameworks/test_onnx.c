@@ -1,5 +1,5 @@
-#include "reducer/plan/models/readers.h"
-#include "tests/reducer/models/support.h"
+#include "frameworks/onnx/onnx.h"
+#include "tests/frameworks/models.h"
 
 #define MODEL(opset, graph) "1=8 7{" graph "} 8{2=" #opset "} "
 #define INPUT(name, type) "11{1'" name "' 2{1{1=" #type "}}} "
@@ -9,20 +9,20 @@
 
 static void nodes_out_of_order_get_types(G_GNUC_UNUSED void **state) {
     const char *text = MODEL(13, NODE("Relu", "1'half' 2'y'") CAST("x", "half", 10) INPUT("x", 1));
-    assert_nodes(parse_protobuf(text, NULL), "Cast-13>float16 Relu-13>float16");
+    assert_uses(parse_protobuf(text, NULL), "Cast-13>float16 Relu-13>float16");
 }
 
 static void an_unknown_op_gives_unknown_types_until_one_is_declared(G_GNUC_UNUSED void **state) {
     const char *text = MODEL(13, NODE("Relu", "7'mine' 1'x' 2'a'") NODE("Abs", "7'ai.onnx' 1'a' 2'b'")
                                      NODE("Neg", "1'b' 2'c'") NODE("Exp", "1'c' 2'd'")
                                          INPUT("x", 1) "13{1'c' 2{1{1=11}}}") "8{1'mine' 2=2}";
-    assert_nodes(parse_protobuf(text, NULL), "mine:Relu-2>? Abs-13>? Neg-13>float64 Exp-13>float64");
+    assert_uses(parse_protobuf(text, NULL), "mine:Relu-2>? Abs-13>? Neg-13>float64 Exp-13>float64");
 }
 
 static void rules_follow_the_opset(G_GNUC_UNUSED void **state) {
 #define DROPOUT NODE("Dropout", "1'x' 2'y' 2'mask'") INPUT("x", 11)
-    assert_nodes(parse_protobuf(MODEL(7, DROPOUT), NULL), "Dropout-7>float64,float64");
-    assert_nodes(parse_protobuf(MODEL(10, DROPOUT), NULL), "Dropout-10>float64,bool");
+    assert_uses(parse_protobuf(MODEL(7, DROPOUT), NULL), "Dropout-7>float64,float64");
+    assert_uses(parse_protobuf(MODEL(10, DROPOUT), NULL), "Dropout-10>float64,bool");
 }
 
 static void quantized_types_come_from_attribute_or_zero_point(G_GNUC_UNUSED void **state) {
@@ -31,7 +31,7 @@ static void quantized_types_come_from_attribute_or_zero_point(G_GNUC_UNUSED void
                       NODE("QuantizeLinear", "1'x' 1'x' 1'zero' 2'b' 5{1'output_dtype' 3=0}")
                           NODE("QuantizeLinear", "1'x' 1'x' 1'' 2'c' 5{1'output_dtype' 3=22}")
                               NODE("DequantizeLinear", "1'c' 1'x' 2'd'") INPUT("x", 10) "5{2=3 8'zero'}");
-    assert_nodes(
+    assert_uses(
         parse_protobuf(text, NULL),
         "QuantizeLinear-21>uint8 QuantizeLinear-21>int8 QuantizeLinear-21>int4 DequantizeLinear-21>float16");
 }
@@ -42,7 +42,7 @@ static void a_loop_passes_types_through_its_body(G_GNUC_UNUSED void **state) {
     NODE("Abs", "1'i' 2'each'") "11{1'i'} 11{1'go'} 11{1'v'}" OUTPUT("go") OUTPUT("next") OUTPUT("each")
     const char *text =
         MODEL(16, NODE("Loop", "1'' 1'' 1'x' 2'last' 2'all' 5{1'body' 6{" BODY "}}") INPUT("x", 3));
-    assert_nodes(parse_protobuf(text, NULL), "Loop-16>int8,int64 Neg-16>int8 Abs-16>int64");
+    assert_uses(parse_protobuf(text, NULL), "Loop-16>int8,int64 Neg-16>int8 Abs-16>int64");
 }
 
 static void a_function_takes_types_and_attributes_from_each_call(G_GNUC_UNUSED void **state) {
@@ -51,31 +51,25 @@ static void a_function_takes_types_and_attributes_from_each_call(G_GNUC_UNUSED v
                                          INPUT("x", 1)) "25{1'To' 10'local' 4'in' 5'out' 11{1'type' 3=11} "
                                                         "7{4'Cast' 1'in' 2'out' 5{1'to' 21'type'}}}"
                                                         "25{1'To' 10'local' 13'other overload' 7{4'Cos'}}";
-    assert_nodes(parse_protobuf(text, NULL), "Cast-17>int32 Cast-17>float64 Abs-17>float64");
+    assert_uses(parse_protobuf(text, NULL), "Cast-17>int32 Cast-17>float64 Abs-17>float64");
 }
 
-static void values_link_nodes_and_know_their_constants(G_GNUC_UNUSED void **state) {
+static void external_weights_are_typed_and_not_read(G_GNUC_UNUSED void **state) {
     g_autoptr(sp_model) model =
         parse_protobuf(MODEL(17, NODE("MatMul", "1'x' 1'w' 2'a'") NODE("Add", "1'a' 1'a' 2'y'") INPUT("x", 1)
                                      OUTPUT("y") "5{1=3 1=5 2=1 8'w' 13{1'location' 2'absent.bin'} 14=1}"),
                        NULL);
-    const sp_node *matmul = model->nodes->pdata[0], *add = model->nodes->pdata[1];
-    assert_ptr_equal(add->inputs[0]->producer, matmul);
-    assert_int_equal(matmul->outputs[0]->consumers->len, 2);
-    assert_true(add->outputs[0]->is_graph_output && !matmul->outputs[0]->is_graph_output);
-    assert_true(matmul->inputs[1]->is_constant && !matmul->inputs[0]->is_constant);
-    assert_int_equal(matmul->inputs[1]->rank, 2);
-    assert_int_equal(matmul->inputs[1]->element_count, 15);
-    assert_int_equal(sp_node_input_types(add, 2), 0);
-    assert_true(model->has_external_data);
+    assert_int_equal(sp_use_input_types(model->uses->pdata[0], 1), SP_TYPE_BIT(SP_TYPE_FLOAT32));
+    assert_int_equal(sp_use_input_types(model->uses->pdata[1], 2), 0);
+    assert_true(sp_model_has_tag(model, SP_TAG_EXTERNAL_WEIGHTS));
 }
 
 // Spending them all would take seconds.
 static sp_model *parse_with_few_steps_left(const char *text, GError **error) {
     g_autoptr(GString) bytes = encode_fields(&text);
-    sp_builder builder = sp_builder_begin("model", SP_MODEL_ONNX, (const uint8_t *)bytes->str, bytes->len);
+    sp_builder builder = sp_builder_begin("model", &sp_onnx_format, (const uint8_t *)bytes->str, bytes->len);
     builder.steps = SP_MODEL_MAX_STEPS - 1000000;
-    sp_onnx_read(&builder);
+    sp_onnx_format.read(&builder);
     return sp_builder_finish(&builder, error);
 }
 
@@ -92,7 +86,7 @@ static void a_model_cut_anywhere_is_refused(G_GNUC_UNUSED void **state) {
     size_t size;
     assert_true(g_file_get_contents(TESTS_DIR "/models/control_flow/model.onnx", &data, &size, NULL));
     for (size_t cut = 0; cut < size; cut++)
-        assert_null(sp_model_parse("model", (const uint8_t *)data, cut, NULL));
+        assert_null(sp_model_parse(sp_model_formats, "model", (const uint8_t *)data, cut, NULL));
 }
 
 int main(void) {
@@ -103,7 +97,7 @@ int main(void) {
         cmocka_unit_test(quantized_types_come_from_attribute_or_zero_point),
         cmocka_unit_test(a_loop_passes_types_through_its_body),
         cmocka_unit_test(a_function_takes_types_and_attributes_from_each_call),
-        cmocka_unit_test(values_link_nodes_and_know_their_constants),
+        cmocka_unit_test(external_weights_are_typed_and_not_read),
         cmocka_unit_test(endless_and_explosive_functions_are_refused),
         cmocka_unit_test(a_model_cut_anywhere_is_refused),
     };

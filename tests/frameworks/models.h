@@ -1,5 +1,6 @@
 // Lets a test spell a small model out, and read the result as one line.
 #pragma once
+#include "frameworks/list.h"
 #include "reducer/plan/models/model.h"
 
 #include <setjmp.h>
@@ -38,11 +39,11 @@ static inline GString *encode_fields(const char **text) {
 
 static inline sp_model *parse_protobuf(const char *text, GError **error) {
     g_autoptr(GString) bytes = encode_fields(&text);
-    return sp_model_parse("model", (const uint8_t *)bytes->str, bytes->len, error);
+    return sp_model_parse(sp_model_formats, "model", (const uint8_t *)bytes->str, bytes->len, error);
 }
 
 static inline sp_model *parse_text(const char *text, GError **error) {
-    return sp_model_parse("model", (const uint8_t *)text, strlen(text), error);
+    return sp_model_parse(sp_model_formats, "model", (const uint8_t *)text, strlen(text), error);
 }
 
 static inline void append_types(GString *line, sp_type_set types) {
@@ -55,17 +56,17 @@ static inline void append_types(GString *line, sp_type_set types) {
 }
 
 // Takes the model, and compares it with "Op-OPSET>OUTPUT_TYPE,... ...".
-static inline void assert_nodes(sp_model *taken, const char *expected) {
+static inline void assert_uses(sp_model *taken, const char *expected) {
     g_autoptr(sp_model) model = taken;
     assert_non_null(model);
     g_autoptr(GString) line = g_string_new(NULL);
-    for (guint i = 0; model && i < model->nodes->len; i++) {
-        const sp_node *node = model->nodes->pdata[i];
-        g_string_append_printf(line, i ? " %s" : "%s", node->op);
-        if (node->opset)
-            g_string_append_printf(line, "-%d", node->opset);
-        for (size_t j = 0; j < node->output_count; j++)
-            append_types(g_string_append_c(line, j ? ',' : '>'), sp_node_output_types(node, j));
+    for (guint i = 0; model && i < model->uses->len; i++) {
+        const sp_use *use = model->uses->pdata[i];
+        g_string_append_printf(line, i ? " %s" : "%s", use->op);
+        if (use->version)
+            g_string_append_printf(line, "-%d", use->version);
+        for (size_t j = 0; j < use->output_count; j++)
+            append_types(g_string_append_c(line, j ? ',' : '>'), sp_use_output_types(use, j));
     }
     assert_string_equal(line->str, expected);
 }

@@ -1,7 +1,7 @@
 // ONNX's conformance cases declare the type of each output. With those declarations hidden, inference must
 // find the same types.
 #include "frameworks/onnx/onnx_proto.h"
-#include "tests/reducer/models/support.h"
+#include "tests/frameworks/models.h"
 
 #include <glob.h>
 
@@ -20,19 +20,19 @@ static void compare_types(const char *path, unsigned *tensors, unsigned *unknown
     g_autofree uint8_t *data = NULL;
     size_t size;
     assert_true(g_file_get_contents(path, (char **)&data, &size, NULL));
-    g_autoptr(sp_model) declared = sp_model_parse(path, data, size, NULL);
+    g_autoptr(sp_model) declared = sp_model_parse(sp_model_formats, path, data, size, NULL);
     hide_declared_types(data, size);
-    g_autoptr(sp_model) inferred = sp_model_parse(path, data, size, NULL);
-    for (guint i = 0; i < declared->nodes->len; i++) {
-        const sp_node *expected = declared->nodes->pdata[i], *node = inferred->nodes->pdata[i];
-        for (size_t j = 0; j < node->output_count; j++) {
-            if (!node->outputs[j] || !expected->outputs[j]->is_graph_output)
+    g_autoptr(sp_model) inferred = sp_model_parse(sp_model_formats, path, data, size, NULL);
+    for (guint i = 0; i < declared->uses->len; i++) {
+        const sp_use *expected = declared->uses->pdata[i], *use = inferred->uses->pdata[i];
+        for (size_t j = 0; j < use->output_count; j++) {
+            if (!use->outputs[j] || expected->outputs[j]->types == SP_TYPES_UNKNOWN)
                 continue;
             ++*tensors;
-            if (node->outputs[j]->types == SP_TYPES_UNKNOWN)
+            if (use->outputs[j]->types == SP_TYPES_UNKNOWN)
                 ++*unknown;
-            else if (node->outputs[j]->types != expected->outputs[j]->types)
-                fail_msg("%s: wrong type for output %zu of %s", path, j, node->op);
+            else if (use->outputs[j]->types != expected->outputs[j]->types)
+                fail_msg("%s: wrong type for output %zu of %s", path, j, use->op);
         }
     }
 }

@@ -1,4 +1,4 @@
-#include "support/flatbuffer.h"
+#include "reducer/plan/models/flatbuffer.h"
 
 #include "support/cursor.h"
 

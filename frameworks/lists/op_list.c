@@ -1,9 +1,35 @@
 // Reads op names as people have them: one on each line, between commas, as a YAML list, or as Python prints
 // one.
+#include "frameworks/lists/op_list.h"
+
+#include "frameworks/onnx/onnx.h"
 #include "reducer/plan/models/lines.h"
-#include "reducer/plan/models/readers.h"
 
 #include <string.h>
+
+// Whether a name starts the line and a separator follows it, as in "Conv, Relu".
+static bool starts_like_list(const char *line) {
+    return g_regex_match_simple("^[\"'`\\[{(]*[\\w.:-]+[\"'`]? *[,;\t]", line, 0, 0);
+}
+
+bool sp_line_is_heading(const char *line) {
+    return g_str_has_suffix(line, ":") && !starts_like_list(line);
+}
+
+// A slash alone makes no path: "Conv/Relu" may be two ops.
+bool sp_line_is_path(const char *line) {
+    bool has_root = g_regex_match_simple("^[\"'`]?(\\.{0,2}|~|[A-Za-z]:)[/\\\\][^,]*$", line, 0, 0);
+    bool has_extension =
+        g_regex_match_simple("\\.(onnx|ort|ptl?|pdmodel|param)[\"'`)]?$", line, G_REGEX_CASELESS, 0);
+    return has_root || (has_extension && !starts_like_list(line));
+}
+
+bool sp_is_op_name(const char *text) {
+    for (const char *at = text; *at; at++)
+        if (!g_ascii_isalnum(*at) && !strchr("_.:-", *at))
+            return false;
+    return g_ascii_isalpha(*text) || *text == '_';
+}
 
 // One colon sets a domain apart; two are PyTorch's namespace, which is part of the name.
 static void add_name(sp_builder *builder, char *name) {
@@ -11,12 +37,12 @@ static void add_name(sp_builder *builder, char *name) {
     bool has_domain = colon && !strchr(colon + 1, ':');
     if (has_domain)
         *colon = '\0';
-    sp_builder_add_node(builder, has_domain ? name : "", has_domain ? colon + 1 : name, 0);
+    sp_onnx_add_use(builder, has_domain ? name : "", has_domain ? colon + 1 : name, 0);
 }
 
 static void read_names(sp_lines *lines, char *text) {
     char *list = strstr(text, ": ["); // A heading on the same line, as in YAML's "ops: [Add, Conv]".
-    if (list && !lines->builder->model->nodes->len && !memchr(text, ',', (size_t)(list - text)))
+    if (list && !lines->builder->model->uses->len && !memchr(text, ',', (size_t)(list - text)))
         text = list + 1;
     g_strdelimit(text, "\"'`[]{}()", ' ');
     char *rest;
@@ -32,11 +58,11 @@ static void read_names(sp_lines *lines, char *text) {
 }
 
 // Any text that is nothing else.
-bool sp_op_list_detect(G_GNUC_UNUSED const uint8_t *data, G_GNUC_UNUSED size_t size) {
+static bool detect(G_GNUC_UNUSED const uint8_t *data, G_GNUC_UNUSED size_t size) {
     return true;
 }
 
-void sp_op_list_read(sp_builder *builder) {
+static void read_model(sp_builder *builder) {
     g_auto(sp_lines) lines = sp_lines_open(builder, (const char *)builder->data);
     // "Conv:" is a heading if something stands under it. With nothing there, it may well be an op.
     g_autofree char *bare_heading = NULL;
@@ -54,7 +80,7 @@ void sp_op_list_read(sp_builder *builder) {
             heading_line = lines.number;
         }
         // A path is passed over only above the names: among them, it is a mistake to point out.
-        if (!is_heading && (builder->model->nodes->len || !sp_line_is_path(line)))
+        if (!is_heading && (builder->model->uses->len || !sp_line_is_path(line)))
             read_names(&lines, line);
     }
     if (bare_heading) {
@@ -62,6 +88,15 @@ void sp_op_list_read(sp_builder *builder) {
         sp_lines_fail(&lines, "nothing stands under the heading '%.60s'; if it is an op, remove the colon",
                       bare_heading);
     }
-    if (!builder->model->nodes->len)
+    if (!builder->model->uses->len)
         sp_builder_fail(builder, "neither a model nor a list of ops: it names no op");
 }
+
+const sp_model_format sp_op_list_format = {
+    .name = "op-list",
+    .is_text = true,
+    .is_list = true,
+    .detection = SP_BY_DEFAULT,
+    .detect = detect,
+    .read = read_model,
+};

@@ -1,5 +1,6 @@
-#include "reducer/plan/models/readers.h"
-#include "tests/reducer/models/support.h"
+#include "frameworks/ncnn/param.h"
+#include "frameworks/paddle/formats.h"
+#include "tests/frameworks/models.h"
 
 static void lists_are_read_as_people_have_them(G_GNUC_UNUSED void **state) {
     static const char *const lists[] = {
@@ -15,9 +16,9 @@ static void lists_are_read_as_people_have_them(G_GNUC_UNUSED void **state) {
         "•\u00A0Add\r• Conv\r• com.microsoft:Gelu",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        assert_nodes(parse_text(lists[i], NULL), "Add Conv com.microsoft:Gelu");
+        assert_uses(parse_text(lists[i], NULL), "Add Conv com.microsoft:Gelu");
     g_autoptr(sp_model) torch = parse_text("- aten::add.Tensor\n", NULL);
-    assert_string_equal(((sp_node *)torch->nodes->pdata[0])->name, "aten::add.Tensor");
+    assert_string_equal(((sp_use *)torch->uses->pdata[0])->name, "aten::add.Tensor");
 }
 
 static void doubtful_text_is_refused_with_its_line(G_GNUC_UNUSED void **state) {
@@ -39,22 +40,21 @@ static void a_config_keeps_its_types(G_GNUC_UNUSED void **state) {
     const char *text = "ai.onnx; 11, 13 ;Cast" CAST_TYPES
                        ", Abs\nai.onnx;11;OneHot{\"custom\": [[\"int64_t\", \"float\", \"int32_t\"]]}";
     g_autoptr(sp_model) model = parse_text(text, NULL);
-    const sp_node *cast = model->nodes->pdata[0], *one_hot = model->nodes->pdata[4];
-    assert_string_equal(cast->type_json, CAST_TYPES);
-    assert_int_equal(sp_node_input_types(cast, 0), SP_TYPE_BIT(SP_TYPE_FLOAT32) | SP_TYPE_BIT(SP_TYPE_BOOL));
-    assert_int_equal(sp_node_input_types(cast, 1), SP_TYPES_UNKNOWN);
-    assert_int_equal(sp_node_input_types(one_hot, 1), SP_TYPE_BIT(SP_TYPE_INT32));
-    assert_int_equal(sp_node_input_types(one_hot, 2), SP_TYPE_BIT(SP_TYPE_FLOAT32));
-    assert_nodes(g_steal_pointer(&model), "Cast-11>float16 Abs-11 Cast-13>float16 Abs-13 OneHot-11");
+    const sp_use *cast = model->uses->pdata[0], *one_hot = model->uses->pdata[4];
+    assert_int_equal(sp_use_input_types(cast, 0), SP_TYPE_BIT(SP_TYPE_FLOAT32) | SP_TYPE_BIT(SP_TYPE_BOOL));
+    assert_int_equal(sp_use_input_types(cast, 1), SP_TYPES_UNKNOWN);
+    assert_int_equal(sp_use_input_types(one_hot, 1), SP_TYPE_BIT(SP_TYPE_INT32));
+    assert_int_equal(sp_use_input_types(one_hot, 2), SP_TYPE_BIT(SP_TYPE_FLOAT32));
+    assert_uses(g_steal_pointer(&model), "Cast-11>float16 Abs-11 Cast-13>float16 Abs-13 OneHot-11");
 }
 
 static void a_config_has_directives(G_GNUC_UNUSED void **state) {
 #define ALL_OPS "!no_ops_specified_means_all_ops_are_required\n"
     g_autoptr(sp_model) all = parse_text(ALL_OPS "!globally_allowed_types;float, int8_t\n", NULL);
-    assert_true(all->all_ops_required);
+    assert_true(all->needs_all_ops);
     assert_int_equal(all->allowed_types, SP_TYPE_BIT(SP_TYPE_FLOAT32) | SP_TYPE_BIT(SP_TYPE_INT8));
     g_autoptr(sp_model) some = parse_text(ALL_OPS "ai.onnx;17;Add\n", NULL);
-    assert_false(some->all_ops_required);
+    assert_false(some->needs_all_ops);
 }
 
 static void ncnn_layers_keep_their_keys(G_GNUC_UNUSED void **state) {
@@ -62,11 +62,12 @@ static void ncnn_layers_keep_their_keys(G_GNUC_UNUSED void **state) {
     "Input in 0 1 data\r\nConvolution  9=2 1 1 data 8=1 0=4 -23309=1,5 9=3\r\nInnerProduct fc 1 1 8=1 out "  \
     "8=2\r\n"
     g_autoptr(sp_model) model = parse_text("7767517\r\n3 3\r\n" LAYERS, NULL);
-    const sp_node *convolution = model->nodes->pdata[1], *product = model->nodes->pdata[2];
-    assert_true(convolution->ncnn_activation == 3 && !convolution->ncnn_int8);
-    assert_true(product->ncnn_activation == 0 && product->ncnn_int8);
-    assert_nodes(g_steal_pointer(&model), "Input Convolution InnerProduct");
-    assert_nodes(parse_text("7767517\n2 3\n" LAYERS, NULL), "Input Convolution");
+    const sp_use *convolution = model->uses->pdata[1], *product = model->uses->pdata[2];
+    assert_true(sp_use_has_tag(convolution, "activation 3") &&
+                !sp_use_has_tag(convolution, SP_NCNN_TAG_INT8));
+    assert_true(sp_use_has_tag(product, "activation 0") && sp_use_has_tag(product, SP_NCNN_TAG_INT8));
+    assert_uses(g_steal_pointer(&model), "Input Convolution InnerProduct");
+    assert_uses(parse_text("7767517\n2 3\n" LAYERS, NULL), "Input Convolution");
     assert_refused(parse_text, "7767517\n4 3\n" LAYERS, "3 layers where its header says 4");
     assert_refused(parse_text, "7767517\n1 1\nInput in 0 2 data\n", "line 3");
 }
@@ -77,23 +78,24 @@ static void every_block_of_a_paddle_program_counts(G_GNUC_UNUSED void **state) {
                        "1{1'Input' 2'x'} 2{1'Out' 2'b'} 3'conv2d'}}"
                        "1{1=1 2=0 3{1'c' 2{1=7 3{1{1=0}}}} 4{1{1'X' 2'b'} 2{1'Out' 2'c'} 3'less_than'}}",
                        NULL);
-    assert_int_equal(sp_node_data_types(model->nodes->pdata[0]), SP_TYPE_BIT(SP_TYPE_INT8));
-    assert_nodes(g_steal_pointer(&model), "conv2d>float32 less_than>bool");
+    assert_int_equal(sp_use_types(model->uses->pdata[0]), SP_TYPE_BIT(SP_TYPE_INT8));
+    assert_uses(g_steal_pointer(&model), "conv2d>float32 less_than>bool");
 }
 
 static void paddle_lite_records_stay_paired(G_GNUC_UNUSED void **state) {
     const char *texts[] = {"conv2d\nfeed\n", "conv_op.cc\nfeed_op.cc\n",
                            "conv2d,kARM,kFloat,kNCHW,def\r\nconv2d, kARM, kInt8, kNCHW, int8_out\r\n",
                            "conv_compute.cc\nconv_compute.cc\n\n"};
-    g_autoptr(sp_model) model = sp_paddle_lite_parse("records", texts, NULL);
-    assert_string_equal(model->records.kernels->pdata[1], "conv2d,kARM,kInt8,kNCHW,int8_out");
-    assert_int_equal(model->records.kernel_sources->len, 2);
-    assert_int_equal(sp_node_data_types(model->nodes->pdata[1]), SP_TYPE_BIT(SP_TYPE_INT8));
-    assert_nodes(g_steal_pointer(&model), "conv2d conv2d feed");
+    g_autoptr(sp_model) model = sp_model_parse_files(&sp_paddle_records_format, "records", texts, NULL);
+    const sp_paddle_records *records = model->extra;
+    assert_string_equal(records->kernels->pdata[1], "conv2d,kARM,kInt8,kNCHW,int8_out");
+    assert_int_equal(records->kernel_sources->len, 2);
+    assert_int_equal(sp_use_types(model->uses->pdata[1]), SP_TYPE_BIT(SP_TYPE_INT8));
+    assert_uses(g_steal_pointer(&model), "conv2d conv2d feed");
 
     g_autoptr(GError) error = NULL;
     texts[3] = "conv_compute.cc\n";
-    assert_null(sp_paddle_lite_parse("records", texts, &error));
+    assert_null(sp_model_parse_files(&sp_paddle_records_format, "records", texts, &error));
     assert_non_null(strstr(error->message, "pair up line by line"));
 }
 

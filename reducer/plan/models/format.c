@@ -1,0 +1,23 @@
+#include "reducer/plan/models/format.h"
+
+#include <glib.h>
+
+bool sp_model_formats_have(const sp_model_format *const *formats, const sp_model_format *format) {
+    for (; *formats; formats++)
+        if (*formats == format)
+            return true;
+    return false;
+}
+
+char *sp_model_formats_list_extensions(const sp_model_format *const *formats) {
+    GString *text = g_string_new(NULL);
+    const char *last = "";
+    for (; *formats; formats++) {
+        if (!(*formats)->extension)
+            continue;
+        g_string_append_printf(text, "%s%s", text->len ? ", " : "", last);
+        last = (*formats)->extension;
+    }
+    g_string_append_printf(text, "%s%s", text->len ? " or " : "", last);
+    return g_string_free(text, false);
+}
