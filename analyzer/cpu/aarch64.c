@@ -50,7 +50,7 @@ static sp_value move_wide(sp_flow *flow, uint32_t word) {
         return SP_UNKNOWN;
     value.number |= part;
     if (part == 0) // No compiler inserts zeros into a plain constant.
-        sp_flow_refer(flow, SP_REFERENCE_ADDRESS, value.number, flow->at, 4);
+        sp_flow_guess(flow, value.number, 4);
     return value;
 }
 
@@ -115,7 +115,7 @@ static void load_literal(sp_flow *flow, uint32_t word) {
         return;
     bool known = inside && width == 8 && sp_flow_read(flow, at, width, &number);
     if (known && flow->code->fixed)
-        sp_flow_refer(flow, SP_REFERENCE_ADDRESS, number, flow->at, 0);
+        sp_flow_guess(flow, number, 0);
     set(flow, sp_bits(word, 0, 5), known ? sp_flow_value(flow, SP_VALUE_CONSTANT, number) : SP_UNKNOWN);
 }
 
@@ -159,7 +159,7 @@ static void read_pool(sp_flow *flow, uint64_t address) {
     uint64_t number;
     if (code->fixed && address - code->address < code->size + LARGEST_POOL &&
         sp_flow_read(flow, address, 8, &number))
-        sp_flow_refer(flow, SP_REFERENCE_ADDRESS, number, flow->at, 0);
+        sp_flow_guess(flow, number, 0);
 }
 
 static void access_single(sp_flow *flow, uint32_t word) {
@@ -204,6 +204,8 @@ static void compute(sp_flow *flow, uint32_t word) {
         with_registers(flow, word);
     else if ((word & 0x0e000000) == 0x0e000000)
         with_vectors(flow, word);
+    else if ((word & 0x9e000000) == 0 && word != 0) // Reserved. Zeros are padding.
+        flow->undecoded += 4;
 }
 
 static bool is_jump(uint64_t word) {
@@ -259,7 +261,7 @@ static unsigned step(sp_flow *flow) {
     return 4;
 }
 
-void sp_decode_aarch64(const sp_code *code, GArray *found) {
+uint64_t sp_decode_aarch64(const sp_code *code, GArray *found) {
     static const sp_flow_cpu cpu = {.alignment = 4, .step = step};
-    sp_flow_run(&cpu, code, found);
+    return sp_flow_run(&cpu, code, found);
 }

@@ -88,7 +88,7 @@ void sp_arm_move_high(sp_flow *flow, unsigned to, uint32_t half) {
     value.number = (value.number & 0xffff) | half << 16;
     value.partner = (int16_t)(flow->at - value.origin);
     if (flow->code->fixed)
-        sp_flow_refer(flow, SP_REFERENCE_ADDRESS, value.number, flow->at, 0);
+        sp_flow_guess(flow, value.number, 0);
     set(flow, to, value);
 }
 
@@ -159,7 +159,7 @@ static sp_value load_literal(sp_flow *flow, uint32_t address, unsigned width, bo
         flow->marks[value.origin / 2] |= SP_MARK_LOADED;
     }
     if (flow->code->fixed)
-        sp_flow_refer(flow, SP_REFERENCE_ADDRESS, number, flow->at, 0);
+        sp_flow_guess(flow, number, 0);
     return value;
 }
 
@@ -309,8 +309,8 @@ static void resolve_got_offsets(sp_flow *flow) {
             sp_flow_refer(flow, SP_REFERENCE_INSIDE, code->got + number, at, 4);
 }
 
-void sp_decode_arm(const sp_code *code, GArray *found) {
+uint64_t sp_decode_arm(const sp_code *code, GArray *found) {
     static const sp_flow_cpu cpu = {
         .alignment = 2, .step = step, .guess_mode = guess_mode, .finish = resolve_got_offsets};
-    sp_flow_run(&cpu, code, found);
+    return sp_flow_run(&cpu, code, found);
 }

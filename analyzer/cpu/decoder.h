@@ -48,14 +48,16 @@ typedef struct {
     uint32_t offset; // Of the bytes that encode it, from the function's start. Content hashes blank them.
     uint8_t width;   // How many bytes those are.
     uint8_t kind;    // An sp_reference_kind.
+    bool guessed;    // It is a number that could be an address.
 } sp_reference;
 
-// Appends sp_references to `found`. Repeats, and targets in no region, are harmless.
-typedef void (*sp_decoder)(const sp_code *code, GArray *found);
+// Appends sp_references to `found`. Repeats, and targets in no region, are harmless. Returns how many
+// bytes are no instruction of this CPU, as far as the decoder can tell.
+typedef uint64_t (*sp_decoder)(const sp_code *code, GArray *found);
 
 // The decoder for "x86-64", "aarch64" or "arm" (little-endian), or NULL.
 sp_decoder sp_decoder_for(const char *arch);
 
-void sp_decode_x86_64(const sp_code *code, GArray *found);
-void sp_decode_aarch64(const sp_code *code, GArray *found);
-void sp_decode_arm(const sp_code *code, GArray *found);
+uint64_t sp_decode_x86_64(const sp_code *code, GArray *found);
+uint64_t sp_decode_aarch64(const sp_code *code, GArray *found);
+uint64_t sp_decode_arm(const sp_code *code, GArray *found);

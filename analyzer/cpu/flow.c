@@ -51,6 +51,11 @@ void sp_flow_refer(sp_flow *flow, sp_reference_kind kind, uint64_t to, uint64_t 
     g_array_append_val(flow->found, reference);
 }
 
+void sp_flow_guess(sp_flow *flow, uint64_t to, unsigned width) {
+    sp_flow_refer(flow, SP_REFERENCE_ADDRESS, to, flow->at, width);
+    g_array_index(flow->found, sp_reference, flow->found->len - 1).guessed = true;
+}
+
 static uint32_t pop(GArray *stack) {
     uint32_t top = g_array_index(stack, uint32_t, stack->len - 1);
     g_array_set_size(stack, stack->len - 1);
@@ -216,9 +221,9 @@ static void visit_all(sp_flow *flow) {
         }
 }
 
-void sp_flow_run(const sp_flow_cpu *cpu, const sp_code *code, GArray *found) {
+uint64_t sp_flow_run(const sp_flow_cpu *cpu, const sp_code *code, GArray *found) {
     if (code->size > UINT32_MAX)
-        return;
+        return code->size;
     size_t halfwords = code->size / 2 + 2; // The last instruction may be cut short.
     g_autofree uint8_t *marks = g_new0(uint8_t, halfwords);
     g_autofree uint32_t *waiting = g_new0(uint32_t, halfwords);
@@ -239,4 +244,5 @@ void sp_flow_run(const sp_flow_cpu *cpu, const sp_code *code, GArray *found) {
     visit_all(&flow);
     if (cpu->finish)
         cpu->finish(&flow);
+    return flow.undecoded;
 }

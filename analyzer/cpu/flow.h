@@ -61,9 +61,10 @@ struct sp_flow {
     guint first_found; // Where in `found` the references of this function start.
     uint64_t at;       // The offset of the current instruction.
     sp_path path;
-    bool stops;        // Set by an instruction that never falls through.
-    uint8_t condition; // 32-bit Arm: SP_CONDITIONAL plus the current instruction's condition, or zero.
-    uint8_t it_state;  // Thumb: the conditions of the next instructions, as the CPU keeps them.
+    bool stops;         // Set by an instruction that never falls through.
+    uint8_t condition;  // 32-bit Arm: SP_CONDITIONAL plus the current instruction's condition, or zero.
+    uint8_t it_state;   // Thumb: the conditions of the next instructions, as the CPU keeps them.
+    uint64_t undecoded; // Bytes that the steps found to be no instruction.
     uint8_t *marks;
     struct sp_flow_work *work;
 };
@@ -78,7 +79,8 @@ typedef struct {
     void (*finish)(sp_flow *flow);
 } sp_flow_cpu;
 
-void sp_flow_run(const sp_flow_cpu *cpu, const sp_code *code, GArray *found);
+// Returns the flow's `undecoded`.
+uint64_t sp_flow_run(const sp_flow_cpu *cpu, const sp_code *code, GArray *found);
 
 static inline uint64_t sp_flow_address(const sp_flow *flow) {
     return flow->code->address + flow->at;
@@ -100,6 +102,9 @@ void sp_flow_mark(sp_flow *flow, uint64_t address, uint64_t length, unsigned mar
 
 // Reports a reference that the `width` bytes at `offset` encode.
 void sp_flow_refer(sp_flow *flow, sp_reference_kind kind, uint64_t to, uint64_t offset, unsigned width);
+
+// Reports a number that may be an address, in code at a fixed address.
+void sp_flow_guess(sp_flow *flow, uint64_t to, unsigned width);
 
 // The path also goes on at `to`, which is reported if it lies outside. Bit 0 selects Thumb.
 void sp_flow_branch(sp_flow *flow, uint64_t to, unsigned width);

@@ -4,8 +4,13 @@
 #include "support/cursor.h"
 
 static void add(GArray *found, uint64_t to, uint64_t offset, unsigned width, sp_reference_kind kind) {
-    sp_reference reference = {to, (uint32_t)offset, (uint8_t)width, kind};
+    sp_reference reference = {.to = to, .offset = (uint32_t)offset, .width = (uint8_t)width, .kind = kind};
     g_array_append_val(found, reference);
+}
+
+static void guess(GArray *found, uint64_t to, uint64_t offset, unsigned width) {
+    add(found, to, offset, width, SP_REFERENCE_ADDRESS);
+    g_array_index(found, sp_reference, found->len - 1).guessed = true;
 }
 
 static uint64_t signed_field(const sp_code *code, uint64_t offset, unsigned width) {
@@ -25,11 +30,11 @@ static void add_branch(const sp_code *code, const sp_x86_shape *shape, uint64_t 
 static void add_immediate(const sp_code *code, const sp_x86_shape *shape, uint64_t at, GArray *found) {
     uint64_t offset = at + shape->immediate_at, value = signed_field(code, offset, shape->immediate_size);
     if (code->fixed && code->read(code, value, 1))
-        add(found, value, offset, shape->immediate_size, SP_REFERENCE_ADDRESS);
+        guess(found, value, offset, shape->immediate_size);
     else if (code->fixed && value >= code->address)
-        add(found, value, offset, 0, SP_REFERENCE_ADDRESS); // Zero-filled memory, or just a number.
+        guess(found, value, offset, 0); // Zero-filled memory, or just a number.
     else if (!code->fixed && code->got && shape->immediate_size == 8 && (int64_t)value == (int32_t)value)
-        add(found, code->got + value, offset, 8, SP_REFERENCE_ADDRESS);
+        guess(found, code->got + value, offset, 8);
 }
 
 // MSVC loads the image base, and then indexes tables as [base + index + offset]. They lie after the code.
@@ -42,10 +47,9 @@ static void add_displacement(const sp_code *code, const sp_x86_shape *shape, uin
         *has_base |= code->base && to == code->base;
         add(found, to, offset, 4, SP_REFERENCE_ADDRESS);
     } else if (*has_base && code->base + value > code->address) {
-        add(found, code->base + value, offset, 4, SP_REFERENCE_ADDRESS);
+        guess(found, code->base + value, offset, 4);
     } else if (code->fixed) {
-        add(found, value, offset, code->read(code, value, 1) ? shape->displacement_size : 0,
-            SP_REFERENCE_ADDRESS);
+        guess(found, value, offset, code->read(code, value, 1) ? shape->displacement_size : 0);
     }
 }
 
@@ -57,18 +61,20 @@ static bool shape_at(const sp_code *code, uint64_t at, sp_x86_shape *shape) {
                                                 : sp_x86_shape_of_any(bytes, left, shape);
 }
 
-void sp_decode_x86_64(const sp_code *code, GArray *found) {
+uint64_t sp_decode_x86_64(const sp_code *code, GArray *found) {
+    uint64_t undecoded = 0;
     bool has_base = false;
     for (uint64_t at = 0, change = 0; at < code->size;) {
         // Mach-O marks the jump tables that end a function.
         for (; change < code->change_count && code->changes[change].address <= code->address + at; change++)
             if (code->changes[change].mode == SP_MODE_DATA && change + 1 == code->change_count)
-                return;
+                return undecoded;
             else if (code->changes[change].mode == SP_MODE_DATA)
                 at = MAX(at, code->changes[change + 1].address - code->address);
         sp_x86_shape shape;
         if (!shape_at(code, at, &shape)) {
             at++; // Data among the code. Decoding falls back into step within a few instructions.
+            undecoded++;
             continue;
         }
         if (shape.displacement_size > 0)
@@ -79,4 +85,5 @@ void sp_decode_x86_64(const sp_code *code, GArray *found) {
             add_immediate(code, &shape, at, found);
         at += shape.length;
     }
+    return undecoded;
 }

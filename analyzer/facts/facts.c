@@ -34,6 +34,9 @@ sp_facts *sp_facts_new(void) {
         .origins = ARRAY_OF(sp_origin),
         .pieces = ARRAY_OF(sp_piece),
         .sources = g_ptr_array_new(),
+        .sites = ARRAY_OF(sp_site),
+        .relocations = ARRAY_OF(sp_relocation),
+        .contents = g_ptr_array_new(),
         .storage = g_memdup2(&storage, sizeof storage),
     };
     sp_binary_init(&facts.binary);
@@ -44,11 +47,13 @@ void sp_facts_free(sp_facts *facts) {
     if (!facts)
         return;
     struct sp_facts_storage *storage = facts->storage;
-    GArray *arrays[] = {facts->sections, facts->items,   facts->aliases, facts->edges,     facts->roots,
-                        facts->objects,  facts->origins, facts->pieces,  storage->carvings};
+    GArray *arrays[] = {facts->sections, facts->items,       facts->aliases,   facts->edges,
+                        facts->roots,    facts->objects,     facts->origins,   facts->pieces,
+                        facts->sites,    facts->relocations, storage->carvings};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     g_ptr_array_unref(facts->sources);
+    g_ptr_array_unref(facts->contents);
     g_free(facts->first_edge);
     g_free(facts->first_piece);
     g_string_chunk_free(storage->strings);
@@ -87,6 +92,19 @@ sp_sizes sp_facts_total(const sp_facts *facts) {
 void sp_facts_carve(sp_facts *facts, sp_id item, sp_id section, sp_kind kind, sp_id origin, uint64_t bytes) {
     sp_piece carving = {.bytes = bytes, .item = item, .section = section, .origin = origin, .kind = kind};
     g_array_append_val(facts->storage->carvings, carving);
+}
+
+// For sites and relocations, which start with their address.
+static int compare_addresses(const void *left, const void *right) {
+    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+const sp_relocation *sp_facts_relocation_at(const sp_facts *facts, uint64_t address) {
+    if (facts->relocations->len == 0)
+        return NULL;
+    return bsearch(&address, facts->relocations->data, facts->relocations->len, sizeof(sp_relocation),
+                   compare_addresses);
 }
 
 // ---- Sealing
@@ -213,6 +231,8 @@ static void apply_carving(sp_facts *facts, sp_piece carving) {
 
 void sp_facts_seal(sp_facts *facts) {
     g_free(group_by_item(facts->aliases, offsetof(sp_alias, item), facts->items->len));
+    g_array_sort(facts->sites, compare_addresses);
+    g_array_sort(facts->relocations, compare_addresses);
     seal_edges(facts);
     seal_pieces(facts);
     GArray *carvings = facts->storage->carvings;

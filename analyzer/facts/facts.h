@@ -82,13 +82,72 @@ typedef struct {
     sp_id item;
 } sp_alias;
 
+typedef enum {
+    // References: the one item uses the other.
+    SP_EDGE_REFERENCE, // In a way that is not known: an object's relocation in code, or a report of format 1.
+    SP_EDGE_CALL,      // An instruction calls it or jumps to it.
+    SP_EDGE_ADDRESS,   // Instructions form its address, or read it.
+    SP_EDGE_POINTER,   // Data holds its address, or its distance from somewhere.
+    SP_EDGE_CASE,      // The table of a switch leads to it.
+    SP_EDGE_UNWIND, // Unwind data names it (a personality routine, a type caught), or it is attached as that
+                    // is.
+
+    // Ties: no use is known, but the one item cannot stay without the other.
+    SP_EDGE_ADJACENT,     // It comes next and may be a part: the tail of a string, code that is run into.
+    SP_EDGE_SAME_LIST,    // Both are in a section that is used as a whole, such as thread-local data.
+    SP_EDGE_SAME_SECTION, // Both are in one section of an object, which a link keeps or drops whole.
+    SP_EDGE_KIND_COUNT
+} sp_edge_kind;
+
 // `from` keeps `to` alive. Data has one edge for each pointer; code has one for each target, at its
-// first mention.
+// first mention. Two items have a tie only where they have no reference.
 typedef struct {
     sp_id from, to;
-    uint32_t offset; // Where in `from` the reference is, or SP_NO_OFFSET, as for one from unwind data.
+    uint32_t offset; // Of the bytes in `from` that spell it, or SP_NO_OFFSET if none do.
+    uint8_t kind;    // An sp_edge_kind.
+    bool guessed;    // It rests on what the bytes look like, not on an instruction's meaning or a table.
 } sp_edge;
 #define SP_NO_OFFSET UINT32_MAX
+
+// The kinds of edge that a walk follows, as bits.
+typedef enum {
+    // Who uses what.
+    SP_FOLLOW_REFERENCES = (1 << SP_EDGE_ADJACENT) - 1,
+    // What a build from source would still have. It composes its sections anew.
+    SP_FOLLOW_REBUILD = SP_FOLLOW_REFERENCES | 1 << SP_EDGE_ADJACENT | 1 << SP_EDGE_SAME_LIST,
+    // What these very bytes need, in a link of this file or in a copy with parts cut out.
+    SP_FOLLOW_ALL = SP_FOLLOW_REBUILD | 1 << SP_EDGE_SAME_SECTION,
+} sp_follow;
+
+static inline bool sp_edge_is_in(const sp_edge *edge, sp_follow follow) {
+    return follow >> edge->kind & 1;
+}
+
+// Bytes of a linked file that depend on where something lies. Unlike edges, sites are every mention, and
+// include those within one item and those in slots and stubs. See SP_NEED_SITES.
+typedef struct {
+    uint64_t address; // Of the bytes.
+    uint64_t target;  // The address that they spell, which may be that of a slot or stub. Zero for an import.
+    sp_id from;       // The item that holds them. SP_NONE in a slot, a stub or a table of the loader's.
+    sp_id to;         // The item that the target is in or stands for, or SP_NONE.
+    uint8_t width;    // Zero if the instruction here only completes an address that partial sites spell.
+    uint8_t kind;     // SP_EDGE_CALL, SP_EDGE_ADDRESS or SP_EDGE_POINTER.
+    bool guessed;
+    bool
+        partial; // One step towards an address: an `adrp`, whose target is the page, or a literal, with none.
+} sp_site;
+
+// An entry of an ELF file's dynamic relocations. See SP_NEED_SITES.
+typedef struct {
+    uint64_t address;     // Of the word that it patches.
+    int64_t addend;       // Zero if the word holds it.
+    uint64_t file_offset; // With `size`, the bytes of its table that it is the first to need.
+    uint32_t size;        // Zero if an earlier entry's bytes describe it too.
+    uint32_t type;        // The CPU's own number, such as R_AARCH64_RELATIVE.
+    uint32_t symbol;      // An index into the dynamic symbols, or zero.
+    sp_id section;        // Of its table.
+    bool packed;          // Its table is RELR or Android's, and can only be rewritten whole.
+} sp_relocation;
 
 typedef enum {
     SP_ROOT_ENTRY,       // The entry point, or something else that the loader itself uses.
@@ -153,6 +212,11 @@ typedef struct {
     GArray *pieces;     // sp_piece; by item once sealed, with SP_NONE last and alike pieces merged
     GPtrArray *sources; // Paths of source files.
 
+    // Empty unless the request needs them. A saved report has none of these.
+    GArray *sites;       // sp_site; by address once sealed
+    GArray *relocations; // sp_relocation; by address once sealed
+    GPtrArray *contents; // See sp_facts_contents.
+
     // Once sealed, item i has edges [first_edge[i], first_edge[i + 1]), and its pieces likewise.
     uint32_t *first_edge, *first_piece;
 
@@ -180,6 +244,17 @@ SP_FACTS_ARRAY(root, roots)
 SP_FACTS_ARRAY(object, objects)
 SP_FACTS_ARRAY(origin, origins)
 SP_FACTS_ARRAY(piece, pieces)
+SP_FACTS_ARRAY(site, sites)
+SP_FACTS_ARRAY(relocation, relocations)
+
+// The bytes of an item, as the file has them; or NULL for an import, for zero-filled memory, and without
+// SP_NEED_CONTENTS.
+static inline const uint8_t *sp_facts_contents(const sp_facts *facts, sp_id item) {
+    return item < facts->contents->len ? g_ptr_array_index(facts->contents, item) : NULL;
+}
+
+// The relocation that patches a site's address, or NULL.
+const sp_relocation *sp_facts_relocation_at(const sp_facts *facts, uint64_t address);
 
 // Keeps a buffer alive, so that names can point into it.
 void sp_facts_retain(sp_facts *facts, GBytes *bytes);

@@ -4,11 +4,15 @@
 
 // Readers skip the work that is not needed. Asking for less never changes a fact that was asked for.
 enum {
-    SP_NEED_ITEMS = 1 << 0,   // Items, references and roots. Without it, only sections are told apart.
-    SP_NEED_SOURCES = 1 << 1, // Source files and compiler flags, from debug info.
-    SP_NEED_INLINES = 1 << 2, // Inlined functions, from debug info.
-    SP_NEED_HASHES = 1 << 3,  // Content hashes, to find identical code.
-    SP_NEED_ALL = (1 << 4) - 1
+    SP_NEED_ITEMS = 1 << 0,     // Items, references and roots. Without it, only sections are told apart.
+    SP_NEED_SOURCES = 1 << 1,   // Source files and compiler flags, from debug info.
+    SP_NEED_INLINES = 1 << 2,   // Inlined functions, from debug info.
+    SP_NEED_HASHES = 1 << 3,    // Content hashes, to find identical code.
+    SP_NEED_ALL = (1 << 4) - 1, // All that a saved report holds.
+
+    // These two add to SP_NEED_ITEMS.
+    SP_NEED_SITES = 1 << 4,    // Every mention of an address in a linked file, and its relocations.
+    SP_NEED_CONTENTS = 1 << 5, // The bytes of each item.
 };
 
 typedef struct {

@@ -30,7 +30,7 @@ static void guess_pointers(sp_image *image) {
             uint64_t at = region->address + offset, to;
             if (sp_image_word(image, at, width, &to) && to != 0 && sp_image_region_at(image, to) &&
                 !sp_image_pointer_at(image, at))
-                sp_image_add_pointer(image, at, to, width);
+                sp_image_guess_pointer(image, at, to, width);
         }
     }
     sp_image_index_pointers(image);
@@ -57,6 +57,8 @@ void sp_image_cut(sp_image *image) {
     sp_image_make_items(image);
     empty(image->symbols);
     sp_image_make_edges(image);
+    if (image->input.request->needs & SP_NEED_SITES)
+        sp_image_make_sites(image);
     empty(image->spans); // Their index stays, for sp_image_item_at.
     g_ptr_array_set_size(image->reference_blocks, 0);
     sp_image_claim_stubs(image);

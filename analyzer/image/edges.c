@@ -1,25 +1,31 @@
 // Turns each span's references and pointers from addresses into edges between items.
+#include "analyzer/facts/adjacency.h"
 #include "analyzer/image/internal.h"
 
 typedef struct {
     sp_image *image;
     sp_id from;
-    sp_id *mentioned_by; // For each of the image's items, the last item with an edge to it, plus one.
+    sp_id *mentioned_by; // For each of the image's items, the last item with an edge to it, or SP_NONE.
     sp_id next_pointer;
     GArray *near_misses; // sp_edge
 } linker;
 
-// Returns whether this is the first edge between the two.
-static bool add_edge(linker *work, sp_id to, uint64_t offset, bool once) {
-    if (to == SP_NONE || to == work->from)
+// Adds an edge from the current item, unless it would be a repeat that `once` forbids. Returns whether it is
+// the first between the two.
+static bool add_edge(linker *work, sp_edge edge, bool once) {
+    if (edge.to == SP_NONE || edge.to == work->from)
         return false;
-    sp_id *last = &work->mentioned_by[to - work->image->first_item];
-    bool first = *last != work->from + 1;
-    *last = work->from + 1;
+    sp_id *last = &work->mentioned_by[edge.to - work->image->first_item];
+    bool first = *last != work->from;
+    *last = edge.from = work->from;
     if (first || !once)
-        sp_facts_add_edge(work->image->input.facts,
-                          (sp_edge){work->from, to, (uint32_t)MIN(offset, SP_NO_OFFSET)});
+        sp_facts_add_edge(work->image->input.facts, edge);
     return first;
+}
+
+// For an edge that no bytes of the current item spell.
+static void add_indirect_edge(linker *work, sp_id to, sp_edge_kind kind, bool guessed) {
+    add_edge(work, (sp_edge){.to = to, .offset = SP_NO_OFFSET, .kind = kind, .guessed = guessed}, true);
 }
 
 static bool jump_table_entry(const sp_image *image, const sp_item *table, uint64_t offset, uint64_t *target) {
@@ -48,14 +54,18 @@ static void follow_jump_table(linker *work, sp_id id) {
     }
     for (uint64_t offset = 0; is_switch && offset < length; offset += 4)
         if (jump_table_entry(image, table, offset, &target))
-            add_edge(work, sp_image_item_at(image, target), SP_NO_OFFSET, true);
+            add_indirect_edge(work, sp_image_item_at(image, target), SP_EDGE_CASE, true);
 }
 
 static void link_references(linker *work, const sp_span *span) {
     for (uint32_t i = 0; i < span->reference_count; i++) {
         const sp_reference *reference = &span->references[i];
         sp_id to = sp_image_item_at(work->image, reference->to);
-        if (add_edge(work, to, reference->offset, true) && reference->kind == SP_REFERENCE_ADDRESS)
+        sp_edge edge = {.to = to,
+                        .offset = reference->offset,
+                        .kind = sp_edge_kind_of(reference),
+                        .guessed = reference->guessed};
+        if (add_edge(work, edge, true) && reference->kind == SP_REFERENCE_ADDRESS)
             follow_jump_table(work, to);
         if (reference->kind == SP_REFERENCE_ADDRESS)
             sp_image_find_near_misses(work->image, work->from, reference->to, work->near_misses);
@@ -68,10 +78,16 @@ static void link_pointers(linker *work, const sp_span *span, uint64_t end) {
         const sp_pointer *pointer = SP_IMAGE_AT(image, pointers, sp_pointer, work->next_pointer);
         if (pointer->at >= end)
             break;
-        if (pointer->at >= span->address)
-            add_edge(work, sp_image_item_at(image, pointer->to),
-                     pointer->width ? pointer->at - span->address : SP_NO_OFFSET,
-                     span->code || !pointer->width);
+        if (pointer->at < span->address)
+            continue;
+        sp_edge edge = {.to = sp_image_item_at(image, pointer->to),
+                        .offset = (uint32_t)MIN(pointer->at - span->address, SP_NO_OFFSET),
+                        .kind = span->code ? SP_EDGE_REFERENCE : SP_EDGE_POINTER,
+                        .guessed = pointer->guessed};
+        if (pointer->width > 0)
+            add_edge(work, edge, span->code);
+        else
+            add_indirect_edge(work, edge.to, SP_EDGE_UNWIND, false);
     }
 }
 
@@ -81,10 +97,12 @@ static void link_neighbour(linker *work, sp_id id) {
     const sp_span *span = SP_IMAGE_AT(image, spans, sp_span, id);
     const sp_region *region = SP_IMAGE_AT(image, regions, sp_region, span->region);
     bool has_next = id + 1 < image->spans->len && span[1].region == span->region;
-    if (has_next && (region->indivisible || (span[1].tied && span->padding == 0)))
-        add_edge(work, work->from + 1, SP_NO_OFFSET, true);
+    sp_edge_kind ring = region->object == SP_NONE ? SP_EDGE_SAME_LIST : SP_EDGE_SAME_SECTION;
+    if (has_next && span[1].tied && span->padding == 0)
+        add_indirect_edge(work, work->from + 1, SP_EDGE_ADJACENT, true);
     else if (region->indivisible)
-        add_edge(work, sp_image_item_at(image, region->address), SP_NO_OFFSET, true);
+        add_indirect_edge(work, has_next ? work->from + 1 : sp_image_item_at(image, region->address), ring,
+                          false);
 }
 
 // Compilers drop the static variables that nothing uses. So where no reference hits one, a near miss meant
@@ -92,7 +110,7 @@ static void link_neighbour(linker *work, sp_id id) {
 static void link_near_misses(const linker *work) {
     for (guint i = 0; i < work->near_misses->len; i++) {
         sp_edge edge = g_array_index(work->near_misses, sp_edge, i);
-        if (work->mentioned_by[edge.to - work->image->first_item] == 0)
+        if (work->mentioned_by[edge.to - work->image->first_item] == SP_NONE)
             sp_facts_add_edge(work->image->input.facts, edge);
     }
 }
@@ -102,13 +120,16 @@ static void link_near_misses(const linker *work) {
 static void link_false_splits(const linker *work) {
     const sp_image *image = work->image;
     for (sp_id id = 1; id < image->spans->len; id++)
-        if (SP_IMAGE_AT(image, spans, sp_span, id)->decoded && work->mentioned_by[id] == 0)
-            sp_facts_add_edge(image->input.facts,
-                              (sp_edge){image->first_item + id - 1, image->first_item + id, SP_NO_OFFSET});
+        if (SP_IMAGE_AT(image, spans, sp_span, id)->decoded && work->mentioned_by[id] == SP_NONE)
+            sp_facts_add_edge(image->input.facts, (sp_edge){.from = image->first_item + id - 1,
+                                                            .to = image->first_item + id,
+                                                            .offset = SP_NO_OFFSET,
+                                                            .kind = SP_EDGE_ADJACENT,
+                                                            .guessed = true});
 }
 
 void sp_image_make_edges(sp_image *image) {
-    g_autofree sp_id *mentioned_by = g_new0(sp_id, image->spans->len + image->imports->len);
+    g_autofree sp_id *mentioned_by = sp_ids_new(image->spans->len + image->imports->len);
     g_autoptr(GArray) near_misses = g_array_new(false, false, sizeof(sp_edge));
     linker work = {.image = image, .mentioned_by = mentioned_by, .near_misses = near_misses};
     for (sp_id id = 0; id < image->spans->len; id++) {

@@ -100,8 +100,10 @@ static uint64_t hash_contents(const sp_image *image, const sp_code *code, uint64
         const sp_pointer *pointer = SP_IMAGE_AT(image, pointers, sp_pointer, i);
         if (pointer->at - code->address >= size)
             break;
-        sp_reference reference = {pointer->to, (uint32_t)(pointer->at - code->address),
-                                  (uint8_t)pointer->width, SP_REFERENCE_ADDRESS};
+        sp_reference reference = {.to = pointer->to,
+                                  .offset = (uint32_t)(pointer->at - code->address),
+                                  .width = pointer->width,
+                                  .kind = SP_REFERENCE_ADDRESS};
         if (pointer->addend != 0)
             hash += sp_hash_mix(sp_hash_mix(2, reference.offset), (uint32_t)pointer->addend);
         if (pointer->width > 0)
@@ -175,13 +177,12 @@ static void examine_span(const sp_image *image, sp_id id, GArray *found, batch *
     uint64_t end = sp_image_span_end(image, id), size = span->open ? end - span->address : span->size;
     if (span->address + size < end)
         split_off_rest(image, span, end, work->splits);
-    sp_code code = sp_image_code(image, span->address, size, span->mode);
+    sp_code code = sp_image_code_of_span(image, id);
     if (!code.bytes)
         return;
-    code.open = span->open && !span->typed;
     g_array_set_size(found, 0);
     if (span->code && image->machine.decoder) {
-        image->machine.decoder(&code, found);
+        span->undecoded = (uint32_t)image->machine.decoder(&code, found);
         span->reference_count = keep_references(image, found, work);
     }
     if (span->code && span->open)
@@ -247,7 +248,7 @@ static void settle(sp_image *image, bool code, GArray *splits) {
     for (int count = 0; count < MOST_ROUNDS && (count == 0 || splits->len > 0); count++) {
         sp_image_split(image, splits);
         g_autoptr(GArray) batches = g_array_new(false, false, sizeof(batch));
-        round_of_work round = {image, code, batches};
+        round_of_work round = {.image = image, .code = code, .batches = batches};
         plan_batches(&round);
         sp_parallel_for(batches->len, examine_batch, &round);
         for (guint i = 0; i < batches->len; i++)

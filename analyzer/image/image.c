@@ -51,7 +51,12 @@ uint64_t sp_image_add_import(sp_image *image, const char *name) {
 }
 
 void sp_image_add_relocation(sp_image *image, uint64_t at, uint64_t to, unsigned width, int64_t addend) {
-    sp_pointer pointer = {at, to, (uint8_t)width, (int32_t)addend};
+    sp_pointer pointer = {.at = at, .to = to, .width = (uint8_t)width, .addend = (int32_t)addend};
+    g_array_append_val(image->pointers, pointer);
+}
+
+void sp_image_guess_pointer(sp_image *image, uint64_t at, uint64_t to, unsigned width) {
+    sp_pointer pointer = {.at = at, .to = to, .width = (uint8_t)width, .guessed = true};
     g_array_append_val(image->pointers, pointer);
 }
 
@@ -60,7 +65,7 @@ void sp_image_add_pointer(sp_image *image, uint64_t at, uint64_t to, unsigned wi
 }
 
 void sp_image_add_mode(sp_image *image, uint64_t address, sp_code_mode mode) {
-    sp_mode_change change = {address, mode};
+    sp_mode_change change = {.address = address, .mode = mode};
     g_array_append_val(image->modes, change);
 }
 
@@ -164,6 +169,14 @@ sp_code sp_image_code(const sp_image *image, uint64_t address, uint64_t size, sp
     return code;
 }
 
+sp_code sp_image_code_of_span(const sp_image *image, sp_id id) {
+    const sp_span *span = SP_IMAGE_AT(image, spans, sp_span, id);
+    uint64_t size = span->open ? sp_image_span_end(image, id) - span->address : span->size;
+    sp_code code = sp_image_code(image, span->address, size, span->mode);
+    code.open = span->open && !span->typed;
+    return code;
+}
+
 sp_id sp_image_item_at(const sp_image *image, uint64_t address) {
     const sp_region *region = sp_image_region_at(image, address);
     if (region && region->role != SP_REGION_ITEMS) {
@@ -184,5 +197,5 @@ sp_id sp_image_own_item_at(const sp_image *image, uint64_t address) {
 void sp_image_add_root(sp_image *image, uint64_t address, sp_root_kind kind, const char *name) {
     sp_id item = sp_image_item_at(image, address);
     if (item != SP_NONE)
-        sp_facts_add_root(image->input.facts, (sp_root){name, item, kind});
+        sp_facts_add_root(image->input.facts, (sp_root){.name = name, .item = item, .kind = kind});
 }

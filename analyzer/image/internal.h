@@ -18,6 +18,7 @@ sp_id sp_address_index_find(const sp_address_index *index, uint64_t address); //
 typedef struct {
     uint64_t at, to;
     uint8_t width;
+    bool guessed;
     int32_t addend;
 } sp_pointer;
 
@@ -34,7 +35,8 @@ typedef struct {
     uint64_t hash;
     const sp_reference *references;
     uint32_t reference_count;
-    sp_id symbol; // The one that names it, or SP_NONE.
+    uint32_t undecoded; // How many of its bytes the decoder did not understand.
+    sp_id symbol;       // The one that names it, or SP_NONE.
     sp_id region;
     uint8_t mode;      // An sp_code_mode.
     uint8_t padding;   // If it is open: how many of its last bytes are alignment.
@@ -70,6 +72,9 @@ struct sp_image {
 
 #define SP_IMAGE_AT(image, array, type, i) (&g_array_index((image)->array, type, i))
 
+// Adds a pointer that no table tells of.
+void sp_image_guess_pointer(sp_image *image, uint64_t at, uint64_t to, unsigned width);
+
 void sp_image_index_pointers(sp_image *image); // After adding some.
 
 // image.c: look-ups.
@@ -81,6 +86,7 @@ const char *sp_image_import_at(const sp_image *image, uint64_t address);
 uint64_t sp_image_follow(const sp_image *image, uint64_t address); // Through stubs and slots.
 uint64_t sp_image_span_end(const sp_image *image, sp_id span);
 sp_code sp_image_code(const sp_image *image, uint64_t address, uint64_t size, sp_code_mode mode);
+sp_code sp_image_code_of_span(const sp_image *image, sp_id span);
 
 // The passes, in order.
 void sp_image_name_classes(sp_image *image); // rtti.c
@@ -89,7 +95,13 @@ void sp_image_find_stubs(sp_image *image);   // stubs.c
 void sp_image_examine(sp_image *image);      // examine.c
 void sp_image_make_items(sp_image *image);   // items.c
 void sp_image_make_edges(sp_image *image);   // edges.c
+void sp_image_make_sites(sp_image *image);   // sites.c
 void sp_image_claim_stubs(sp_image *image);  // stubs.c
+
+static inline sp_edge_kind sp_edge_kind_of(const sp_reference *reference) {
+    bool is_branch = reference->kind == SP_REFERENCE_CALL || reference->kind == SP_REFERENCE_JUMP;
+    return is_branch ? SP_EDGE_CALL : SP_EDGE_ADDRESS;
+}
 
 // relative.c: tables of 32-bit offsets from their own start. The pointers are appended, and not indexed.
 void sp_image_find_relative_tables(sp_image *image);

@@ -71,6 +71,12 @@ static void make_item(sp_image *image, sp_id id, text_run *run) {
         region->kind == SP_KIND_CODE && region->data && !span->code ? SP_KIND_CONSTANTS : region->kind;
     sp_piece piece =
         sp_piece_of(sp_facts_add_item(image->input.facts, item), region->section, kind, region->measures);
+    sp_facts *facts = image->input.facts;
+    facts->binary.undecoded_bytes += span->undecoded;
+    if (image->input.request->needs & SP_NEED_CONTENTS && region->data) {
+        g_ptr_array_set_size(facts->contents, (int)facts->items->len);
+        facts->contents->pdata[piece.item] = (void *)(region->data + (span->address - region->address));
+    }
     uint64_t offset = region->offset + (span->address - region->address);
     sp_ledger_claim(image->input.ledger, piece, offset, item.size);
     piece.kind = SP_KIND_PADDING;

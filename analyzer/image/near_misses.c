@@ -30,7 +30,11 @@ void sp_image_find_near_misses(const sp_image *image, sp_id from, uint64_t addre
     const sp_id neighbours[] = {at_start ? holder - 1 : holder, holder + 1};
     for (size_t i = 0; i < G_N_ELEMENTS(neighbours); i++) {
         const sp_span *span = static_variable(image, neighbours[i]);
-        sp_edge edge = {from, image->first_item + neighbours[i], SP_NO_OFFSET};
+        sp_edge edge = {.from = from,
+                        .to = image->first_item + neighbours[i],
+                        .offset = SP_NO_OFFSET,
+                        .kind = SP_EDGE_ADDRESS,
+                        .guessed = true};
         if (!span || (address != span->address + span->size && span->address - address > LARGEST_BIAS))
             continue;
         bool ends_section = at_start && i == 0 && span[1].region != span->region;

@@ -60,6 +60,6 @@ void sp_image_find_relative_tables(sp_image *image) {
             continue;
         for (uint64_t offset = 0, target; offset < length; offset += 4)
             if (sp_image_relative_entry(image, span->address, offset, &target))
-                sp_image_add_pointer(image, span->address + offset, target, 4);
+                sp_image_guess_pointer(image, span->address + offset, target, 4);
     }
 }

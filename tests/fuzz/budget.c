@@ -20,7 +20,7 @@ static sp_profile *small_profile(uint64_t scale) {
                                            .source = SP_NONE});
         sp_facts_add_piece(facts, (sp_piece){size, id, section, SP_NONE, SP_KIND_DATA, SP_IN_ALL});
         if (id > 0)
-            sp_facts_add_edge(facts, (sp_edge){0, id, 8 * (id - 1)});
+            sp_facts_add_edge(facts, (sp_edge){.from = 0, .to = id, .offset = 8 * (id - 1)});
     }
     sp_facts_add_root(facts, (sp_root){names[0], 0, SP_ROOT_EXPORT});
     sp_facts_seal(facts);

@@ -19,7 +19,7 @@ static sp_facts *make_library(void) {
                              .source = SP_NONE,
                              .flags = id % 2 ? SP_ITEM_SIZE_INFERRED : SP_ITEM_FUNCTION | SP_ITEM_GLOBAL});
         sp_facts_add_piece(facts, (sp_piece){ITEM_BYTES, id, text, SP_NONE, SP_KIND_CODE, SP_IN_ALL});
-        sp_facts_add_edge(facts, (sp_edge){id, id * 7 % ITEMS, id * 8});
+        sp_facts_add_edge(facts, (sp_edge){.from = id, .to = id * 7 % ITEMS, .offset = id * 8});
     }
     sp_facts_add_piece(facts, (sp_piece){DEBUG_BYTES, SP_NONE, debug, SP_NONE, SP_KIND_DEBUG, SP_IN_FILE});
     sp_facts_seal(facts);

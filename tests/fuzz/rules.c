@@ -21,8 +21,8 @@ static sp_facts *sample_facts(void) {
                                            .flags = id ? SP_ITEM_FUNCTION : 0});
         sp_facts_add_piece(facts,
                            (sp_piece){.bytes = 64, .item = id, .origin = SP_NONE, .measures = SP_IN_ALL});
-        sp_facts_add_edge(facts, (sp_edge){0, id, 8 * id});
-        sp_facts_add_edge(facts, (sp_edge){id, (id + 2) % G_N_ELEMENTS(names), 0});
+        sp_facts_add_edge(facts, (sp_edge){.from = 0, .to = id, .offset = 8 * id});
+        sp_facts_add_edge(facts, (sp_edge){.from = id, .to = (id + 2) % G_N_ELEMENTS(names), .offset = 0});
     }
     sp_facts_add_root(facts, (sp_root){"table", 0, SP_ROOT_EXPORT});
     sp_facts_seal(facts);

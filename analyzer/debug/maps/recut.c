@@ -27,7 +27,13 @@ static void add_pieces_of(sp_facts *facts, sp_item item, const GArray *parts, gu
             continue;
         sp_id id = sp_facts_add_item(facts, head);
         if (is_named || *next == 0 || all[*next - 1].object == all[*next].object)
-            g_array_append_vals(joints, &(sp_edge){id, id + 1, SP_NO_OFFSET}, 1);
+            g_array_append_vals(joints,
+                                &(sp_edge){.from = id,
+                                           .to = id + 1,
+                                           .offset = SP_NO_OFFSET,
+                                           .kind = SP_EDGE_ADJACENT,
+                                           .guessed = true},
+                                1);
         item = (sp_item){.address = all[*next].address,
                          .size = item.size - head.size,
                          .section = item.section,

@@ -179,6 +179,23 @@ static void charge(const sp_elf_reader *reader, const sp_elf_section *section, c
                       entry->end - entry->start);
 }
 
+static void list(const sp_elf_reader *reader, const sp_elf_section *section, const relocation *entry) {
+    if (!(section->header.sh_flags & SHF_ALLOC))
+        return;
+    sp_facts_add_relocation(
+        reader->input->facts,
+        (sp_relocation){
+            .address = entry->at,
+            .addend = (int64_t)sp_sign_extend(entry->addend, 8 * reader->file->word),
+            .file_offset = reader->input->offset + section->header.sh_offset + entry->start,
+            .size = (uint32_t)(entry->end - entry->start),
+            .type = entry->type,
+            .symbol = (uint32_t)entry->symbol,
+            .section = section->id,
+            .packed = section->header.sh_type != SHT_REL && section->header.sh_type != SHT_RELA,
+        });
+}
+
 void sp_elf_describe_relocations(const sp_elf_reader *reader) {
     for_each(reader, describe);
 }
@@ -186,4 +203,6 @@ void sp_elf_describe_relocations(const sp_elf_reader *reader) {
 void sp_elf_charge_relocations(const sp_elf_reader *reader) {
     uint64_t relative_bytes = for_each(reader, charge);
     reader->input->facts->binary.relative_relocation_bytes = relative_bytes;
+    if (reader->input->request->needs & SP_NEED_SITES)
+        for_each(reader, list);
 }

@@ -183,6 +183,29 @@ static bool add_indexed(sp_facts *facts, const loader *work, GError **error) {
     return true;
 }
 
+// Format 1 does not say what an edge is. One that no bytes spell is a tie if it leads to the next item, or
+// back to where a chain of such ties began.
+static void infer_edge_kinds(sp_facts *facts) {
+    sp_edge_kind tie = sp_binary_is_linked(&facts->binary) ? SP_EDGE_ADJACENT : SP_EDGE_SAME_SECTION;
+    sp_id chain_start = SP_NONE, chain_end = SP_NONE;
+    for (sp_id i = 0; i < facts->edges->len; i++) {
+        sp_edge *edge = sp_facts_edge(facts, i);
+        edge->kind = SP_EDGE_REFERENCE;
+        edge->guessed = false;
+        if (edge->offset != SP_NO_OFFSET) {
+            if (!(sp_facts_item(facts, edge->from)->flags & SP_ITEM_FUNCTION))
+                edge->kind = SP_EDGE_POINTER;
+        } else if (edge->to == edge->from + 1) {
+            edge->kind = tie;
+            if (edge->from != chain_end)
+                chain_start = edge->from;
+            chain_end = edge->to;
+        } else if (edge->from == chain_end && edge->to == chain_start) {
+            edge->kind = tie;
+        }
+    }
+}
+
 static bool read_tables(const sp_input *input, const cJSON *header, GArray *lines, GError **error) {
     loader work = {.lines = &g_array_index(lines, file_line, 1)};
     if (!read_header(header, input->size, work.counts, error))
@@ -208,7 +231,10 @@ static bool read_tables(const sp_input *input, const cJSON *header, GArray *line
         if (strings)
             sp_facts_retain(input->facts, strings);
     }
-    return ok && add_indexed(input->facts, &work, error) && check_facts(input->facts, header, error);
+    if (!ok || !add_indexed(input->facts, &work, error) || !check_facts(input->facts, header, error))
+        return false;
+    infer_edge_kinds(input->facts);
+    return true;
 }
 
 bool sp_report_read(const sp_input *input, GError **error) {

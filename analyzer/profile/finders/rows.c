@@ -53,7 +53,7 @@ static uint32_t find_stride(const sp_facts *facts, const table *from) {
 }
 
 static void add_edge(cutter *cut, sp_id row, sp_id to, uint32_t offset) {
-    sp_edge edge = {row, to, offset};
+    sp_edge edge = {.from = row, .to = to, .offset = offset};
     g_array_append_val(cut->edges, edge);
 }
 

@@ -29,7 +29,7 @@ static sp_id add_function(sp_facts *facts, const char *name, uint64_t size, sp_i
 }
 
 static void add_edge(sp_facts *facts, sp_id from, sp_id to, uint32_t offset) {
-    sp_facts_add_edge(facts, (sp_edge){from, to, offset});
+    sp_facts_add_edge(facts, (sp_edge){.from = from, .to = to, .offset = offset});
 }
 
 static sp_id add_table(sp_facts *facts, uint32_t rows, sp_id object) {
