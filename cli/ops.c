@@ -11,13 +11,9 @@ enum { MODELS_NAMED = 5 };
 static const char *const *list_types(sp_table *table, sp_type_set types) {
     if (types & SP_TYPES_UNKNOWN)
         return NULL;
-    const char *names[SP_TYPE_COUNT];
-    size_t count = 0;
-    for (sp_type type = 0; type < SP_TYPE_COUNT; type++)
-        if (types & SP_TYPE_BIT(type))
-            names[count++] = sp_type_name(type);
-    qsort(names, count, sizeof *names, sp_compare_strings);
-    return sp_table_list(table, names, count);
+    sp_type_names list = sp_type_names_of(types);
+    qsort(list.names, list.count, sizeof *list.names, sp_compare_strings);
+    return sp_table_list(table, list.names, list.count);
 }
 
 static const char *const *list_opsets(sp_table *table, const GArray *opsets) {

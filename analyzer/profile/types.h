@@ -1,44 +1,52 @@
-// Tensor element types. The values are ONNX's element codes.
+// Tensor element types. A type is an interned name, such as "float32": its number holds for this run only,
+// and is no format's code. The common names are there from the start, and a reader adds any other that its
+// framework has, such as "qint8".
 #pragma once
 #include <stdint.h>
 
-#define SP_TYPES(X)                                                                                          \
-    X(FLOAT32, 1, "float32")                                                                                 \
-    X(UINT8, 2, "uint8")                                                                                     \
-    X(INT8, 3, "int8")                                                                                       \
-    X(UINT16, 4, "uint16")                                                                                   \
-    X(INT16, 5, "int16")                                                                                     \
-    X(INT32, 6, "int32")                                                                                     \
-    X(INT64, 7, "int64")                                                                                     \
-    X(STRING, 8, "string")                                                                                   \
-    X(BOOL, 9, "bool")                                                                                       \
-    X(FLOAT16, 10, "float16")                                                                                \
-    X(FLOAT64, 11, "float64")                                                                                \
-    X(UINT32, 12, "uint32")                                                                                  \
-    X(UINT64, 13, "uint64")                                                                                  \
-    X(COMPLEX64, 14, "complex64")                                                                            \
-    X(COMPLEX128, 15, "complex128")                                                                          \
-    X(BFLOAT16, 16, "bfloat16")                                                                              \
-    X(FLOAT8E4M3FN, 17, "float8e4m3fn")                                                                      \
-    X(FLOAT8E4M3FNUZ, 18, "float8e4m3fnuz")                                                                  \
-    X(FLOAT8E5M2, 19, "float8e5m2")                                                                          \
-    X(FLOAT8E5M2FNUZ, 20, "float8e5m2fnuz")                                                                  \
-    X(UINT4, 21, "uint4")                                                                                    \
-    X(INT4, 22, "int4")                                                                                      \
-    X(FLOAT4E2M1, 23, "float4e2m1")                                                                          \
-    X(FLOAT8E8M0, 24, "float8e8m0")                                                                          \
-    X(UINT2, 25, "uint2")                                                                                    \
-    X(INT2, 26, "int2")
+typedef uint32_t sp_type;
 
-#define SP_TYPE_ENUMERATOR(id, code, name) SP_TYPE_##id = (code),
-typedef enum { SP_TYPE_UNKNOWN, SP_TYPES(SP_TYPE_ENUMERATOR) SP_TYPE_COUNT } sp_type;
+// Those that the code itself speaks of.
+enum {
+    SP_TYPE_UNKNOWN,
+    SP_TYPE_FLOAT32,
+    SP_TYPE_UINT8,
+    SP_TYPE_INT8,
+    SP_TYPE_UINT16,
+    SP_TYPE_INT16,
+    SP_TYPE_INT32,
+    SP_TYPE_INT64,
+    SP_TYPE_STRING,
+    SP_TYPE_BOOL,
+    SP_TYPE_FLOAT16,
+    SP_TYPE_FLOAT64,
+    SP_TYPE_UINT32,
+    SP_TYPE_UINT64,
+    SP_TYPE_COMPLEX64,
+    SP_TYPE_COMPLEX128,
+    SP_TYPE_BFLOAT16,
+};
 
 // One bit for each sp_type.
 typedef uint64_t sp_type_set;
 #define SP_TYPE_BIT(type) (UINT64_C(1) << (type))
+enum { SP_MAX_TYPES = 64 };
 
-// NULL for SP_TYPE_UNKNOWN and for codes that are not listed above.
-const char *sp_type_name(sp_type type);
+// The type of this name, which is in lower case; it is added if it is new. Past SP_MAX_TYPES that gives
+// SP_TYPE_UNKNOWN, for which a build keeps every type. Not to be called while a profile is being built.
+sp_type sp_type_intern(const char *name);
 
 // SP_TYPE_UNKNOWN if there is no such type. Letter case does not matter.
 sp_type sp_type_from_name(const char *name);
+
+// NULL for SP_TYPE_UNKNOWN, and for a number that no type has.
+const char *sp_type_name(sp_type type);
+
+// The names of the types in a set, bar SP_TYPE_UNKNOWN, and then NULL.
+typedef struct {
+    const char *names[SP_MAX_TYPES];
+    unsigned count;
+} sp_type_names;
+
+#define SP_EVERY_TYPE UINT64_MAX
+sp_type_names sp_type_names_of(sp_type_set types);

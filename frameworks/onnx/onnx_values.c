@@ -20,7 +20,7 @@ static const char *const type_of_code[] = {
 sp_type_set sp_onnx_types_of_code(uint64_t code) {
     if (code == 0 || code >= G_N_ELEMENTS(type_of_code))
         return SP_TYPES_UNKNOWN;
-    return SP_TYPE_BIT(sp_type_from_name(type_of_code[code]));
+    return SP_TYPE_BIT(sp_type_intern(type_of_code[code]));
 }
 
 sp_type_set sp_onnx_read_type(sp_builder *builder, rt_pb_cursor type) {

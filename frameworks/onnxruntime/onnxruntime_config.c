@@ -46,7 +46,7 @@ sp_keep sp_ort_keep_of_use(const cJSON *table, const sp_use *use) {
 }
 
 static bool can_name(sp_type_set types) {
-    for (sp_type type = SP_TYPE_UNKNOWN; type < SP_TYPE_COUNT; type++)
+    for (sp_type type = SP_TYPE_UNKNOWN; type < SP_MAX_TYPES; type++)
         if ((types & SP_TYPE_BIT(type)) && !sp_ort_type_name(type))
             return false;
     return true;
@@ -125,9 +125,9 @@ static void append_names(GString *out, const char *const *names, size_t count) {
 
 // Appends "0": ["float", "int64_t"].
 static void append_tensor(GString *out, const char *tensor, sp_type_set types) {
-    const char *names[SP_TYPE_COUNT];
+    const char *names[SP_MAX_TYPES];
     size_t count = 0;
-    for (sp_type type = SP_TYPE_UNKNOWN; type < SP_TYPE_COUNT; type++)
+    for (sp_type type = SP_TYPE_UNKNOWN; type < SP_MAX_TYPES; type++)
         if (types & SP_TYPE_BIT(type))
             names[count++] = sp_ort_type_name(type);
     qsort(names, count, sizeof *names, sp_compare_strings);

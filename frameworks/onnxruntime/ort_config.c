@@ -46,7 +46,7 @@ const char *sp_ort_type_name(sp_type type) {
 static sp_type_set read_type(sp_lines *lines, const char *name) {
     for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
         if (g_strcmp0(spellings[i].spelling, name) == 0)
-            return SP_TYPE_BIT(sp_type_from_name(spellings[i].type));
+            return SP_TYPE_BIT(sp_type_intern(spellings[i].type));
     // Types that its kernels have and its converter does not write: packed ones, and maps.
     if (name && g_regex_match_simple("^(U?Int[24]x[24]|Float4E2M1x2|Float8E8M0|std::map<.*>)$", name, 0, 0))
         return SP_TYPES_UNKNOWN;

@@ -68,9 +68,6 @@ void sp_keeps_sort(sp_keeps *keeps) {
 }
 
 char *sp_types_text(sp_type_set types, const char *separator) {
-    GString *text = g_string_new(NULL);
-    for (sp_type type = SP_TYPE_UNKNOWN + 1; type < SP_TYPE_COUNT; type++)
-        if (types & SP_TYPE_BIT(type))
-            g_string_append_printf(text, "%s%s", text->len ? separator : "", sp_type_name(type));
-    return g_string_free(text, FALSE);
+    sp_type_names list = sp_type_names_of(types);
+    return g_strjoinv(separator, (char **)list.names);
 }

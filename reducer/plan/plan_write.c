@@ -19,11 +19,8 @@ static void add_texts(cJSON *object, const char *key, const GPtrArray *texts) {
 static cJSON *json_types(sp_type_set types) {
     if (types & SP_TYPES_UNKNOWN)
         return cJSON_CreateNull();
-    cJSON *array = cJSON_CreateArray();
-    for (sp_type type = SP_TYPE_UNKNOWN + 1; type < SP_TYPE_COUNT; type++)
-        if (types & SP_TYPE_BIT(type))
-            cJSON_AddItemToArray(array, cJSON_CreateString(sp_type_name(type)));
-    return array;
+    sp_type_names list = sp_type_names_of(types);
+    return cJSON_CreateStringArray(list.names, (int)list.count);
 }
 
 static void add_keeps(cJSON *root, const sp_keeps *keeps) {

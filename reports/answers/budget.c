@@ -60,12 +60,13 @@ static bool read_amount(const cJSON *entry, const char *key, sp_amount *amount, 
 
 // Kinds and types are closed sets, so a misspelling can be caught even where matching nothing is allowed.
 static bool check_spelling(sp_filter *filter, GError **error) {
-    const char *known[SP_TYPE_COUNT + SP_KIND_COUNT + 1] = {0};
+    const char *known[SP_MAX_TYPES + SP_KIND_COUNT + 1] = {0};
     size_t count = 0;
     for (sp_kind kind = 0; filter->dimension == SP_DIM_KIND && kind < SP_KIND_COUNT; kind++)
         known[count++] = sp_kind_name(kind);
-    for (sp_type type = SP_TYPE_UNKNOWN + 1; filter->dimension == SP_DIM_TYPE && type < SP_TYPE_COUNT; type++)
-        known[count++] = sp_type_name(type);
+    sp_type_names types = sp_type_names_of(filter->dimension == SP_DIM_TYPE ? SP_EVERY_TYPE : 0);
+    for (unsigned i = 0; i < types.count; i++)
+        known[count++] = types.names[i];
     if (!count || strpbrk(filter->glob, filter->dimension == SP_DIM_TYPE ? "*?[" : "*?"))
         return true;
     for (size_t i = 0; i < count; i++) {

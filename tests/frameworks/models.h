@@ -48,7 +48,7 @@ static inline sp_model *parse_text(const char *text, GError **error) {
 
 static inline void append_types(GString *line, sp_type_set types) {
     const char *separator = "";
-    for (sp_type type = 0; type < SP_TYPE_COUNT; type++)
+    for (sp_type type = 0; type < SP_MAX_TYPES; type++)
         if (types & SP_TYPE_BIT(type)) {
             g_string_append_printf(line, "%s%s", separator, type ? sp_type_name(type) : "?");
             separator = "|";

@@ -2,8 +2,8 @@
 // names do: an item's own, or else that of all its callers.
 #include "analyzer/profile/passes.h"
 
-// Labels below SP_TYPE_COUNT are the types themselves.
-enum { SHARED_BY_TYPES = SP_TYPE_COUNT };
+// Beside the types themselves, what an item may have.
+enum { SHARED_BY_TYPES = SP_MAX_TYPES };
 
 typedef struct {
     const sp_attribution *work;
@@ -48,7 +48,7 @@ static void read_registrations(const typing *job) {
 static sp_type inlined_type(const typing *job, const sp_piece *piece, uint8_t *of_origin) {
     const sp_facts *facts = job->work->facts;
     sp_id origin = piece->origin;
-    for (; origin != SP_NONE && of_origin[origin] == SP_TYPE_COUNT;
+    for (; origin != SP_NONE && of_origin[origin] == SP_MAX_TYPES;
          origin = sp_facts_origin(facts, origin)->caller) {
         const char *name = sp_facts_origin(facts, origin)->inlined;
         sp_type type = name ? type_in_name(job, name, piece->item) : SP_TYPE_UNKNOWN;
@@ -66,7 +66,7 @@ static sp_type inlined_type(const typing *job, const sp_piece *piece, uint8_t *o
 static sp_id type_of_piece(const typing *job, const sp_piece *piece, uint8_t *of_origin) {
     const sp_kernel *kernel = sp_inlined_kernel(job->work, piece);
     sp_id type = job->types[piece->item];
-    if (type < SP_TYPE_COUNT && !job->by_name[piece->item])
+    if (type < SP_MAX_TYPES && !job->by_name[piece->item])
         return type;
     if (kernel && kernel->registration.type)
         return kernel->registration.type;
@@ -85,15 +85,17 @@ void sp_label_types(sp_attribution *work, sp_labels *labels) {
     sp_parallel_runs(facts->items->len, read_names, &job);
     sp_spread(facts, types, by_name);
 
-    for (sp_type type = 0; type < SP_TYPE_COUNT; type++)
-        sp_labels_intern(labels, type ? sp_type_name(type) : SP_ROW_NO_TYPE);
-    sp_labels_intern(labels, "[shared by types]");
+    sp_id label_of_type[SHARED_BY_TYPES + 1];
+    for (sp_type type = 0; type < SP_MAX_TYPES; type++)
+        label_of_type[type] =
+            sp_labels_intern(labels, sp_type_name(type) ? sp_type_name(type) : SP_ROW_NO_TYPE);
+    label_of_type[SHARED_BY_TYPES] = sp_labels_intern(labels, "[shared by types]");
     g_autofree uint8_t *of_origin = g_malloc(facts->origins->len + 1);
-    memset(of_origin, SP_TYPE_COUNT, facts->origins->len);
+    memset(of_origin, SP_MAX_TYPES, facts->origins->len);
     for (sp_id id = 0; id < facts->pieces->len; id++) {
         const sp_piece *piece = sp_facts_piece(facts, id);
         labels->of_piece[id] = piece->item == SP_NONE
                                    ? sp_labels_intern(labels, sp_leftover_row(piece, SP_ROW_NO_TYPE))
-                                   : type_of_piece(&job, piece, of_origin);
+                                   : label_of_type[type_of_piece(&job, piece, of_origin)];
     }
 }

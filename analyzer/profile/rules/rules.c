@@ -234,10 +234,8 @@ static bool read_detect(sp_rules *rules, const cJSON *object, GError **error) {
 }
 
 static bool fail_on_type(const char *name, GError **error) {
-    const char *known[SP_TYPE_COUNT] = {0};
-    for (sp_type type = SP_TYPE_UNKNOWN + 1; type < SP_TYPE_COUNT; type++)
-        known[type - 1] = sp_type_name(type);
-    g_autofree char *hint = sp_spelling_hint(name, known);
+    sp_type_names known = sp_type_names_of(SP_EVERY_TYPE);
+    g_autofree char *hint = sp_spelling_hint(name, known.names);
     return sp_fail(error, "\"types\": unknown type \"%s\"%s", name, hint);
 }
 
