@@ -1,7 +1,7 @@
 #include "analyzer/analyzer.h"
 
 #include "analyzer/debug/link_inputs.h"
-#include "analyzer/formats/format.h"
+#include "analyzer/inputs/inputs.h"
 #include "analyzer/profile/attribute.h"
 #include "support/file.h"
 #include "support/progress.h"
@@ -28,24 +28,56 @@ static unsigned needs_of(const sp_request *request) {
     return needs;
 }
 
-sp_facts *sp_read_facts(const char *path, const sp_request *request, GError **error) {
+static bool apply_link_inputs(sp_parts *parts, const char *path, const sp_request *request, GError **error) {
+    for (unsigned i = 0; i < parts->len; i++)
+        if (sp_parts_at(parts, i)->is_binary &&
+            !sp_apply_link_inputs(sp_parts_at(parts, i)->facts, path, request, error))
+            return false;
+    return true;
+}
+
+sp_parts *sp_read_parts(const char *path, const sp_request *request, GError **error) {
     sp_progress("reading the file");
     g_autoptr(GBytes) bytes = sp_file_read(path, error);
     if (!bytes)
         return NULL;
     sp_request complete = *request;
     complete.needs = needs_of(request);
-    g_autoptr(sp_facts) facts = sp_format_read_bytes(bytes, path, &complete, error);
-    if (!facts) {
+    g_autoptr(sp_parts) parts = sp_read_input(bytes, path, &complete, error);
+    if (!parts) {
         g_prefix_error(error, "%s: ", path);
         return NULL;
     }
     // Most of the file will not be looked at again.
     sp_file_release(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-    return sp_apply_link_inputs(facts, path, request, error) ? g_steal_pointer(&facts) : NULL;
+    return apply_link_inputs(parts, path, request, error) ? g_steal_pointer(&parts) : NULL;
 }
 
-sp_profile *sp_read_profile(const char *path, const sp_request *request, GError **error) {
-    sp_facts *facts = sp_read_facts(path, request, error);
-    return facts ? sp_attribute(facts, path, request, error) : NULL;
+// Takes the facts of the parts that are binaries, or of those that are not.
+static bool attribute_parts(sp_parts *parts, bool binaries, const char *path, const sp_request *request,
+                            GPtrArray *profiles, GError **error) {
+    for (unsigned i = 0; i < parts->len; i++) {
+        sp_part *part = sp_parts_at(parts, i);
+        if (part->is_binary != binaries)
+            continue;
+        sp_profile *profile = sp_attribute(g_steal_pointer(&part->facts), path, request, error);
+        if (!profile)
+            return false;
+        g_ptr_array_add(profiles, profile);
+    }
+    return true;
+}
+
+sp_survey *sp_read_survey(const char *path, const sp_request *request, GError **error) {
+    g_autoptr(sp_parts) parts = sp_read_parts(path, request, error);
+    g_autoptr(GPtrArray) profiles = g_ptr_array_new_with_free_func((GDestroyNotify)sp_profile_free);
+    if (!parts || !attribute_parts(parts, true, path, request, profiles, error))
+        return NULL;
+    unsigned binary_count = profiles->len;
+    // The user's rules and API are about code.
+    if (!attribute_parts(parts, false, path, &(sp_request){.dimensions = request->dimensions}, profiles,
+                         error))
+        return NULL;
+    g_ptr_array_set_free_func(profiles, NULL);
+    return sp_survey_new(path, (sp_profile **)profiles->pdata, binary_count, profiles->len);
 }

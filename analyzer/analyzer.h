@@ -1,11 +1,13 @@
-// The analyzer's front door: file -> facts -> profile. Errors name the file.
+// The analyzer's front door: file -> the facts of each part -> a survey of their profiles. Errors name the
+// file.
 #pragma once
+#include "analyzer/facts/part.h"
 #include "analyzer/facts/request.h"
-#include "analyzer/profile/profile.h"
+#include "analyzer/profile/survey.h"
 #include "support/error.h"
 
-// Reads a binary or a saved report, with its debug info and link map. The facts are sealed.
-sp_facts *sp_read_facts(const char *path, const sp_request *request, GError **error);
+// Reads a binary, a container or a saved report, with its debug info and link map.
+sp_parts *sp_read_parts(const char *path, const sp_request *request, GError **error);
 
 // The same, attributed.
-sp_profile *sp_read_profile(const char *path, const sp_request *request, GError **error);
+sp_survey *sp_read_survey(const char *path, const sp_request *request, GError **error);

@@ -2,11 +2,11 @@
 #include "reducer/advice/advice.h"
 
 static int run(const sp_call *call, GError **error) {
-    g_autoptr(sp_profile) profile =
-        sp_call_profile(call, call->arguments[0], SP_ADVICE_DIMENSIONS, SP_ADVICE_NEEDS, error);
-    if (!profile)
+    g_autoptr(sp_survey) survey =
+        sp_call_survey(call, call->arguments[0], SP_ADVICE_DIMENSIONS, SP_ADVICE_NEEDS, error);
+    if (!survey)
         return SP_EXIT_ERROR;
-    g_autoptr(sp_table) table = sp_advise(profile);
+    g_autoptr(sp_table) table = sp_advise(survey);
     return sp_call_emit(call, table, error);
 }
 

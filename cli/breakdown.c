@@ -8,32 +8,43 @@
 #include "reports/answers/overview.h"
 #include "reports/text.h"
 
-static int emit(const sp_call *call, sp_table *table, GError **error) {
-    g_autoptr(cJSON) forecast = call->renderer->predicts ? sp_forecast(table->profile, table->dropped) : NULL;
+// A page forecasts for one binary. `plan` is for the models, or NULL.
+static cJSON *make_forecast(sp_table *table, const sp_plan *plan) {
+    const sp_profile *library = table->survey->main;
+    sp_cut cut = plan ? sp_plan_cut(plan) : (sp_cut){0};
+    g_autofree bool *dropped = plan ? sp_profile_dropped(library, &cut) : NULL;
+    cJSON *forecast = sp_forecast(library, dropped);
+    if (forecast && table->survey->binary_count > 1)
+        sp_table_note(table, "The size for a choice of ops is that of the %s slice.",
+                      library->facts->binary.cpu);
+    return forecast;
+}
+
+static int emit(const sp_call *call, sp_table *table, const sp_plan *plan, GError **error) {
+    g_autoptr(cJSON) forecast = call->renderer->predicts ? make_forecast(table, plan) : NULL;
     table->forecast = forecast;
     return sp_call_emit(call, table, error);
 }
 
 // Splits the rows by what a build that is reduced to the models would keep.
-static int emit_for_models(const sp_call *call, const sp_profile *profile, const sp_models *models,
+static int emit_for_models(const sp_call *call, const sp_survey *survey, const sp_models *models,
                            const sp_query *query, GError **error) {
-    if (!profile->op_count) {
-        const char *caveat = sp_profile_caveat(profile, SP_DIM_OP);
-        sp_set_error(error, "%s: has no ops to match a model with. %s", profile->path, caveat ? caveat : "");
+    if (!survey->op_count) {
+        const char *caveat = sp_profile_caveat(survey->main, SP_DIM_OP);
+        sp_set_error(error, "%s: has no ops to match a model with. %s", survey->path, caveat ? caveat : "");
         return SP_EXIT_ERROR;
     }
-    g_autoptr(sp_plan) plan = sp_plan_for_models(profile, models, error);
+    g_autoptr(sp_plan) plan = sp_plan_for_models(survey, models, error);
     if (!plan)
         return SP_EXIT_ERROR;
-    sp_cut cut = sp_plan_cut(plan);
-    g_autofree bool *dropped = sp_profile_dropped(profile, &cut);
-    g_autoptr(sp_table) table = sp_breakdown(profile, query, dropped);
+    g_autofree bool *dropped = sp_plan_dropped_pieces(plan);
+    g_autoptr(sp_table) table = sp_breakdown(survey, query, dropped);
     for (unsigned i = 0; i < plan->warnings->len; i++)
         sp_table_warn(table, "%s", (const char *)plan->warnings->pdata[i]);
     cJSON *missing = cJSON_AddArrayToObject(table->fields, "missing");
     for (unsigned i = 0; i < plan->missing->len; i++)
         cJSON_AddItemToArray(missing, cJSON_CreateString(g_array_index(plan->missing, sp_missing, i).op));
-    if (emit(call, table, error) != SP_EXIT_OK)
+    if (emit(call, table, plan, error) != SP_EXIT_OK)
         return SP_EXIT_ERROR;
     for (unsigned i = 0; i < plan->missing->len; i++)
         sp_terminal_message("", g_array_index(plan->missing, sp_missing, i).message);
@@ -46,7 +57,7 @@ static void append_flag(GString *flags, const char *name, const char *value) {
         g_string_append_printf(flags, " --%s %s", name, word);
 }
 
-static sp_table *make_overview(const sp_profile *profile, const sp_request *request) {
+static sp_table *make_overview(const sp_survey *survey, const sp_request *request) {
     g_autoptr(GString) flags = g_string_new(NULL);
     append_flag(flags, "debug-file", request->debug_file);
     append_flag(flags, "map", request->map);
@@ -55,14 +66,14 @@ static sp_table *make_overview(const sp_profile *profile, const sp_request *requ
         append_flag(flags, "libs", *path);
     for (const char *const *glob = request->api; glob && *glob; glob++)
         append_flag(flags, "api", *glob);
-    g_autofree char *advice = sp_advise_briefly(profile);
-    return sp_overview(profile, advice, flags->str);
+    g_autofree char *advice = sp_advise_briefly(survey);
+    return sp_overview(survey, advice, flags->str);
 }
 
-static sp_dimension default_dimension(const sp_query *query, const sp_profile *profile) {
+static sp_dimension default_dimension(const sp_query *query, const sp_survey *survey) {
     if (query->filter_count)
         return SP_DIM_SYMBOL;
-    return profile->op_count ? SP_DIM_OP : SP_DIM_KIND;
+    return survey->op_count ? SP_DIM_OP : SP_DIM_KIND;
 }
 
 static int run(const sp_call *call, GError **error) {
@@ -76,19 +87,19 @@ static int run(const sp_call *call, GError **error) {
     if (call->models && !models)
         return SP_EXIT_ERROR;
     dimensions |= models ? SP_PLAN_DIMENSIONS : 0;
-    g_autoptr(sp_profile) profile = sp_call_profile(call, call->arguments[0], dimensions, 0, error);
-    if (!profile || !sp_query_resolve(&query, profile, NULL, error))
+    g_autoptr(sp_survey) survey = sp_call_survey(call, call->arguments[0], dimensions, 0, error);
+    if (!survey || !sp_query_resolve(&query, survey, NULL, error))
         return SP_EXIT_ERROR;
     // In place of the overview, which is about what ships, a page opens on the same measure.
-    if (call->renderer->predicts && !query.depth && !call->has_row_flags && profile->op_count)
+    if (call->renderer->predicts && !query.depth && !call->has_row_flags && survey->op_count)
         query.measure = SP_MEASURE_SHIP;
     if (!query.depth)
-        query.by[query.depth++] = default_dimension(&query, profile);
+        query.by[query.depth++] = default_dimension(&query, survey);
     if (models)
-        return emit_for_models(call, profile, models, &query, error);
+        return emit_for_models(call, survey, models, &query, error);
     g_autoptr(sp_table) table =
-        is_overview ? make_overview(profile, &call->request) : sp_breakdown(profile, &query, NULL);
-    return emit(call, table, error);
+        is_overview ? make_overview(survey, &call->request) : sp_breakdown(survey, &query, NULL);
+    return emit(call, table, NULL, error);
 }
 
 const sp_command sp_breakdown_command = {

@@ -24,13 +24,13 @@ static bool write_draft(const sp_call *call, GError **error) {
     sp_file_protect(baseline_path);
     if (!sp_amount_parse(headroom ? headroom : "5%", &spare, error))
         return false;
-    g_autoptr(sp_profile) profile = sp_call_profile(call, call->arguments[0], SP_DRAFT_DIMENSIONS, 0, error);
-    if (!profile)
+    g_autoptr(sp_survey) survey = sp_call_survey(call, call->arguments[0], SP_DRAFT_DIMENSIONS, 0, error);
+    if (!survey)
         return false;
     path = path ? path : "-";
     if (!force && !sp_file_is_input(path) && sp_output_would_replace(path))
         return sp_fail(error, "%s: exists already; add --force to replace it", path);
-    g_autofree char *text = sp_budget_draft(profile, spare);
+    g_autofree char *text = sp_budget_draft(survey, spare);
     sp_terminal_stop_progress();
     if (!sp_output_write(path, text, strlen(text), error))
         return false;
@@ -59,13 +59,13 @@ static int run(const sp_call *call, GError **error) {
     if (!budget)
         return SP_EXIT_ERROR;
     unsigned dimensions = sp_budget_dimensions(budget);
-    g_autoptr(sp_profile) profile = sp_call_profile(call, call->arguments[0], dimensions, 0, error);
-    g_autoptr(sp_profile) baseline =
-        profile && baseline_path ? sp_call_old_profile(call, baseline_path, dimensions, 0, error) : NULL;
-    if (!profile || (baseline_path && !baseline))
+    g_autoptr(sp_survey) survey = sp_call_survey(call, call->arguments[0], dimensions, 0, error);
+    g_autoptr(sp_survey) baseline =
+        survey && baseline_path ? sp_call_old_survey(call, baseline_path, dimensions, 0, error) : NULL;
+    if (!survey || (baseline_path && !baseline))
         return SP_EXIT_ERROR;
     g_auto(sp_check_outcome) outcome = {0};
-    g_autoptr(sp_table) table = sp_check(profile, baseline, budget, &outcome);
+    g_autoptr(sp_table) table = sp_check(survey, baseline, budget, &outcome);
     bool judged_any = outcome.passes + outcome.failures > 0;
     if (judged_any && sp_call_emit(call, table, error) != SP_EXIT_OK)
         return SP_EXIT_ERROR;

@@ -6,25 +6,25 @@
 
 #include <errno.h>
 
-sp_profile *sp_call_profile(const sp_call *call, const char *path, unsigned dimensions, unsigned needs,
-                            GError **error) {
+sp_survey *sp_call_survey(const sp_call *call, const char *path, unsigned dimensions, unsigned needs,
+                          GError **error) {
     sp_request request = call->request;
     request.dimensions = dimensions | call->renderer->dimensions;
     if (request.api) // Its names are checked against the exports, which a breakdown by section does not read.
         request.dimensions |= SP_DIM_BIT(SP_DIM_SYMBOL);
     request.needs = needs;
-    sp_profile *profile = sp_read_profile(path, &request, error);
+    sp_survey *survey = sp_read_survey(path, &request, error);
     sp_progress("adding up");
-    return profile;
+    return survey;
 }
 
-sp_profile *sp_call_old_profile(const sp_call *call, const char *path, unsigned dimensions, unsigned needs,
-                                GError **error) {
+sp_survey *sp_call_old_survey(const sp_call *call, const char *path, unsigned dimensions, unsigned needs,
+                              GError **error) {
     sp_call for_old = *call;
     for_old.request.debug_file = for_old.request.map = NULL;
     for_old.request.libs = NULL;
     for_old.request.is_older_build = true;
-    return sp_call_profile(&for_old, path, dimensions, needs, error);
+    return sp_call_survey(&for_old, path, dimensions, needs, error);
 }
 
 // The whole answer is made first: its names point into the inputs, which must not have changed by its end.

@@ -2,10 +2,10 @@
 // page and shell completion all come from that definition. A command only wires steps together:
 //
 //     static int run(const sp_call *call, GError **error) {
-//         g_autoptr(sp_profile) profile = sp_call_profile(call, call->arguments[0], dimensions, 0, error);
-//         if (!profile)
+//         g_autoptr(sp_survey) survey = sp_call_survey(call, call->arguments[0], dimensions, 0, error);
+//         if (!survey)
 //             return SP_EXIT_ERROR;
-//         g_autoptr(sp_table) table = sp_something(profile);
+//         g_autoptr(sp_table) table = sp_something(survey);
 //         return sp_call_emit(call, table, error);
 //     }
 #pragma once
@@ -63,12 +63,12 @@ extern const sp_command sp_breakdown_command, sp_diff_command, sp_check_command,
 
 // Reads a binary or a saved report under the common flags. `dimensions` are SP_DIM_BITs, to which those of
 // the renderer are added, and `needs` are SP_NEED_*.
-sp_profile *sp_call_profile(const sp_call *call, const char *path, unsigned dimensions, unsigned needs,
-                            GError **error);
+sp_survey *sp_call_survey(const sp_call *call, const char *path, unsigned dimensions, unsigned needs,
+                          GError **error);
 
 // The same for the older of two builds, to which --debug-file, --map and --libs do not belong.
-sp_profile *sp_call_old_profile(const sp_call *call, const char *path, unsigned dimensions, unsigned needs,
-                                GError **error);
+sp_survey *sp_call_old_survey(const sp_call *call, const char *path, unsigned dimensions, unsigned needs,
+                              GError **error);
 
 // Prints the table's warnings to stderr, and the table in the chosen format to stdout or, all at once, to
 // the file of -o. Returns SP_EXIT_OK or SP_EXIT_ERROR.

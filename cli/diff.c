@@ -1,8 +1,8 @@
 #include "reports/answers/diff.h"
 #include "cli/command.h"
 
-static sp_dimension default_dimension(const sp_profile *old, const sp_profile *new) {
-    if (new->facts->binary.type == SP_BINARY_ARCHIVE)
+static sp_dimension default_dimension(const sp_survey *old, const sp_survey *new) {
+    if (new->main->facts->binary.type == SP_BINARY_ARCHIVE)
         return SP_DIM_KIND; // Most of a static library is not code, and that is the first thing to know.
     if (sp_check_comparable(old, new, SP_DIM_BIT(SP_DIM_OP), NULL))
         return SP_DIM_OP;
@@ -14,11 +14,11 @@ static int run(const sp_call *call, GError **error) {
     unsigned dimensions = sp_query_dimensions(&query);
     if (!query.depth)
         dimensions |= SP_DIM_BIT(SP_DIM_OP) | SP_DIM_BIT(SP_DIM_KIND) | SP_DIM_BIT(SP_DIM_SYMBOL);
-    g_autoptr(sp_profile) old =
-        sp_call_old_profile(call, call->arguments[0], dimensions, SP_NEED_SOURCES, error);
+    g_autoptr(sp_survey) old =
+        sp_call_old_survey(call, call->arguments[0], dimensions, SP_NEED_SOURCES, error);
     if (!old)
         return SP_EXIT_ERROR;
-    g_autoptr(sp_profile) new = sp_call_profile(call, call->arguments[1], dimensions, SP_NEED_SOURCES, error);
+    g_autoptr(sp_survey) new = sp_call_survey(call, call->arguments[1], dimensions, SP_NEED_SOURCES, error);
     if (!new)
         return SP_EXIT_ERROR;
     if (!query.depth)

@@ -47,19 +47,22 @@ static int carry_out(const sp_call *call, const sp_goal *goal, GError **error) {
 }
 
 // Target link predicts from the library as it is, with every export, down to those that --api names.
-static sp_profile *read_library(const sp_call *call, bool **api_roots, GError **error) {
+static sp_survey *read_library(const sp_call *call, bool **api_roots, GError **error) {
     sp_call whole = *call;
     if (!call->models) {
-        g_autoptr(sp_profile) narrowed = sp_call_profile(call, call->arguments[0], 0, SP_NEED_ITEMS, error);
+        g_autoptr(sp_survey) narrowed = sp_call_survey(call, call->arguments[0], 0, SP_NEED_ITEMS, error);
         if (!narrowed)
             return NULL;
-        *api_roots = g_new(bool, narrowed->facts->roots->len + 1);
-        for (sp_id root = 0; root < narrowed->facts->roots->len; root++)
-            (*api_roots)[root] = sp_profile_root_counts(narrowed, root);
+        GArray *counting = g_array_new(true, false, sizeof(bool));
+        for (unsigned i = 0; i < narrowed->binary_count; i++)
+            for (sp_id root = 0; root < narrowed->profiles[i]->facts->roots->len; root++)
+                g_array_append_vals(counting, &(bool){sp_profile_root_counts(narrowed->profiles[i], root)},
+                                    1);
+        *api_roots = (bool *)g_array_free(counting, false);
         static const char *const everything[] = {"*", NULL};
         whole.request.api = everything;
     }
-    return sp_call_profile(&whole, call->arguments[0], SP_PLAN_DIMENSIONS, 0, error);
+    return sp_call_survey(&whole, call->arguments[0], SP_PLAN_DIMENSIONS, 0, error);
 }
 
 static int run(const sp_call *call, GError **error) {
@@ -73,11 +76,11 @@ static int run(const sp_call *call, GError **error) {
         return SP_EXIT_ERROR;
     const char *path = call->arguments[0];
     g_autofree bool *api_roots = NULL;
-    g_autoptr(sp_profile) library = path ? read_library(call, &api_roots, error) : NULL;
+    g_autoptr(sp_survey) library = path ? read_library(call, &api_roots, error) : NULL;
     if (path && !library)
         return SP_EXIT_ERROR;
     sp_goal goal = {.target = target,
-                    .library = library,
+                    .input = library,
                     .models = models,
                     .api = call->request.api,
                     .api_roots = api_roots,

@@ -7,9 +7,9 @@
 
 static char *report_path;
 
-static bool write_report(const sp_facts *facts, GError **error) {
+static bool write_report(const sp_parts *parts, GError **error) {
     sp_progress("writing the report");
-    g_autoptr(GBytes) text = g_string_free_to_bytes(sp_report_write(facts));
+    g_autoptr(GBytes) text = g_string_free_to_bytes(sp_report_write(parts));
     g_autoptr(GBytes) report = g_str_has_suffix(report_path, ".gz") ? sp_gzip_pack(text) : g_bytes_ref(text);
     sp_terminal_stop_progress();
     return sp_output_write(report_path, g_bytes_get_data(report, NULL), g_bytes_get_size(report), error);
@@ -22,13 +22,17 @@ static int run(const sp_call *call, GError **error) {
     }
     sp_request request = call->request;
     request.needs = SP_NEED_ALL;
-    g_autoptr(sp_facts) facts = sp_read_facts(call->arguments[0], &request, error);
-    if (!facts || !write_report(facts, error))
+    g_autoptr(sp_parts) parts = sp_read_parts(call->arguments[0], &request, error);
+    if (!parts || !write_report(parts, error))
         return SP_EXIT_ERROR;
     if (request.rules || request.api)
         sp_warn("a report does not hold --rules or --api; give them to the commands that read it");
-    for (unsigned i = 0; i < facts->binary.warnings.count; i++)
-        sp_warn("%s", facts->binary.warnings.texts[i]);
+    sp_text_set warnings = {0};
+    for (unsigned i = 0; i < parts->len; i++)
+        sp_text_set_add_all(&warnings, &sp_parts_at(parts, i)->facts->binary.warnings);
+    for (unsigned i = 0; i < warnings.count; i++)
+        sp_warn("%s", warnings.texts[i]);
+    sp_text_set_clear(&warnings);
     return SP_EXIT_OK;
 }
 

@@ -22,10 +22,10 @@ static int run(const sp_call *call, GError **error) {
         return SP_EXIT_ERROR;
     }
     const sp_filter *subject = &query.filters[0];
-    g_autoptr(sp_profile) profile =
-        sp_call_profile(call, call->arguments[0], sp_why_dimensions(subject), 0, error);
+    g_autoptr(sp_survey) survey =
+        sp_call_survey(call, call->arguments[0], sp_why_dimensions(subject), 0, error);
     unsigned most = chain_count == 0 ? MOST_CHAINS : MIN((unsigned)chain_count, MOST_CHAINS);
-    g_autoptr(sp_table) table = profile ? sp_why(profile, subject, most, error) : NULL;
+    g_autoptr(sp_table) table = survey ? sp_why(survey, subject, most, error) : NULL;
     return table ? sp_call_emit(call, table, error) : SP_EXIT_ERROR;
 }
 

@@ -1,6 +1,6 @@
 #include "reports/table.h"
 
-#include "analyzer/profile/confidence.h"
+#include "analyzer/profile/survey.h"
 #include "reports/text.h"
 
 #include <inttypes.h>
@@ -99,14 +99,16 @@ void sp_table_warn(sp_table *table, const char *format, ...) {
         g_ptr_array_add(table->warnings, g_steal_pointer(&text));
 }
 
-void sp_table_set_profile(sp_table *table, const sp_profile *profile) {
-    // A table that is given a second profile compares the two.
+void sp_table_set_survey(sp_table *table, const sp_survey *survey) {
+    // A table that is given a second survey compares the two.
     cJSON_DeleteItemFromObject(table->fields, "confidence");
-    cJSON_AddItemToObject(table->fields, "confidence", sp_confidence_json(profile, table->profile));
-    table->profile = profile;
-    const sp_text_set *warnings = &profile->facts->binary.warnings;
-    for (unsigned i = 0; i < warnings->count; i++)
-        sp_table_warn(table, "%s: %s", profile->path, warnings->texts[i]);
+    cJSON_AddItemToObject(table->fields, "confidence", sp_survey_confidence_json(survey, table->survey));
+    table->survey = survey;
+    for (unsigned i = 0; i < survey->binary_count; i++) {
+        const sp_text_set *warnings = &survey->profiles[i]->facts->binary.warnings;
+        for (unsigned k = 0; k < warnings->count; k++)
+            sp_table_warn(table, "%s: %s", survey->path, warnings->texts[k]);
+    }
 }
 
 void sp_json_add_integer(cJSON *object, const char *key, int64_t value) {

@@ -9,7 +9,7 @@
 //
 // In JSON that is {"format": 1, FIELDS..., "ops": [{"op": "Conv", "bytes": 4096}], "warnings": []}.
 #pragma once
-#include "analyzer/profile/profile.h"
+#include "analyzer/profile/survey.h"
 #include "support/json.h"
 
 typedef enum {
@@ -87,9 +87,9 @@ struct sp_table {
     bool is_panel; // A small part, which a terminal may put beside the next one.
 
     // What the answer is about, for renderers that show more than the rows. Borrowed; either may be NULL.
-    const sp_profile *profile, *old_profile;
+    const sp_survey *survey, *old_survey;
     const struct sp_query *query; // Of a breakdown or a diff; else NULL.
-    const bool *dropped;          // The items that the models do not need, if any were given.
+    const bool *dropped;          // For each piece, whether the models, if any, can do without it.
     cJSON *forecast;              // See reducer/plan/forecast.h.
 
     GPtrArray *storage;
@@ -126,8 +126,8 @@ const char *const *sp_table_list(sp_table *table, const char *const *texts, size
 #define sp_table_note(table, ...) g_ptr_array_add((table)->notes, g_strdup_printf(__VA_ARGS__))
 void sp_table_warn(sp_table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-// Makes `profile` the table's subject, and takes over its warnings.
-void sp_table_set_profile(sp_table *table, const sp_profile *profile);
+// Makes `survey` the table's subject, and takes over its warnings.
+void sp_table_set_survey(sp_table *table, const sp_survey *survey);
 
 // Adds an exact integer to a JSON object, such as the table's fields. cJSON's own numbers are doubles.
 void sp_json_add_integer(cJSON *object, const char *key, int64_t value);

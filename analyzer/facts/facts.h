@@ -43,6 +43,10 @@ typedef struct {
     int64_t file, ship, vm; // Signed, so that a change is a size too.
 } sp_sizes;
 
+static inline sp_sizes sp_sizes_plus(sp_sizes a, sp_sizes b) {
+    return (sp_sizes){.file = a.file + b.file, .ship = a.ship + b.ship, .vm = a.vm + b.vm};
+}
+
 // A section of a linked file, or an output section of the link that an archive stands for. Bytes outside
 // every section get one with a bracketed name, such as "[ELF headers]".
 typedef struct {

@@ -1,4 +1,4 @@
-// A format is one file of code and one row in format.c.
+// A format is one file of code and one row in inputs/binary.c.
 #pragma once
 #include "analyzer/facts/request.h"
 #include "analyzer/image/ledger.h"
@@ -20,9 +20,3 @@ typedef struct {
     // Adds to the input's facts and claims its bytes. An error gives the cause, without the file's name.
     bool (*read)(const sp_input *input, GError **error);
 } sp_format;
-
-// Reads the input with the format that recognizes it, or says what the bytes are instead.
-bool sp_format_read(const sp_input *input, GError **error);
-
-// The sealed facts of a file's contents.
-sp_facts *sp_format_read_bytes(GBytes *file, const char *path, const sp_request *request, GError **error);

@@ -87,23 +87,6 @@ const char *sp_confidence_name(sp_confidence confidence) {
     return names[confidence];
 }
 
-cJSON *sp_confidence_json(const sp_profile *profile, const sp_profile *other) {
-    static const char *const keys[SP_TOPIC_COUNT] = {
-        [SP_TOPIC_REFERENCES] = "references",
-        [SP_TOPIC_OP] = "op",
-        [SP_TOPIC_TYPE] = "type",
-        [SP_TOPIC_MODULE] = "module",
-    };
-    cJSON *object = cJSON_CreateObject();
-    for (sp_topic topic = 0; topic < SP_TOPIC_COUNT; topic++) {
-        sp_confidence confidence = profile ? sp_profile_verdict(profile, topic).confidence : SP_UNKNOWN;
-        if (other)
-            confidence = MIN(confidence, sp_profile_verdict(other, topic).confidence);
-        cJSON_AddStringToObject(object, keys[topic], sp_confidence_name(confidence));
-    }
-    return object;
-}
-
 // ---- Claims
 
 static const char *reason_if_unknown(const sp_profile *profile, sp_topic topic) {

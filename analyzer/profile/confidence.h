@@ -6,8 +6,6 @@
 #pragma once
 #include "analyzer/profile/profile.h"
 
-#include <cJSON.h>
-
 typedef enum { SP_UNKNOWN, SP_ESTIMATED, SP_EXACT } sp_confidence;
 
 typedef enum { SP_TOPIC_REFERENCES, SP_TOPIC_OP, SP_TOPIC_TYPE, SP_TOPIC_MODULE, SP_TOPIC_COUNT } sp_topic;
@@ -21,10 +19,6 @@ sp_verdict sp_profile_verdict(const sp_profile *profile, sp_topic topic);
 
 // "unknown", "estimated" or "exact".
 const char *sp_confidence_name(sp_confidence confidence);
-
-// The value of the key "confidence" in an answer about one profile or two: for each topic, the lower of
-// theirs. `other` may be NULL. Without a profile, all is unknown.
-cJSON *sp_confidence_json(const sp_profile *profile, const sp_profile *other);
 
 typedef enum {
     SP_CLAIM_UNREACHABLE, // What the roots do not reach is dead.

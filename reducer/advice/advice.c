@@ -75,13 +75,43 @@ static int largest_first(const void *left, const void *right) {
     return a->advice.saves > b->advice.saves ? -1 : a->advice.saves < b->advice.saves;
 }
 
-static GArray *collect(const sp_advisee *subject, bool only_quick) {
+static int64_t add_known(int64_t a, int64_t b) {
+    return a == SP_NO_NUMBER || b == SP_NO_NUMBER ? SP_NO_NUMBER : a + b;
+}
+
+static bool is_same_advice(const entry *a, const entry *b) {
+    return a->id == b->id && g_strcmp0(a->advice.compile, b->advice.compile) == 0 &&
+           g_strcmp0(a->advice.link, b->advice.link) == 0 && g_strcmp0(a->advice.other, b->advice.other) == 0;
+}
+
+// One change to the build serves all of its binaries, so the same advice for several is one entry.
+static void add_entry(GArray *entries, const entry *found, sp_table *texts) {
+    for (guint i = 0; i < entries->len; i++) {
+        entry *known = &g_array_index(entries, entry, i);
+        if (!is_same_advice(known, found))
+            continue;
+        known->advice.saves = add_known(known->advice.saves, found->advice.saves);
+        known->advice.adds = add_known(known->advice.adds, found->advice.adds);
+        known->advice.is_estimate |= found->advice.is_estimate;
+        known->advice.found = sp_table_printf(texts, "%s; %s", known->advice.found, found->advice.found);
+        return;
+    }
+    g_array_append_vals(entries, found, 1);
+}
+
+static GArray *collect(const sp_survey *survey, sp_table *texts, bool only_quick) {
     GArray *entries = g_array_new(false, false, sizeof(entry));
-    for (size_t i = 0; i < G_N_ELEMENTS(advisers); i++) {
-        entry found = {advisers[i].id, {.saves = SP_NO_NUMBER, .adds = SP_NO_NUMBER}};
-        if ((advisers[i].is_quick || !only_quick) && advisers[i].advise(subject, &found.advice) &&
-            (found.advice.saves == SP_NO_NUMBER || found.advice.saves >= SP_LEAST_SAVING))
-            g_array_append_val(entries, found);
+    for (unsigned binary = 0; binary < survey->binary_count; binary++) {
+        sp_advisee subject = subject_of(survey->profiles[binary], texts);
+        for (size_t i = 0; i < G_N_ELEMENTS(advisers); i++) {
+            entry found = {advisers[i].id, {.saves = SP_NO_NUMBER, .adds = SP_NO_NUMBER}};
+            if ((only_quick && !advisers[i].is_quick) || !advisers[i].advise(&subject, &found.advice) ||
+                (found.advice.saves != SP_NO_NUMBER && found.advice.saves < SP_LEAST_SAVING))
+                continue;
+            if (survey->binary_count > 1)
+                found.advice.found = sp_table_printf(texts, "%s for %s", found.advice.found, subject.arch);
+            add_entry(entries, &found, texts);
+        }
     }
     g_array_sort(entries, largest_first);
     return entries;
@@ -153,8 +183,7 @@ enum {
     COLUMN_COUNT
 };
 
-static void add_row(const sp_advisee *subject, const entry *found) {
-    sp_table *table = subject->table;
+static void add_row(sp_table *table, const entry *found) {
     const sp_advice *advice = &found->advice;
     static const char *const no_names[] = {NULL};
     sp_cell *row = sp_table_add_row(table, 0);
@@ -163,8 +192,8 @@ static void add_row(const sp_advisee *subject, const entry *found) {
     row[ADDS].number = advice->adds;
     bool has_number = advice->saves != SP_NO_NUMBER || advice->adds != SP_NO_NUMBER;
     if (advice->saves != SP_NO_NUMBER)
-        row[SHARE].number = sp_ratio(advice->saves, advice->once_linked ? subject->profile->total.ship
-                                                                        : subject->profile->total.file);
+        row[SHARE].number = sp_ratio(advice->saves, advice->once_linked ? table->survey->total.ship
+                                                                        : table->survey->total.file);
     row[MEASURE].text = !has_number ? NULL : advice->once_linked ? "ship" : "file";
     row[BASIS].text = !has_number ? NULL : advice->is_estimate ? "estimated" : "measured";
     row[FOUND].text = advice->found;
@@ -203,7 +232,7 @@ static void say_what_was_not_checked(const sp_advisee *subject) {
                                       "build with -g or -frecord-gcc-switches.");
 }
 
-sp_table *sp_advise(const sp_profile *profile) {
+sp_table *sp_advise(const sp_survey *survey) {
     static const sp_column columns[COLUMN_COUNT] = {
         [ID] = {"id", "ADVICE", SP_COLUMN_TEXT},       [SAVES] = {"saves_bytes", "SAVES", SP_COLUMN_BYTES},
         [SHARE] = {NULL, "SHARE", SP_COLUMN_SHARE},    [ADDS] = {"adds_bytes", NULL, SP_COLUMN_BYTES},
@@ -214,29 +243,28 @@ sp_table *sp_advise(const sp_profile *profile) {
         [COST] = {"cost", NULL, SP_COLUMN_TEXT},       [NAMES] = {"names", NULL, SP_COLUMN_TEXTS},
     };
     sp_table *table = sp_table_new("advice", columns, COLUMN_COUNT);
-    sp_table_set_profile(table, profile);
-    cJSON_AddStringToObject(table->fields, "file", profile->path);
-    table->title = sp_table_printf(table, "What flags would save in %s (%s)", profile->path,
-                                   sp_table_bytes(table, profile->total.file));
-    sp_advisee subject = subject_of(profile, table);
-    g_autoptr(GArray) entries = collect(&subject, false);
+    sp_table_set_survey(table, survey);
+    cJSON_AddStringToObject(table->fields, "file", survey->path);
+    table->title = sp_table_printf(table, "What flags would save in %s (%s)", survey->path,
+                                   sp_table_bytes(table, survey->total.file));
+    sp_advisee subject = subject_of(survey->main, table);
+    g_autoptr(GArray) entries = collect(survey, table, false);
     if (entries->len == 0)
         sp_table_summarize(table, "Nothing: the file already follows all the advice that applies to it.");
     if (entries->len > 1)
         sp_table_note(table, "Each saving is for that advice alone. They overlap, so do not add them up.");
     say_what_was_not_checked(&subject);
     for (guint i = 0; i < entries->len; i++) {
-        add_row(&subject, &g_array_index(entries, entry, i));
+        add_row(table, &g_array_index(entries, entry, i));
         explain(table, &g_array_index(entries, entry, i));
     }
     return table;
 }
 
-char *sp_advise_briefly(const sp_profile *profile) {
+char *sp_advise_briefly(const sp_survey *survey) {
     static const sp_column unused = {NULL, NULL, SP_COLUMN_TEXT};
     g_autoptr(sp_table) texts = sp_table_new(NULL, &unused, 1);
-    sp_advisee subject = subject_of(profile, texts);
-    g_autoptr(GArray) entries = collect(&subject, true);
+    g_autoptr(GArray) entries = collect(survey, texts, true);
     if (entries->len == 0)
         return NULL;
     const sp_advice *best = &g_array_index(entries, entry, 0).advice;

@@ -21,6 +21,7 @@ sp_plan *sp_plan_start(const sp_goal *goal, const sp_target *target) {
                       .notes = g_ptr_array_new(),
                       .warnings = g_ptr_array_new(),
                       .files = g_ptr_array_new_with_free_func(free_file),
+                      .siblings = g_ptr_array_new_with_free_func((GDestroyNotify)sp_plan_free),
                       .details = cJSON_CreateObject(),
                       .strings = g_string_chunk_new(1024)};
     if (goal->library) {
@@ -42,6 +43,7 @@ void sp_plan_free(sp_plan *plan) {
     g_ptr_array_unref(plan->notes);
     g_ptr_array_unref(plan->warnings);
     g_ptr_array_unref(plan->files);
+    g_ptr_array_unref(plan->siblings);
     cJSON_Delete(plan->details);
     g_free(plan->cut_registrations);
     g_free(plan->cut_items);
@@ -129,9 +131,83 @@ static sp_plan *make_plan(const sp_goal *goal, const sp_target *target, GError *
     return g_steal_pointer(&plan);
 }
 
+static sp_goal goal_for_binary(const sp_goal *goal, const sp_profile *binary) {
+    sp_goal own = *goal;
+    own.library = binary;
+    for (unsigned i = 0; own.api_roots && goal->input->profiles[i] != binary; i++)
+        own.api_roots += goal->input->profiles[i]->facts->roots->len;
+    return own;
+}
+
+static bool lacks(const sp_plan *plan, const char *op) {
+    for (unsigned i = 0; i < plan->missing->len; i++)
+        if (g_str_equal(g_array_index(plan->missing, sp_missing, i).op, op))
+            return true;
+    return false;
+}
+
+static void add_sibling(sp_plan *plan, sp_plan *sibling, const char *name) {
+    g_ptr_array_add(plan->siblings, sibling);
+    for (unsigned i = 0; i < sibling->missing->len; i++) {
+        sp_missing missing = g_array_index(sibling->missing, sp_missing, i);
+        missing.message =
+            sp_plan_text(plan, "%s (%s)", missing.message, sibling->goal.library->facts->binary.cpu);
+        if (!lacks(plan, missing.op))
+            g_array_append_val(plan->missing, missing);
+    }
+    if (plan->has_prediction && !sibling->has_prediction)
+        sp_plan_add(plan, notes, "No prediction for %s: %s.", name, obstacle_to_prediction(sibling));
+    plan->has_prediction &= sibling->has_prediction;
+    plan->predicted_ship_bytes += sibling->predicted_ship_bytes;
+    for (unsigned i = 0; i < MIN(plan->files->len, sibling->files->len); i++) {
+        const sp_plan_file *file = plan->files->pdata[i], *other = sibling->files->pdata[i];
+        if (!g_string_equal(file->text, other->text))
+            sp_plan_add(plan, warnings, "%s needs another %s; plan for it alone, after lipo -thin", name,
+                        file->name);
+    }
+}
+
+static sp_plan *make_plans(const sp_goal *goal, const sp_target *target, GError **error) {
+    const sp_survey *input = goal->input;
+    sp_goal for_main = input ? goal_for_binary(goal, input->main) : *goal;
+    g_autoptr(sp_plan) plan = make_plan(&for_main, target, error);
+    for (unsigned i = 0; plan && input && i < input->count; i++) {
+        if (i >= input->binary_count) {
+            plan->predicted_ship_bytes += input->profiles[i]->total.ship;
+        } else if (input->profiles[i] != input->main) {
+            sp_goal own = goal_for_binary(goal, input->profiles[i]);
+            sp_plan *sibling = make_plan(&own, target, error);
+            if (!sibling)
+                return NULL;
+            g_autofree char *name = sp_survey_name(input, i);
+            add_sibling(plan, sibling, name);
+        }
+    }
+    return g_steal_pointer(&plan);
+}
+
 sp_plan *sp_plan_new(const sp_goal *goal, GError **error) {
-    const sp_target *target = sp_target_choose(goal, error);
-    return target ? make_plan(goal, target, error) : NULL;
+    sp_goal complete = *goal;
+    complete.library = goal->input ? goal->input->main : NULL;
+    const sp_target *target = sp_target_choose(&complete, error);
+    return target ? make_plans(&complete, target, error) : NULL;
+}
+
+static void mark_dropped(const sp_plan *plan, bool *pieces) {
+    const sp_survey *input = plan->goal.input;
+    sp_cut cut = sp_plan_cut(plan);
+    g_autofree bool *items = sp_profile_dropped(plan->goal.library, &cut);
+    for (unsigned i = 0; i < input->binary_count; i++)
+        if (input->profiles[i] == plan->goal.library)
+            sp_survey_mark_pieces(input, i, items, pieces);
+}
+
+bool *sp_plan_dropped_pieces(const sp_plan *plan) {
+    bool *pieces = g_new0(bool, sp_survey_piece_count(plan->goal.input) + 1);
+    mark_dropped(plan, pieces);
+    for (unsigned i = 0; i < plan->siblings->len; i++)
+        mark_dropped(plan->siblings->pdata[i], pieces);
+    return pieces;
 }
 
 static bool fill_by_name_and_type(sp_plan *plan, GError **error) {
@@ -141,10 +217,10 @@ static bool fill_by_name_and_type(sp_plan *plan, GError **error) {
     return true;
 }
 
-sp_plan *sp_plan_for_models(const sp_profile *library, const sp_models *models, GError **error) {
+sp_plan *sp_plan_for_models(const sp_survey *input, const sp_models *models, GError **error) {
     static const sp_target any_framework = {.name = "none", .fill = fill_by_name_and_type};
-    sp_goal goal = {.library = library, .models = models};
-    if (sp_target_of_framework(library->framework))
+    sp_goal goal = {.input = input, .models = models};
+    if (sp_target_of_framework(input->main->framework))
         return sp_plan_new(&goal, error);
-    return make_plan(&goal, &any_framework, error);
+    return make_plans(&goal, &any_framework, error);
 }

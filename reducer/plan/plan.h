@@ -1,7 +1,7 @@
 // A plan is the way from a library to a smaller one: what to keep and why, the files that make the
 // framework's build do so, and what the result will weigh. A target (targets/target.h) fills it in.
 #pragma once
-#include "analyzer/profile/profile.h"
+#include "analyzer/profile/survey.h"
 #include "reducer/plan/keep.h"
 #include "reducer/plan/models/model.h"
 #include "reports/table.h"
@@ -9,10 +9,12 @@
 // What the user asked for. Any pointer may be NULL, and the lists end in NULL. All is borrowed.
 typedef struct {
     const char *target;        // By default, that of the library's framework, else of the models' format.
-    const sp_profile *library; // Built for SP_PLAN_DIMENSIONS. Without it there is no prediction.
+    const sp_survey *input;    // Built for SP_PLAN_DIMENSIONS. Without it there is no prediction.
+    const sp_profile *library; // The binary of the input that this plan cuts. sp_plan_new sets it.
     const sp_models *models;
     const char *const *api;
-    const bool *api_roots; // For target link, whose library has all its exports: which roots `api` names.
+    const bool *api_roots; // For target link, whose library has all its exports: which roots `api` names,
+    // for one binary after the other.
     const char *const *extra_ops; // To keep although no model uses them; for target link, modules.
     const char *const *dropped_modules;
     const char *level; // ONNX Runtime's optimization level; "all" by default.
@@ -63,6 +65,10 @@ typedef struct {
     bool has_prediction;
     int64_t predicted_ship_bytes;
 
+    // One build makes all slices of a fat file. The plan is that of the main one, and these are the plans of
+    // the others; its prediction and missing ops take in theirs.
+    GPtrArray *siblings;
+
     GStringChunk *strings;
 } sp_plan;
 
@@ -72,11 +78,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_plan, sp_plan_free)
 
 // What models need of a library, closed as `reduce` would close it by default. It also serves a framework
 // that no target builds, by matching names and types. Use the cut, `missing` and `warnings`.
-sp_plan *sp_plan_for_models(const sp_profile *library, const sp_models *models, GError **error);
+sp_plan *sp_plan_for_models(const sp_survey *input, const sp_models *models, GError **error);
 
 static inline sp_cut sp_plan_cut(const sp_plan *plan) {
     return (sp_cut){plan->cut_registrations, plan->cut_items, plan->cut_roots, plan->cuts_unreachable};
 }
+
+// For each piece of the input, whether the build would leave it out. The caller frees the result.
+bool *sp_plan_dropped_pieces(const sp_plan *plan);
 
 // What plan.json holds. The caller deletes it.
 cJSON *sp_plan_json(const sp_plan *plan);

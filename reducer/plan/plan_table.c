@@ -6,7 +6,7 @@
 enum { OP, TYPES, BECAUSE, COLUMN_COUNT };
 
 static void summarize_sizes(sp_table *table, const sp_plan *plan) {
-    const sp_profile *library = plan->goal.library;
+    const sp_survey *library = plan->goal.input;
     if (!library) {
         sp_table_summarize(table, "Name the library too, to check it for these ops%s.",
                            plan->no_prediction ? "" : " and to predict its size");
@@ -19,7 +19,7 @@ static void summarize_sizes(sp_table *table, const sp_plan *plan) {
                        sp_table_bytes(table, library->total.ship), plan->not_counted->len ? "at most " : "",
                        sp_table_bytes(table, plan->predicted_ship_bytes), sp_table_bytes(table, saving),
                        100.0 * (double)saving / (double)MAX(library->total.ship, 1));
-    sp_verdict ops = sp_profile_verdict(library, SP_TOPIC_OP);
+    sp_verdict ops = sp_profile_verdict(library->main, SP_TOPIC_OP);
     if (ops.confidence == SP_ESTIMATED)
         sp_table_summarize(table, "This is an estimate: %s.", ops.reason);
 }
@@ -74,7 +74,7 @@ sp_table *sp_plan_table(const sp_plan *plan, const char *folder) {
         table->title = sp_table_printf(table, "%s: drops %u of the library's %u ops", table->title,
                                        plan->drop->len, plan->goal.library->op_count);
     if (plan->goal.library)
-        sp_table_set_profile(table, plan->goal.library);
+        sp_table_set_survey(table, plan->goal.input);
     for (unsigned i = 0; i < plan->warnings->len; i++)
         sp_table_warn(table, "%s", (const char *)plan->warnings->pdata[i]);
     summarize_sizes(table, plan);

@@ -1,5 +1,4 @@
 // A plan as plan.json.
-#include "analyzer/profile/confidence.h"
 #include "reducer/plan/target.h"
 
 #define PLAN_FORMAT 1
@@ -58,11 +57,11 @@ void sp_plan_json_add_size(cJSON *object, const char *key, bool known, int64_t b
 }
 
 cJSON *sp_plan_json(const sp_plan *plan) {
-    const sp_profile *library = plan->goal.library;
+    const sp_survey *library = plan->goal.input;
     cJSON *root = cJSON_CreateObject();
     cJSON_AddNumberToObject(root, "format", PLAN_FORMAT);
     cJSON_AddStringToObject(root, "target", plan->target->name);
-    cJSON_AddItemToObject(root, "confidence", sp_confidence_json(library, NULL));
+    cJSON_AddItemToObject(root, "confidence", sp_survey_confidence_json(library, NULL));
     sp_plan_json_add_size(root, "ship_bytes", library, library ? library->total.ship : 0);
     sp_plan_json_add_size(root, "predicted_ship_bytes", plan->has_prediction, plan->predicted_ship_bytes);
     add_texts(root, "not_counted", plan->not_counted);

@@ -104,17 +104,10 @@ const sp_target *sp_target_choose(const sp_goal *goal, GError **error) {
 }
 
 // NULL for a library with slices for several CPUs.
-static const char *cpu_of_library(const sp_profile *library) {
-    const char *cpu = NULL;
-    for (sp_id i = 0; library && i < library->facts->sections->len; i++) {
-        const char *arch = sp_facts_section(library->facts, i)->arch;
-        if (!arch || *arch == '[')
-            continue;
-        if (cpu && strcmp(cpu, arch) != 0)
-            return NULL;
-        cpu = arch;
-    }
-    return cpu;
+static const char *cpu_of_library(const sp_goal *goal) {
+    if (!goal->library || (goal->input && goal->input->binary_count > 1))
+        return NULL;
+    return goal->library->facts->binary.cpu;
 }
 
 bool sp_goal_cpu(const sp_goal *goal, const char **cpu, GError **error) {
@@ -125,7 +118,7 @@ bool sp_goal_cpu(const sp_goal *goal, const char **cpu, GError **error) {
         {"x86", "i386", "i686"},
         {"other"},
     };
-    *cpu = cpu_of_library(goal->library);
+    *cpu = cpu_of_library(goal);
     if (!goal->cpu)
         return true;
     g_autofree char *typed = g_ascii_strdown(goal->cpu, -1);

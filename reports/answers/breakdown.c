@@ -1,6 +1,6 @@
 #include "reports/answers/breakdown.h"
 
-#include "analyzer/profile/confidence.h"
+#include "analyzer/profile/survey.h"
 #include "reports/answers/tally.h"
 
 sp_table *sp_query_table(const sp_query *query, const sp_column *columns, unsigned column_count) {
@@ -17,13 +17,24 @@ sp_table *sp_query_table(const sp_query *query, const sp_column *columns, unsign
     return table;
 }
 
-void sp_table_add_caveats(sp_table *table, const sp_profile *profile, unsigned dimensions) {
-    for (sp_dimension dimension = 0; dimension < SP_DIM_COUNT; dimension++) {
-        const char *caveat =
-            dimensions & SP_DIM_BIT(dimension) ? sp_profile_caveat(profile, dimension) : NULL;
+// Names a binary only where the others differ from it.
+static void add_caveat(sp_table *table, const sp_survey *survey, sp_dimension dimension) {
+    bool all_alike = true;
+    for (unsigned i = 0; i < survey->binary_count; i++)
+        all_alike &= g_strcmp0(sp_profile_caveat(survey->profiles[i], dimension),
+                               sp_profile_caveat(survey->main, dimension)) == 0;
+    for (unsigned i = 0; i < survey->binary_count; i++) {
+        const char *caveat = sp_profile_caveat(survey->profiles[i], dimension);
+        g_autofree char *name = sp_survey_name(survey, i);
         if (caveat)
-            sp_table_warn(table, "%s: %s", profile->path, caveat);
+            sp_table_warn(table, "%s: %s", all_alike ? survey->path : name, caveat);
     }
+}
+
+void sp_table_add_caveats(sp_table *table, const sp_survey *survey, unsigned dimensions) {
+    for (sp_dimension dimension = 0; dimension < SP_DIM_COUNT; dimension++)
+        if (dimensions & SP_DIM_BIT(dimension))
+            add_caveat(table, survey, dimension);
 }
 
 enum { NAME, SIZES, NEEDS = SIZES + SP_MEASURE_COUNT, SHARE, NEEDED, DROPPABLE, NEEDED_FILE, DROPPABLE_FILE };
@@ -60,14 +71,14 @@ static void set_cells(const builder *self, sp_cell *cells, const sp_sizes sizes[
 
 static void add_row(void *context, const sp_tally_row *row) {
     const builder *self = context;
-    const sp_profile *profile = self->table->profile;
+    const sp_survey *survey = self->table->survey;
     sp_cell *cells = sp_table_add_row(self->table, row->level);
     cells[NAME].text = row->others ? sp_table_printf(self->table, "%s", row->name) : row->name;
     cells[SHARE].number = sp_ratio(sp_sizes_get(row->sizes[0], self->query->measure), self->whole);
     set_cells(self, cells, row->sizes);
-    sp_id op = self->shows_needs && row->level == 0 ? sp_profile_find_op(profile, row->name) : SP_NONE;
-    if (op != SP_NONE)
-        cells[NEEDS].number = sp_profile_op_needs(profile, op).ship;
+    sp_sizes needs;
+    if (self->shows_needs && row->level == 0 && sp_survey_op_needs(survey, row->name, &needs))
+        cells[NEEDS].number = needs.ship;
 }
 
 // A column is left out where it would say little: it crowds out the names.
@@ -88,11 +99,11 @@ static void choose_columns(const builder *self, const sp_sizes *total, bool has_
 
 static void explain(const builder *self, const sp_sizes totals[2], bool has_model) {
     sp_table *table = self->table;
-    if (has_model && !sp_may_claim(table->profile, SP_CLAIM_PREDICTION))
+    if (has_model && sp_survey_claim_obstacle(table->survey, SP_CLAIM_PREDICTION))
         sp_table_warn(table,
                       "%s: not all that its ops need can be traced, so the droppable bytes are an upper "
                       "bound, not a prediction",
-                      table->profile->path);
+                      table->survey->path);
     else if (has_model)
         sp_table_note(table, "Of %s shipped, %s is needed and %s (%.0f%%) could be dropped.",
                       sp_table_bytes(table, totals[0].ship),
@@ -103,18 +114,18 @@ static void explain(const builder *self, const sp_sizes totals[2], bool has_mode
                       "An op's row is what it alone keeps alive. NEEDS adds what it shares with others.");
 }
 
-sp_table *sp_breakdown(const sp_profile *profile, const sp_query *query, const bool *dropped) {
+sp_table *sp_breakdown(const sp_survey *survey, const sp_query *query, const bool *dropped) {
     sp_table *table = sp_query_table(query, columns, dropped ? G_N_ELEMENTS(columns) : NEEDED);
-    cJSON_AddStringToObject(table->fields, "file", profile->path);
-    sp_table_set_profile(table, profile);
+    cJSON_AddStringToObject(table->fields, "file", survey->path);
+    sp_table_set_survey(table, survey);
     table->dropped = dropped;
-    sp_table_add_caveats(table, profile, sp_query_dimensions(query) | (dropped ? SP_DIM_BIT(SP_DIM_OP) : 0));
+    sp_table_add_caveats(table, survey, sp_query_dimensions(query) | (dropped ? SP_DIM_BIT(SP_DIM_OP) : 0));
 
-    g_auto(sp_selection) all = sp_select(profile, query, NULL);
-    g_auto(sp_selection) droppable = dropped ? sp_select(profile, query, dropped) : (sp_selection){0};
+    g_auto(sp_selection) all = sp_select(survey, query, NULL);
+    g_auto(sp_selection) droppable = dropped ? sp_select(survey, query, dropped) : (sp_selection){0};
     sp_sizes totals[2] = {sp_selection_total(&all), sp_selection_total(&droppable)};
     builder self = {table, query, sp_sizes_get(totals[0], query->measure),
-                    query->by[0] == SP_DIM_OP && profile->op_count > 0};
+                    query->by[0] == SP_DIM_OP && survey->op_count > 0};
     sp_tally_sizes(query, (sp_selection[]){all, droppable}, add_row, &self);
 
     sp_cell *total = sp_table_add_total(table);

@@ -3,9 +3,9 @@
 #include "reports/answers/query.h"
 #include "reports/table.h"
 
-// Nested rows, which borrow their names from the profile. With `dropped`, which marks the items that some
+// Nested rows, which borrow their names from the survey. With `dropped`, which marks the pieces that some
 // models do not need, each row is also split into needed and droppable bytes.
-sp_table *sp_breakdown(const sp_profile *profile, const sp_query *query, const bool *dropped);
+sp_table *sp_breakdown(const sp_survey *survey, const sp_query *query, const bool *dropped);
 
 // ---- Shared with the diff
 
@@ -13,11 +13,14 @@ sp_table *sp_breakdown(const sp_profile *profile, const sp_query *query, const b
 sp_table *sp_query_table(const sp_query *query, const sp_column *columns, unsigned column_count);
 
 // Warns of estimates in these dimensions (SP_DIM_BITs).
-void sp_table_add_caveats(sp_table *table, const sp_profile *profile, unsigned dimensions);
+void sp_table_add_caveats(sp_table *table, const sp_survey *survey, unsigned dimensions);
 
 // Whether some objects hold compiler IR alone, whose linked size nobody knows before the link.
-static inline bool sp_ship_is_unknown(const sp_profile *profile) {
-    return profile->facts->binary.only_ir != SP_ONLY_IR_NONE;
+static inline bool sp_ship_is_unknown(const sp_survey *survey) {
+    for (unsigned i = 0; i < survey->binary_count; i++)
+        if (survey->profiles[i]->facts->binary.only_ir != SP_ONLY_IR_NONE)
+            return true;
+    return false;
 }
 
 // Fills three cells, in the order of sp_measure.

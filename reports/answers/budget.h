@@ -36,10 +36,10 @@ sp_budget *sp_budget_parse(const char *text, GError **error);
 void sp_budget_free(sp_budget *budget); // Accepts NULL.
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_budget, sp_budget_free)
 
-// The SP_DIM_BITs that profiles need in order to be checked.
+// The SP_DIM_BITs that surveys need in order to be checked.
 unsigned sp_budget_dimensions(const sp_budget *budget);
 
-// The text of a budget that the profile passes with this much to spare: its total, and its ops, or else its
+// The text of a budget that the survey passes with this much to spare: its total, and its ops, or else its
 // modules, or else its kinds of bytes. The caller frees it.
-char *sp_budget_draft(const sp_profile *profile, sp_amount headroom);
+char *sp_budget_draft(const sp_survey *survey, sp_amount headroom);
 enum { SP_DRAFT_DIMENSIONS = SP_DIM_BIT(SP_DIM_OP) | SP_DIM_BIT(SP_DIM_MODULE) | SP_DIM_BIT(SP_DIM_KIND) };

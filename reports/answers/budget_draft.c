@@ -1,5 +1,5 @@
 // A first budget, from today's sizes. It has one limit on each line, so that it is easy to edit and review.
-#include "analyzer/profile/confidence.h"
+#include "analyzer/profile/survey.h"
 #include "reports/answers/budget.h"
 #include "reports/answers/tally.h"
 
@@ -42,20 +42,20 @@ static void append_row(void *context, const sp_tally_row *row) {
     g_string_append(self->text, ", \"optional\": true}");
 }
 
-static sp_dimension choose_dimension(const sp_profile *profile) {
-    if (!sp_budget_obstacle(profile, SP_DIM_OP))
+static sp_dimension choose_dimension(const sp_survey *survey) {
+    if (!sp_survey_budget_obstacle(survey, SP_DIM_OP))
         return SP_DIM_OP;
-    return sp_budget_obstacle(profile, SP_DIM_MODULE) ? SP_DIM_KIND : SP_DIM_MODULE;
+    return sp_survey_budget_obstacle(survey, SP_DIM_MODULE) ? SP_DIM_KIND : SP_DIM_MODULE;
 }
 
-char *sp_budget_draft(const sp_profile *profile, sp_amount headroom) {
-    sp_dimension dimension = choose_dimension(profile);
+char *sp_budget_draft(const sp_survey *survey, sp_amount headroom) {
+    sp_dimension dimension = choose_dimension(survey);
     draft self = {g_string_new("{\n  \"format\": 1,\n  \"budgets\": [\n    {"), headroom,
                   sp_dimension_names[dimension]};
-    append_max(&self, profile->total.ship);
+    append_max(&self, survey->total.ship);
     g_string_append_c(self.text, '}');
     sp_query query = {.by = {dimension}, .depth = 1, .rows = MAX_ROWS, .measure = SP_MEASURE_SHIP};
-    g_auto(sp_selection) all = sp_select(profile, &query, NULL);
+    g_auto(sp_selection) all = sp_select(survey, &query, NULL);
     sp_tally_sizes(&query, (sp_selection[]){all, {0}}, append_row, &self);
     return g_string_free(g_string_append(self.text, "\n  ]\n}\n"), false);
 }

@@ -1,6 +1,6 @@
 #include "reports/answers/budget_scope.h"
 
-#include "analyzer/profile/confidence.h"
+#include "analyzer/profile/survey.h"
 #include "reports/answers/breakdown.h"
 #include "reports/answers/diff.h"
 #include "support/glob.h"
@@ -14,13 +14,13 @@ typedef struct {
 
 struct sp_budget_scope {
     const sp_budget *budget;
-    const sp_profile *profile, *baseline;
+    const sp_survey *survey, *baseline;
     listing listings[SP_DIM_COUNT];
 };
 
-sp_budget_scope *sp_budget_scope_new(const sp_budget *budget, const sp_profile *profile,
-                                     const sp_profile *baseline) {
-    sp_budget_scope scope = {.budget = budget, .profile = profile, .baseline = baseline};
+sp_budget_scope *sp_budget_scope_new(const sp_budget *budget, const sp_survey *survey,
+                                     const sp_survey *baseline) {
+    sp_budget_scope scope = {.budget = budget, .survey = survey, .baseline = baseline};
     return g_memdup2(&scope, sizeof scope);
 }
 
@@ -34,7 +34,7 @@ static const listing *listing_of(sp_budget_scope *scope, sp_dimension dimension)
     listing *result = &scope->listings[dimension];
     if (result->is_listed)
         return result;
-    uint32_t count = sp_profile_label_count(scope->profile, dimension);
+    uint32_t count = sp_survey_label_count(scope->survey, dimension);
     result->is_listed = g_new0(bool, count + 1);
     bool has_total = false;
     for (guint i = 0; i < scope->budget->limits->len; i++) {
@@ -45,13 +45,13 @@ static const listing *listing_of(sp_budget_scope *scope, sp_dimension dimension)
         if (query->filter_count != 1 || filter->dimension != dimension || filter->excludes ||
             !sp_glob_is_plain(filter->glob))
             continue;
-        g_auto(sp_match) match = sp_match_rows(scope->profile, dimension, filter->glob, SP_FIT_EXACT);
+        g_auto(sp_match) match = sp_survey_match(scope->survey, dimension, filter->glob, SP_FIT_EXACT);
         for (guint k = 0; k < match.labels->len; k++)
             result->is_listed[g_array_index(match.labels, sp_id, k)] = true;
     }
     bool any_unlisted = false;
     for (sp_id label = 0; label < count; label++) {
-        bool is_real = *sp_profile_label_text(scope->profile, dimension, label) != '[';
+        bool is_real = *sp_survey_label_text(scope->survey, dimension, label) != '[';
         result->has_real_rows |= is_real;
         any_unlisted |= is_real && !result->is_listed[label];
     }
@@ -60,23 +60,23 @@ static const listing *listing_of(sp_budget_scope *scope, sp_dimension dimension)
 }
 
 static bool check_dimension(sp_budget_scope *scope, sp_dimension dimension, GError **error) {
-    const char *gap = sp_budget_obstacle(scope->profile, dimension);
+    const char *gap = sp_survey_budget_obstacle(scope->survey, dimension);
     return !gap || listing_of(scope, dimension)->has_real_rows ||
-           sp_fail(error, "no %ss can be found in %s: %s", sp_dimension_names[dimension],
-                   scope->profile->path, gap);
+           sp_fail(error, "no %ss can be found in %s: %s", sp_dimension_names[dimension], scope->survey->path,
+                   gap);
 }
 
-static bool check_measure(const sp_profile *profile, sp_measure measure, GError **error) {
-    return measure == SP_MEASURE_FILE || !sp_ship_is_unknown(profile) ||
+static bool check_measure(const sp_survey *survey, sp_measure measure, GError **error) {
+    return measure == SP_MEASURE_FILE || !sp_ship_is_unknown(survey) ||
            sp_fail(error,
                    "%s holds compiler IR, whose linked size is unknown; check what is linked from it, or use "
                    "\"measure\": \"file\"",
-                   profile->path);
+                   survey->path);
 }
 
 // Once "Conv" has gone, its limit must not fall on "com.microsoft:Conv", which has one of its own.
 static bool only_finds_listed_rows(sp_budget_scope *scope, const sp_filter *filter) {
-    g_auto(sp_match) match = sp_filter_match(filter, scope->profile);
+    g_auto(sp_match) match = sp_filter_match(filter, scope->survey);
     if (match.fit != SP_FIT_LOOSE)
         return false;
     for (guint i = 0; i < match.labels->len; i++)
@@ -93,32 +93,44 @@ static bool is_string_of(const sp_facts *facts, const char *text) {
     return false;
 }
 
+// The row of any binary that was very likely meant, or NULL.
+static const char *near_miss(const sp_survey *survey, const sp_filter *filter) {
+    for (unsigned i = 0; i < survey->binary_count; i++) {
+        const sp_profile *profile = survey->profiles[i];
+        const char *meant = sp_near_miss(profile, filter->dimension, filter->glob);
+        if (meant && !(filter->dimension == SP_DIM_OP && is_string_of(profile->facts, filter->glob)))
+            return meant;
+    }
+    return NULL;
+}
+
 // For a name that matches nothing: fails unless it is spelt right, and the file would show it.
 static bool check_absence(sp_budget_scope *scope, const sp_limit *limit, const sp_filter *filter,
                           bool is_in_baseline, GError **error) {
-    const sp_profile *profile = scope->profile;
+    const sp_survey *survey = scope->survey;
     const char *what = sp_dimension_names[filter->dimension];
-    const char *gap = sp_budget_obstacle(profile, filter->dimension);
+    const char *gap = sp_survey_budget_obstacle(survey, filter->dimension);
     if (gap)
-        return sp_fail(error, "cannot tell whether %s has the %s '%s': %s", profile->path, what, filter->glob,
+        return sp_fail(error, "cannot tell whether %s has the %s '%s': %s", survey->path, what, filter->glob,
                        gap);
     bool names_archive = g_str_has_suffix(filter->glob, ".a") || g_str_has_suffix(filter->glob, ".lib");
-    gap = filter->dimension == SP_DIM_MODULE && names_archive ? sp_budget_obstacle(profile, SP_DIM_OBJECT)
-                                                              : NULL;
+    gap = filter->dimension == SP_DIM_MODULE && names_archive
+              ? sp_survey_budget_obstacle(survey, SP_DIM_OBJECT)
+              : NULL;
     if (gap)
-        return sp_fail(error, "cannot tell whether %s has '%s': %s", profile->path, filter->glob, gap);
+        return sp_fail(error, "cannot tell whether %s has '%s': %s", survey->path, filter->glob, gap);
     if (limit->is_optional || is_in_baseline)
         return true;
     if (limit->max != 0 && !listing_of(scope, filter->dimension)->all_listed)
-        return sp_filter_refuse(filter, profile, error);
+        return sp_filter_refuse(filter, survey, error);
     // Kinds and types were checked against all that there are when the budget was read.
     if (filter->dimension == SP_DIM_KIND || filter->dimension == SP_DIM_TYPE)
         return true;
-    const char *meant = sp_near_miss(profile, filter->dimension, filter->glob);
-    if (!meant || (filter->dimension == SP_DIM_OP && is_string_of(profile->facts, filter->glob)))
+    const char *meant = near_miss(survey, filter);
+    if (!meant)
         return true;
     return sp_fail(error, "no %s in %s matches '%s'; did you mean '%s'? If not, add \"optional\": true", what,
-                   profile->path, filter->glob, meant);
+                   survey->path, filter->glob, meant);
 }
 
 static bool resolve_filter(sp_budget_scope *scope, const sp_limit *limit, sp_filter *filter, bool *has_gone,
@@ -129,14 +141,14 @@ static bool resolve_filter(sp_budget_scope *scope, const sp_limit *limit, sp_fil
     bool is_displaced = may_have_gone && limit->max != 0 && only_finds_listed_rows(scope, filter);
     if (is_displaced)
         filter->least_fit = SP_FIT_EXACT;
-    bool is_in_either = sp_filter_resolve(filter, scope->profile, scope->baseline);
-    g_auto(sp_match) match = sp_filter_match(filter, scope->profile);
+    bool is_in_either = sp_filter_resolve(filter, scope->survey, scope->baseline);
+    g_auto(sp_match) match = sp_filter_match(filter, scope->survey);
     if (filter->excludes || match.labels->len > 0)
         return true;
     *has_gone = true;
     if (match.ops->len > 0)
         return limit->max != 0 || sp_fail(error, "%s has the op '%s', though no bytes are its alone",
-                                          scope->profile->path, filter->glob);
+                                          scope->survey->path, filter->glob);
     return check_absence(scope, limit, filter, is_in_either || is_displaced, error);
 }
 
@@ -149,11 +161,11 @@ bool sp_limit_resolve(sp_budget_scope *scope, const sp_limit *limit, sp_query *q
     for (unsigned i = 0; i < query->filter_count; i++)
         if (!resolve_filter(scope, limit, &query->filters[i], has_gone, error))
             return false;
-    if (!check_measure(scope->profile, query->measure, error))
+    if (!check_measure(scope->survey, query->measure, error))
         return false;
     return !limits_growth ||
            (check_measure(scope->baseline, query->measure, error) &&
-            sp_check_comparable(scope->baseline, scope->profile, sp_query_dimensions(query), error));
+            sp_check_comparable(scope->baseline, scope->survey, sp_query_dimensions(query), error));
 }
 
 // Whether all bytes that the filter stands for are counted, even though some of the file's names are missing.
@@ -163,16 +175,16 @@ static bool is_whole(sp_budget_scope *scope, const sp_filter *filter) {
     if (filter->dimension == SP_DIM_SYMBOL)
         return sp_glob_is_plain(filter->glob);
     // A framework's rules know its modules without symbols, and a full list was drawn up from such a file.
-    return filter->dimension == SP_DIM_MODULE &&
-           (sp_may_claim(scope->profile, SP_CLAIM_OPS) || listing_of(scope, SP_DIM_MODULE)->all_listed);
+    return filter->dimension == SP_DIM_MODULE && (!sp_survey_claim_obstacle(scope->survey, SP_CLAIM_OPS) ||
+                                                  listing_of(scope, SP_DIM_MODULE)->all_listed);
 }
 
 bool sp_limit_confirm_pass(sp_budget_scope *scope, const sp_limit *limit, GError **error) {
     for (unsigned i = 0; i < limit->query.filter_count; i++) {
         const sp_filter *filter = &limit->query.filters[i];
-        const char *gap = sp_budget_obstacle(scope->profile, filter->dimension);
+        const char *gap = sp_survey_budget_obstacle(scope->survey, filter->dimension);
         if (gap && (limit->max == 0 || !is_whole(scope, filter)))
-            return sp_fail(error, "%s may hold more of this than it shows: %s", scope->profile->path, gap);
+            return sp_fail(error, "%s may hold more of this than it shows: %s", scope->survey->path, gap);
     }
     return true;
 }

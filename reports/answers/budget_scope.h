@@ -6,8 +6,8 @@
 typedef struct sp_budget_scope sp_budget_scope;
 
 // Borrows all three. `baseline` may be NULL.
-sp_budget_scope *sp_budget_scope_new(const sp_budget *budget, const sp_profile *profile,
-                                     const sp_profile *baseline);
+sp_budget_scope *sp_budget_scope_new(const sp_budget *budget, const sp_survey *survey,
+                                     const sp_survey *baseline);
 void sp_budget_scope_free(sp_budget_scope *scope);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_budget_scope, sp_budget_scope_free)
 

@@ -95,7 +95,7 @@ static void visit_symbol(void *context, const sp_tally_row *row) {
 
 static void find_culprits(judge *self, sp_selection sides[2]) {
     sp_query query = self->limit->query;
-    sp_dimension finest = sp_finest_comparable(sides[0].profile, sides[1].profile);
+    sp_dimension finest = sp_finest_comparable(sides[0].survey, sides[1].survey);
     for (unsigned level = 0; level < query.depth; level++)
         if (query.by[level] == finest)
             return;
@@ -155,18 +155,18 @@ static int compare_headroom(const void *a, const void *b) {
 
 // Returns the limit's verdicts, tightest first.
 static GArray *judge_limit(sp_table *table, sp_budget_scope *scope, const sp_limit *limit, GError **error) {
-    const sp_profile *profile = table->profile, *baseline = table->old_profile;
+    const sp_survey *survey = table->survey, *baseline = table->old_survey;
     sp_query query;
     bool has_gone = false;
     if (!sp_limit_resolve(scope, limit, &query, &has_gone, error))
         return NULL;
-    g_auto(sp_selection) after = sp_select(profile, &query, NULL);
-    if (baseline && !sp_check_comparable(baseline, profile, sp_query_dimensions(&query), NULL))
+    g_auto(sp_selection) after = sp_select(survey, &query, NULL);
+    if (baseline && !sp_check_comparable(baseline, survey, sp_query_dimensions(&query), NULL))
         baseline = NULL;
     g_auto(sp_selection) before =
-        baseline ? sp_select(baseline, &query, NULL) : (sp_selection){.profile = profile};
+        baseline ? sp_select(baseline, &query, NULL) : (sp_selection){.survey = survey};
     if (!after.count && !before.count && !has_gone && limit->max != 0 && !limit->is_optional) {
-        sp_set_error(error, "matches nothing in %s", profile->path);
+        sp_set_error(error, "matches nothing in %s", survey->path);
         return NULL;
     }
     sp_selection sides[2] = {before, after};
@@ -190,7 +190,7 @@ static GArray *judge_limit(sp_table *table, sp_budget_scope *scope, const sp_lim
         return NULL;
     if (has_gone && !after.count && limit->max != 0)
         sp_table_note(table, "%s has no bytes now, so its limit can go.", limit->name);
-    sp_table_add_caveats(table, profile, sp_query_dimensions(&query));
+    sp_table_add_caveats(table, survey, sp_query_dimensions(&query));
     g_array_sort(verdicts, compare_headroom);
     return g_steal_pointer(&verdicts);
 }
@@ -228,8 +228,8 @@ static unsigned add_verdicts(sp_table *table, const sp_budget *budget, const GPt
 }
 
 static void conclude(sp_table *table, const sp_check_outcome *outcome) {
-    const sp_profile *baseline = table->old_profile;
-    const char *path = table->profile->path;
+    const sp_survey *baseline = table->old_survey;
+    const char *path = table->survey->path;
     unsigned errors = outcome->errors->len, count = outcome->passes + outcome->failures + errors;
     cJSON_AddStringToObject(table->fields, "file", path);
     if (baseline)
@@ -249,7 +249,7 @@ static void conclude(sp_table *table, const sp_check_outcome *outcome) {
         sp_table_note(
             table,
             "Under a failure are its largest symbols. With --baseline, they are those that grew most.");
-    else if (sp_finest_comparable(baseline, table->profile) == SP_DIM_SYMBOL)
+    else if (sp_finest_comparable(baseline, table->survey) == SP_DIM_SYMBOL)
         sp_table_note(table, "Under a failure are the symbols that grew most.");
     else
         sp_table_note(table,
@@ -261,16 +261,16 @@ void sp_check_outcome_clear(sp_check_outcome *outcome) {
     g_clear_pointer(&outcome->errors, g_ptr_array_unref);
 }
 
-sp_table *sp_check(const sp_profile *profile, const sp_profile *baseline, const sp_budget *budget,
+sp_table *sp_check(const sp_survey *survey, const sp_survey *baseline, const sp_budget *budget,
                    sp_check_outcome *outcome) {
     sp_table *table = sp_table_new("budgets", columns, COLUMN_COUNT);
     if (baseline)
-        sp_table_set_profile(table, baseline);
-    table->old_profile = baseline;
-    sp_table_set_profile(table, profile);
+        sp_table_set_survey(table, baseline);
+    table->old_survey = baseline;
+    sp_table_set_survey(table, survey);
     outcome->errors = g_ptr_array_new_with_free_func(g_free);
 
-    g_autoptr(sp_budget_scope) scope = sp_budget_scope_new(budget, profile, baseline);
+    g_autoptr(sp_budget_scope) scope = sp_budget_scope_new(budget, survey, baseline);
     g_autoptr(GPtrArray) judged = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (unsigned i = 0; i < budget->limits->len; i++) {
         const sp_limit *limit = budget->limits->pdata[i];

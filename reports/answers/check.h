@@ -14,5 +14,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sp_check_outcome, sp_check_outcome_clear)
 
 // A row for each limit and each row that it selects; under a failure, the symbols that grew most or, with no
 // baseline, the largest. A limit that cannot be judged has a row that says why.
-sp_table *sp_check(const sp_profile *profile, const sp_profile *baseline, const sp_budget *budget,
+sp_table *sp_check(const sp_survey *survey, const sp_survey *baseline, const sp_budget *budget,
                    sp_check_outcome *outcome);

@@ -4,10 +4,13 @@
 
 enum { FLAGS_SHOWN = 12 };
 
-static GHashTable *producers_of(const sp_facts *facts) {
+static GHashTable *producers_of(const sp_survey *survey) {
     GHashTable *producers = g_hash_table_new(g_str_hash, g_str_equal);
-    for (unsigned i = 0; i < facts->binary.producers.count; i++)
-        g_hash_table_add(producers, facts->binary.producers.texts[i]);
+    for (unsigned i = 0; i < survey->binary_count; i++) {
+        const sp_text_set *own = &survey->profiles[i]->facts->binary.producers;
+        for (unsigned k = 0; k < own->count; k++)
+            g_hash_table_add(producers, own->texts[k]);
+    }
     return producers;
 }
 
@@ -63,7 +66,7 @@ static void report_side(sp_table *table, cJSON *json, const char *side, GHashTab
         sp_table_summarize(table, "Only the %s build has: %s", side, line->str);
 }
 
-void sp_table_compare_flags(sp_table *table, const sp_facts *old, const sp_facts *new) {
+void sp_table_compare_flags(sp_table *table, const sp_survey *old, const sp_survey *new) {
     g_autoptr(GHashTable) old_producers = producers_of(old);
     g_autoptr(GHashTable) new_producers = producers_of(new);
     // A build without debug info does not lack its flags: it only does not say.

@@ -3,4 +3,4 @@
 #include "reports/table.h"
 
 // Adds a summary line and the key "flags", if both files record their producers.
-void sp_table_compare_flags(sp_table *table, const sp_facts *old, const sp_facts *new);
+void sp_table_compare_flags(sp_table *table, const sp_survey *old, const sp_survey *new);

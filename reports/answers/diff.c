@@ -1,6 +1,6 @@
 #include "reports/answers/diff.h"
 
-#include "analyzer/profile/confidence.h"
+#include "analyzer/profile/survey.h"
 #include "reports/answers/breakdown.h"
 #include "reports/answers/compiler_flags.h"
 #include "reports/answers/tally.h"
@@ -79,7 +79,7 @@ static const char *describe_change(sp_table *table, int64_t old, int64_t new) {
 static void summarize_code(sp_table *table) {
     const sp_query code = {.filters = {{.dimension = SP_DIM_KIND, .glob = sp_kind_name(SP_KIND_CODE)}},
                            .filter_count = 1};
-    const sp_profile *old = table->old_profile, *new = table->profile;
+    const sp_survey *old = table->old_survey, *new = table->survey;
     g_auto(sp_selection) before = sp_select(old, &code, NULL);
     g_auto(sp_selection) after = sp_select(new, &code, NULL);
     int64_t old_code = sp_selection_total(&before).file, new_code = sp_selection_total(&after).file;
@@ -88,21 +88,21 @@ static void summarize_code(sp_table *table) {
                        sp_percent(new_code, new->total.file));
 }
 
-bool sp_check_comparable(const sp_profile *old, const sp_profile *new, unsigned dimensions, GError **error) {
+bool sp_check_comparable(const sp_survey *old, const sp_survey *new, unsigned dimensions, GError **error) {
     for (sp_dimension dimension = 0; dimension < SP_DIM_COUNT; dimension++) {
         g_autofree char *obstacle =
-            dimensions & SP_DIM_BIT(dimension) ? sp_comparison_obstacle(old, new, dimension) : NULL;
+            dimensions & SP_DIM_BIT(dimension) ? sp_survey_comparison_obstacle(old, new, dimension) : NULL;
         if (obstacle)
             return sp_fail(error, "cannot compare by %s: %s", sp_dimension_names[dimension], obstacle);
     }
     return true;
 }
 
-sp_dimension sp_finest_comparable(const sp_profile *old, const sp_profile *new) {
+sp_dimension sp_finest_comparable(const sp_survey *old, const sp_survey *new) {
     return sp_check_comparable(old, new, SP_DIM_BIT(SP_DIM_SYMBOL), NULL) ? SP_DIM_SYMBOL : SP_DIM_SECTION;
 }
 
-sp_table *sp_diff(const sp_profile *old, const sp_profile *new, const sp_query *query) {
+sp_table *sp_diff(const sp_survey *old, const sp_survey *new, const sp_query *query) {
     static const char *const headings[SP_MEASURE_COUNT][2] = {
         {"OLD FILE", "NEW FILE"}, {"OLD SHIPPED", "NEW SHIPPED"}, {"OLD MEMORY", "NEW MEMORY"}};
     sp_table *table = sp_query_table(query, columns, COLUMN_COUNT);
@@ -113,10 +113,10 @@ sp_table *sp_diff(const sp_profile *old, const sp_profile *new, const sp_query *
     table->title = sp_table_printf(table, "%s -> %s", old->path, new->path);
     cJSON_AddStringToObject(table->fields, "file", new->path);
     cJSON_AddStringToObject(table->fields, "old_file", old->path);
-    table->old_profile = old;
+    table->old_survey = old;
     for (int side = 0; side < 2; side++) {
-        sp_table_set_profile(table, side ? new : old);
-        sp_table_add_caveats(table, table->profile, sp_query_dimensions(query));
+        sp_table_set_survey(table, side ? new : old);
+        sp_table_add_caveats(table, table->survey, sp_query_dimensions(query));
     }
 
     g_auto(sp_selection) before = sp_select(old, query, NULL);
@@ -128,14 +128,14 @@ sp_table *sp_diff(const sp_profile *old, const sp_profile *new, const sp_query *
     total[NAME].text = query->filter_count ? "TOTAL of what matches" : "TOTAL";
     set_cells(&self, total, totals);
 
-    bool is_archive = new->facts->binary.type == SP_BINARY_ARCHIVE;
+    bool is_archive = new->main->facts->binary.type == SP_BINARY_ARCHIVE;
     sp_table_summarize(table, "%s: %s", is_archive ? "Linked" : "Shipped",
                        sp_ship_is_unknown(old) || sp_ship_is_unknown(new)
                            ? "unknown"
                            : describe_change(table, totals[0].ship, totals[1].ship));
     if (is_archive && !query->filter_count)
         summarize_code(table);
-    sp_table_compare_flags(table, old->facts, new->facts);
+    sp_table_compare_flags(table, old, new);
     if (!sp_table_row_count(table))
         sp_table_summarize(table, "No size has changed.");
     return table;

@@ -1,6 +1,6 @@
 #include "reports/answers/overview.h"
 
-#include "analyzer/profile/confidence.h"
+#include "analyzer/profile/survey.h"
 #include "reports/answers/breakdown.h"
 #include "reports/answers/tally.h"
 #include "reports/text.h"
@@ -27,9 +27,9 @@ static void collect(void *context, const sp_tally_row *row) {
         g_array_append_vals(self->rows, row, 1);
 }
 
-static ranking rank(const sp_profile *profile, sp_dimension dimension, sp_measure measure, unsigned rows) {
+static ranking rank(const sp_survey *survey, sp_dimension dimension, sp_measure measure, unsigned rows) {
     sp_query query = {.by = {dimension}, .depth = 1, .rows = rows, .measure = measure};
-    g_auto(sp_selection) all = sp_select(profile, &query, NULL);
+    g_auto(sp_selection) all = sp_select(survey, &query, NULL);
     ranking result = {g_array_new(false, false, sizeof(sp_tally_row))};
     sp_tally_sizes(&query, (sp_selection[]){all, {0}}, collect, &result);
     return result;
@@ -39,16 +39,16 @@ static sp_tally_row *row_at(const ranking *self, unsigned index) {
     return &g_array_index(self->rows, sp_tally_row, index);
 }
 
-static bool is_archive(const sp_profile *profile) {
-    return profile->facts->binary.type == SP_BINARY_ARCHIVE;
+static bool is_archive(const sp_survey *survey) {
+    return survey->main->facts->binary.type == SP_BINARY_ARCHIVE;
 }
 
-static bool is_linked(const sp_profile *profile) {
-    return sp_binary_is_linked(&profile->facts->binary);
+static bool is_linked(const sp_survey *survey) {
+    return sp_binary_is_linked(&survey->main->facts->binary);
 }
 
-static bool is_stripped(const sp_profile *profile) {
-    return profile->facts->binary.stripped;
+static bool is_stripped(const sp_survey *survey) {
+    return survey->main->facts->binary.stripped;
 }
 
 // ---- Summary
@@ -59,25 +59,25 @@ static bool is_cpu(const sp_tally_row *arch) {
 
 // "libinfer.so: stripped x86-64 ELF library with 92 ops (infer)"
 static void set_title(sp_table *table, const ranking *arches) {
-    const sp_profile *profile = table->profile;
-    g_autofree char *name = g_path_get_basename(profile->path);
+    const sp_survey *survey = table->survey;
+    g_autofree char *name = g_path_get_basename(survey->path);
     g_autoptr(GString) title = g_string_new(name);
-    g_string_append(title, is_stripped(profile) ? ": stripped" : ":");
+    g_string_append(title, is_stripped(survey) ? ": stripped" : ":");
     for (unsigned i = 0, named = 0; i < arches->rows->len; i++)
         if (is_cpu(row_at(arches, i)))
             g_string_append_printf(title, named++ ? " + %s" : " %s", row_at(arches, i)->name);
-    const char *format = sp_binary_format_names[profile->facts->binary.format];
-    const char *type = sp_binary_type_names[profile->facts->binary.type];
+    const char *format = sp_binary_format_names[survey->main->facts->binary.format];
+    const char *type = sp_binary_type_names[survey->main->facts->binary.type];
     g_autofree char *upper = g_ascii_strup(format ? format : "", -1);
     g_string_append_printf(title, " %s%s%s", g_str_equal(upper, "MACHO") ? "Mach-O" : upper,
                            format ? " " : "",
-                           is_archive(profile) ? "static library"
-                           : type              ? type
-                                               : "file");
-    if (profile->op_count)
-        g_string_append_printf(title, " with %u op%s", profile->op_count, profile->op_count > 1 ? "s" : "");
-    if (profile->framework)
-        g_string_append_printf(title, " (%s)", profile->framework);
+                           is_archive(survey) ? "static library"
+                           : type             ? type
+                                              : "file");
+    if (survey->op_count)
+        g_string_append_printf(title, " with %u op%s", survey->op_count, survey->op_count > 1 ? "s" : "");
+    if (survey->main->framework)
+        g_string_append_printf(title, " (%s)", survey->main->framework);
     table->title = sp_table_printf(table, "%s", title->str);
 }
 
@@ -91,11 +91,11 @@ static int compare_unshipped(const void *a, const void *b) {
 
 // " The rest: 301 MiB debug, 80.2 MiB relocations." Kinds under a hundredth of the file are left out.
 static const char *describe_rest(sp_table *table) {
-    g_auto(ranking) kinds = rank(table->profile, SP_DIM_KIND, SP_MEASURE_FILE, 0);
+    g_auto(ranking) kinds = rank(table->survey, SP_DIM_KIND, SP_MEASURE_FILE, 0);
     g_array_sort(kinds.rows, compare_unshipped);
     g_autoptr(GString) text = g_string_new(NULL);
-    for (unsigned i = 0; i < kinds.rows->len && (i < REASONS_SHOWN || !is_linked(table->profile)); i++)
-        if (unshipped(row_at(&kinds, i)) > table->profile->total.file / 100)
+    for (unsigned i = 0; i < kinds.rows->len && (i < REASONS_SHOWN || !is_linked(table->survey)); i++)
+        if (unshipped(row_at(&kinds, i)) > table->survey->total.file / 100)
             g_string_append_printf(text, "%s%s %s", i ? ", " : " The rest: ",
                                    sp_table_bytes(table, unshipped(row_at(&kinds, i))),
                                    row_at(&kinds, i)->name);
@@ -103,23 +103,23 @@ static const char *describe_rest(sp_table *table) {
 }
 
 static void summarize_sizes(sp_table *table, const ranking *arches) {
-    const sp_profile *profile = table->profile;
-    const char *file = sp_table_bytes(table, profile->total.file);
-    const char *ship = sp_table_bytes(table, profile->total.ship);
-    const char *verb = is_linked(profile) ? "shipped" : "would be linked";
-    if (profile->facts->binary.only_ir == SP_ONLY_IR_ALL)
+    const sp_survey *survey = table->survey;
+    const char *file = sp_table_bytes(table, survey->total.file);
+    const char *ship = sp_table_bytes(table, survey->total.ship);
+    const char *verb = is_linked(survey) ? "shipped" : "would be linked";
+    if (survey->main->facts->binary.only_ir == SP_ONLY_IR_ALL)
         sp_table_summarize(table,
                            "%s on disk. The linked size is unknown: this is compiler IR, which only becomes "
                            "code in a link with LTO.",
                            file);
-    else if (sp_ship_is_unknown(profile))
+    else if (sp_ship_is_unknown(survey))
         sp_table_summarize(table,
                            "%s on disk, at least %s %s: the linked size of its compiler IR is unknown.%s",
                            file, ship, verb, describe_rest(table));
     else
         sp_table_summarize(table, "%s on disk, %s %s.%s", file, ship, verb, describe_rest(table));
-    if (is_linked(profile) && profile->total.vm - profile->total.ship > profile->total.ship / 4 + 65536)
-        sp_table_summarize(table, "Loaded, it takes %s of memory.", sp_table_bytes(table, profile->total.vm));
+    if (is_linked(survey) && survey->total.vm - survey->total.ship > survey->total.ship / 4 + 65536)
+        sp_table_summarize(table, "Loaded, it takes %s of memory.", sp_table_bytes(table, survey->total.vm));
 
     bool is_fat = arches->rows->len > 1 && is_cpu(row_at(arches, 0)) && is_cpu(row_at(arches, 1));
     for (unsigned i = 0; is_fat && i < arches->rows->len; i++) {
@@ -132,7 +132,7 @@ static void summarize_sizes(sp_table *table, const ranking *arches) {
 }
 
 static void summarize_ops(sp_table *table) {
-    g_auto(ranking) ops = rank(table->profile, SP_DIM_OP, SP_MEASURE_SHIP, 0);
+    g_auto(ranking) ops = rank(table->survey, SP_DIM_OP, SP_MEASURE_SHIP, 0);
     int64_t own = 0, shared = 0, core = 0;
     for (unsigned i = 0; i < ops.rows->len; i++) {
         const sp_tally_row *row = row_at(&ops, i);
@@ -142,7 +142,7 @@ static void summarize_ops(sp_table *table) {
     }
     sp_table_summarize(table, "Ops take %s (%.0f%%), of which %s is shared; the core takes %s.",
                        sp_table_bytes(table, own + shared),
-                       sp_percent(own + shared, table->profile->total.ship), sp_table_bytes(table, shared),
+                       sp_percent(own + shared, table->survey->total.ship), sp_table_bytes(table, shared),
                        sp_table_bytes(table, core));
 }
 
@@ -160,19 +160,19 @@ static const char *member_name(sp_table *panel, const char *object) {
 }
 
 // NULL if the dimension says nothing about this file.
-static sp_table *make_panel(const sp_profile *profile, sp_dimension dimension, unsigned limit) {
+static sp_table *make_panel(const sp_survey *survey, sp_dimension dimension, unsigned limit) {
     // Kinds are what explains the bytes that do not ship, and for an archive of IR there is nothing else.
-    sp_measure measure = dimension == SP_DIM_KIND || !profile->total.ship ? SP_MEASURE_FILE : SP_MEASURE_SHIP;
+    sp_measure measure = dimension == SP_DIM_KIND || !survey->total.ship ? SP_MEASURE_FILE : SP_MEASURE_SHIP;
     // Bracketed rows would crowd out the names that the user came for. Among modules, they show
     // how much the names leave unexplained.
     bool names_only = dimension != SP_DIM_MODULE;
-    g_auto(ranking) top = rank(profile, dimension, measure, limit + OWN_ROWS_ALLOWED);
+    g_auto(ranking) top = rank(survey, dimension, measure, limit + OWN_ROWS_ALLOWED);
     g_autofree char *heading = g_ascii_strup(sp_dimension_names[dimension], -1);
     const sp_column columns[] = {
         [NAME] = {NULL, NULL, SP_COLUMN_NAME},
         [BYTES] = {NULL,
                    measure == SP_MEASURE_FILE ? "ON DISK"
-                   : is_linked(profile)       ? "SHIPPED"
+                   : is_linked(survey)        ? "SHIPPED"
                                               : "LINKED",
                    SP_COLUMN_BYTES},
         [SHARE] = {NULL, "", SP_COLUMN_SHARE},
@@ -188,11 +188,11 @@ static sp_table *make_panel(const sp_profile *profile, sp_dimension dimension, u
         sp_cell *cells = sp_table_add_row(panel, 0);
         cells[NAME].text = dimension == SP_DIM_OBJECT ? member_name(panel, row->name) : row->name;
         cells[BYTES].number = bytes;
-        cells[SHARE].number = sp_ratio(bytes, sp_sizes_get(profile->total, measure));
+        cells[SHARE].number = sp_ratio(bytes, sp_sizes_get(survey->total, measure));
         named += *row->name != '[';
     }
     panel->columns[NAME].heading = sp_table_printf(
-        panel, "TOP %sS%s", heading, sp_profile_caveat(profile, dimension) ? " (ESTIMATE)" : "");
+        panel, "TOP %sS%s", heading, sp_profile_caveat(survey->main, dimension) ? " (ESTIMATE)" : "");
     return named > 1 || (named && dimension != SP_DIM_MODULE && dimension != SP_DIM_OBJECT)
                ? g_steal_pointer(&panel)
                : NULL;
@@ -210,25 +210,25 @@ static unsigned summary_height(const sp_table *table) {
 }
 
 static void add_panels(sp_table *table) {
-    const sp_profile *profile = table->profile;
+    const sp_survey *survey = table->survey;
     const struct {
         sp_dimension dimension;
         bool is_wanted;
     } candidates[] = {
-        {SP_DIM_KIND, !is_linked(profile)},
-        {SP_DIM_OP, profile->op_count > 0},
+        {SP_DIM_KIND, !is_linked(survey)},
+        {SP_DIM_OP, survey->op_count > 0},
         {SP_DIM_MODULE, true},
-        {SP_DIM_OBJECT, is_archive(profile) && !profile->op_count},
-        {SP_DIM_TYPE, profile->op_count > 0},
-        {SP_DIM_TEMPLATE, !profile->op_count && !is_stripped(profile)},
-        {SP_DIM_KIND, is_linked(profile)},
+        {SP_DIM_OBJECT, is_archive(survey) && !survey->op_count},
+        {SP_DIM_TYPE, survey->op_count > 0},
+        {SP_DIM_TEMPLATE, !survey->op_count && !is_stripped(survey)},
+        {SP_DIM_KIND, is_linked(survey)},
         {SP_DIM_SECTION, true},
     };
     unsigned room = FREE_LINES - MIN(summary_height(table), FREE_LINES - MIN_ROWS), lower_rows = room * 2 / 5;
     for (size_t i = 0; i < G_N_ELEMENTS(candidates) && table->parts->len < PANELS; i++) {
         sp_dimension dimension = candidates[i].dimension;
         unsigned rows = table->parts->len < PANELS / 2 ? room - lower_rows : lower_rows;
-        sp_table *panel = candidates[i].is_wanted ? make_panel(profile, dimension, rows) : NULL;
+        sp_table *panel = candidates[i].is_wanted ? make_panel(survey, dimension, rows) : NULL;
         if (!panel)
             continue;
         if (dimension == SP_DIM_TEMPLATE)
@@ -244,35 +244,35 @@ typedef struct {
     const char *before, *after, *purpose;
 } step;
 
-static step first_step(const sp_profile *profile) {
-    if (profile->op_count)
+static step first_step(const sp_survey *survey) {
+    if (survey->op_count)
         return (step){"", " --by op,type", "all ops, by element type"};
-    return is_archive(profile) ? (step){"", " --by object,kind", "what fills each member"}
-                               : (step){"", " --by symbol", "the largest symbols"};
+    return is_archive(survey) ? (step){"", " --by object,kind", "what fills each member"}
+                              : (step){"", " --by symbol", "the largest symbols"};
 }
 
-static step second_step(const sp_profile *profile) {
-    if (sp_may_claim(profile, SP_CLAIM_PREDICTION))
+static step second_step(const sp_survey *survey) {
+    if (!sp_survey_claim_obstacle(survey, SP_CLAIM_PREDICTION))
         return (step){"", " --model MODEL", "what a model can do without"};
-    if (!is_stripped(profile))
+    if (!is_stripped(survey))
         return (step){"why ", " symbol=NAME", "what keeps something alive"};
-    return profile->facts->binary.format == SP_BINARY_PE
+    return survey->main->facts->binary.format == SP_BINARY_PE
                ? (step){"", " --map MAP", "names, from link /MAP"}
                : (step){"", " --debug-file PATH", "names that were stripped"};
 }
 
 // The file and its flags are as they have to be typed, unless they would push the line off the screen.
-static sp_table *next_steps(const sp_profile *profile, const char *flags) {
+static sp_table *next_steps(const sp_survey *survey, const char *flags) {
     static const sp_column columns[] = {{NULL, "NEXT", SP_COLUMN_TEXT}, {NULL, "TO SEE", SP_COLUMN_TEXT}};
     sp_table *table = sp_table_new(NULL, columns, G_N_ELEMENTS(columns));
-    g_autofree char *quoted = sp_text_shell_word(profile->path);
+    g_autofree char *quoted = sp_text_shell_word(survey->path);
     const char *file = strlen(quoted) <= LONGEST_WORD ? quoted : "FILE";
     if (strlen(file) + strlen(flags) > LONGEST_WORD) {
         table->columns[0].heading = "NEXT, WITH THE SAME FLAGS";
         flags = "";
     }
     const step steps[] = {
-        first_step(profile), second_step(profile), {"advise ", "", "all flags that save bytes"}};
+        first_step(survey), second_step(survey), {"advise ", "", "all flags that save bytes"}};
     for (const step *next = steps; next < steps + G_N_ELEMENTS(steps); next++) {
         sp_cell *cells = sp_table_add_row(table, 0);
         cells[0].text = sp_table_printf(table, "sizeprof %s%s%s%s", next->before, file, flags, next->after);
@@ -281,20 +281,20 @@ static sp_table *next_steps(const sp_profile *profile, const char *flags) {
     return table;
 }
 
-sp_table *sp_overview(const sp_profile *profile, const char *advice, const char *flags) {
+sp_table *sp_overview(const sp_survey *survey, const char *advice, const char *flags) {
     static const sp_column no_columns[] = {{NULL, NULL, SP_COLUMN_NAME}};
     sp_table *table = sp_table_new(NULL, no_columns, 1);
-    sp_table_set_profile(table, profile);
-    g_auto(ranking) arches = rank(profile, SP_DIM_ARCH, SP_MEASURE_FILE, 0);
+    sp_table_set_survey(table, survey);
+    g_auto(ranking) arches = rank(survey, SP_DIM_ARCH, SP_MEASURE_FILE, 0);
     set_title(table, &arches);
     summarize_sizes(table, &arches);
-    if (profile->op_count)
+    if (survey->op_count)
         summarize_ops(table);
-    if (profile->op_count || profile->framework)
-        sp_table_add_caveats(table, profile, SP_DIM_BIT(SP_DIM_OP));
+    if (survey->op_count || survey->main->framework)
+        sp_table_add_caveats(table, survey, SP_DIM_BIT(SP_DIM_OP));
     if (advice)
         sp_table_summarize(table, "%s", advice);
     add_panels(table);
-    g_ptr_array_add(table->parts, next_steps(profile, flags));
+    g_ptr_array_add(table->parts, next_steps(survey, flags));
     return table;
 }

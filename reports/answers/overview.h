@@ -10,4 +10,4 @@ enum {
 
 // `advice` is a sentence on the best flag to try, or NULL. `flags` are those that the next commands must
 // repeat, each after a space.
-sp_table *sp_overview(const sp_profile *profile, const char *advice, const char *flags);
+sp_table *sp_overview(const sp_survey *survey, const char *advice, const char *flags);

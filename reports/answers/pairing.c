@@ -64,14 +64,14 @@ sp_pairing *sp_pairing_new(const sp_selection sides[2], sp_dimension dimension) 
     g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
     uint32_t counts[2];
     for (int side = 0; side < 2; side++) {
-        const sp_profile *profile = sides[side].profile;
-        counts[side] = sp_profile_label_count(profile, dimension);
+        const sp_survey *survey = sides[side].survey;
+        counts[side] = sp_survey_label_count(survey, dimension);
         sp_id *keys = pairing->keys[side] = g_new(sp_id, counts[side] + 1);
         memset(keys, 0xff, counts[side] * sizeof *keys); // SP_NONE
         for (size_t i = 0; i < sides[side].count; i++) {
-            sp_id label = sp_profile_label(profile, dimension, sides[side].pieces[i]);
+            sp_id label = sp_survey_label(survey, dimension, sides[side].pieces[i]);
             if (keys[label] == SP_NONE)
-                keys[label] = key_of_name(pairing, known, sp_profile_label_text(profile, dimension, label));
+                keys[label] = key_of_name(pairing, known, sp_survey_label_text(survey, dimension, label));
         }
     }
     if (dimension == SP_DIM_SOURCE || dimension == SP_DIM_OBJECT)

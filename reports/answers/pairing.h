@@ -1,12 +1,12 @@
-// Labels are numbers that mean something in one profile only. A pairing gives the labels of two profiles
+// Labels are numbers that mean something in one survey only. A pairing gives the labels of two surveys
 // common keys: by their text, and for paths that differ only in the folder of the build, by their ends.
 // Attribution has already counted a compiler's clones with their function.
 #pragma once
 #include "reports/answers/selection.h"
 
 typedef struct {
-    sp_id *keys[2]; // For the old profile and the new: the key of each label, or SP_NONE if it is not in use.
-    GPtrArray *names; // Of each key. Borrowed from the profiles.
+    sp_id *keys[2]; // For the old survey and the new: the key of each label, or SP_NONE if it is not in use.
+    GPtrArray *names; // Of each key. Borrowed from the surveys.
 } sp_pairing;
 
 // Only the labels of selected pieces are named and paired.

@@ -1,6 +1,6 @@
 #include "reports/answers/query.h"
 
-#include "analyzer/profile/confidence.h"
+#include "analyzer/profile/survey.h"
 #include "support/spelling.h"
 
 #include <string.h>
@@ -80,27 +80,27 @@ unsigned sp_query_dimensions(const sp_query *query) {
     return dimensions;
 }
 
-sp_match sp_filter_match(const sp_filter *filter, const sp_profile *profile) {
-    return sp_match_rows(profile, filter->dimension, filter->glob, filter->least_fit);
+sp_match sp_filter_match(const sp_filter *filter, const sp_survey *survey) {
+    return sp_survey_match(survey, filter->dimension, filter->glob, filter->least_fit);
 }
 
-bool sp_filter_resolve(sp_filter *filter, const sp_profile *profile, const sp_profile *old) {
-    g_auto(sp_match) match = sp_filter_match(filter, profile);
+bool sp_filter_resolve(sp_filter *filter, const sp_survey *survey, const sp_survey *old) {
+    g_auto(sp_match) match = sp_filter_match(filter, survey);
     g_auto(sp_match) old_match = old ? sp_filter_match(filter, old) : (sp_match){.fit = SP_FIT_NONE};
     filter->least_fit = MAX(filter->least_fit, MAX(match.fit, old_match.fit));
     return match.fit != SP_FIT_NONE || old_match.fit != SP_FIT_NONE;
 }
 
-bool sp_filter_refuse(const sp_filter *filter, const sp_profile *profile, GError **error) {
-    g_autofree char *hint = sp_match_hint(profile, filter->dimension, filter->glob);
-    const char *gap = *hint ? NULL : sp_budget_obstacle(profile, filter->dimension);
+bool sp_filter_refuse(const sp_filter *filter, const sp_survey *survey, GError **error) {
+    g_autofree char *hint = sp_match_hint(survey->main, filter->dimension, filter->glob);
+    const char *gap = *hint ? NULL : sp_survey_budget_obstacle(survey, filter->dimension);
     return sp_fail(error, "no %s in %s matches '%s'%s%s%s", sp_dimension_names[filter->dimension],
-                   profile->path, filter->glob, hint, gap ? ": " : "", gap ? gap : "");
+                   survey->path, filter->glob, hint, gap ? ": " : "", gap ? gap : "");
 }
 
-bool sp_query_resolve(sp_query *query, const sp_profile *profile, const sp_profile *old, GError **error) {
+bool sp_query_resolve(sp_query *query, const sp_survey *survey, const sp_survey *old, GError **error) {
     for (unsigned i = 0; i < query->filter_count; i++)
-        if (!sp_filter_resolve(&query->filters[i], profile, old))
-            return sp_filter_refuse(&query->filters[i], profile, error);
+        if (!sp_filter_resolve(&query->filters[i], survey, old))
+            return sp_filter_refuse(&query->filters[i], survey, error);
     return true;
 }

@@ -1,6 +1,6 @@
 // What the user asks of a breakdown or a diff: which bytes, grouped how, and how many rows.
 #pragma once
-#include "analyzer/profile/matcher.h"
+#include "analyzer/profile/survey.h"
 #include "support/error.h"
 
 typedef enum { SP_MEASURE_FILE, SP_MEASURE_SHIP, SP_MEASURE_VM, SP_MEASURE_COUNT } sp_measure;
@@ -20,7 +20,7 @@ static inline sp_sizes sp_sizes_minus(sp_sizes a, sp_sizes b) {
 
 typedef struct {
     sp_dimension dimension;
-    const char *glob; // Borrowed. A name or glob, for analyzer/profile/matcher.h.
+    const char *glob; // Borrowed. A name or glob, for analyzer/profile/survey.h.
     bool excludes;
     sp_fit least_fit; // Set by sp_filter_resolve.
 } sp_filter;
@@ -44,17 +44,17 @@ bool sp_measure_parse(const char *name, sp_measure *measure, GError **error);
 bool sp_query_add_levels(sp_query *query, const char *list, GError **error); // "op,type"
 bool sp_query_add_filter(sp_query *query, const char *text, GError **error); // "op=Conv*" or "kind!=debug"
 
-// The SP_DIM_BITs that a profile needs in order to answer.
+// The SP_DIM_BITs that a survey needs in order to answer.
 unsigned sp_query_dimensions(const sp_query *query);
 
-sp_match sp_filter_match(const sp_filter *filter, const sp_profile *profile);
+sp_match sp_filter_match(const sp_filter *filter, const sp_survey *survey);
 
 // Makes the filter mean the same rows in both builds: where one has the op "Conv", the other's
 // "com.microsoft:Conv" is not meant. Returns whether it matches in either. `old` may be NULL.
-bool sp_filter_resolve(sp_filter *filter, const sp_profile *profile, const sp_profile *old);
+bool sp_filter_resolve(sp_filter *filter, const sp_survey *survey, const sp_survey *old);
 
 // Fails, saying that the filter matches nothing, and why or what may have been meant.
-bool sp_filter_refuse(const sp_filter *filter, const sp_profile *profile, GError **error);
+bool sp_filter_refuse(const sp_filter *filter, const sp_survey *survey, GError **error);
 
 // Resolves each filter, and refuses one that matches nothing.
-bool sp_query_resolve(sp_query *query, const sp_profile *profile, const sp_profile *old, GError **error);
+bool sp_query_resolve(sp_query *query, const sp_survey *survey, const sp_survey *old, GError **error);

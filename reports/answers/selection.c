@@ -11,7 +11,7 @@ static GArray *matching_labels(const sp_profile *profile, const sp_query *query,
     for (const sp_filter *filter = query->filters; filter < query->filters + query->filter_count; filter++) {
         if (filter->dimension != dimension || filter->excludes != excluding)
             continue;
-        g_auto(sp_match) match = sp_filter_match(filter, profile);
+        g_auto(sp_match) match = sp_match_rows(profile, dimension, filter->glob, filter->least_fit);
         if (!labels)
             labels = g_array_new(false, false, sizeof(sp_id));
         g_array_append_vals(labels, match.labels->data, match.labels->len);
@@ -45,32 +45,35 @@ static GArray *candidates(const sp_profile *profile, const sp_query *query) {
     return pieces;
 }
 
-static void apply_filters(sp_selection *selection, const sp_query *query, sp_dimension dimension,
-                          bool excluding) {
-    g_autoptr(GArray) labels = matching_labels(selection->profile, query, dimension, excluding);
+static void apply_filters(GArray *pieces, const sp_profile *profile, const sp_query *query,
+                          sp_dimension dimension, bool excluding) {
+    g_autoptr(GArray) labels = matching_labels(profile, query, dimension, excluding);
     if (!labels)
         return;
-    size_t kept = 0;
-    for (size_t i = 0; i < selection->count; i++) {
-        sp_id label = sp_profile_label(selection->profile, dimension, selection->pieces[i]);
+    guint kept = 0;
+    for (guint i = 0; i < pieces->len; i++) {
+        sp_id piece = g_array_index(pieces, sp_id, i), label = sp_profile_label(profile, dimension, piece);
         if (g_array_binary_search(labels, &label, sp_ids_compare, NULL) != excluding)
-            selection->pieces[kept++] = selection->pieces[i];
+            g_array_index(pieces, sp_id, kept++) = piece;
     }
-    selection->count = kept;
+    g_array_set_size(pieces, kept);
 }
 
-sp_selection sp_select(const sp_profile *profile, const sp_query *query, const bool *items) {
-    GArray *all = candidates(profile, query);
-    guint count = all->len;
-    sp_selection selection = {.profile = profile, .pieces = (sp_id *)g_array_free(all, false)};
-    for (guint i = 0; i < count; i++) {
-        const sp_piece *piece = sp_facts_piece(profile->facts, selection.pieces[i]);
-        if (piece->bytes && (!items || (piece->item != SP_NONE && items[piece->item])))
-            selection.pieces[selection.count++] = selection.pieces[i];
-    }
-    for (sp_dimension dimension = 0; dimension < SP_DIM_COUNT; dimension++) {
-        apply_filters(&selection, query, dimension, false);
-        apply_filters(&selection, query, dimension, true);
+sp_selection sp_select(const sp_survey *survey, const sp_query *query, const bool *marked) {
+    sp_selection selection = {.survey = survey};
+    for (unsigned part = 0; part < survey->count; part++) {
+        const sp_profile *profile = survey->profiles[part];
+        g_autoptr(GArray) pieces = candidates(profile, query);
+        for (sp_dimension dimension = 0; dimension < SP_DIM_COUNT; dimension++) {
+            apply_filters(pieces, profile, query, dimension, false);
+            apply_filters(pieces, profile, query, dimension, true);
+        }
+        selection.pieces = g_renew(sp_id, selection.pieces, selection.count + pieces->len + 1);
+        for (guint i = 0; i < pieces->len; i++) {
+            sp_id own = g_array_index(pieces, sp_id, i), piece = survey->first_piece[part] + own;
+            if (sp_facts_piece(profile->facts, own)->bytes && (!marked || marked[piece]))
+                selection.pieces[selection.count++] = piece;
+        }
     }
     return selection;
 }
@@ -82,6 +85,6 @@ void sp_selection_clear(sp_selection *selection) {
 sp_sizes sp_selection_total(const sp_selection *selection) {
     sp_sizes total = {0};
     for (size_t i = 0; i < selection->count; i++)
-        sp_sizes_add_piece(&total, sp_facts_piece(selection->profile->facts, selection->pieces[i]));
+        sp_sizes_add_piece(&total, sp_survey_piece(selection->survey, selection->pieces[i]));
     return total;
 }

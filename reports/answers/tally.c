@@ -29,13 +29,13 @@ typedef struct {
 } tally;
 
 static sp_id key_of(const tally *self, const level *at, int side, sp_id piece) {
-    sp_id label = sp_profile_label(self->sides[side].profile, at->dimension, piece);
+    sp_id label = sp_survey_label(self->sides[side].survey, at->dimension, piece);
     return at->pairing ? at->pairing->keys[side][label] : label;
 }
 
 static const char *name_of(const tally *self, const level *at, sp_id key) {
     return at->pairing ? at->pairing->names->pdata[key]
-                       : sp_profile_label_text(self->sides[0].profile, at->dimension, key);
+                       : sp_survey_label_text(self->sides[0].survey, at->dimension, key);
 }
 
 static void set_slots(const level *at, const GArray *groups, bool used) {
@@ -52,7 +52,7 @@ static GArray *split(const tally *self, const level *at, const group *parent) {
             if (!at->slots[key])
                 at->slots[key] = g_array_append_vals(groups, &(group){.key = key}, 1)->len;
             group *child = &g_array_index(groups, group, at->slots[key] - 1);
-            sp_sizes_add_piece(&child->sizes[side], sp_facts_piece(self->sides[side].profile->facts, piece));
+            sp_sizes_add_piece(&child->sizes[side], sp_survey_piece(self->sides[side].survey, piece));
             child->count[side]++;
         }
     }
@@ -181,11 +181,11 @@ static void visit_children(const tally *self, unsigned depth, const group *paren
 }
 
 static void run(tally *self, bool pairs) {
-    const sp_profile *first = self->sides[0].profile;
+    const sp_survey *first = self->sides[0].survey;
     for (unsigned depth = 0; depth < self->query->depth; depth++) {
         sp_dimension dimension = self->query->by[depth];
         sp_pairing *pairing = pairs ? sp_pairing_new(self->sides, dimension) : NULL;
-        uint32_t keys = pairing ? pairing->names->len : sp_profile_label_count(first, dimension);
+        uint32_t keys = pairing ? pairing->names->len : sp_survey_label_count(first, dimension);
         self->levels[depth] = (level){dimension, pairing, g_new0(uint32_t, keys + 1)};
     }
     visit_children(self, 0, &(group){.count = {self->sides[0].count, self->sides[1].count}});

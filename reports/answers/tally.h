@@ -8,14 +8,14 @@
 
 typedef struct {
     unsigned level;
-    const char *name; // The profile's own text, except that "[N others]" lasts only for the call.
+    const char *name; // The survey's own text, except that "[N others]" lasts only for the call.
     uint32_t others;  // N if this is the row "[N others]", else zero.
     sp_sizes sizes[2];
 } sp_tally_row;
 
 typedef void sp_tally_visitor(void *context, const sp_tally_row *row);
 
-// Visits the rows, largest first, each before its children. Both sides are of one profile.
+// Visits the rows, largest first, each before its children. Both sides are of one survey.
 void sp_tally_sizes(const sp_query *query, sp_selection sides[2], sp_tally_visitor *visit, void *context);
 
 // The same for an old side and a new one, whose labels are paired: largest change first.

@@ -164,7 +164,19 @@ static void add_chains(sp_table *table, const sp_profile *profile, const GArray 
         sp_table_note(table, "There are more chains; -n shows them.");
 }
 
-sp_table *sp_why(const sp_profile *profile, const sp_filter *filter, unsigned most, GError **error) {
+// Chains are shown for one binary: the main one, unless a root reaches the subject only in another.
+static const sp_why_subject *choose_subject(const sp_survey *survey, const GArray *subjects) {
+    const sp_why_subject *all = (const sp_why_subject *)subjects->data, *best = all;
+    for (guint i = 0; subjects->len > 1 && i < subjects->len; i++) {
+        g_autoptr(GArray) chains = sp_profile_chains(all[i].profile, all[i].items, 1);
+        if (chains->len > 0 && all[i].profile == survey->main)
+            return &all[i];
+        best = chains->len > 0 ? &all[i] : best;
+    }
+    return best;
+}
+
+sp_table *sp_why(const sp_survey *survey, const sp_filter *filter, unsigned most, GError **error) {
     static const sp_column columns[COLUMN_COUNT] = {
         [STEP] = {NULL, "SHORTEST CHAINS", SP_COLUMN_NAME},
         [CHAIN] = {"chain", NULL, SP_COLUMN_COUNT},
@@ -173,19 +185,25 @@ sp_table *sp_why(const sp_profile *profile, const sp_filter *filter, unsigned mo
         [MODULE] = {"module", "MODULE", SP_COLUMN_NAME},
         [SYMBOL] = {"symbol", NULL, SP_COLUMN_NAME},
     };
-    g_auto(sp_why_subject) subject = {0};
-    if (!sp_why_subject_find(profile, filter, &subject, error))
+    g_autoptr(GArray) subjects = sp_why_subjects(survey, filter, error);
+    if (!subjects)
         return NULL;
     sp_table *table = sp_table_new(NULL, columns, COLUMN_COUNT);
-    sp_table_set_profile(table, profile);
+    sp_table_set_survey(table, survey);
     table->title = sp_table_printf(table, "Why %s=%s is in %s", sp_dimension_names[filter->dimension],
-                                   filter->glob, profile->path);
-    cJSON_AddStringToObject(table->fields, "file", profile->path);
-    sp_table_add_caveats(table, profile, SP_DIM_BIT(filter->dimension));
+                                   filter->glob, survey->path);
+    cJSON_AddStringToObject(table->fields, "file", survey->path);
+    sp_table_add_caveats(table, survey, SP_DIM_BIT(filter->dimension));
 
-    g_autoptr(GArray) chains = sp_profile_chains(profile, subject.items, most + 1);
-    give_verdict(table, profile, &subject, chains);
-    sp_table_add_retained(table, profile, &subject);
-    add_chains(table, profile, chains, most);
+    const sp_why_subject *subject = choose_subject(survey, subjects);
+    g_autoptr(GArray) chains = sp_profile_chains(subject->profile, subject->items, most + 1);
+    give_verdict(table, subject->profile, subject, chains);
+    sp_table_add_retained(table, subjects);
+    add_chains(table, subject->profile, chains, most);
+    g_autofree char *name = sp_survey_name(survey, subject->index);
+    if (survey->binary_count > 1)
+        sp_table_note(table,
+                      "The chains are those of %s; the sizes add up the %u of %u binaries that have it.",
+                      name, subjects->len, survey->binary_count);
     return table;
 }

@@ -48,7 +48,7 @@ static cJSON *describe_row(const sp_table *table, const bool *shown, const sp_ce
 static void add_rows(cJSON *object, const sp_table *table) {
     cJSON *columns = cJSON_AddArrayToObject(object, "columns"),
           *rows = cJSON_AddArrayToObject(object, "rows");
-    if (table->query && table->profile) // The cube has all that its rows say.
+    if (table->query && table->survey) // The cube has all that its rows say.
         return;
     g_autofree bool *shown = g_new(bool, table->column_count);
     for (unsigned i = 0; i < table->column_count; i++) {
@@ -79,16 +79,16 @@ static cJSON *describe_table(const sp_table *table) {
 static cJSON *describe_page(const sp_table *table) {
     cJSON *page = cJSON_CreateObject();
     cJSON *files = cJSON_AddArrayToObject(page, "files");
-    if (table->old_profile)
-        cJSON_AddItemToArray(files, sp_page_text(table->old_profile->path));
-    if (table->profile)
-        cJSON_AddItemToArray(files, sp_page_text(table->profile->path));
+    if (table->old_survey)
+        cJSON_AddItemToArray(files, sp_page_text(table->old_survey->path));
+    if (table->survey)
+        cJSON_AddItemToArray(files, sp_page_text(table->survey->path));
     add_lines(page, "warnings", table->warnings);
     cJSON *tables = cJSON_AddArrayToObject(page, "tables");
     cJSON_AddItemToArray(tables, describe_table(table));
     for (guint i = 0; i < table->parts->len; i++)
         cJSON_AddItemToArray(tables, describe_table(table->parts->pdata[i]));
-    if (table->query && table->profile)
+    if (table->query && table->survey)
         cJSON_AddItemToObject(page, "cube", sp_page_cube(table));
     if (table->forecast)
         cJSON_AddItemReferenceToObject(page, "forecast", table->forecast);

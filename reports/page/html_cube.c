@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     sp_dimension dimension;
-    sp_pairing *pairing; // For a diff. Otherwise keys are the profile's labels.
+    sp_pairing *pairing; // For a diff. Otherwise keys are the survey's labels.
     uint32_t *places;    // For each key, its index among the names.
 } axis;
 
@@ -32,12 +32,12 @@ typedef struct {
 } cell;
 
 static sp_id key_of(const source *from, const axis *along, int side, sp_id piece) {
-    sp_id label = sp_profile_label(from->sides[side].profile, along->dimension, piece);
+    sp_id label = sp_survey_label(from->sides[side].survey, along->dimension, piece);
     return along->pairing ? along->pairing->keys[side][label] : label;
 }
 
 static void add_piece(sp_sizes sizes[2], const source *from, int side, sp_id piece) {
-    sp_sizes_add_piece(&sizes[side], sp_facts_piece(from->sides[side].profile->facts, piece));
+    sp_sizes_add_piece(&sizes[side], sp_survey_piece(from->sides[side].survey, piece));
 }
 
 static int64_t weight(sp_sizes sizes) {
@@ -75,10 +75,10 @@ static uint32_t rank_keys(const source *from, const axis *along, ranked_key *key
 
 // Chooses the labels to name and fills in `places`. Returns the dimension's part of the JSON.
 static cJSON *build_axis(const source *from, axis *along) {
-    const sp_profile *profile = from->sides[0].profile;
+    const sp_survey *survey = from->sides[0].survey;
     along->pairing = from->is_diff ? sp_pairing_new(from->sides, along->dimension) : NULL;
     uint32_t key_count =
-        along->pairing ? along->pairing->names->len : sp_profile_label_count(profile, along->dimension);
+        along->pairing ? along->pairing->names->len : sp_survey_label_count(survey, along->dimension);
     along->places = g_new0(uint32_t, key_count + 1);
     g_autofree ranked_key *keys = g_new0(ranked_key, key_count + 1);
     uint32_t count = rank_keys(from, along, keys, key_count), named = 0;
@@ -91,7 +91,7 @@ static cJSON *build_axis(const source *from, axis *along) {
         sp_id key = keys[named].key;
         g_autofree char *whole =
             sp_text_printable(along->pairing ? along->pairing->names->pdata[key]
-                                             : sp_profile_label_text(profile, along->dimension, key));
+                                             : sp_survey_label_text(survey, along->dimension, key));
         g_autofree char *name = sp_text_shorten(whole, MAX_LABEL_WIDTH);
         cJSON_AddItemToArray(names, cJSON_CreateString(name));
         spent += strlen(name);
@@ -166,10 +166,10 @@ static void describe_query(cJSON *cube, const sp_query *query) {
 }
 
 cJSON *sp_page_cube(const sp_table *table) {
-    source from = {.is_diff = table->old_profile != NULL};
-    from.sides[0] = sp_select(from.is_diff ? table->old_profile : table->profile, table->query, NULL);
+    source from = {.is_diff = table->old_survey != NULL};
+    from.sides[0] = sp_select(from.is_diff ? table->old_survey : table->survey, table->query, NULL);
     if (from.is_diff || table->dropped)
-        from.sides[1] = sp_select(table->profile, table->query, table->dropped);
+        from.sides[1] = sp_select(table->survey, table->query, table->dropped);
 
     cJSON *cube = cJSON_CreateObject(), *described[SP_DIM_COUNT];
     describe_query(cube, table->query);
@@ -193,7 +193,7 @@ cJSON *sp_page_cube(const sp_table *table) {
         g_free(axes[i].places);
     }
     cJSON_AddItemToObject(cube, "sizes", describe_sizes(cells, from.is_diff));
-    if (from.sides[1].profile)
+    if (from.sides[1].survey)
         cJSON_AddItemToObject(cube, from.is_diff ? "old" : "droppable", describe_sizes(cells, !from.is_diff));
     sp_selection_clear(&from.sides[0]);
     sp_selection_clear(&from.sides[1]);

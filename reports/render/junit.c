@@ -39,7 +39,7 @@ static void append_case(GString *xml, const sp_table *table, unsigned row, const
 }
 
 void sp_render_junit(const sp_table *table, const sp_output *output) {
-    g_autofree char *file = g_path_get_basename(table->profile->path);
+    g_autofree char *file = g_path_get_basename(table->survey->path);
     g_autofree char *printable = sp_cell_format((sp_cell){.text = file}, SP_COLUMN_NAME);
     g_autofree char *suite = g_markup_printf_escaped("sizeprof.%s", printable);
     g_autoptr(GString) cases = g_string_new(NULL);

@@ -5,7 +5,7 @@
 #include "support/file.h"
 #include "tests/fuzz/fuzz.h"
 
-static sp_profile *small_profile(uint64_t scale) {
+static sp_survey *small_survey(uint64_t scale) {
     static const char *const names[] = {"rt_kernels", "rt_kernel_Conv_float32", "rt_kernel_Add_int8",
                                         "<\xff>"};
     sp_facts *facts = sp_facts_new();
@@ -24,15 +24,16 @@ static sp_profile *small_profile(uint64_t scale) {
     }
     sp_facts_add_root(facts, (sp_root){names[0], 0, SP_ROOT_EXPORT});
     sp_facts_seal(facts);
-    return sp_attribute(facts, "lib.so", &(sp_request){.dimensions = SP_ALL_DIMENSIONS}, NULL);
+    sp_profile *profile = sp_attribute(facts, "lib.so", &(sp_request){.dimensions = SP_ALL_DIMENSIONS}, NULL);
+    return sp_survey_new(profile->path, &profile, 1, 1);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static sp_profile *old, *new;
+    static sp_survey *old, *new;
     static FILE *sink;
     if (!sink) {
-        old = small_profile(100);
-        new = small_profile(200);
+        old = small_survey(100);
+        new = small_survey(200);
         sink = fopen("/dev/null", "we");
         REQUIRE(old && new &&sink);
     }

@@ -58,12 +58,13 @@ static GHashTable *read_true_edges(const sp_facts *facts) {
 
 int main(int argc, char **argv) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(sp_facts) facts =
-        argc == 2 ? sp_read_facts(argv[1], &(sp_request){.needs = SP_NEED_ITEMS}, &error) : NULL;
-    if (!facts) {
+    g_autoptr(sp_parts) parts =
+        argc == 2 ? sp_read_parts(argv[1], &(sp_request){.needs = SP_NEED_ITEMS}, &error) : NULL;
+    if (!parts) {
         fprintf(stderr, "%s\n", error ? error->message : "usage: compare_edges FILE < RELOCATIONS");
         return 2;
     }
+    const sp_facts *facts = sp_parts_at(parts, 0)->facts;
     g_autoptr(GHashTable) missed = read_true_edges(facts);
     unsigned true_count = g_hash_table_size(missed), false_count = 0;
     for (sp_id i = 0; i < facts->edges->len; i++) {

@@ -9,11 +9,12 @@ int main(int argc, char **argv) {
         return 2;
     g_autoptr(GError) error = NULL;
     sp_request request = {.dimensions = SP_DIM_BIT(SP_DIM_OP), .rules = argv[2]};
-    g_autoptr(sp_profile) profile = sp_read_profile(argv[1], &request, &error);
-    if (!profile) {
+    g_autoptr(sp_survey) survey = sp_read_survey(argv[1], &request, &error);
+    if (!survey) {
         g_printerr("%s\n", error->message);
         return 2;
     }
+    const sp_profile *profile = survey->main;
     for (sp_id i = 0; i < profile->registration_count; i++) {
         const sp_registration *row = &profile->registrations[i];
         printf("%s\t%d\t%d\t%s\t%s\n", profile->ops[row->op], row->first_version, row->last_version,

@@ -8,17 +8,17 @@
 static bool check(const char *path) {
     sp_request request = {.dimensions = SP_DIM_BIT(SP_DIM_OP) | SP_DIM_BIT(SP_DIM_MODULE)};
     g_autoptr(GError) error = NULL;
-    g_autoptr(sp_profile) profile = sp_read_profile(path, &request, &error);
+    g_autoptr(sp_survey) survey = sp_read_survey(path, &request, &error);
     struct stat status;
-    if (!profile || stat(path, &status) != 0) {
+    if (!survey || stat(path, &status) != 0) {
         printf("%s\n", error ? error->message : path);
         return false;
     }
     sp_sizes total = {0};
-    for (sp_id piece = 0; piece < profile->facts->pieces->len; piece++)
-        if (sp_profile_label(profile, SP_DIM_OP, piece) != SP_NONE &&
-            sp_profile_label(profile, SP_DIM_MODULE, piece) != SP_NONE)
-            sp_sizes_add_piece(&total, sp_facts_piece(profile->facts, piece));
+    for (sp_id piece = 0; piece < sp_survey_piece_count(survey); piece++)
+        if (sp_survey_label(survey, SP_DIM_OP, piece) != SP_NONE &&
+            sp_survey_label(survey, SP_DIM_MODULE, piece) != SP_NONE)
+            sp_sizes_add_piece(&total, sp_survey_piece(survey, piece));
     if (total.file != status.st_size)
         printf("%s: the rows do not add up to the file\n", path);
     return total.file == status.st_size;

@@ -155,12 +155,3 @@ sp_macho_symbol sp_macho_next_symbol(const sp_macho_file *file, sp_cursor *table
 static inline const char *sp_macho_plain_name(const char *name) {
     return name[0] == '_' && name[1] ? name + 1 : name;
 }
-
-// ---- Fat files
-
-typedef struct {
-    uint64_t offset, size;
-} sp_macho_slice;
-
-// The slices, in file order; or NULL if these bytes are not a fat file. They may lie beyond its end.
-GArray *sp_macho_slices(const uint8_t *data, uint64_t size);

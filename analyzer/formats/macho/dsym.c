@@ -2,6 +2,7 @@
 // NAME.dSYM/Contents/Resources/DWARF/NAME, which is a Mach-O file with the same UUID.
 #include "analyzer/debug/dwarf.h"
 #include "analyzer/formats/macho/macho.h"
+#include "analyzer/formats/macho/slices.h"
 #include "support/file.h"
 
 static bool take_if_same_build(sp_macho *macho, const uint8_t *data, uint64_t size) {

@@ -20,7 +20,7 @@ typedef struct {
     sp_macho_file dsym;    // Its `bytes.data` is NULL if there is none.
 } sp_macho;
 
-extern const sp_format sp_format_macho, sp_format_fat;
+extern const sp_format sp_format_macho;
 
 static inline sp_id sp_macho_section_id(const sp_macho *macho, const sp_macho_section *section) {
     return macho->first_section + (sp_id)(section - sp_macho_section_of(&macho->file, 0));

@@ -5,13 +5,11 @@
 #define ID SP_FIELD_ID
 #define OPTIONAL SP_FIELD_OPTIONAL
 #define DELTA SP_FIELD_DELTA
-#define MOST_BYTES (UINT64_C(1) << 60)
+#define ADDED SP_FIELD_ADDED
+#define MOST_BYTES SP_REPORT_MOST_BYTES
 
 // clang-format off
 const sp_report_table sp_report_tables[SP_TABLE_COUNT] = {
-    [SP_TABLE_NOTES] = {"notes", sizeof(sp_note), {
-        {FIELD(sp_note, key), TEXT, 0},
-        {FIELD(sp_note, value), TEXT, 0}}},
     [SP_TABLE_SECTIONS] = {"sections", sizeof(sp_section), {
         {FIELD(sp_section, name), TEXT, 0},
         {FIELD(sp_section, segment), TEXT | OPTIONAL, 0},
@@ -50,7 +48,9 @@ const sp_report_table sp_report_tables[SP_TABLE_COUNT] = {
     [SP_TABLE_EDGES] = {"edges", sizeof(sp_edge), {
         {FIELD(sp_edge, from), ID | DELTA, SP_TABLE_ITEMS},
         {FIELD(sp_edge, to), ID, SP_TABLE_ITEMS},
-        {FIELD(sp_edge, offset), OPTIONAL, 0}}},
+        {FIELD(sp_edge, offset), OPTIONAL, 0},
+        {FIELD(sp_edge, kind), ADDED, SP_EDGE_KIND_COUNT},
+        {FIELD(sp_edge, guessed), ADDED, 2}}},
     [SP_TABLE_PIECES] = {"pieces", sizeof(sp_piece), {
         {FIELD(sp_piece, item), ID | OPTIONAL | DELTA, SP_TABLE_ITEMS},
         {FIELD(sp_piece, section), ID, SP_TABLE_SECTIONS},
@@ -71,13 +71,24 @@ GArray *sp_report_array(const sp_facts *facts, sp_report_table_id table) {
     return arrays[table];
 }
 
-GArray *sp_report_lines(const uint32_t counts[SP_TABLE_COUNT]) {
-    GArray *lines = g_array_new(false, false, sizeof(sp_report_line));
-    for (sp_report_table_id table = 0; table < SP_TABLE_COUNT; table++)
-        for (uint64_t first = 0; first < counts[table]; first += SP_REPORT_ROWS_PER_LINE) {
-            sp_report_line line = {table, (uint32_t)first,
-                                   (uint32_t)MIN(counts[table] - first, SP_REPORT_ROWS_PER_LINE)};
-            g_array_append_val(lines, line);
-        }
-    return lines;
+uint32_t sp_report_row_count(const sp_facts *facts, sp_report_table_id table) {
+    return table == SP_TABLE_SOURCES ? facts->sources->len : sp_report_array(facts, table)->len;
+}
+
+uint64_t sp_report_load(const sp_report_column *column, const char *field) {
+    if (column->width == 1)
+        return *(const uint8_t *)field;
+    if (column->width == 8)
+        return *(const uint64_t *)field;
+    uint32_t value = *(const uint32_t *)field;
+    return value == UINT32_MAX && column->flags & SP_FIELD_OPTIONAL ? UINT64_MAX : value;
+}
+
+void sp_report_store(const sp_report_column *column, char *field, uint64_t value) {
+    if (column->width == 1)
+        *(uint8_t *)field = (uint8_t)value;
+    else if (column->width == 4)
+        *(uint32_t *)field = (uint32_t)value;
+    else
+        *(uint64_t *)field = value;
 }

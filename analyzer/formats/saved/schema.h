@@ -1,16 +1,20 @@
 // The tables of a saved report and their columns, which drive both writing and reading.
 //
-// Released versions must stay readable. A new column or table needs no new version if older releases
-// can do without it, since readers ignore keys that they do not know; anything else does.
+// Released versions must stay readable. A new table, or a new column marked SP_FIELD_ADDED, needs no new
+// version if older releases can do without it: readers pass over what they do not know, and a table that a
+// report lacks is empty.
 #pragma once
 #include "analyzer/facts/facts.h"
-#include "analyzer/formats/saved/notes.h"
 
 #define SP_REPORT_KEY "sizeprof_report"
-enum { SP_REPORT_VERSION = 1, SP_REPORT_ROWS_PER_LINE = 4096 };
+#define SP_REPORT_MOST_BYTES (UINT64_C(1) << 60)
+enum {
+    SP_REPORT_VERSION = 2,
+    SP_REPORT_KEY_WITHIN = 64, // Bytes of the file's start.
+    SP_REPORT_ROWS_PER_LINE = 4096,
+};
 
 typedef enum {
-    SP_TABLE_NOTES,
     SP_TABLE_SECTIONS,
     SP_TABLE_SOURCES,
     SP_TABLE_OBJECTS,
@@ -28,6 +32,7 @@ enum {
     SP_FIELD_ID = 1 << 1,       // An index into the table `bound`. Other numbers are below `bound`, if set.
     SP_FIELD_OPTIONAL = 1 << 2, // May be NULL, or all ones (SP_NONE), which is written as -1.
     SP_FIELD_DELTA = 1 << 3,    // Written as the step from the row before.
+    SP_FIELD_ADDED = 1 << 4,    // An older report lacks it. It then reads as none if optional, else as zero.
 };
 
 typedef struct {
@@ -47,14 +52,16 @@ typedef struct {
 
 extern const sp_report_table sp_report_tables[SP_TABLE_COUNT];
 
-// The array of the facts that a table holds. NULL for notes and sources.
+// The array of the facts that a table holds. NULL for sources, which are a list of strings.
 GArray *sp_report_array(const sp_facts *facts, sp_report_table_id table);
+uint32_t sp_report_row_count(const sp_facts *facts, sp_report_table_id table);
+
+// A number field of a row. None is UINT64_MAX, whatever the width.
+uint64_t sp_report_load(const sp_report_column *column, const char *field);
+void sp_report_store(const sp_report_column *column, char *field, uint64_t value);
 
 // Some rows of one table: one line of the file.
 typedef struct {
     sp_report_table_id table;
     uint32_t first, count;
 } sp_report_line;
-
-// The lines between the first and the last, in order, for tables with this many rows.
-GArray *sp_report_lines(const uint32_t counts[SP_TABLE_COUNT]);

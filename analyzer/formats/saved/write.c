@@ -1,7 +1,7 @@
 #include "analyzer/formats/saved/report.h"
 
+#include "analyzer/formats/saved/fields.h"
 #include "analyzer/formats/saved/schema.h"
-#include "support/json.h"
 #include "support/parallel.h"
 
 typedef struct {
@@ -10,32 +10,11 @@ typedef struct {
     char **texts;  // For each line.
 } writer;
 
-// JSON has no way to hold bytes that are not UTF-8.
-static cJSON *text_value(const char *text) {
-    if (!text)
-        return cJSON_CreateNull();
-    if (g_utf8_validate(text, -1, NULL))
-        return cJSON_CreateStringReference(text);
-    g_autofree char *encoded = g_base64_encode((const guchar *)text, strlen(text));
-    cJSON *object = cJSON_CreateObject();
-    cJSON_AddStringToObject(object, "base64", encoded);
-    return object;
-}
-
 static cJSON *text_column(const char *field, size_t row_size, uint32_t count) {
     cJSON *values = cJSON_CreateArray();
     for (uint32_t i = 0; i < count; i++, field += row_size)
-        cJSON_AddItemToArray(values, text_value(*(const char *const *)field));
+        cJSON_AddItemToArray(values, sp_text_to_json(*(const char *const *)field));
     return values;
-}
-
-static uint64_t load(const sp_report_column *column, const char *field) {
-    if (column->width == 1)
-        return *(const uint8_t *)field;
-    if (column->width == 8)
-        return *(const uint64_t *)field;
-    uint32_t value = *(const uint32_t *)field;
-    return value == UINT32_MAX && column->flags & SP_FIELD_OPTIONAL ? UINT64_MAX : value;
 }
 
 static void append_signed(GString *text, uint64_t value) {
@@ -54,7 +33,7 @@ static cJSON *number_column(const sp_report_column *column, const char *field, s
     g_autoptr(GString) text = g_string_new(NULL);
     uint64_t before = 0;
     for (uint32_t i = 0; i < count; i++, field += row_size) {
-        uint64_t value = load(column, field);
+        uint64_t value = sp_report_load(column, field);
         if (i > 0)
             g_string_append_c(text, ' ');
         append_signed(text, value - before);
@@ -79,36 +58,65 @@ static void write_line(void *context, size_t index) {
     work->texts[index] = cJSON_PrintUnformatted(object);
 }
 
-static void append_header(GString *text, sp_sizes total, const uint32_t counts[SP_TABLE_COUNT]) {
-    g_string_append_printf(text,
-                           "{\"" SP_REPORT_KEY "\":%d,\"file_bytes\":%" G_GINT64_FORMAT
-                           ",\"ship_bytes\":%" G_GINT64_FORMAT ",\"vm_bytes\":%" G_GINT64_FORMAT
-                           ",\"rows\":{",
-                           SP_REPORT_VERSION, total.file, total.ship, total.vm);
-    for (int table = 0; table < SP_TABLE_COUNT; table++)
-        g_string_append_printf(text, "%s\"%s\":%u", table ? "," : "", sp_report_tables[table].name,
-                               counts[table]);
-    g_string_append(text, "}}\n");
+static void append_line(GString *text, char *printed) {
+    g_string_append_c(g_string_append(text, printed), '\n');
+    cJSON_free(printed);
 }
 
-GString *sp_report_write(const sp_facts *facts) {
-    writer work;
-    uint32_t counts[SP_TABLE_COUNT];
-    g_autoptr(GArray) notes = sp_notes_of(&facts->binary);
+static void add_sizes(cJSON *heading, sp_sizes sizes) {
+    cJSON_AddNumberToObject(heading, "file_bytes", (double)sizes.file);
+    cJSON_AddNumberToObject(heading, "ship_bytes", (double)sizes.ship);
+    cJSON_AddNumberToObject(heading, "vm_bytes", (double)sizes.vm);
+}
+
+static void append_heading(GString *text, const sp_part *part) {
+    g_autoptr(cJSON) heading = cJSON_CreateObject();
+    cJSON_AddItemToObject(heading, "part", sp_text_to_json(part->path));
+    add_sizes(heading, sp_facts_total(part->facts));
+    if (part->is_binary)
+        cJSON_AddItemToObject(heading, "binary", sp_binary_to_json(&part->facts->binary));
+    cJSON *tables = cJSON_AddArrayToObject(heading, "tables");
     for (sp_report_table_id table = 0; table < SP_TABLE_COUNT; table++) {
-        const GArray *array = table == SP_TABLE_NOTES ? notes : sp_report_array(facts, table);
-        work.rows[table] = array ? array->data : (const char *)facts->sources->pdata;
-        counts[table] = array ? array->len : facts->sources->len;
+        uint32_t count = sp_report_row_count(part->facts, table);
+        if (count == 0)
+            continue;
+        cJSON *entry = cJSON_CreateObject();
+        cJSON_AddStringToObject(entry, "name", sp_report_tables[table].name);
+        cJSON_AddNumberToObject(entry, "rows", count);
+        cJSON_AddItemToArray(tables, entry);
     }
-    g_autoptr(GArray) lines = work.lines = sp_report_lines(counts);
+    append_line(text, cJSON_PrintUnformatted(heading));
+}
+
+static void append_tables(GString *text, const sp_facts *facts) {
+    g_autoptr(GArray) lines = g_array_new(false, false, sizeof(sp_report_line));
+    writer work = {.lines = lines};
+    for (sp_report_table_id table = 0; table < SP_TABLE_COUNT; table++) {
+        const GArray *array = sp_report_array(facts, table);
+        work.rows[table] = array ? array->data : (const char *)facts->sources->pdata;
+        uint32_t count = sp_report_row_count(facts, table);
+        for (uint32_t first = 0; first < count; first += SP_REPORT_ROWS_PER_LINE) {
+            sp_report_line line = {
+                .table = table, .first = first, .count = MIN(count - first, SP_REPORT_ROWS_PER_LINE)};
+            g_array_append_val(lines, line);
+        }
+    }
     g_autofree char **texts = work.texts = g_new(char *, lines->len);
     sp_parallel_for(lines->len, write_line, &work);
+    for (guint i = 0; i < lines->len; i++)
+        append_line(text, texts[i]);
+}
 
+GString *sp_report_write(const sp_parts *parts) {
     GString *text = g_string_new(NULL);
-    append_header(text, sp_facts_total(facts), counts);
-    for (guint i = 0; i < lines->len; i++) {
-        g_string_append_c(g_string_append(text, texts[i]), '\n');
-        cJSON_free(texts[i]);
+    g_autoptr(cJSON) header = cJSON_CreateObject();
+    cJSON_AddNumberToObject(header, SP_REPORT_KEY, SP_REPORT_VERSION);
+    add_sizes(header, sp_parts_total(parts));
+    cJSON_AddNumberToObject(header, "parts", parts->len);
+    append_line(text, cJSON_PrintUnformatted(header));
+    for (unsigned i = 0; i < parts->len; i++) {
+        append_heading(text, sp_parts_at(parts, i));
+        append_tables(text, sp_parts_at(parts, i)->facts);
     }
     return g_string_append(text, "{\"end\":true}\n");
 }

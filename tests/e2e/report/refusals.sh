@@ -9,7 +9,7 @@ refused() { # CAUSE
     expect_text stderr "bad.jsonl: "
     expect_text stderr "$1"
 }
-sed '1s/"sizeprof_report":1/"sizeprof_report":2/' good.jsonl >bad.jsonl && refused 'format 2, which is newer'
+sed '1s/"sizeprof_report":2/"sizeprof_report":3/' good.jsonl >bad.jsonl && refused 'format 3, which is newer'
 head -n -1 good.jsonl >bad.jsonl && refused 'cut short'
 head -c 900 good.jsonl >bad.jsonl && refused 'cut short'
 head -c 30 good.jsonl >bad.jsonl && refused 'cut short'

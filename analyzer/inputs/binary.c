@@ -1,14 +1,12 @@
-#include "analyzer/formats/format.h"
+#include "analyzer/inputs/binary.h"
 
 #include "analyzer/formats/elf/linked.h"
 #include "analyzer/formats/macho/macho.h"
 #include "analyzer/formats/objects/archive.h"
 #include "analyzer/formats/pe/pe.h"
-#include "analyzer/formats/saved/gzip.h"
-#include "analyzer/formats/saved/report.h"
 
 static const sp_format *const formats[] = {
-    &sp_format_elf,    &sp_format_pe, &sp_format_macho, &sp_format_fat, &sp_format_archive,
+    &sp_format_elf,    &sp_format_pe, &sp_format_macho, &sp_format_archive,
     &sp_format_object, // Last, since COFF objects have no magic number.
 };
 
@@ -42,7 +40,7 @@ static const char *describe_unknown(const sp_input *input) {
     return "is a text file, not a binary or a saved report";
 }
 
-bool sp_format_read(const sp_input *input, GError **error) {
+static bool read_format(const sp_input *input, GError **error) {
     for (size_t i = 0; i < G_N_ELEMENTS(formats) && input->size > 0; i++)
         if (formats[i]->recognize(input->data, input->size))
             return formats[i]->read(input, error);
@@ -50,7 +48,7 @@ bool sp_format_read(const sp_input *input, GError **error) {
 }
 
 static bool read_binary(const sp_input *input, GError **error) {
-    if (!sp_format_read(input, error))
+    if (!read_format(input, error))
         return false;
     if (sp_ledger_unclaimed(input->ledger) > 0) {
         sp_facts *facts = input->facts;
@@ -63,28 +61,17 @@ static bool read_binary(const sp_input *input, GError **error) {
     return true;
 }
 
-// A packed report is unpacked. A packed binary is not, since its sizes would be those of no file.
-static GBytes *unpack_report(GBytes *bytes, GError **error) {
-    enum { SAMPLE = 64 };
-    size_t size = 0;
-    const uint8_t *data = g_bytes_get_data(bytes, &size);
-    g_autoptr(GBytes) start = sp_gzip_recognize(data, size) ? sp_gzip_unpack(data, size, SAMPLE, NULL) : NULL;
-    if (!start || !sp_report_recognize(g_bytes_get_data(start, NULL), g_bytes_get_size(start)))
-        return g_bytes_ref(bytes);
-    return sp_gzip_unpack(data, size, SIZE_MAX, error);
-}
-
-sp_facts *sp_format_read_bytes(GBytes *file, const char *path, const sp_request *request, GError **error) {
-    g_autoptr(GBytes) bytes = unpack_report(file, error);
-    if (!bytes)
-        return NULL;
+sp_facts *sp_read_binary(const sp_member_file *file, GError **error) {
     g_autoptr(sp_facts) facts = sp_facts_new();
-    sp_facts_retain(facts, bytes);
-    g_autoptr(sp_ledger) ledger = sp_ledger_new(facts, g_bytes_get_size(bytes));
-    sp_input input = {path,  g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), 0, request, facts,
-                      ledger};
-    // A report tells of another file's bytes, so its own are not accounted for.
-    if (!(sp_report_recognize(input.data, input.size) ? sp_report_read : read_binary)(&input, error))
+    sp_facts_retain(facts, file->bytes);
+    g_autoptr(sp_ledger) ledger = sp_ledger_new(facts, g_bytes_get_size(file->bytes));
+    sp_input input = {.path = file->disk_path,
+                      .data = g_bytes_get_data(file->bytes, NULL),
+                      .size = g_bytes_get_size(file->bytes),
+                      .request = file->request,
+                      .facts = facts,
+                      .ledger = ledger};
+    if (!read_binary(&input, error))
         return NULL;
     sp_facts_seal(facts);
     return g_steal_pointer(&facts);

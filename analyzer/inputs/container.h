@@ -1,0 +1,24 @@
+// A container is a file that holds other files. It is one file of code, and one row in inputs.c.
+#pragma once
+#include "analyzer/facts/part.h"
+#include "analyzer/facts/request.h"
+#include "support/error.h"
+
+// A file to read: the one that the user named, or one in a container.
+typedef struct {
+    GBytes *bytes;
+    const char *path;      // Within the input, as in sp_part.
+    const char *disk_path; // For finding the files beside it. NULL when fuzzing: then look for none.
+    const sp_request *request;
+} sp_member_file;
+
+typedef struct {
+    bool (*recognize)(const uint8_t *data, uint64_t size);
+    // Adds a part for its own bytes, and gives each file in it to sp_read_member. An error gives the cause.
+    bool (*read)(const sp_member_file *file, sp_parts *parts, GError **error);
+} sp_container;
+
+extern const sp_container sp_container_fat;
+
+// Adds the parts of a binary or a container. An error gives the cause, without the file's name.
+bool sp_read_member(const sp_member_file *file, sp_parts *parts, GError **error);

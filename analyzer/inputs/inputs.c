@@ -1,0 +1,52 @@
+#include "analyzer/inputs/inputs.h"
+
+#include "analyzer/formats/saved/gzip.h"
+#include "analyzer/formats/saved/report.h"
+#include "analyzer/inputs/binary.h"
+
+static const sp_container *const containers[] = {&sp_container_fat};
+
+bool sp_read_member(const sp_member_file *file, sp_parts *parts, GError **error) {
+    size_t size = 0;
+    const uint8_t *data = g_bytes_get_data(file->bytes, &size);
+    for (size_t i = 0; i < G_N_ELEMENTS(containers); i++)
+        if (containers[i]->recognize(data, size))
+            return containers[i]->read(file, parts, error);
+    sp_facts *facts = sp_read_binary(file, error);
+    if (facts)
+        sp_parts_add(parts, file->path, true, facts);
+    return facts != NULL;
+}
+
+// A packed report is unpacked. A packed binary is not, since its sizes would be those of no file.
+static GBytes *unpack_report(GBytes *bytes, GError **error) {
+    enum { SAMPLE = 64 };
+    size_t size = 0;
+    const uint8_t *data = g_bytes_get_data(bytes, &size);
+    g_autoptr(GBytes) start = sp_gzip_recognize(data, size) ? sp_gzip_unpack(data, size, SAMPLE, NULL) : NULL;
+    if (!start || !sp_report_recognize(g_bytes_get_data(start, NULL), g_bytes_get_size(start)))
+        return g_bytes_ref(bytes);
+    return sp_gzip_unpack(data, size, SIZE_MAX, error);
+}
+
+static sp_parts *read_report(GBytes *bytes, const sp_request *request, GError **error) {
+    if (request->debug_file) {
+        sp_set_error(error, "is a saved report; give --debug-file to 'sizeprof save' instead");
+        return NULL;
+    }
+    sp_parts *parts = sp_report_read(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+    for (unsigned i = 0; parts && i < parts->len; i++)
+        sp_facts_seal(sp_parts_at(parts, i)->facts);
+    return parts;
+}
+
+sp_parts *sp_read_input(GBytes *bytes, const char *path, const sp_request *request, GError **error) {
+    g_autoptr(GBytes) plain = unpack_report(bytes, error);
+    if (!plain)
+        return NULL;
+    if (sp_report_recognize(g_bytes_get_data(plain, NULL), g_bytes_get_size(plain)))
+        return read_report(plain, request, error);
+    g_autoptr(sp_parts) parts = sp_parts_new();
+    sp_member_file file = {.bytes = plain, .path = "", .disk_path = path, .request = request};
+    return sp_read_member(&file, parts, error) ? g_steal_pointer(&parts) : NULL;
+}

@@ -1,0 +1,8 @@
+// Turns a file's bytes into parts, whether it is a binary, a container of binaries or a saved report.
+#pragma once
+#include "analyzer/facts/part.h"
+#include "analyzer/facts/request.h"
+#include "support/error.h"
+
+// `path` is for finding the files beside it, and may be NULL. An error gives the cause, without the name.
+sp_parts *sp_read_input(GBytes *bytes, const char *path, const sp_request *request, GError **error);

@@ -1,0 +1,228 @@
+#include "analyzer/profile/survey.h"
+
+#include "analyzer/facts/adjacency.h"
+
+// One dimension of a survey with several parts. With one part, the labels are those of its profile.
+struct sp_survey_rows {
+    GPtrArray *texts;   // For each label. Borrowed from the profiles.
+    sp_id *of_piece;    // The label of each piece.
+    sp_id *first_label; // For each profile, where its labels start in `of_label`.
+    GArray *of_label;   // sp_id: the survey's label for each label of each profile.
+};
+
+static bool speaks_better(const sp_profile *one, const sp_profile *other) {
+    return one->op_count != other->op_count ? one->op_count > other->op_count
+                                            : one->total.ship > other->total.ship;
+}
+
+sp_survey *sp_survey_new(const char *path, sp_profile *const *profiles, unsigned binary_count,
+                         unsigned count) {
+    sp_survey survey = {.path = g_strdup(path),
+                        .profiles = g_memdup2(profiles, count * sizeof(sp_profile *)),
+                        .binary_count = binary_count,
+                        .count = count,
+                        .main = profiles[0],
+                        .first_piece = g_new0(sp_id, count + 1),
+                        .rows = g_new0(struct sp_survey_rows, SP_DIM_COUNT)};
+    g_autoptr(GHashTable) ops = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < count; i++) {
+        const sp_profile *profile = profiles[i];
+        survey.total = sp_sizes_plus(survey.total, profile->total);
+        survey.first_piece[i + 1] = survey.first_piece[i] + profile->facts->pieces->len;
+        for (sp_id op = 0; op < profile->op_count; op++)
+            g_hash_table_add(ops, (char *)profile->ops[op]);
+        if (i < binary_count && speaks_better(profile, survey.main))
+            survey.main = profile;
+    }
+    survey.op_count = g_hash_table_size(ops);
+    return g_memdup2(&survey, sizeof survey);
+}
+
+void sp_survey_free(sp_survey *survey) {
+    if (!survey)
+        return;
+    for (struct sp_survey_rows *rows = survey->rows; rows < survey->rows + SP_DIM_COUNT; rows++) {
+        g_clear_pointer(&rows->texts, g_ptr_array_unref);
+        g_clear_pointer(&rows->of_label, g_array_unref);
+        g_free(rows->of_piece);
+        g_free(rows->first_label);
+    }
+    for (unsigned i = 0; i < survey->count; i++)
+        sp_profile_free(survey->profiles[i]);
+    g_free(survey->rows);
+    g_free(survey->first_piece);
+    g_free(survey->profiles);
+    g_free(survey->path);
+    g_free(survey);
+}
+
+// ---- Rows
+
+const sp_piece *sp_survey_piece(const sp_survey *survey, sp_id piece) {
+    unsigned low = 0, high = survey->count;
+    while (high - low > 1) {
+        unsigned middle = low + (high - low) / 2;
+        if (survey->first_piece[middle] <= piece)
+            low = middle;
+        else
+            high = middle;
+    }
+    return sp_facts_piece(survey->profiles[low]->facts, piece - survey->first_piece[low]);
+}
+
+static sp_id label_in_survey(const struct sp_survey_rows *rows, unsigned index, sp_id label) {
+    return g_array_index(rows->of_label, sp_id, rows->first_label[index] + label);
+}
+
+static const struct sp_survey_rows *rows_of(const sp_survey *survey, sp_dimension dimension) {
+    struct sp_survey_rows *rows = &survey->rows[dimension];
+    if (rows->texts)
+        return rows;
+    *rows = (struct sp_survey_rows){.texts = g_ptr_array_new(),
+                                    .of_piece = g_new(sp_id, sp_survey_piece_count(survey)),
+                                    .first_label = g_new(sp_id, survey->count),
+                                    .of_label = g_array_new(false, false, sizeof(sp_id))};
+    g_autoptr(GHashTable) by_text = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < survey->count; i++) {
+        const sp_profile *profile = survey->profiles[i];
+        rows->first_label[i] = rows->of_label->len;
+        for (sp_id label = 0; label < sp_profile_label_count(profile, dimension); label++) {
+            char *text = (char *)sp_profile_label_text(profile, dimension, label);
+            void *known = NULL;
+            if (!g_hash_table_lookup_extended(by_text, text, NULL, &known)) {
+                known = GUINT_TO_POINTER(rows->texts->len);
+                g_hash_table_insert(by_text, text, known);
+                g_ptr_array_add(rows->texts, text);
+            }
+            sp_id common = GPOINTER_TO_UINT(known);
+            g_array_append_val(rows->of_label, common);
+        }
+        for (sp_id piece = 0; piece < profile->facts->pieces->len; piece++)
+            rows->of_piece[survey->first_piece[i] + piece] =
+                label_in_survey(rows, i, sp_profile_label(profile, dimension, piece));
+    }
+    return rows;
+}
+
+uint32_t sp_survey_label_count(const sp_survey *survey, sp_dimension dimension) {
+    return survey->count == 1 ? sp_profile_label_count(survey->main, dimension)
+                              : rows_of(survey, dimension)->texts->len;
+}
+
+sp_id sp_survey_label(const sp_survey *survey, sp_dimension dimension, sp_id piece) {
+    return survey->count == 1 ? sp_profile_label(survey->main, dimension, piece)
+                              : rows_of(survey, dimension)->of_piece[piece];
+}
+
+const char *sp_survey_label_text(const sp_survey *survey, sp_dimension dimension, sp_id label) {
+    return survey->count == 1 ? sp_profile_label_text(survey->main, dimension, label)
+                              : rows_of(survey, dimension)->texts->pdata[label];
+}
+
+sp_match sp_survey_match(const sp_survey *survey, sp_dimension dimension, const char *typed, sp_fit least) {
+    if (survey->count == 1)
+        return sp_match_rows(survey->main, dimension, typed, least);
+    sp_match all = {.fit = SP_FIT_NONE,
+                    .labels = g_array_new(false, false, sizeof(sp_id)),
+                    .ops = g_array_new(false, false, sizeof(sp_id))};
+    for (unsigned i = 0; i < survey->count; i++) {
+        g_auto(sp_match) match = sp_match_rows(survey->profiles[i], dimension, typed, MAX(least, all.fit));
+        if (match.fit > all.fit) {
+            all.fit = match.fit;
+            g_array_set_size(all.labels, 0);
+            g_array_set_size(all.ops, 0);
+        }
+        for (guint k = 0; k < match.labels->len; k++) {
+            sp_id label =
+                label_in_survey(rows_of(survey, dimension), i, g_array_index(match.labels, sp_id, k));
+            g_array_append_val(all.labels, label);
+        }
+        g_array_append_vals(all.ops, match.ops->data, match.ops->len);
+    }
+    g_array_sort(all.labels, sp_ids_compare);
+    return all;
+}
+
+bool sp_survey_op_needs(const sp_survey *survey, const char *op, sp_sizes *needs) {
+    bool found = false;
+    *needs = (sp_sizes){0};
+    for (unsigned i = 0; i < survey->binary_count; i++) {
+        sp_id id = sp_profile_find_op(survey->profiles[i], op);
+        if (id != SP_NONE)
+            *needs = sp_sizes_plus(*needs, sp_profile_op_needs(survey->profiles[i], id));
+        found |= id != SP_NONE;
+    }
+    return found;
+}
+
+void sp_survey_mark_pieces(const sp_survey *survey, unsigned index, const bool *items, bool *pieces) {
+    const sp_facts *facts = survey->profiles[index]->facts;
+    for (sp_id id = 0; id < facts->pieces->len; id++) {
+        sp_id item = sp_facts_piece(facts, id)->item;
+        pieces[survey->first_piece[index] + id] = item != SP_NONE && items[item];
+    }
+}
+
+// ---- Confidence
+
+char *sp_survey_name(const sp_survey *survey, unsigned index) {
+    const char *cpu = survey->profiles[index]->facts->binary.cpu;
+    if (survey->binary_count == 1 || !cpu)
+        return g_strdup(survey->path);
+    return g_strdup_printf("%s (%s)", survey->path, cpu);
+}
+
+static sp_confidence lowest(const sp_survey *survey, sp_topic topic) {
+    sp_confidence confidence = SP_EXACT;
+    for (unsigned i = 0; i < survey->binary_count; i++)
+        confidence = MIN(confidence, sp_profile_verdict(survey->profiles[i], topic).confidence);
+    return confidence;
+}
+
+cJSON *sp_survey_confidence_json(const sp_survey *survey, const sp_survey *other) {
+    static const char *const keys[SP_TOPIC_COUNT] = {
+        [SP_TOPIC_REFERENCES] = "references",
+        [SP_TOPIC_OP] = "op",
+        [SP_TOPIC_TYPE] = "type",
+        [SP_TOPIC_MODULE] = "module",
+    };
+    cJSON *object = cJSON_CreateObject();
+    for (sp_topic topic = 0; topic < SP_TOPIC_COUNT; topic++) {
+        sp_confidence confidence = survey ? lowest(survey, topic) : SP_UNKNOWN;
+        if (other)
+            confidence = MIN(confidence, lowest(other, topic));
+        cJSON_AddStringToObject(object, keys[topic], sp_confidence_name(confidence));
+    }
+    return object;
+}
+
+const char *sp_survey_claim_obstacle(const sp_survey *survey, sp_claim claim) {
+    const char *obstacle = NULL;
+    for (unsigned i = 0; i < survey->binary_count && !obstacle; i++)
+        obstacle = sp_claim_obstacle(survey->profiles[i], claim);
+    return obstacle;
+}
+
+const char *sp_survey_budget_obstacle(const sp_survey *survey, sp_dimension dimension) {
+    const char *obstacle = NULL;
+    for (unsigned i = 0; i < survey->binary_count && !obstacle; i++)
+        obstacle = sp_budget_obstacle(survey->profiles[i], dimension);
+    return obstacle;
+}
+
+static const sp_profile *counterpart(const sp_survey *survey, const sp_profile *profile) {
+    for (unsigned i = 0; i < survey->binary_count; i++)
+        if (g_strcmp0(survey->profiles[i]->facts->binary.cpu, profile->facts->binary.cpu) == 0)
+            return survey->profiles[i];
+    return survey->main;
+}
+
+char *sp_survey_comparison_obstacle(const sp_survey *one, const sp_survey *other, sp_dimension dimension) {
+    char *obstacle = NULL;
+    for (unsigned i = 0; i < one->binary_count && !obstacle; i++)
+        obstacle = sp_comparison_obstacle(one->profiles[i], counterpart(other, one->profiles[i]), dimension);
+    for (unsigned i = 0; i < other->binary_count && !obstacle; i++)
+        obstacle =
+            sp_comparison_obstacle(counterpart(one, other->profiles[i]), other->profiles[i], dimension);
+    return obstacle;
+}
