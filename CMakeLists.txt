@@ -41,6 +41,7 @@ add_subdirectory(support)
 add_subdirectory(analyzer)
 add_subdirectory(reports)
 add_subdirectory(reducer)
+add_subdirectory(frameworks)
 add_subdirectory(cli)
 
 if(SIZEPROF_RUNTIME)

@@ -4,7 +4,7 @@ list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(sp_cli STATIC ${sources})
 sizeprof_configure(sp_cli)
 target_compile_definitions(sp_cli PUBLIC SIZEPROF_VERSION="${PROJECT_VERSION}")
-target_link_libraries(sp_cli PUBLIC sp_reports sp_analyzer sp_reducer)
+target_link_libraries(sp_cli PUBLIC sp_reports sp_analyzer sp_reducer sp_frameworks)
 
 add_executable(sizeprof main.c)
 sizeprof_configure(sizeprof)

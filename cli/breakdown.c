@@ -13,7 +13,7 @@ static cJSON *make_forecast(sp_table *table, const sp_plan *plan) {
     const sp_profile *library = table->survey->main;
     sp_cut cut = plan ? sp_plan_cut(plan) : (sp_cut){0};
     g_autofree bool *dropped = plan ? sp_profile_dropped(library, &cut) : NULL;
-    cJSON *forecast = sp_forecast(library, dropped);
+    cJSON *forecast = sp_forecast(library, sp_target_of_library(library), dropped);
     if (forecast && table->survey->binary_count > 1)
         sp_table_note(table, "The size for a choice of ops is that of the %s slice.",
                       library->facts->binary.cpu);
@@ -34,7 +34,9 @@ static int emit_for_models(const sp_call *call, const sp_survey *survey, const s
         sp_set_error(error, "%s: has no ops to match a model with. %s", survey->path, caveat ? caveat : "");
         return SP_EXIT_ERROR;
     }
-    g_autoptr(sp_plan) plan = sp_plan_for_models(survey, models, error);
+    const sp_target *target = sp_target_of_library(survey->main);
+    sp_goal goal = {.input = survey, .library = survey->main, .models = models};
+    g_autoptr(sp_plan) plan = sp_plan_new(&goal, target ? target : &sp_target_none, error);
     if (!plan)
         return SP_EXIT_ERROR;
     g_autofree bool *dropped = sp_plan_dropped_pieces(plan);
@@ -42,13 +44,14 @@ static int emit_for_models(const sp_call *call, const sp_survey *survey, const s
     for (unsigned i = 0; i < plan->warnings->len; i++)
         sp_table_warn(table, "%s", (const char *)plan->warnings->pdata[i]);
     cJSON *missing = cJSON_AddArrayToObject(table->fields, "missing");
-    for (unsigned i = 0; i < plan->missing->len; i++)
-        cJSON_AddItemToArray(missing, cJSON_CreateString(g_array_index(plan->missing, sp_missing, i).op));
+    for (unsigned i = 0; i < plan->selection.missing->len; i++)
+        cJSON_AddItemToArray(missing,
+                             cJSON_CreateString(g_array_index(plan->selection.missing, sp_missing, i).op));
     if (emit(call, table, plan, error) != SP_EXIT_OK)
         return SP_EXIT_ERROR;
-    for (unsigned i = 0; i < plan->missing->len; i++)
-        sp_terminal_message("", g_array_index(plan->missing, sp_missing, i).message);
-    return plan->missing->len ? SP_EXIT_FAILED : SP_EXIT_OK;
+    for (unsigned i = 0; i < plan->selection.missing->len; i++)
+        sp_terminal_message("", g_array_index(plan->selection.missing, sp_missing, i).message);
+    return plan->selection.missing->len ? SP_EXIT_FAILED : SP_EXIT_OK;
 }
 
 static void append_flag(GString *flags, const char *name, const char *value) {
@@ -83,7 +86,8 @@ static int run(const sp_call *call, GError **error) {
     unsigned dimensions = is_overview ? SP_OVERVIEW_DIMENSIONS : sp_query_dimensions(&query);
     if (!query.depth)
         dimensions |= SP_DIM_BIT(SP_DIM_OP) | SP_DIM_BIT(SP_DIM_SYMBOL) | SP_DIM_BIT(SP_DIM_KIND);
-    g_autoptr(sp_models) models = call->models ? sp_models_load(sp_model_formats, call->models, error) : NULL;
+    g_autoptr(sp_models) models =
+        call->models ? sp_models_load(sp_list_formats(), call->models, error) : NULL;
     if (call->models && !models)
         return SP_EXIT_ERROR;
     dimensions |= models ? SP_PLAN_DIMENSIONS : 0;

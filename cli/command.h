@@ -52,6 +52,7 @@ typedef struct {
     // those leave the bytes alone. The values are freed after `run`. An arg_description such as "a|b|c"
     // is offered by shell completion.
     const GOptionEntry *options;
+    void (*add_options)(GArray *entries); // Appends any that are not known at compile time. May be NULL.
     int (*run)(const sp_call *call, GError **error); // Returns an SP_EXIT_*.
 } sp_command;
 

@@ -65,6 +65,8 @@ GArray *sp_flags_list(const sp_command *command) {
     GArray *entries = g_array_new(true, true, sizeof(GOptionEntry));
     for (const GOptionEntry *entry = command->options; entry && entry->long_name; entry++)
         g_array_append_vals(entries, entry, 1);
+    if (command->add_options)
+        command->add_options(entries);
     for (size_t i = 0; i < G_N_ELEMENTS(common_flags); i++) {
         GOptionEntry entry = common_flags[i].entry;
         if (entry.arg_data == &given.format)

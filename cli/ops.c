@@ -80,7 +80,7 @@ static sp_table *tabulate(const sp_models *models) {
 }
 
 static int run(const sp_call *call, GError **error) {
-    g_autoptr(sp_models) models = sp_models_load(sp_model_formats, call->arguments, error);
+    g_autoptr(sp_models) models = sp_models_load(sp_list_formats(), call->arguments, error);
     if (!models)
         return SP_EXIT_ERROR;
     g_autoptr(sp_table) table = tabulate(models);

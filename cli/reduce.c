@@ -1,49 +1,33 @@
 #include "cli/command.h"
+#include "cli/target_flags.h"
 #include "frameworks/list.h"
 #include "reducer/plan/plan.h"
 #include "reports/text.h"
 
 #include <stdio.h>
 
-static char *folder, *target, *level, *cpu, *cmake_cache;
-static char **extra_ops, **dropped_modules;
-static gboolean minimal, all_types, no_error_text;
+static char *folder;
 
 static const GOptionEntry options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &folder, "The folder to write the config and plan.json into",
      "DIR"},
-    {"target", 0, 0, G_OPTION_ARG_FILENAME, &target, "The build to configure; by default, the library's own",
-     "infer|onnxruntime|pytorch|paddle-lite|ncnn|link"},
-    {"keep", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &extra_ops, "Also keep this op or, for target link, module",
-     "NAME"},
-    {"drop", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &dropped_modules,
-     "link: leave out this self-registering module", "MODULE"},
-    {"all-types", 0, 0, G_OPTION_ARG_NONE, &all_types, "Keep every element type of a kept op", NULL},
-    {"level", 0, 0, G_OPTION_ARG_FILENAME, &level, "onnxruntime: the highest optimization level in use (all)",
-     "disable|basic|extended|all"},
-    {"minimal", 0, 0, G_OPTION_ARG_NONE, &minimal, "onnxruntime: a minimal build, which loads only .ort",
-     NULL},
-    {"cpu", 0, 0, G_OPTION_ARG_FILENAME, &cpu, "The CPU to build for, if not the library's",
-     "x86-64|aarch64|arm|x86|other"},
-    {"cmake-cache", 0, 0, G_OPTION_ARG_FILENAME, &cmake_cache,
-     "onnxruntime: point out options in this CMakeCache.txt that do nothing", "PATH"},
-    {"no-error-text", 0, 0, G_OPTION_ARG_NONE, &no_error_text, "infer: keep error codes but not their text",
-     NULL},
     {0},
 };
 
 static int carry_out(const sp_call *call, const sp_goal *goal, GError **error) {
-    g_autoptr(sp_plan) plan = sp_plan_new(goal, error);
-    if (!plan || !sp_plan_write(plan, folder, error))
+    const sp_target *target = sp_target_choose(sp_target_flags_name(), goal, error);
+    g_autoptr(sp_plan) plan = target ? sp_plan_new(goal, target, error) : NULL;
+    if (!plan || !sp_plan_add_recipe(plan, error) || !sp_plan_write(plan, folder, error))
         return SP_EXIT_ERROR;
     g_autoptr(sp_table) table = sp_plan_table(plan, folder);
     if (sp_call_emit(call, table, error) != SP_EXIT_OK)
         return SP_EXIT_ERROR;
-    for (unsigned i = 0; i < plan->missing->len; i++) {
-        g_autofree char *line = sp_text_printable(g_array_index(plan->missing, sp_missing, i).message);
+    for (unsigned i = 0; i < plan->selection.missing->len; i++) {
+        g_autofree char *line =
+            sp_text_printable(g_array_index(plan->selection.missing, sp_missing, i).message);
         fprintf(stderr, "sizeprof: %s\n", line);
     }
-    return plan->missing->len ? SP_EXIT_FAILED : SP_EXIT_OK;
+    return plan->selection.missing->len ? SP_EXIT_FAILED : SP_EXIT_OK;
 }
 
 // Target link predicts from the library as it is, with every export, down to those that --api names.
@@ -71,7 +55,8 @@ static int run(const sp_call *call, GError **error) {
                      folder && *folder ? "--model, or --api for target link" : "a folder to write into");
         return SP_EXIT_ERROR;
     }
-    g_autoptr(sp_models) models = call->models ? sp_models_load(sp_model_formats, call->models, error) : NULL;
+    g_autoptr(sp_models) models =
+        call->models ? sp_models_load(sp_list_formats(), call->models, error) : NULL;
     if (call->models && !models)
         return SP_EXIT_ERROR;
     const char *path = call->arguments[0];
@@ -79,19 +64,12 @@ static int run(const sp_call *call, GError **error) {
     g_autoptr(sp_survey) library = path ? read_library(call, &api_roots, error) : NULL;
     if (path && !library)
         return SP_EXIT_ERROR;
-    sp_goal goal = {.target = target,
-                    .input = library,
+    g_autofree sp_setting *settings = sp_target_flags_settings();
+    sp_goal goal = {.input = library,
+                    .library = library ? library->main : NULL,
                     .models = models,
-                    .api = call->request.api,
                     .api_roots = api_roots,
-                    .dropped_modules = (const char *const *)dropped_modules,
-                    .extra_ops = (const char *const *)extra_ops,
-                    .level = level,
-                    .cpu = cpu,
-                    .cmake_cache = cmake_cache,
-                    .minimal = minimal,
-                    .all_types = all_types,
-                    .no_error_text = no_error_text};
+                    .settings = settings};
     return carry_out(call, &goal, error);
 }
 
@@ -106,17 +84,16 @@ const sp_command sp_reduce_command = {
         "With FILE, the library as it is today, it also predicts the new size, and exits with 1 if "
         "the library lacks an op that a model needs. Target link suits any library, and takes the "
         "functions to keep with --api in place of --model.",
-    .examples = "# Shrink ONNX Runtime to one model, then build it\n"
-                "sizeprof reduce libonnxruntime.so --model model.onnx -o reduced\n"
-                "reduced/build.sh ~/onnxruntime\n"
-                "# The smallest build for an Arm board, with no library at hand\n"
-                "sizeprof reduce --model model.onnx --cpu arm --minimal -o reduced\n"
-                "# One libinfer for two models\n"
-                "sizeprof reduce libinfer.so --model a.onnx --model b.onnx -o reduced\n"
+    .examples = "# Shrink a runtime to one model, then build it\n"
+                "sizeprof reduce libruntime.so --model model.onnx -o reduced\n"
+                "reduced/build.sh ~/checkout\n"
+                "# One build for two models on an Arm board, with no library at hand\n"
+                "sizeprof reduce --model a.onnx --model b.onnx --cpu arm -o reduced\n"
                 "# Crop a library to its inference API\n"
                 "sizeprof reduce libfoo.so --map libfoo.map --api 'infer_*' -o cropped\n",
     .max_arguments = 1,
     .flags = SP_FLAGS_FORMAT | SP_FLAGS_PROFILE | SP_FLAGS_MODEL,
     .options = options,
+    .add_options = sp_target_flags_add,
     .run = run,
 };

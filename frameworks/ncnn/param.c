@@ -142,7 +142,6 @@ static const sp_lookalike lookalikes[] = {
 
 const sp_model_format sp_ncnn_param_format = {
     .name = "ncnn",
-    .framework = "ncnn",
     .extension = ".param",
     .is_text = true,
     .detection = SP_BY_MAGIC,

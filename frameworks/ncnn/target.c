@@ -1,11 +1,22 @@
 // ncnn has a switch for each layer and none that turns them all off, so the config names every layer.
-#include "reducer/plan/target.h"
 #include "frameworks/lists/op_list.h"
 #include "frameworks/ncnn/param.h"
 #include "reducer/plan/closure.h"
+#include "reducer/plan/framework.h"
 #include "support/spelling.h"
 
 #include <string.h>
+
+typedef struct {
+    cJSON *table;    // layers.json
+    const char *cpu; // NULL for any.
+    bool vulkan;
+} choices;
+
+static void free_choices(void *chosen) {
+    cJSON_Delete(((choices *)chosen)->table);
+    g_free(chosen);
+}
 
 static void keep_hidden(sp_keeps *keeps, const char *layer, const char *rule, const char *creator) {
     g_autofree char *because = g_strdup_printf("needed by rule '%s', for %s", rule, creator);
@@ -42,12 +53,12 @@ static void keep_named_layers(sp_plan *plan, const cJSON *table) {
         const sp_model *model = models->pdata[i];
         for (unsigned k = 0; k < model->uses->len; k++) {
             const sp_use *use = model->uses->pdata[k];
-            keep_for_parameters(plan->keeps, table, use->op,
+            keep_for_parameters(plan->selection.ops, table, use->op,
                                 model->format == &sp_ncnn_param_format ? use : NULL);
         }
     }
-    for (const char *const *layer = plan->goal.extra_ops; layer && *layer; layer++)
-        keep_for_parameters(plan->keeps, table, *layer, NULL);
+    for (const char *const *layer = sp_goal_values(&plan->goal, &sp_option_keep); *layer; layer++)
+        keep_for_parameters(plan->selection.ops, table, *layer, NULL);
 }
 
 static void keep_created_layers(sp_keeps *keeps, const cJSON *table, const char *cpu, bool vulkan) {
@@ -110,49 +121,18 @@ static GPtrArray *list_layers(const sp_plan *plan, const cJSON *table) {
     return layers;
 }
 
-// The layers to add if the user turns Vulkan on, as words of CMake.
-static char *list_vulkan_layers(const sp_plan *plan, const cJSON *table, const char *cpu) {
-    g_autoptr(sp_keeps) keeps = sp_keeps_new();
-    for (unsigned i = 0; i < plan->keeps->list->len; i++)
-        sp_keeps_add(keeps, sp_keeps_at(plan->keeps, i));
-    keep_created_layers(keeps, table, cpu, true);
-    GString *words = g_string_new(NULL);
-    for (unsigned i = plan->keeps->list->len; i < keeps->list->len; i++)
-        g_string_append_printf(words, "%s%s", words->len ? " " : "", sp_keeps_at(keeps, i)->op);
-    return g_string_free(g_string_ascii_down(words), FALSE);
-}
-
-static void write_switches(sp_plan *plan, const cJSON *table, const char *cpu, bool vulkan) {
-    GString *out = sp_plan_add_file(plan, "ncnn.cmake", false);
-    g_autofree char *vulkan_layers = list_vulkan_layers(plan, table, cpu);
-    sp_data_fill(out, "frameworks/ncnn/ncnn.cmake.in",
-                 (const char *[]){"VULKAN_LAYERS", vulkan_layers, NULL});
-    if (vulkan)
-        g_string_append(out, "set(NCNN_VULKAN ON CACHE BOOL \"\" FORCE)\n");
-    g_autoptr(GPtrArray) layers = list_layers(plan, table);
-    for (unsigned i = 0; i < layers->len; i++) {
-        g_autofree char *name = g_ascii_strdown(layers->pdata[i], -1);
-        g_string_append_printf(out, "set(WITH_LAYER_%s %s CACHE BOOL \"\" FORCE)\n", name,
-                               sp_keeps_find(plan->keeps, layers->pdata[i]) ? "ON" : "OFF");
-    }
-    plan->command.before = "cmake -S NCNN_SOURCE -B BUILD -C ";
-    plan->command.file = "ncnn.cmake";
-    plan->command.after = " && cmake --build BUILD";
-}
-
 static void warn_of_unknown_layers(sp_plan *plan, const cJSON *table) {
     g_autoptr(GPtrArray) layers = list_layers(plan, table);
     g_ptr_array_add(layers, NULL);
-    for (unsigned i = 0; i < plan->keeps->list->len; i++) {
-        const char *layer = sp_keeps_at(plan->keeps, i)->op;
+    for (unsigned i = 0; i < plan->selection.ops->list->len; i++) {
+        const char *layer = sp_keeps_at(plan->selection.ops, i)->op;
         if (sp_data_contains(cJSON_GetObjectItem(table, "layers"), layer))
             continue;
         bool needs_hint = !sp_plan_knows_ops(plan) && plan->warnings->len < SP_MAX_SPELLING_HINTS;
         g_autofree char *hint =
             needs_hint ? sp_spelling_hint(layer, (const char *const *)layers->pdata) : NULL;
-        sp_plan_add(plan, warnings,
-                    "%s is not a known layer of ncnn, so the layers that it uses are not kept%s", layer,
-                    hint ? hint : "");
+        sp_plan_warn(plan, "%s is not a known layer of ncnn, so the layers that it uses are not kept%s",
+                     layer, hint ? hint : "");
     }
 }
 
@@ -167,7 +147,7 @@ static void cut_weak_exports(sp_plan *plan) {
     }
     for (sp_id i = 0; i < facts->roots->len; i++) {
         const sp_root *root = sp_facts_root(facts, i);
-        plan->cut_roots[i] =
+        plan->cut.roots[i] =
             root->kind == SP_ROOT_EXPORT && is_used[root->item] &&
             (sp_facts_item(facts, root->item)->flags & SP_ITEM_WEAK) &&
             !g_regex_match_simple("^_+Z(NK?|T[VIS]N)4ncnn", root->name ? root->name : "", 0, 0);
@@ -177,41 +157,84 @@ static void cut_weak_exports(sp_plan *plan) {
 // The library cannot tell what a layer weighs that it does not have.
 static void check_for_growth(sp_plan *plan, const cJSON *table) {
     g_autoptr(GString) added = g_string_new(NULL);
-    for (unsigned i = 0; i < plan->keeps->list->len; i++) {
-        const char *layer = sp_keeps_at(plan->keeps, i)->op;
+    for (unsigned i = 0; i < plan->selection.ops->list->len; i++) {
+        const char *layer = sp_keeps_at(plan->selection.ops, i)->op;
         if (sp_data_contains(cJSON_GetObjectItem(table, "layers"), layer) &&
             sp_profile_find_op(plan->goal.library, layer) == SP_NONE)
             g_string_append_printf(added, "%s%s", added->len ? ", " : "", layer);
     }
     if (added->len)
-        plan->no_prediction = sp_plan_text(plan, "the plan turns on layers that it lacks (%s)", added->str);
+        sp_plan_doubt_cut(plan, SP_UNKNOWN,
+                          sp_plan_text(plan, "the plan turns on layers that it lacks (%s)", added->str));
 }
 
-static bool fill(sp_plan *plan, GError **error) {
+static bool select_ops(sp_plan *plan, GError **error) {
     const char *cpu;
     if (!sp_goal_cpu(&plan->goal, &cpu, error))
         return false;
-    g_autoptr(cJSON) table = sp_data_table("frameworks/ncnn/layers.json");
+    cJSON *table = sp_data_table("frameworks/ncnn/layers.json");
+    choices *chosen = g_new(choices, 1);
+    *chosen = (choices){.table = table, .cpu = cpu, .vulkan = has_vulkan(plan->goal.library)};
+    plan->choices = chosen;
+    plan->free_choices = free_choices;
+
     if (sp_plan_knows_ops(plan))
         leave_out_unbuilt_layers(plan->goal.library, table);
-    bool vulkan = has_vulkan(plan->goal.library);
     keep_named_layers(plan, table);
-    keep_created_layers(plan->keeps, table, cpu, vulkan);
+    keep_created_layers(plan->selection.ops, table, cpu, chosen->vulkan);
     warn_of_unknown_layers(plan, table);
-    sp_plan_select(plan, NULL, NULL);
+    sp_plan_cut_ops(plan, NULL, NULL);
     if (sp_plan_knows_ops(plan)) {
         cut_weak_exports(plan);
         check_for_growth(plan, table);
     }
-    write_switches(plan, table, cpu, vulkan);
-    sp_plan_add(plan, notes, "Add --keep Interp if the application resizes a Mat.");
     return true;
 }
 
-const sp_target sp_target_ncnn = {
+// The layers to add if the user turns Vulkan on, as words of CMake.
+static char *list_vulkan_layers(const sp_plan *plan, const cJSON *table, const char *cpu) {
+    g_autoptr(sp_keeps) keeps = sp_keeps_new();
+    for (unsigned i = 0; i < plan->selection.ops->list->len; i++)
+        sp_keeps_add(keeps, sp_keeps_at(plan->selection.ops, i));
+    keep_created_layers(keeps, table, cpu, true);
+    GString *words = g_string_new(NULL);
+    for (unsigned i = plan->selection.ops->list->len; i < keeps->list->len; i++)
+        g_string_append_printf(words, "%s%s", words->len ? " " : "", sp_keeps_at(keeps, i)->op);
+    return g_string_free(g_string_ascii_down(words), FALSE);
+}
+
+static bool write_recipe(sp_plan *plan, G_GNUC_UNUSED GError **error) {
+    static const char *const artifacts[] = {SP_BUILD_FOLDER "/src/libncnn.so",
+                                            SP_BUILD_FOLDER "/src/libncnn.dylib",
+                                            SP_BUILD_FOLDER "/src/libncnn.a", NULL};
+    plan->recipe.artifacts = artifacts;
+    const choices *chosen = plan->choices;
+    GString *out = sp_recipe_use_cache(&plan->recipe, "ncnn.cmake", "NCNN_SOURCE");
+    g_autofree char *vulkan_layers = list_vulkan_layers(plan, chosen->table, chosen->cpu);
+    sp_data_fill(out, "frameworks/ncnn/ncnn.cmake.in",
+                 (const char *[]){"VULKAN_LAYERS", vulkan_layers, NULL});
+    if (chosen->vulkan)
+        g_string_append(out, "set(NCNN_VULKAN ON CACHE BOOL \"\" FORCE)\n");
+    g_autoptr(GPtrArray) layers = list_layers(plan, chosen->table);
+    for (unsigned i = 0; i < layers->len; i++) {
+        g_autofree char *name = g_ascii_strdown(layers->pdata[i], -1);
+        g_string_append_printf(out, "set(WITH_LAYER_%s %s CACHE BOOL \"\" FORCE)\n", name,
+                               sp_keeps_find(plan->selection.ops, layers->pdata[i]) ? "ON" : "OFF");
+    }
+    sp_plan_note(plan, "Add --keep Interp if the application resizes a Mat.");
+    return true;
+}
+
+static const sp_target target = {
     .name = "ncnn",
-    .framework = "ncnn",
     .formats = (const sp_model_format *const[]){&sp_ncnn_param_format, &sp_op_list_format, NULL},
-    .options = (const char *const[]){"--keep", "--cpu", NULL},
-    .fill = fill,
+    .options = (const sp_option *const[]){&sp_option_keep, &sp_option_cpu, NULL},
+    .select = select_ops,
+    .write_recipe = write_recipe,
+};
+
+const sp_framework sp_ncnn_framework = {
+    .name = "ncnn",
+    .formats = (const sp_model_format *const[]){&sp_ncnn_param_format, NULL},
+    .target = &target,
 };

@@ -301,7 +301,6 @@ static void read_model(sp_builder *builder) {
 
 const sp_model_format sp_onnx_format = {
     .name = "onnx",
-    .framework = "onnxruntime",
     .extension = ".onnx",
     .detection = SP_BY_GUESS,
     .detect = detect,

@@ -8,6 +8,7 @@
 
 #include "frameworks/lists/op_list.h"
 #include "reducer/plan/closure.h"
+#include "reducer/plan/framework.h"
 #include "reports/text.h"
 #include "support/file.h"
 #include "support/spelling.h"
@@ -16,13 +17,39 @@
 
 static const char *const levels[] = {"disable", "basic", "extended", "all", NULL};
 
-// What both routes start from.
+static const sp_option level_option = {.name = "level",
+                                       .help = "The highest optimization level in use (all)",
+                                       .value = "disable|basic|extended|all"};
+static const sp_option minimal_option = {.name = "minimal", .help = "A minimal build, which loads only .ort"};
+static const sp_option cmake_cache_option = {.name = "cmake-cache",
+                                             .help =
+                                                 "Point out options in this CMakeCache.txt that do nothing",
+                                             .value = "PATH"};
+
+// What both routes start from, and the one that the plan takes.
 typedef struct {
-    const cJSON *table, *rules;
-    const GPtrArray *providers;
+    cJSON *table, *rules;
+    GPtrArray *providers;
     size_t level;    // An index into `levels`.
     const char *cpu; // NULL for any.
+    sp_ort_route *route;
 } setup;
+
+static void free_route(sp_ort_route *route) {
+    sp_keeps_free(route->named_ops);
+    g_ptr_array_unref(route->switches);
+    g_clear_pointer(&route->one_hot_types, g_hash_table_unref);
+    g_free(route);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_ort_route, free_route)
+
+static void free_setup(setup *s) {
+    free_route(s->route);
+    g_ptr_array_unref(s->providers);
+    cJSON_Delete(s->table);
+    cJSON_Delete(s->rules);
+    g_free(s);
+}
 
 static bool find_level(const char *name, size_t *level, GError **error) {
     for (*level = 0; levels[*level]; ++*level)
@@ -91,7 +118,7 @@ static void keep_model(sp_ort_route *route, const setup *s, const sp_model *mode
         sp_close_over_rules(keeps, s->rules, &setting);
     }
     for (unsigned i = 0; i < keeps->list->len; i++)
-        sp_keeps_add(route->plan->keeps, sp_keeps_at(keeps, i));
+        sp_keeps_add(route->plan->selection.ops, sp_keeps_at(keeps, i));
     route->tensor_types |= setting.tensor_types;
     route->replays_fusions |= sp_model_has_tag(model, SP_ORT_TAG_REPLAYS);
 }
@@ -107,10 +134,10 @@ static bool is_switched(const sp_ort_route *route, const char *option) {
 static void keep_script_ops(const sp_ort_route *route, const char *list) {
     const cJSON *op;
     cJSON_ArrayForEach(op, cJSON_GetObjectItem(route->table, list)) {
-        sp_keeps_add(route->plan->keeps, &(sp_keep){.op = op->valuestring,
-                                                    .because = "added by reduce_op_kernels.py",
-                                                    .opsets = SP_ANY_OPSET,
-                                                    .types = SP_TYPES_UNKNOWN});
+        sp_keeps_add(route->plan->selection.ops, &(sp_keep){.op = op->valuestring,
+                                                            .because = "added by reduce_op_kernels.py",
+                                                            .opsets = SP_ANY_OPSET,
+                                                            .types = SP_TYPES_UNKNOWN});
     }
 }
 
@@ -125,87 +152,87 @@ static void count_switches(const sp_ort_route *route) {
     sp_plan *plan = route->plan;
     if (route->is_minimal) {
         cut_modules(plan, cJSON_GetObjectItem(route->table, "minimal_modules"));
-        sp_plan_add(
-            plan, not_counted,
+        sp_plan_leave_uncounted(
+            plan,
             "onnxruntime_MINIMAL_BUILD and onnxruntime_DISABLE_EXCEPTIONS, beyond the optimizer and the "
             "schemas (a large part of their saving)");
     }
     for (unsigned i = 0; i < route->switches->len; i++) {
         const cJSON *modules = cJSON_GetObjectItem(route->switches->pdata[i], "modules");
         cut_modules(plan, modules);
-        sp_plan_add(plan, not_counted, "onnxruntime_%s%s",
-                    sp_data_string(route->switches->pdata[i], "option"),
-                    modules ? ", beyond its own module" : "");
+        sp_plan_leave_uncounted(plan, "onnxruntime_%s%s", sp_data_string(route->switches->pdata[i], "option"),
+                                modules ? ", beyond its own module" : "");
     }
-    if (!plan->goal.all_types)
-        sp_plan_add(plan, not_counted, "type reduction inside kernels that serve several types");
+    if (!sp_plan_keeps_all_types(plan))
+        sp_plan_leave_uncounted(plan, "type reduction inside kernels that serve several types");
 }
 
 // No library has these, since their function bodies run in their place.
 static void excuse_ops_without_kernel(const sp_ort_route *route) {
     const cJSON *op;
     cJSON_ArrayForEach(op, cJSON_GetObjectItem(route->table, "without_kernel")) {
-        sp_keep *keep = sp_keeps_find(route->plan->keeps, op->valuestring);
+        sp_keep *keep = sp_keeps_find(route->plan->selection.ops, op->valuestring);
         if (keep)
             keep->required = false;
     }
 }
 
-// Fills in `plan`, and returns the build.py line.
-static const char *plan_route(sp_plan *plan, const setup *s, bool is_minimal) {
-    g_autoptr(GPtrArray) switches = g_ptr_array_new();
-    sp_ort_route route = {.plan = plan,
-                          .table = s->table,
-                          .level = levels[s->level],
-                          .is_minimal = is_minimal,
-                          .switches = switches,
-                          .providers = s->providers};
+// Makes the selection and the cut of `plan`.
+static sp_ort_route *plan_route(sp_plan *plan, const setup *s, bool is_minimal) {
+    sp_ort_route *route = g_new(sp_ort_route, 1);
+    *route = (sp_ort_route){.plan = plan,
+                            .table = s->table,
+                            .level = levels[s->level],
+                            .is_minimal = is_minimal,
+                            .named_ops = sp_keeps_new(),
+                            .switches = g_ptr_array_new(),
+                            .providers = s->providers};
     const GPtrArray *models = plan->goal.models->models;
     for (unsigned i = 0; i < models->len; i++)
-        keep_model(&route, s, models->pdata[i]);
-    sp_plan_keep_extra_ops(plan, plan->keeps);
-    excuse_ops_without_kernel(&route);
-    sp_ort_settle_types(&route);
-    sp_ort_choose_switches(&route);
-    sp_ort_write_config(&route);
-    sp_ort_write_build(&route);
+        keep_model(route, s, models->pdata[i]);
+    sp_plan_keep_extra_ops(plan, plan->selection.ops);
+    excuse_ops_without_kernel(route);
+    sp_ort_settle_types(route);
+    sp_ort_choose_switches(route);
+    for (unsigned i = 0; i < plan->selection.ops->list->len; i++)
+        sp_keeps_add(route->named_ops, sp_keeps_at(plan->selection.ops, i));
 
     // From here on the plan keeps more than the config names.
-    if (sp_ort_keeps_layout_ops(&route))
-        keep_script_ops(&route, "script_adds");
-    if (sp_ort_keeps_layout_ops(&route) && !is_switched(&route, "DISABLE_CONTRIB_OPS"))
-        keep_script_ops(&route, "script_adds_contrib");
-    sp_plan_select(plan, sp_ort_selects, &route);
+    if (sp_ort_keeps_layout_ops(route))
+        keep_script_ops(route, "script_adds");
+    if (sp_ort_keeps_layout_ops(route) && !is_switched(route, "DISABLE_CONTRIB_OPS"))
+        keep_script_ops(route, "script_adds_contrib");
+    sp_plan_cut_ops(plan, sp_ort_selects, route);
     sp_ort_keep_provider_kernels(plan);
-    count_switches(&route);
-    g_clear_pointer(&route.one_hot_types, g_hash_table_unref);
-    g_autofree char *line = sp_ort_build_py_line(&route, "required_operators.config");
-    return sp_plan_text(plan, "%s", line);
+    count_switches(route);
+    return route;
 }
 
 // Plans a route apart, to tell its size and its build.py line in `plan`.
 static void describe_route(sp_plan *plan, const setup *s, bool is_minimal, cJSON *routes) {
-    g_autoptr(sp_plan) route = sp_plan_start(&plan->goal, plan->target);
-    const char *build_py = plan_route(route, s, is_minimal);
-    sp_plan_finish(route);
+    g_autoptr(sp_plan) apart = sp_plan_start(&plan->goal, plan->target);
+    g_autoptr(sp_ort_route) route = plan_route(apart, s, is_minimal);
+    sp_plan_finish(apart);
+    g_autofree char *build_py = sp_ort_build_py_line(route, "required_operators.config");
     const char *name = is_minimal ? "minimal" : "reduced";
     const char *gives_up = sp_data_string(cJSON_GetObjectItem(s->table, "gives_up"), name);
-    bool is_written = is_minimal == plan->goal.minimal;
+    bool is_written = is_minimal == s->route->is_minimal;
 
     cJSON *row = cJSON_CreateObject();
     cJSON_AddItemToArray(routes, row);
     cJSON_AddStringToObject(row, "name", name);
     cJSON_AddBoolToObject(row, "written", is_written);
-    sp_plan_json_add_size(row, "predicted_ship_bytes", route->has_prediction, route->predicted_ship_bytes);
+    sp_plan_json_add_size(row, "predicted_ship_bytes", sp_plan_predicts(apart), apart->prediction.ship_bytes);
     cJSON_AddStringToObject(row, "gives_up", gives_up);
     cJSON_AddStringToObject(row, "build_py", build_py);
 
-    g_autofree char *size = sp_format_bytes(route->predicted_ship_bytes);
-    const char *how = is_written ? "this plan" : is_minimal ? "with --minimal" : "without --minimal";
-    const char *bound = !route->has_prediction ? "" : is_minimal ? ", well under " : ", at most ";
-    sp_plan_add(plan, notes, "%s (%s%s%s) gives up %s.",
-                is_minimal ? "A minimal build, by far the smallest" : "A build with reduced ops", how, bound,
-                route->has_prediction ? size : "", gives_up);
+    g_autofree char *size = sp_format_bytes(apart->prediction.ship_bytes);
+    const char *how = is_minimal ? "with --minimal" : "without --minimal";
+    const char *bound = is_minimal ? ", well under " : ", at most ";
+    sp_plan_note(plan, "%s (%s%s%s) gives up %s.",
+                 is_minimal ? "A minimal build, by far the smallest" : "A build with reduced ops",
+                 is_written ? "this plan" : how, sp_plan_predicts(apart) ? bound : "",
+                 sp_plan_predicts(apart) ? size : "", gives_up);
 }
 
 static void note_on_models(sp_plan *plan, const setup *s) {
@@ -218,40 +245,38 @@ static void note_on_models(sp_plan *plan, const setup *s) {
         any_list |= model->format->is_list && !is_optimized(model);
     }
     if (any_optimized)
-        sp_plan_add(plan, notes,
-                    "Ops taken from an .ort file load that file, not the .onnx that it came from.");
+        sp_plan_note(plan, "Ops taken from an .ort file load that file, not the .onnx that it came from.");
     if (any_list)
-        sp_plan_add(plan, notes,
-                    "An op list has no types, so all are kept. The model itself gives a smaller build%s, and "
-                    "a float16 model may need ops that only it reveals.",
-                    plan->goal.minimal ? " and lets build.sh convert it to .ort" : "");
-    if (any_onnx && plan->goal.minimal)
-        sp_plan_add(plan, notes,
-                    "build.sh also converts each .onnx; ship the .ort files in its models folder.");
-    if (!plan->goal.minimal && levels[s->level + 1] && (any_onnx || any_list))
-        sp_plan_add(plan, notes,
-                    "Sessions must set their graph optimization level to %s or lower: the default is all.",
-                    levels[s->level]);
+        sp_plan_note(
+            plan,
+            "An op list has no types, so all are kept. The model itself gives a smaller build%s, and "
+            "a float16 model may need ops that only it reveals.",
+            s->route->is_minimal ? " and lets build.sh convert it to .ort" : "");
+    if (any_onnx && s->route->is_minimal)
+        sp_plan_note(plan, "build.sh also converts each .onnx; ship the .ort files in its models folder.");
+    if (!s->route->is_minimal && levels[s->level + 1] && (any_onnx || any_list))
+        sp_plan_note(plan,
+                     "Sessions must set their graph optimization level to %s or lower: the default is all.",
+                     levels[s->level]);
 }
 
 // ONNX Runtime's script passes over a name that it does not know, and the build then fails to load the model.
 // Other domains are open to custom ops.
 static void warn_of_unknown_ops(sp_plan *plan) {
     g_auto(GStrv) known = sp_onnx_op_names();
-    for (unsigned i = 0; i < plan->keeps->list->len && plan->warnings->len < SP_MAX_SPELLING_HINTS; i++) {
-        const sp_keep *keep = sp_keeps_at(plan->keeps, i);
+    for (unsigned i = 0; i < plan->selection.ops->list->len && plan->warnings->len < SP_MAX_SPELLING_HINTS;
+         i++) {
+        const sp_keep *keep = sp_keeps_at(plan->selection.ops, i);
         bool has_domain = strchr(keep->op, ':') && !strstr(keep->op, "::");
         if (!keep->required || has_domain || g_strv_contains((const char *const *)known, keep->op))
             continue;
         const char *scope = strrchr(keep->op, ':');
         g_autofree char *hint = sp_spelling_hint(scope ? scope + 1 : keep->op, (const char *const *)known);
-        sp_plan_add(plan, warnings, "%s is not a known op of ONNX, so it may select no kernel%s", keep->op,
-                    hint);
+        sp_plan_warn(plan, "%s is not a known op of ONNX, so it may select no kernel%s", keep->op, hint);
     }
 }
 
-static bool check_cache(sp_plan *plan, const cJSON *table, GError **error) {
-    const char *path = plan->goal.cmake_cache;
+static bool check_cache(sp_plan *plan, const cJSON *table, const char *path, GError **error) {
     g_autofree char *text = sp_text_read(path, error);
     if (!text)
         return false;
@@ -261,45 +286,70 @@ static bool check_cache(sp_plan *plan, const cJSON *table, GError **error) {
         return false;
     }
     for (unsigned i = 0; i < findings->len; i++)
-        sp_plan_add(plan, warnings, "%s: %s", path, (const char *)findings->pdata[i]);
+        sp_plan_warn(plan, "%s: %s", path, (const char *)findings->pdata[i]);
     if (findings->len == 0)
-        sp_plan_add(plan, notes, "No size option in %s is known to be without effect.", path);
+        sp_plan_note(plan, "No size option in %s is known to be without effect.", path);
     return true;
 }
 
-static bool fill(sp_plan *plan, GError **error) {
-    g_autoptr(cJSON) table = sp_data_table("frameworks/onnxruntime/build.json");
-    g_autoptr(cJSON) rules = sp_data_table(sp_target_onnxruntime.fusion_rules);
-    setup s = {.table = table, .rules = rules};
-    if (!find_level(plan->goal.level, &s.level, error) || !sp_goal_cpu(&plan->goal, &s.cpu, error) ||
-        (plan->goal.cmake_cache && !check_cache(plan, table, error)))
+static bool select_ops(sp_plan *plan, GError **error) {
+    size_t level;
+    const char *cpu;
+    if (!find_level(sp_goal_value(&plan->goal, &level_option), &level, error) ||
+        !sp_goal_cpu(&plan->goal, &cpu, error))
         return false;
-    g_autoptr(GPtrArray) providers = sp_ort_find_providers(plan, table);
-    s.providers = providers;
-    cJSON_AddStringToObject(plan->details, "level", levels[s.level]);
-    cJSON_AddStringToObject(plan->details, "cpu", s.cpu ? s.cpu : "any");
-    const char *build_py = plan_route(plan, &s, plan->goal.minimal);
+    setup *s = g_new(setup, 1);
+    *s = (setup){.table = sp_data_table("frameworks/onnxruntime/build.json"),
+                 .rules = sp_data_table(plan->target->fusion_rules),
+                 .level = level,
+                 .cpu = cpu};
+    s->providers = sp_ort_find_providers(plan, s->table);
+    s->route = plan_route(plan, s, sp_goal_has(&plan->goal, &minimal_option));
+    plan->choices = s;
+    plan->free_choices = (GDestroyNotify)free_setup;
     if (!sp_plan_knows_ops(plan))
         warn_of_unknown_ops(plan);
-
-    cJSON *routes = cJSON_AddArrayToObject(plan->details, "routes");
-    describe_route(plan, &s, false, routes);
-    describe_route(plan, &s, true, routes);
-    note_on_models(plan, &s);
-    sp_plan_add(plan, notes,
-                "build.sh uses plain CMake. The same through ONNX Runtime's own driver, once the config is "
-                "copied into the checkout:");
-    sp_plan_add(plan, notes, "  %s", build_py);
     return true;
 }
 
-const sp_target sp_target_onnxruntime = {
+static bool write_recipe(sp_plan *plan, GError **error) {
+    static const char *const artifacts[] = {SP_BUILD_FOLDER "/libonnxruntime.so",
+                                            SP_BUILD_FOLDER "/libonnxruntime.dylib", NULL};
+    plan->recipe.artifacts = artifacts;
+    const setup *s = plan->choices;
+    const char *cache = sp_goal_value(&plan->goal, &cmake_cache_option);
+    if (cache && !check_cache(plan, s->table, cache, error))
+        return false;
+    sp_ort_write_config(s->route);
+    sp_ort_write_build(s->route);
+
+    cJSON_AddStringToObject(plan->details, "level", levels[s->level]);
+    cJSON_AddStringToObject(plan->details, "cpu", s->cpu ? s->cpu : "any");
+    cJSON *routes = cJSON_AddArrayToObject(plan->details, "routes");
+    describe_route(plan, s, false, routes);
+    describe_route(plan, s, true, routes);
+    note_on_models(plan, s);
+    g_autofree char *build_py = sp_ort_build_py_line(s->route, "required_operators.config");
+    sp_plan_note(plan,
+                 "build.sh uses plain CMake. The same through ONNX Runtime's own driver, once the config is "
+                 "copied into the checkout:");
+    sp_plan_note(plan, "  %s", build_py);
+    return true;
+}
+
+static const sp_target target = {
     .name = "onnxruntime",
-    .framework = "onnxruntime",
     .formats = (const sp_model_format *const[]){&sp_onnx_format, &sp_ort_format, &sp_ort_config_format,
                                                 &sp_op_list_format, NULL},
-    .options = (const char *const[]){"--keep", "--level", "--cpu", "--cmake-cache", "--minimal",
-                                     "--all-types", NULL},
+    .options = (const sp_option *const[]){&sp_option_keep, &sp_option_all_types, &level_option,
+                                          &minimal_option, &sp_option_cpu, &cmake_cache_option, NULL},
     .fusion_rules = "frameworks/onnxruntime/optimizer.json",
-    .fill = fill,
+    .select = select_ops,
+    .write_recipe = write_recipe,
+};
+
+const sp_framework sp_onnxruntime_framework = {
+    .name = "onnxruntime",
+    .formats = (const sp_model_format *const[]){&sp_onnx_format, &sp_ort_format, &sp_ort_config_format, NULL},
+    .target = &target,
 };

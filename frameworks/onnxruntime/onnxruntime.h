@@ -10,6 +10,7 @@ typedef struct {
     const cJSON *table;       // data/onnxruntime.json
     const char *level;        // "disable", "basic", "extended" or "all"
     sp_type_set tensor_types; // Of all the models' tensors.
+    sp_keeps *named_ops;      // Those that the config names. The build keeps more.
     bool is_minimal;
     bool replays_fusions;
     GPtrArray *switches;        // Of rows of the table's "switches": those that nothing stands against.

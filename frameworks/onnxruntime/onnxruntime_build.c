@@ -28,7 +28,7 @@ void sp_ort_choose_switches(sp_ort_route *route) {
     cJSON_ArrayForEach(row, cJSON_GetObjectItem(route->table, "switches")) {
         if ((route->is_minimal || !cJSON_HasObjectItem(row, "minimal_only")) &&
             !(route->providers->len && cJSON_HasObjectItem(row, "providers_need")) &&
-            !any_op_needs(route->plan->keeps, row) &&
+            !any_op_needs(route->plan->selection.ops, row) &&
             !(route->tensor_types & sp_data_types(cJSON_GetObjectItem(row, "types"))) &&
             !any_model_may_have(route->plan->goal.models, sp_data_string(row, "values")))
             g_ptr_array_add(route->switches, (void *)row);
@@ -41,7 +41,7 @@ static void append_option(GString *out, const char *name, bool on) {
 }
 
 static void write_cache(const sp_ort_route *route) {
-    GString *out = sp_plan_add_file(route->plan, "onnxruntime.cmake", false);
+    GString *out = sp_recipe_add_file(&route->plan->recipe, "onnxruntime.cmake");
     g_string_append(out, sp_data_text("frameworks/onnxruntime/onnxruntime.cmake.in"));
     append_option(out, "REDUCED_OPS_BUILD", true);
     append_option(out, "MINIMAL_BUILD", route->is_minimal);
@@ -60,7 +60,7 @@ char *sp_ort_build_py_line(const sp_ort_route *route, const char *config) {
     GString *line = g_string_new("python3 tools/ci_build/build.py --build_dir build --config MinSizeRel "
                                  "--build_shared_lib --parallel --skip_tests --disable_rtti");
     g_string_append_printf(line, " --include_ops_by_config %s", config);
-    if (!route->plan->goal.all_types)
+    if (!sp_plan_keeps_all_types(route->plan))
         g_string_append(line, " --enable_reduced_operator_type_support");
     if (route->is_minimal)
         g_string_append_printf(line, " --minimal_build%s --disable_exceptions",
@@ -105,10 +105,10 @@ static void write_script(const sp_ort_route *route) {
     append_conversions(conversions, route);
     g_autofree char *build_py = sp_ort_build_py_line(route, "\"$here/required_operators.config\"");
     g_autofree char *flags =
-        g_strconcat(route->plan->goal.all_types ? "" : " --enable_type_reduction",
+        g_strconcat(sp_plan_keeps_all_types(route->plan) ? "" : " --enable_type_reduction",
                     sp_ort_keeps_layout_ops(route) ? " --is_extended_minimal_build_or_higher" : "", NULL);
     sp_data_fill(
-        sp_plan_add_script(route->plan, "ONNX Runtime", "tools/ci_build/reduce_op_kernels.py"),
+        sp_recipe_use_script(&route->plan->recipe, "ONNX Runtime", "tools/ci_build/reduce_op_kernels.py"),
         "frameworks/onnxruntime/onnxruntime.sh.in",
         (const char *[]){"MODULES", conversions->len ? "flatbuffers, onnx, onnxruntime" : "flatbuffers",
                          "BUILD_PY", build_py, "CONVERSIONS", conversions->str, "SCRIPT_FLAGS", flags, NULL});

@@ -76,10 +76,10 @@ static GHashTable *find_one_hot_types(const sp_model_op *op) {
 // Concat. An owner that the config does not name keeps all its types anyway. Types hold for the whole build,
 // so the two ops may come from different models.
 static void lend_types(const sp_ort_route *route, const cJSON *loan) {
-    sp_keep *owner = sp_keeps_find(route->plan->keeps, sp_data_string(loan, "owner"));
+    sp_keep *owner = sp_keeps_find(route->plan->selection.ops, sp_data_string(loan, "owner"));
     const cJSON *op, *fixed_types = cJSON_GetObjectItem(loan, "types");
     cJSON_ArrayForEach(op, cJSON_GetObjectItem(loan, "by")) {
-        const sp_keep *borrower = sp_keeps_find(route->plan->keeps, op->valuestring);
+        const sp_keep *borrower = sp_keeps_find(route->plan->selection.ops, op->valuestring);
         if (!owner || !borrower)
             continue;
         if (cJSON_HasObjectItem(loan, "any_tensor"))
@@ -96,20 +96,21 @@ void sp_ort_settle_types(sp_ort_route *route) {
         lend_types(route, loan);
     }
     // A provider that prefers another layout has transposes put around its nodes, at any level.
-    sp_keep *transpose = sp_keeps_find(plan->keeps, "Transpose");
+    sp_keep *transpose = sp_keeps_find(plan->selection.ops, "Transpose");
     if (transpose && route->providers->len)
         transpose->types |= route->tensor_types;
     const sp_model_op *one_hot = sp_models_find_op(plan->goal.models, ONE_HOT);
-    if (one_hot && !plan->goal.all_types && can_name(sp_keeps_find(plan->keeps, ONE_HOT)->types))
+    if (one_hot && !sp_plan_keeps_all_types(plan) &&
+        can_name(sp_keeps_find(plan->selection.ops, ONE_HOT)->types))
         route->one_hot_types = find_one_hot_types(one_hot);
-    for (unsigned i = 0; i < plan->keeps->list->len; i++) {
-        sp_keep *keep = sp_keeps_at(plan->keeps, i);
+    for (unsigned i = 0; i < plan->selection.ops->list->len; i++) {
+        sp_keep *keep = sp_keeps_at(plan->selection.ops, i);
         const cJSON *processor = find_processor(route->table, keep->op);
         if (!sp_data_string(processor, "second_types"))
             keep->second_types = 0;
         if (route->one_hot_types && g_str_equal(keep->op, ONE_HOT))
             continue;
-        if (!processor || plan->goal.all_types || !can_name(keep->types | keep->second_types))
+        if (!processor || sp_plan_keeps_all_types(plan) || !can_name(keep->types | keep->second_types))
             keep->types = SP_TYPES_UNKNOWN;
     }
 }
@@ -212,11 +213,11 @@ static gboolean move_line(void *key, void *line, void *out) {
 void sp_ort_write_config(const sp_ort_route *route) {
     sp_plan *plan = route->plan;
     g_autoptr(GTree) lines = g_tree_new_full(compare_keys, NULL, g_free, NULL);
-    sp_keeps_sort(plan->keeps);
-    for (unsigned i = 0; i < plan->keeps->list->len; i++)
-        if (sp_plan_can_write(plan, sp_keeps_at(plan->keeps, i)->op))
-            add_to_lines(lines, route, sp_keeps_at(plan->keeps, i));
-    GString *out = sp_plan_add_file(plan, "required_operators.config", false);
+    sp_keeps_sort(route->named_ops);
+    for (unsigned i = 0; i < route->named_ops->list->len; i++)
+        if (sp_plan_can_write(plan, sp_keeps_at(route->named_ops, i)->op))
+            add_to_lines(lines, route, sp_keeps_at(route->named_ops, i));
+    GString *out = sp_recipe_add_file(&plan->recipe, "required_operators.config");
     g_string_append(out, "# Written by `sizeprof reduce`. plan.json says why each op is here.\n");
     g_tree_foreach(lines, move_line, out);
 }

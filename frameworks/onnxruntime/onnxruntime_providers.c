@@ -72,10 +72,10 @@ static void warn_of_separate_providers(sp_plan *plan, const cJSON *table) {
     const cJSON *row;
     cJSON_ArrayForEach(row, cJSON_GetObjectItem(table, "separate_providers")) {
         if (exports(facts, sp_data_string(row, "export")))
-            sp_plan_add(plan, warnings,
-                        "the library can use %s through a library beside it, which this build leaves out; "
-                        "to keep it, give build.sh -Donnxruntime_%s=ON and the SDK's path",
-                        sp_data_string(row, "name"), sp_data_string(row, "option"));
+            sp_plan_warn(plan,
+                         "the library can use %s through a library beside it, which this build leaves out; "
+                         "to keep it, give build.sh -Donnxruntime_%s=ON and the SDK's path",
+                         sp_data_string(row, "name"), sp_data_string(row, "option"));
     }
 }
 
@@ -84,10 +84,10 @@ static void warn_of_unknown_providers(sp_plan *plan, GHashTable *folders) {
     g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(folders, &count);
     qsort(names, count, sizeof *names, sp_compare_strings);
     for (unsigned i = 0; i < count; i++)
-        sp_plan_add(plan, warnings,
-                    "the library has the execution provider '%s', which this build leaves out; to keep it, "
-                    "give build.sh its onnxruntime_USE_ option. The prediction still counts its bytes",
-                    names[i]);
+        sp_plan_warn(plan,
+                     "the library has the execution provider '%s', which this build leaves out; to keep it, "
+                     "give build.sh its onnxruntime_USE_ option. The prediction still counts its bytes",
+                     names[i]);
 }
 
 GPtrArray *sp_ort_find_providers(sp_plan *plan, const cJSON *table) {
@@ -102,10 +102,11 @@ GPtrArray *sp_ort_find_providers(sp_plan *plan, const cJSON *table) {
             continue;
         g_ptr_array_add(providers, (void *)row);
         cJSON_AddItemToArray(names, cJSON_CreateString(sp_data_string(row, "name")));
-        sp_plan_add(plan, notes,
-                    "%s stays, whole, in the build and in the prediction. If the app never asks for it, give "
-                    "build.sh -Donnxruntime_%s=OFF.",
-                    sp_data_string(row, "name"), sp_data_string(row, "option"));
+        sp_plan_note(
+            plan,
+            "%s stays, whole, in the build and in the prediction. If the app never asks for it, give "
+            "build.sh -Donnxruntime_%s=OFF.",
+            sp_data_string(row, "name"), sp_data_string(row, "option"));
     }
     warn_of_unknown_providers(plan, folders);
     warn_of_separate_providers(plan, table);
@@ -117,6 +118,6 @@ void sp_ort_keep_provider_kernels(sp_plan *plan) {
     for (sp_id i = 0; library && i < library->registration_count; i++) {
         const char *provider = library->registrations[i].variant;
         if (provider && !g_str_equal(provider, "Cpu"))
-            plan->cut_registrations[i] = false;
+            plan->cut.registrations[i] = false;
     }
 }

@@ -141,7 +141,6 @@ static void read_model(sp_builder *builder) {
 
 const sp_model_format sp_ort_format = {
     .name = "ort",
-    .framework = "onnxruntime",
     .extension = ".ort",
     .detection = SP_BY_MAGIC,
     .detect = detect,

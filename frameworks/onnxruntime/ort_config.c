@@ -193,7 +193,6 @@ static void read_model(sp_builder *builder) {
 
 const sp_model_format sp_ort_config_format = {
     .name = "ort-config",
-    .framework = "onnxruntime",
     .is_text = true,
     .is_list = true,
     .detection = SP_BY_GUESS,

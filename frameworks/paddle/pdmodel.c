@@ -103,7 +103,6 @@ static const sp_lookalike lookalikes[] = {
 
 const sp_model_format sp_pdmodel_format = {
     .name = "pdmodel",
-    .framework = "paddle-lite",
     .extension = ".pdmodel",
     .detection = SP_BY_GUESS,
     .lookalikes = lookalikes,

@@ -91,7 +91,6 @@ static void read_model(sp_builder *builder) {
 
 const sp_model_format sp_paddle_records_format = {
     .name = "paddle-lite",
-    .framework = "paddle-lite",
     .read = read_model,
     .file_names = sp_paddle_lite_file_names,
     .stands_for = (const char *const[]){".pdmodel", ".nb", NULL}, // The program, before and after `opt`.

@@ -1,8 +1,8 @@
 // Paddle-Lite builds from four record files, which its `opt` program writes for one model. They cannot be
 // derived from a .pdmodel, so for one of those the plan is a script that runs `opt` and then merges.
-#include "reducer/plan/target.h"
 #include "frameworks/paddle/formats.h"
 #include "reducer/plan/data.h"
+#include "reducer/plan/framework.h"
 #include "reports/text.h"
 
 #include <string.h>
@@ -54,14 +54,24 @@ static const struct {
 typedef struct {
     GTree *ops, *op_sources;
     GTree *kernels; // The value is the kernel's source, which keeps the two files paired.
+    bool is_whole;  // Every model had records.
 } merged_records;
 
-static void clear_records(merged_records *merged) {
+static merged_records *new_records(void) {
+    merged_records *merged = g_new(merged_records, 1);
+    *merged = (merged_records){.ops = g_tree_new((GCompareFunc)strcmp),
+                               .op_sources = g_tree_new((GCompareFunc)strcmp),
+                               .kernels = g_tree_new((GCompareFunc)strcmp),
+                               .is_whole = true};
+    return merged;
+}
+
+static void free_records(merged_records *merged) {
     g_tree_unref(merged->ops);
     g_tree_unref(merged->op_sources);
     g_tree_unref(merged->kernels);
+    g_free(merged);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(merged_records, clear_records)
 
 // Paddle-Lite's CMake files and scripts use these lines unquoted, as names of files and in generated C++.
 static bool check_lines(const sp_model *model, const GPtrArray *lines, GError **error) {
@@ -116,25 +126,24 @@ static gboolean append_value(void *key, void *value, void *out) {
 }
 
 static void write_records(sp_plan *plan, const merged_records *merged) {
-    g_tree_foreach(merged->ops, append_key, sp_plan_add_file(plan, ".tailored_ops_list", false));
+    g_tree_foreach(merged->ops, append_key, sp_recipe_add_file(&plan->recipe, ".tailored_ops_list"));
     g_tree_foreach(merged->op_sources, append_key,
-                   sp_plan_add_file(plan, ".tailored_ops_source_list", false));
-    g_tree_foreach(merged->kernels, append_key, sp_plan_add_file(plan, ".tailored_kernels_list", false));
+                   sp_recipe_add_file(&plan->recipe, ".tailored_ops_source_list"));
+    g_tree_foreach(merged->kernels, append_key, sp_recipe_add_file(&plan->recipe, ".tailored_kernels_list"));
     g_tree_foreach(merged->kernels, append_value,
-                   sp_plan_add_file(plan, ".tailored_kernels_source_list", false));
+                   sp_recipe_add_file(&plan->recipe, ".tailored_kernels_source_list"));
 }
 
 static void check_merged(sp_plan *plan, const merged_records *merged) {
-    for (unsigned i = 0; i < plan->keeps->list->len; i++) {
-        const char *op = sp_keeps_at(plan->keeps, i)->op;
+    for (unsigned i = 0; i < plan->selection.ops->list->len; i++) {
+        const char *op = sp_keeps_at(plan->selection.ops, i)->op;
         if (!g_tree_lookup(merged->ops, op))
-            sp_plan_add(plan, warnings, "%s has a kernel in the records but is not in .tailored_ops_list",
-                        op);
+            sp_plan_warn(plan, "%s has a kernel in the records but is not in .tailored_ops_list", op);
     }
 }
 
 static GString *start_script(sp_plan *plan) {
-    return sp_plan_add_script(plan, "Paddle-Lite", "lite/tools/build_linux.sh");
+    return sp_recipe_use_script(&plan->recipe, "Paddle-Lite", "lite/tools/build_linux.sh");
 }
 
 // The first kernel whose line holds this text, or NULL.
@@ -212,14 +221,14 @@ static void plan_to_run_opt(sp_plan *plan, const platform *build) {
     sp_data_fill(start_script(plan), "frameworks/paddle/paddle-opt.sh.in",
                  (const char *[]){"RECORDS", commands->str, "VALID_TARGETS", build->valid_targets, "CPU",
                                   build->cpu, NULL});
-    sp_plan_add(
-        plan, notes,
+    sp_plan_note(
+        plan,
         "These are the ops before optimization. The record files cannot be derived from them, so build.sh "
         "first makes the files with:");
-    sp_plan_add(plan, notes,
-                "  paddle_lite_opt --model_file=MODEL --param_file=PARAMETERS --valid_targets=%s "
-                "--optimize_out=FOLDER --record_tailoring_info=true",
-                build->valid_targets);
+    sp_plan_note(plan,
+                 "  paddle_lite_opt --model_file=MODEL --param_file=PARAMETERS --valid_targets=%s "
+                 "--optimize_out=FOLDER --record_tailoring_info=true",
+                 build->valid_targets);
 }
 
 // A kernel's symbols spell its five fields with nothing between: "conv2dkARMkFloatkNCHWdef".
@@ -242,50 +251,62 @@ static bool selects(const sp_keep *keep, const sp_registration *registration, co
 static void select_kernels(sp_plan *plan, const merged_records *merged) {
     g_autoptr(GHashTable) spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_tree_foreach(merged->kernels, add_symbol_spelling, spellings);
-    sp_plan_select(plan, selects, spellings);
-    if (sp_plan_knows_ops(plan))
-        sp_plan_add(plan, notes,
-                    "The size is an estimate: the build also keeps any op that shares a source file with a "
-                    "kept one.");
+    sp_plan_cut_ops(plan, selects, spellings);
+    sp_plan_doubt_cut(plan, SP_ESTIMATED,
+                      "the build also keeps any op that shares a source file with a kept one");
 }
 
-static bool fill(sp_plan *plan, GError **error) {
-    const char *cpu;
-    if (!sp_goal_cpu(&plan->goal, &cpu, error))
-        return false;
-    g_auto(merged_records) merged = {.ops = g_tree_new((GCompareFunc)strcmp),
-                                     .op_sources = g_tree_new((GCompareFunc)strcmp),
-                                     .kernels = g_tree_new((GCompareFunc)strcmp)};
-    bool has_kernels = true;
+static bool select_ops(sp_plan *plan, GError **error) {
+    merged_records *merged = new_records();
+    plan->choices = merged;
+    plan->free_choices = (GDestroyNotify)free_records;
     const GPtrArray *models = plan->goal.models->models;
     for (unsigned i = 0; i < models->len; i++) {
         const sp_model *model = models->pdata[i];
         if (model->format != &sp_paddle_records_format)
-            has_kernels = false;
-        else if (!merge_model(&merged, model, error))
+            merged->is_whole = false;
+        else if (!merge_model(merged, model, error))
             return false;
     }
     sp_plan_keep_used_ops(plan);
-    const platform *build = choose_platform(&merged, cpu, error);
-    if (!build)
-        return false;
-    if (!has_kernels) {
-        sp_plan_select(plan, NULL, NULL);
-        plan->no_prediction = "the optimizer has yet to choose its kernels";
-        plan_to_run_opt(plan, build);
-        return true;
+    if (merged->is_whole) {
+        select_kernels(plan, merged);
+        check_merged(plan, merged);
+    } else {
+        sp_plan_cut_ops(plan, NULL, NULL);
+        sp_plan_doubt_cut(plan, SP_UNKNOWN, "the optimizer has yet to choose its kernels");
     }
-    select_kernels(plan, &merged);
-    check_merged(plan, &merged);
-    write_records(plan, &merged);
-    write_build_script(plan, &merged, build);
     return true;
 }
 
-const sp_target sp_target_paddle_lite = {
+static bool write_recipe(sp_plan *plan, GError **error) {
+    static const char *const artifacts[] = {SP_BUILD_FOLDER "/lite/api/libpaddle_light_api_shared.so", NULL};
+    plan->recipe.artifacts = artifacts;
+    const merged_records *merged = plan->choices;
+    const char *cpu;
+    const platform *build =
+        sp_goal_cpu(&plan->goal, &cpu, error) ? choose_platform(merged, cpu, error) : NULL;
+    if (!build)
+        return false;
+    if (merged->is_whole) {
+        write_records(plan, merged);
+        write_build_script(plan, merged, build);
+    } else {
+        plan_to_run_opt(plan, build);
+    }
+    return true;
+}
+
+static const sp_target target = {
     .name = "paddle-lite",
-    .framework = "paddle",
     .formats = (const sp_model_format *const[]){&sp_pdmodel_format, &sp_paddle_records_format, NULL},
-    .options = (const char *const[]){"--cpu", NULL},
-    .fill = fill,
+    .options = (const sp_option *const[]){&sp_option_cpu, NULL},
+    .select = select_ops,
+    .write_recipe = write_recipe,
+};
+
+const sp_framework sp_paddle_framework = {
+    .name = "paddle",
+    .formats = (const sp_model_format *const[]){&sp_pdmodel_format, &sp_paddle_records_format, NULL},
+    .target = &target,
 };

@@ -149,7 +149,6 @@ static const sp_lookalike lookalikes[] = {
 
 const sp_model_format sp_ptl_format = {
     .name = "ptl",
-    .framework = "pytorch",
     .extension = ".ptl",
     .detection = SP_BY_MAGIC,
     .lookalikes = lookalikes,

@@ -7,11 +7,11 @@
 // registrations written by hand. It also forces static dispatch to the CPU backend, where q_scale and
 // int_repr are errors. Adding the QuantizedCPU backend is no cure, for then clone and squeeze always go to
 // that one. So a quantized model with no trace gets the tracer's form with every op selected.
-#include "reducer/plan/target.h"
 #include "frameworks/lists/op_list.h"
 #include "frameworks/pytorch/ptl.h"
 #include "frameworks/pytorch/trace.h"
 #include "reducer/plan/data.h"
+#include "reducer/plan/framework.h"
 
 #include <string.h>
 
@@ -26,8 +26,8 @@ static const struct {
 };
 
 static bool check_names(const sp_plan *plan, GError **error) {
-    for (unsigned i = 0; i < plan->keeps->list->len; i++) {
-        const char *op = sp_keeps_at(plan->keeps, i)->op;
+    for (unsigned i = 0; i < plan->selection.ops->list->len; i++) {
+        const char *op = sp_keeps_at(plan->selection.ops, i)->op;
         if (!strstr(op, "::") || !sp_is_plain_name(op))
             return sp_fail(
                 error,
@@ -55,7 +55,7 @@ static bool is_traced(const sp_plan *plan) {
     for (unsigned i = 0; i < models->len; i++)
         if (((const sp_model *)models->pdata[i])->format != &sp_pytorch_trace_format)
             return false;
-    for (const char *const *op = plan->goal.extra_ops; op && *op; op++)
+    for (const char *const *op = sp_goal_values(&plan->goal, &sp_option_keep); *op; op++)
         if (!sp_models_find_op(plan->goal.models, *op))
             return false;
     return true;
@@ -63,14 +63,14 @@ static bool is_traced(const sp_plan *plan) {
 
 static bool is_quantized(const sp_plan *plan) {
     g_autoptr(GRegex) name = g_regex_new("quantize|::(q_|qscheme|int_repr|qlinear|qconv)", 0, 0, NULL);
-    for (unsigned i = 0; i < plan->keeps->list->len; i++)
-        if (g_regex_match(name, sp_keeps_at(plan->keeps, i)->op, 0, NULL))
+    for (unsigned i = 0; i < plan->selection.ops->list->len; i++)
+        if (g_regex_match(name, sp_keeps_at(plan->selection.ops, i)->op, 0, NULL))
             return true;
     return false;
 }
 
 static GString *add_list(sp_plan *plan) {
-    return sp_plan_add_file(plan, "selected_ops.yaml", false);
+    return sp_recipe_add_file(&plan->recipe, "selected_ops.yaml");
 }
 
 static bool write_traced(sp_plan *plan, GError **error) {
@@ -82,7 +82,7 @@ static bool write_traced(sp_plan *plan, GError **error) {
             return false;
         sp_trace_merge(merged, model->extra);
     }
-    merged->keeps_all_types |= plan->goal.extra_ops != NULL;
+    merged->keeps_all_types |= sp_goal_has(&plan->goal, &sp_option_keep);
     sp_trace_write(merged, add_list(plan));
     return true;
 }
@@ -90,27 +90,28 @@ static bool write_traced(sp_plan *plan, GError **error) {
 static void write_unpruned(sp_plan *plan) {
     g_autoptr(sp_trace) all = sp_trace_new();
     all->keeps_all_ops = all->keeps_all_types = true;
-    for (unsigned i = 0; i < plan->keeps->list->len; i++)
-        g_tree_insert(all->ops, (char *)sp_keeps_at(plan->keeps, i)->op, GUINT_TO_POINTER(SP_TRACED_ROOT));
+    for (unsigned i = 0; i < plan->selection.ops->list->len; i++)
+        g_tree_insert(all->ops, (char *)sp_keeps_at(plan->selection.ops, i)->op,
+                      GUINT_TO_POINTER(SP_TRACED_ROOT));
     sp_trace_write(all, add_list(plan));
-    sp_plan_add(plan, notes,
-                "This build keeps every op: a flat list would force static dispatch, which breaks quantized "
-                "models. To drop ops, " TRACE_ADVICE ".");
+    sp_plan_note(plan,
+                 "This build keeps every op: a flat list would force static dispatch, which breaks quantized "
+                 "models. To drop ops, " TRACE_ADVICE ".");
 }
 
 static void write_flat(sp_plan *plan) {
     GString *out = add_list(plan);
-    for (unsigned i = 0; i < plan->keeps->list->len; i++)
-        g_string_append_printf(out, "- %s\n", sp_keeps_at(plan->keeps, i)->op);
+    for (unsigned i = 0; i < plan->selection.ops->list->len; i++)
+        g_string_append_printf(out, "- %s\n", sp_keeps_at(plan->selection.ops, i)->op);
     if (out->len == 0)
         g_string_append(out, "[]\n");
-    sp_plan_add(plan, notes,
-                "A flat list removes no generated kernel, only registrations written by hand, and its static "
-                "dispatch takes no quantized tensors. To drop ops, " TRACE_ADVICE ".");
+    sp_plan_note(
+        plan, "A flat list removes no generated kernel, only registrations written by hand, and its static "
+              "dispatch takes no quantized tensors. To drop ops, " TRACE_ADVICE ".");
 }
 
 static void write_script(sp_plan *plan, bool is_flat) {
-    sp_plan_add(plan, notes, "Ops register from static initializers, so link these two libraries whole:");
+    sp_plan_note(plan, "Ops register from static initializers, so link these two libraries whole:");
     cJSON *details = cJSON_AddObjectToObject(plan->details, "whole_archive");
     g_autoptr(GString) lines = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(whole_archive); i++) {
@@ -119,7 +120,7 @@ static void write_script(sp_plan *plan, bool is_flat) {
         g_string_append_printf(lines, "%s\n", line);
         cJSON_AddStringToObject(details, whole_archive[i].linker, whole_archive[i].flags);
     }
-    sp_data_fill(sp_plan_add_script(plan, "PyTorch 2.8 or older", "scripts/build_mobile.sh"),
+    sp_data_fill(sp_recipe_use_script(&plan->recipe, "PyTorch 2.8 or older", "scripts/build_mobile.sh"),
                  "frameworks/pytorch/pytorch.sh.in",
                  (const char *[]){"TRACING_BASED", is_flat ? "0" : "1", "WHOLE_ARCHIVE", lines->str, NULL});
 }
@@ -134,7 +135,7 @@ static void excuse_ops_with_schemas(sp_plan *plan) {
         if (length == 0 || !memchr(text, ':', length))
             continue;
         g_autofree char *name = g_strndup(text, length);
-        sp_keep *keep = sp_keeps_find(plan->keeps, name);
+        sp_keep *keep = sp_keeps_find(plan->selection.ops, name);
         if (keep)
             keep->required = false;
     }
@@ -145,37 +146,51 @@ static void uncut_what_stays(sp_plan *plan, bool traced) {
     const sp_profile *library = plan->goal.library;
     for (sp_id i = 0; i < library->registration_count; i++)
         if (!traced || !g_str_has_prefix(library->ops[library->registrations[i].op], "aten::"))
-            plan->cut_registrations[i] = false;
+            plan->cut.registrations[i] = false;
 }
 
-static bool fill(sp_plan *plan, GError **error) {
+static bool select_ops(sp_plan *plan, G_GNUC_UNUSED GError **error) {
     sp_plan_keep_used_ops(plan);
-    sp_keeps_sort(plan->keeps);
+    // The build cannot be told a kept op's types: it selects them by kernel.
+    for (unsigned i = 0; i < plan->selection.ops->list->len; i++)
+        sp_keeps_at(plan->selection.ops, i)->types = SP_TYPES_UNKNOWN;
+    sp_plan_doubt_cut(plan, SP_UNKNOWN, "its ops call each other through a dispatcher");
+    if (sp_plan_knows_ops(plan)) {
+        excuse_ops_with_schemas(plan);
+        sp_plan_cut_ops(plan, NULL, NULL);
+        uncut_what_stays(plan, is_traced(plan));
+    }
+    return true;
+}
+
+static bool write_recipe(sp_plan *plan, GError **error) {
+    static const char *const artifacts[] = {SP_BUILD_FOLDER "/install/lib/libtorch_cpu.a", NULL};
+    plan->recipe.artifacts = artifacts;
     if (!check_names(plan, error))
         return false;
     bool traced = is_traced(plan), is_flat = !traced && !is_quantized(plan);
-    plan->no_prediction = "its ops call each other through a dispatcher";
-    if (sp_plan_knows_ops(plan)) {
-        excuse_ops_with_schemas(plan);
-        sp_plan_select(plan, NULL, NULL);
-        uncut_what_stays(plan, traced);
-    }
     if (is_flat)
         write_flat(plan);
     else if (!traced)
         write_unpruned(plan);
     else if (!write_traced(plan, error))
         return false;
-    sp_plan_add(plan, notes, "Names match exactly: aten::add does not select aten::add.Tensor.");
+    sp_plan_note(plan, "Names match exactly: aten::add does not select aten::add.Tensor.");
     write_script(plan, is_flat);
     return true;
 }
 
-const sp_target sp_target_pytorch = {
+static const sp_target target = {
     .name = "pytorch",
-    .framework = "pytorch",
     .formats =
         (const sp_model_format *const[]){&sp_ptl_format, &sp_pytorch_trace_format, &sp_op_list_format, NULL},
-    .options = (const char *const[]){"--keep", NULL},
-    .fill = fill,
+    .options = (const sp_option *const[]){&sp_option_keep, NULL},
+    .select = select_ops,
+    .write_recipe = write_recipe,
+};
+
+const sp_framework sp_pytorch_framework = {
+    .name = "pytorch",
+    .formats = (const sp_model_format *const[]){&sp_ptl_format, &sp_pytorch_trace_format, NULL},
+    .target = &target,
 };

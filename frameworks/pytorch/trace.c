@@ -238,7 +238,6 @@ void sp_trace_write(const sp_trace *trace, GString *out) {
 
 const sp_model_format sp_pytorch_trace_format = {
     .name = "pytorch-trace",
-    .framework = "pytorch",
     .is_text = true,
     .detection = SP_BY_KEYWORD,
     .detect = detect,

@@ -1,6 +1,10 @@
-// Target link: which modules an API needs. link_modules.c decides, and link.c writes it down.
+// Target link narrows any library to an API, with a version script and a list of modules to leave out.
+// link_modules.c decides which modules the API needs, and link.c writes it down.
 #pragma once
-#include "reducer/plan/plan.h"
+#include "reducer/plan/target.h"
+
+extern const sp_target sp_link_target;
+extern const sp_option sp_link_option_drop;
 
 typedef enum {
     SP_MODULE_ABSENT,      // Not a module that a link line could name.
@@ -18,4 +22,7 @@ static inline bool sp_module_goes(sp_module_fate fate) {
 // For each label of the module dimension, its fate. Also sets the plan's cut. The caller frees the result.
 sp_module_fate *sp_link_choose_modules(sp_plan *plan, GError **error);
 
-bool sp_link_write_exports(sp_plan *plan, GError **error);
+// Fails unless the API has exports, and a version script can name them all.
+bool sp_link_check_api(const sp_plan *plan, GError **error);
+
+void sp_link_write_exports(sp_plan *plan);

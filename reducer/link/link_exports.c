@@ -2,7 +2,6 @@
 // the programs that use it ask for them, and its `.symver` directives do not link without them.
 #include "reducer/link/link.h"
 
-#include "reducer/plan/target.h"
 #include "support/order.h"
 
 // A version script has no escapes, so a name with a quote in it cannot be written.
@@ -13,19 +12,24 @@ static bool can_quote(const char *name) {
     return true;
 }
 
-static bool find_api(const sp_plan *plan, GHashTable *api, GError **error) {
-    const sp_profile *library = plan->goal.library;
-    for (sp_id id = 0; id < library->facts->roots->len; id++) {
-        const sp_root *root = sp_facts_root(library->facts, id);
-        if (root->kind != SP_ROOT_EXPORT || !plan->goal.api_roots[id])
-            continue;
-        if (!can_quote(root->name))
-            return sp_fail(error, "%s: the export '%s' cannot be named in a version script", library->path,
-                           root->name);
-        g_hash_table_add(api, (char *)root->name);
-    }
-    return g_hash_table_size(api) > 0 ||
-           sp_fail(error, "%s: --api matches no export, so nothing would be left", library->path);
+// The names of the exports that stay.
+static GHashTable *find_api(const sp_plan *plan) {
+    GHashTable *api = g_hash_table_new(g_str_hash, g_str_equal);
+    const sp_facts *facts = plan->goal.library->facts;
+    for (sp_id id = 0; id < facts->roots->len; id++)
+        if (sp_facts_root(facts, id)->kind == SP_ROOT_EXPORT && plan->goal.api_roots[id])
+            g_hash_table_add(api, (char *)sp_facts_root(facts, id)->name);
+    return api;
+}
+
+bool sp_link_check_api(const sp_plan *plan, GError **error) {
+    const char *path = plan->goal.library->path;
+    g_autoptr(GHashTable) api = find_api(plan);
+    g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(api, NULL);
+    for (const char **name = names; *name; name++)
+        if (!can_quote(*name))
+            return sp_fail(error, "%s: the export '%s' cannot be named in a version script", path, *name);
+    return *names || sp_fail(error, "%s: --api matches no export, so nothing would be left", path);
 }
 
 static void append_node(GString *script, const char *version, GPtrArray *names, bool hides_rest) {
@@ -48,13 +52,11 @@ static GPtrArray *list_versions(const sp_facts *facts) {
     return versions;
 }
 
-bool sp_link_write_exports(sp_plan *plan, GError **error) {
-    g_autoptr(GHashTable) api = g_hash_table_new(g_str_hash, g_str_equal);
-    if (!find_api(plan, api, error))
-        return false;
+void sp_link_write_exports(sp_plan *plan) {
+    g_autoptr(GHashTable) api = find_api(plan);
     g_autoptr(GPtrArray) versions = list_versions(plan->goal.library->facts);
     g_autoptr(GHashTable) placed = g_hash_table_new(g_str_hash, g_str_equal);
-    GString *script = sp_plan_add_file(plan, "exports.map", false);
+    GString *script = sp_recipe_add_file(&plan->recipe, "exports.map");
     g_string_append(script, "/* Written by sizeprof. Link with -Wl,--version-script=exports.map */\n");
     for (guint i = 0; i + 1 < versions->len; i++) {
         const sp_symbol_version *version = versions->pdata[i];
@@ -77,5 +79,4 @@ bool sp_link_write_exports(sp_plan *plan, GError **error) {
         if (!g_hash_table_contains(placed, name->data))
             g_ptr_array_add(rest, name->data);
     append_node(script, last->name, rest, true);
-    return true;
 }

@@ -55,14 +55,20 @@ static bool stays(const linker *link, sp_id item) {
     return link->module_of[item] == SP_NONE || !sp_module_goes(link->fates[link->module_of[item]]);
 }
 
+static bool root_counts(const linker *link, sp_id id, const bool *api) {
+    const sp_root *root = sp_facts_root(link->facts, id);
+    if (root->kind == SP_ROOT_EXPORT)
+        return api[id];
+    return root->kind == SP_ROOT_ENTRY || stays(link, root->item);
+}
+
 // Follows every root that counts by now. Returns whether that reached anything new.
 static bool grow(const linker *link, const bool *api) {
     bool grew = false;
     for (sp_id id = 0; id < link->facts->roots->len; id++) {
-        const sp_root *root = sp_facts_root(link->facts, id);
-        bool counts =
-            root->kind == SP_ROOT_EXPORT ? api[id] : root->kind == SP_ROOT_ENTRY || stays(link, root->item);
-        for (uint32_t count = counts ? reach(link, root->item) : 0; count > 0; count--) {
+        if (!root_counts(link, id, api))
+            continue;
+        for (uint32_t count = reach(link, sp_facts_root(link->facts, id)->item); count > 0; count--) {
             sp_id module = link->module_of[link->stack[count - 1]];
             if (module != SP_NONE && sp_module_goes(link->fates[module]))
                 link->fates[module] = SP_MODULE_USED;
@@ -127,7 +133,7 @@ static bool weigh_initializers(const linker *link, const bool *dropped) {
 // For each module, whether any of the names or globs is for it. The caller frees the result.
 static bool *find_named_modules(const linker *link, const char *const *names, GError **error) {
     g_autofree bool *named = g_new0(bool, link->module_count + 1);
-    for (; names && *names; names++) {
+    for (; *names; names++) {
         g_auto(sp_match) match = sp_match_rows(link->library, SP_DIM_MODULE, *names, SP_FIT_LOOSE);
         bool found = false;
         for (guint i = 0; i < match.labels->len; i++) {
@@ -146,8 +152,9 @@ static bool *find_named_modules(const linker *link, const char *const *names, GE
 }
 
 static bool choose(const linker *link, const sp_goal *goal, GError **error) {
-    g_autofree bool *kept = find_named_modules(link, goal->extra_ops, error);
-    g_autofree bool *dropped = kept ? find_named_modules(link, goal->dropped_modules, error) : NULL;
+    g_autofree bool *kept = find_named_modules(link, sp_goal_values(goal, &sp_option_keep), error);
+    g_autofree bool *dropped =
+        kept ? find_named_modules(link, sp_goal_values(goal, &sp_link_option_drop), error) : NULL;
     if (!dropped)
         return false;
     for (sp_id module = 0; module < link->module_count; module++)
@@ -171,13 +178,19 @@ sp_module_fate *sp_link_choose_modules(sp_plan *plan, GError **error) {
     g_autofree sp_id *module_of = g_new(sp_id, item_count + 1);
     g_autofree bool *reached = g_new0(bool, item_count + 1);
     g_autofree sp_id *stack = g_new(sp_id, item_count + 1);
-    linker link = {library, facts, module_count, fates, module_of, reached, stack};
+    linker link = {.library = library,
+                   .facts = facts,
+                   .module_count = module_count,
+                   .fates = fates,
+                   .module_of = module_of,
+                   .reached = reached,
+                   .stack = stack};
     find_modules(&link);
     if (!choose(&link, &plan->goal, error))
         return NULL;
     for (sp_id id = 0; id < item_count; id++)
-        plan->cut_items[id] = !stays(&link, id);
+        plan->cut.items[id] = !stays(&link, id);
     for (sp_id id = 0; id < facts->roots->len; id++)
-        plan->cut_roots[id] = sp_facts_root(facts, id)->kind == SP_ROOT_EXPORT && !plan->goal.api_roots[id];
+        plan->cut.roots[id] = sp_facts_root(facts, id)->kind == SP_ROOT_EXPORT && !plan->goal.api_roots[id];
     return g_steal_pointer(&fates);
 }

@@ -36,24 +36,26 @@ static sp_plan *probe(const subject *about, const char *list, const sp_profile *
     g_autoptr(sp_models) models = about->target ? sp_models_parse(about->target->formats, "list",
                                                                   (const uint8_t *)list, strlen(list), NULL)
                                                 : NULL;
+    const sp_setting settings[] = {{.option = &sp_option_cpu, .values = (const char *[]){about->cpu, NULL}},
+                                   {0}};
     sp_plan *plan =
-        sp_plan_start(&(sp_goal){.library = library, .models = models, .cpu = about->cpu}, about->target);
+        sp_plan_start(&(sp_goal){.library = library, .models = models, .settings = settings}, about->target);
     if (models)
-        about->target->fill(plan, NULL);
+        about->target->select(plan, NULL);
     plan->goal = (sp_goal){0};
     return plan;
 }
 
 static cJSON *describe_closure(const sp_plan *plan, const sp_plan *already) {
     cJSON *closure = cJSON_CreateObject(), *adds = cJSON_AddArrayToObject(closure, "adds");
-    for (unsigned i = 0; i < plan->keeps->list->len; i++) {
-        const sp_keep *keep = sp_keeps_at(plan->keeps, i);
-        if (!keep->uses && !(already && sp_keeps_find(already->keeps, keep->op)))
+    for (unsigned i = 0; i < plan->selection.ops->list->len; i++) {
+        const sp_keep *keep = sp_keeps_at(plan->selection.ops, i);
+        if (!keep->uses && !(already && sp_keeps_find(already->selection.ops, keep->op)))
             cJSON_AddItemToArray(adds, sp_page_text(keep->op));
     }
     cJSON *without = cJSON_AddArrayToObject(closure, "without");
-    for (unsigned i = 0; i < plan->cut_modules->len; i++)
-        cJSON_AddItemToArray(without, cJSON_CreateString(plan->cut_modules->pdata[i]));
+    for (unsigned i = 0; i < plan->selection.dropped_modules->len; i++)
+        cJSON_AddItemToArray(without, cJSON_CreateString(plan->selection.dropped_modules->pdata[i]));
     return closure;
 }
 
@@ -61,7 +63,7 @@ static cJSON *describe_closure(const sp_plan *plan, const sp_plan *already) {
 static bool adds_all(const sp_plan *plan, const cJSON *adds) {
     const cJSON *op;
     cJSON_ArrayForEach(op, adds) {
-        const sp_keep *keep = sp_keeps_find(plan->keeps, op->valuestring);
+        const sp_keep *keep = sp_keeps_find(plan->selection.ops, op->valuestring);
         if (!keep || !(keep->uses || g_str_has_prefix(keep->because, SP_BECAUSE_OF_RULE)))
             return false;
     }
@@ -76,7 +78,7 @@ static unsigned add_part(const subject *about, const char *list, sp_id op) {
     bool is_whole = true;
     for (sp_id i = 0; i < library->registration_count; i++)
         if (library->registrations[i].op == op) {
-            part[i] = !plan->cut_registrations[i];
+            part[i] = !plan->cut.registrations[i];
             is_whole &= part[i];
         }
     if (is_whole)
@@ -98,7 +100,7 @@ static bool try_rule(const subject *about, cJSON *rule) {
     cJSON *units = cJSON_AddArrayToObject(rule, "units");
     cJSON_ArrayForEach(name, adds) {
         sp_id op = sp_profile_find_op(about->library, name->valuestring);
-        bool has_all_types = sp_keeps_find(plan->keeps, name->valuestring)->types & SP_TYPES_UNKNOWN;
+        bool has_all_types = sp_keeps_find(plan->selection.ops, name->valuestring)->types & SP_TYPES_UNKNOWN;
         if (op != SP_NONE)
             cJSON_AddItemToArray(units,
                                  cJSON_CreateNumber(has_all_types ? op : add_part(about, example->str, op)));
@@ -172,13 +174,13 @@ static void add_share(void *context, const sp_share *share) {
 
 // `choice` has a bit for each of the modules to leave out. Returns NULL if the shares are too many.
 static cJSON *describe_build(const subject *about, const sp_plan *always, unsigned choice) {
-    const GPtrArray *modules = always->cut_modules;
+    const GPtrArray *modules = always->selection.dropped_modules;
     const sp_profile *library = about->library;
     g_autoptr(cJSON) build = cJSON_CreateObject();
     cJSON *without = cJSON_AddArrayToObject(build, "without");
     g_autoptr(sp_plan) plan = sp_plan_start(&(sp_goal){.library = library}, NULL);
     for (sp_id root = 0; root < library->facts->roots->len; root++)
-        plan->cut_roots[root] = always->cut_roots[root]; // A target cuts the same ones for every list.
+        plan->cut.roots[root] = always->cut.roots[root]; // A target cuts the same ones for every list.
     for (unsigned i = 0; i < MIN(modules->len, MAX_SWITCHED_MODULES); i++)
         if (choice >> i & 1) {
             sp_plan_cut_module(plan, modules->pdata[i]);
@@ -197,7 +199,7 @@ static cJSON *describe_build(const subject *about, const sp_plan *always, unsign
         cJSON_AddItemToArray(shares, sp_page_numbers(&g_array_index(entry, int64_t, 0), entry->len));
     }
 
-    memset(plan->cut_registrations, true, library->registration_count);
+    memset(plan->cut.registrations, true, library->registration_count);
     g_autofree bool *dropped = sp_profile_dropped(library, &cut);
     sp_json_add_integer(build, "floor", library->total.ship - sp_profile_sizes_of(library, dropped).ship);
     return g_steal_pointer(&build);
@@ -213,28 +215,29 @@ static void add_ops(cJSON *forecast, const subject *about, const sp_plan *always
     cJSON *alone = cJSON_AddArrayToObject(forecast, "alone");
     for (sp_id op = 0; op < library->op_count; op++) {
         cJSON_AddItemToArray(ops, sp_page_text(library->ops[op]));
-        if (needed[op] && !(dropped && sp_keeps_find(always->keeps, library->ops[op])))
+        if (needed[op] && !(dropped && sp_keeps_find(always->selection.ops, library->ops[op])))
             cJSON_AddItemToArray(ticked, cJSON_CreateNumber(op));
         g_autoptr(sp_plan) plan = probe(about, library->ops[op], NULL);
         cJSON_AddItemToArray(alone, describe_closure(plan, always));
     }
 }
 
-cJSON *sp_forecast(const sp_profile *library, const bool *dropped) {
+cJSON *sp_forecast(const sp_profile *library, const sp_target *target, const bool *dropped) {
     if (!sp_may_claim(library, SP_CLAIM_PREDICTION) || !library->registration_count)
         return NULL;
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
-    subject about = {library, sp_target_of_framework(library->framework), NULL, parts};
+    subject about = {library, target, NULL, parts};
     if (about.target && !takes_bare_names(about.target))
         return NULL;
     sp_goal_cpu(&(sp_goal){.library = library}, &about.cpu, NULL);
     g_autoptr(sp_plan) always = probe(&about, NO_OP, library);
-    if (always->no_prediction)
+    if (always->cut.verdict.confidence == SP_UNKNOWN)
         return NULL;
     g_autoptr(cJSON) forecast = cJSON_CreateObject();
     add_rules(forecast, &about);
     cJSON *builds = cJSON_AddArrayToObject(forecast, "builds");
-    for (unsigned choice = 0; choice < 1U << MIN(always->cut_modules->len, MAX_SWITCHED_MODULES); choice++)
+    for (unsigned choice = 0;
+         choice < 1U << MIN(always->selection.dropped_modules->len, MAX_SWITCHED_MODULES); choice++)
         if (!cJSON_AddItemToArray(builds, describe_build(&about, always, choice)))
             return NULL;
 

@@ -75,8 +75,8 @@ static bool check_replaceable(const plan_folder *folder, const sp_output_file *f
 }
 
 static bool has_file(const sp_plan *plan, const char *name) {
-    for (unsigned i = 0; i < plan->files->len; i++)
-        if (g_str_equal(((const sp_plan_file *)plan->files->pdata[i])->name, name))
+    for (unsigned i = 0; i < plan->recipe.files->len; i++)
+        if (g_str_equal(((const sp_plan_file *)plan->recipe.files->pdata[i])->name, name))
             return true;
     return false;
 }
@@ -105,11 +105,11 @@ static bool write_files(const plan_folder *folder, const sp_plan *plan, GError *
     g_autoptr(GString) text = g_string_append_c(g_string_new(printed), '\n');
     const sp_plan_file summary = {.name = PLAN_FILE, .text = text};
 
-    unsigned count = plan->files->len + 1;
+    unsigned count = plan->recipe.files->len + 1;
     g_autofree sp_output_file *files = g_new(sp_output_file, count);
     g_auto(GStrv) paths = g_new0(char *, count + 1);
     for (unsigned i = 0; i < count; i++) {
-        const sp_plan_file *file = i < plan->files->len ? plan->files->pdata[i] : &summary;
+        const sp_plan_file *file = i < plan->recipe.files->len ? plan->recipe.files->pdata[i] : &summary;
         paths[i] = g_build_filename(folder->path, file->name, NULL);
         files[i] = (sp_output_file){.path = paths[i],
                                     .data = file->text->str,

@@ -5,7 +5,7 @@
 #include <string.h>
 
 void sp_plan_keep_extra_ops(const sp_plan *plan, sp_keeps *keeps) {
-    for (const char *const *op = plan->goal.extra_ops; op && *op; op++)
+    for (const char *const *op = sp_goal_values(&plan->goal, &sp_option_keep); *op; op++)
         sp_keeps_add(keeps, &(sp_keep){.op = *op,
                                        .because = "asked for with --keep",
                                        .opsets = SP_ANY_OPSET,
@@ -20,12 +20,12 @@ void sp_plan_keep_used_ops(sp_plan *plan) {
         const sp_model_op *op = g_ptr_array_index(ops, i);
         for (unsigned k = 0; k < op->uses->len; k++) {
             sp_keep keep = sp_keep_of_use(g_ptr_array_index(op->uses, k));
-            if (plan->goal.all_types)
+            if (sp_plan_keeps_all_types(plan))
                 keep.types = SP_TYPES_UNKNOWN;
-            sp_keeps_add(plan->keeps, &keep);
+            sp_keeps_add(plan->selection.ops, &keep);
         }
     }
-    sp_plan_keep_extra_ops(plan, plan->keeps);
+    sp_plan_keep_extra_ops(plan, plan->selection.ops);
 }
 
 bool sp_selects_by_type(const sp_keep *keep, const sp_registration *registration, const void *context) {
@@ -38,11 +38,11 @@ void sp_plan_lacks(sp_plan *plan, const sp_keep *keep, const char *holder, const
     const char *reason = keep->uses > 0 ? "which a model needs" : keep->because;
     const char *message = sp_plan_text(plan, "%s lacks %s, %s%s", holder, what, reason, hint);
     sp_missing missing = {.op = keep->op, .message = message};
-    g_array_append_val(plan->missing, missing);
+    g_array_append_val(plan->selection.missing, missing);
 }
 
 void sp_plan_lacks_op(sp_plan *plan, const sp_keep *keep, const char *holder, const char *const *known) {
-    bool has_time = plan->missing->len + plan->warnings->len < SP_MAX_SPELLING_HINTS;
+    bool has_time = plan->selection.missing->len + plan->warnings->len < SP_MAX_SPELLING_HINTS;
     g_autofree char *hint = has_time ? sp_spelling_hint(keep->op, known) : NULL;
     sp_plan_lacks(plan, keep, holder, keep->op, hint ? hint : "");
 }
@@ -72,8 +72,8 @@ static void report_unserved_ops(sp_plan *plan, const bool *served) {
     const sp_profile *library = plan->goal.library;
     g_autofree const char **names = g_new0(const char *, library->op_count + 1);
     memcpy(names, library->ops, library->op_count * sizeof *names);
-    for (unsigned i = 0; i < plan->keeps->list->len; i++) {
-        const sp_keep *keep = sp_keeps_at(plan->keeps, i);
+    for (unsigned i = 0; i < plan->selection.ops->list->len; i++) {
+        const sp_keep *keep = sp_keeps_at(plan->selection.ops, i);
         sp_id op = find_op(library, keep->op);
         if (keep->required && op == SP_NONE)
             sp_plan_lacks_op(plan, keep, library->path, names);
@@ -82,23 +82,23 @@ static void report_unserved_ops(sp_plan *plan, const bool *served) {
     }
 }
 
-void sp_plan_select(sp_plan *plan, sp_selects *selects, const void *context) {
+void sp_plan_cut_ops(sp_plan *plan, sp_selects *selects, const void *context) {
     if (!sp_plan_knows_ops(plan))
         return;
     const sp_profile *library = plan->goal.library;
-    sp_keeps_sort(plan->keeps);
+    sp_keeps_sort(plan->selection.ops);
     g_autofree const sp_keep **keep_of_op = g_new0(const sp_keep *, library->op_count);
-    for (unsigned i = 0; i < plan->keeps->list->len; i++) {
-        sp_id op = find_op(library, sp_keeps_at(plan->keeps, i)->op);
+    for (unsigned i = 0; i < plan->selection.ops->list->len; i++) {
+        sp_id op = find_op(library, sp_keeps_at(plan->selection.ops, i)->op);
         if (op != SP_NONE)
-            keep_of_op[op] = sp_keeps_at(plan->keeps, i);
+            keep_of_op[op] = sp_keeps_at(plan->selection.ops, i);
     }
     g_autofree bool *served = g_new0(bool, library->op_count);
     for (sp_id i = 0; i < library->registration_count; i++) {
         const sp_registration *registration = &library->registrations[i];
         const sp_keep *keep = keep_of_op[registration->op];
-        plan->cut_registrations[i] = !keep || (selects && !selects(keep, registration, context));
-        served[registration->op] |= !plan->cut_registrations[i];
+        plan->cut.registrations[i] = !keep || (selects && !selects(keep, registration, context));
+        served[registration->op] |= !plan->cut.registrations[i];
     }
     report_unserved_ops(plan, served);
 }
@@ -111,7 +111,7 @@ static sp_id find_module(const sp_profile *library, const char *module) {
 }
 
 bool sp_plan_cut_module(sp_plan *plan, const char *module) {
-    sp_plan_add(plan, cut_modules, "%s", module);
+    g_ptr_array_add(plan->selection.dropped_modules, g_string_chunk_insert(plan->strings, module));
     const sp_profile *library = plan->goal.library;
     sp_id label = library ? find_module(library, module) : SP_NONE;
     if (label == SP_NONE)
@@ -119,7 +119,7 @@ bool sp_plan_cut_module(sp_plan *plan, const char *module) {
     for (sp_id piece = 0; piece < library->facts->pieces->len; piece++) {
         sp_id item = sp_facts_piece(library->facts, piece)->item;
         if (item != SP_NONE && sp_profile_label(library, SP_DIM_MODULE, piece) == label)
-            plan->cut_items[item] = true;
+            plan->cut.items[item] = true;
     }
     return true;
 }

@@ -9,19 +9,19 @@ static void summarize_sizes(sp_table *table, const sp_plan *plan) {
     const sp_survey *library = plan->goal.input;
     if (!library) {
         sp_table_summarize(table, "Name the library too, to check it for these ops%s.",
-                           plan->no_prediction ? "" : " and to predict its size");
+                           plan->cut.verdict.confidence == SP_UNKNOWN ? "" : " and to predict its size");
         return;
     }
-    if (!plan->has_prediction)
+    if (!sp_plan_predicts(plan))
         return;
-    int64_t saving = library->total.ship - plan->predicted_ship_bytes;
+    int64_t saving = library->total.ship - plan->prediction.ship_bytes;
     sp_table_summarize(table, "%s ships %s. Predicted: %s%s, which saves %s (%.0f%%).", library->path,
-                       sp_table_bytes(table, library->total.ship), plan->not_counted->len ? "at most " : "",
-                       sp_table_bytes(table, plan->predicted_ship_bytes), sp_table_bytes(table, saving),
+                       sp_table_bytes(table, library->total.ship),
+                       plan->cut.not_counted->len ? "at most " : "",
+                       sp_table_bytes(table, plan->prediction.ship_bytes), sp_table_bytes(table, saving),
                        100.0 * (double)saving / (double)MAX(library->total.ship, 1));
-    sp_verdict ops = sp_profile_verdict(library->main, SP_TOPIC_OP);
-    if (ops.confidence == SP_ESTIMATED)
-        sp_table_summarize(table, "This is an estimate: %s.", ops.reason);
+    if (plan->prediction.verdict.confidence == SP_ESTIMATED)
+        sp_table_summarize(table, "This is an estimate: %s.", plan->prediction.verdict.reason);
 }
 
 static void add_keeps(sp_table *table, const sp_keeps *keeps) {
@@ -40,26 +40,35 @@ static void add_keeps(sp_table *table, const sp_keeps *keeps) {
         table->columns[TYPES].heading = NULL;
 }
 
+static void add_kept_modules(sp_table *table, const GArray *modules) {
+    for (unsigned i = 0; i < modules->len; i++) {
+        const sp_kept_module *module = &g_array_index(modules, sp_kept_module, i);
+        sp_cell *row = sp_table_add_row(table, 0);
+        row[OP].text = module->name;
+        row[TYPES].text = "all";
+        row[BECAUSE].text = module->because;
+    }
+}
+
 static void add_notes(sp_table *table, const sp_plan *plan, const char *folder) {
     for (unsigned i = 0; i < plan->notes->len; i++)
         sp_table_note(table, "%s", (const char *)plan->notes->pdata[i]);
-    if (plan->has_prediction && plan->not_counted->len) {
+    if (sp_plan_predicts(plan) && plan->cut.not_counted->len) {
         g_autoptr(GString) list = g_string_new(NULL);
-        for (unsigned i = 0; i < plan->not_counted->len; i++)
-            g_string_append_printf(list, "%s%s", i ? "; " : "", (const char *)plan->not_counted->pdata[i]);
+        for (unsigned i = 0; i < plan->cut.not_counted->len; i++)
+            g_string_append_printf(list, "%s%s", i ? "; " : "",
+                                   (const char *)plan->cut.not_counted->pdata[i]);
         sp_table_note(table, "Savings that the prediction does not count: %s.", list->str);
     }
     g_autoptr(GString) names = g_string_new(NULL);
-    for (unsigned i = 0; i < plan->files->len; i++)
-        g_string_append_printf(names, "%s%s", i ? ", " : "", ((sp_plan_file *)plan->files->pdata[i])->name);
+    for (unsigned i = 0; i < plan->recipe.files->len; i++)
+        g_string_append_printf(names, "%s%s", i ? ", " : "",
+                               ((sp_plan_file *)plan->recipe.files->pdata[i])->name);
     sp_table_note(table, "Wrote %s and plan.json into %s.%s", names->str, folder,
-                  plan->command.file ? " To build:" : "");
-    if (!plan->command.file)
-        return;
-    g_autofree char *path = g_build_filename(folder, plan->command.file, NULL);
-    g_autofree char *word = sp_text_shell_word(path);
-    sp_table_note(table, "  %s%s%s", plan->command.before ? plan->command.before : "", word,
-                  plan->command.after ? plan->command.after : "");
+                  plan->recipe.commands->len ? " To build:" : "");
+    g_autofree char *line = sp_recipe_command_line(&plan->recipe, folder);
+    if (*line)
+        sp_table_note(table, "  %s", line);
 }
 
 sp_table *sp_plan_table(const sp_plan *plan, const char *folder) {
@@ -70,15 +79,16 @@ sp_table *sp_plan_table(const sp_plan *plan, const char *folder) {
     };
     sp_table *table = sp_table_new(NULL, columns, COLUMN_COUNT);
     table->title = sp_table_printf(table, "Plan for target %s", plan->target->name);
-    if (plan->drop->len)
+    if (plan->selection.dropped_ops->len)
         table->title = sp_table_printf(table, "%s: drops %u of the library's %u ops", table->title,
-                                       plan->drop->len, plan->goal.library->op_count);
+                                       plan->selection.dropped_ops->len, plan->goal.library->op_count);
     if (plan->goal.library)
         sp_table_set_survey(table, plan->goal.input);
     for (unsigned i = 0; i < plan->warnings->len; i++)
         sp_table_warn(table, "%s", (const char *)plan->warnings->pdata[i]);
     summarize_sizes(table, plan);
-    add_keeps(table, plan->keeps);
+    add_keeps(table, plan->selection.ops);
+    add_kept_modules(table, plan->selection.kept_modules);
     add_notes(table, plan, folder);
 
     // The renderer writes these two keys itself.

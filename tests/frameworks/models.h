@@ -39,11 +39,11 @@ static inline GString *encode_fields(const char **text) {
 
 static inline sp_model *parse_protobuf(const char *text, GError **error) {
     g_autoptr(GString) bytes = encode_fields(&text);
-    return sp_model_parse(sp_model_formats, "model", (const uint8_t *)bytes->str, bytes->len, error);
+    return sp_model_parse(sp_list_formats(), "model", (const uint8_t *)bytes->str, bytes->len, error);
 }
 
 static inline sp_model *parse_text(const char *text, GError **error) {
-    return sp_model_parse(sp_model_formats, "model", (const uint8_t *)text, strlen(text), error);
+    return sp_model_parse(sp_list_formats(), "model", (const uint8_t *)text, strlen(text), error);
 }
 
 static inline void append_types(GString *line, sp_type_set types) {

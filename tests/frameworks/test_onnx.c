@@ -86,7 +86,7 @@ static void a_model_cut_anywhere_is_refused(G_GNUC_UNUSED void **state) {
     size_t size;
     assert_true(g_file_get_contents(TESTS_DIR "/models/control_flow/model.onnx", &data, &size, NULL));
     for (size_t cut = 0; cut < size; cut++)
-        assert_null(sp_model_parse(sp_model_formats, "model", (const uint8_t *)data, cut, NULL));
+        assert_null(sp_model_parse(sp_list_formats(), "model", (const uint8_t *)data, cut, NULL));
 }
 
 int main(void) {

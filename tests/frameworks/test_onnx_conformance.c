@@ -20,9 +20,9 @@ static void compare_types(const char *path, unsigned *tensors, unsigned *unknown
     g_autofree uint8_t *data = NULL;
     size_t size;
     assert_true(g_file_get_contents(path, (char **)&data, &size, NULL));
-    g_autoptr(sp_model) declared = sp_model_parse(sp_model_formats, path, data, size, NULL);
+    g_autoptr(sp_model) declared = sp_model_parse(sp_list_formats(), path, data, size, NULL);
     hide_declared_types(data, size);
-    g_autoptr(sp_model) inferred = sp_model_parse(sp_model_formats, path, data, size, NULL);
+    g_autoptr(sp_model) inferred = sp_model_parse(sp_list_formats(), path, data, size, NULL);
     for (guint i = 0; i < declared->uses->len; i++) {
         const sp_use *expected = declared->uses->pdata[i], *use = inferred->uses->pdata[i];
         for (size_t j = 0; j < use->output_count; j++) {

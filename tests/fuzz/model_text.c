@@ -2,5 +2,5 @@
 #include "tests/fuzz/model.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    return check_model(sp_model_parse(sp_model_formats, "input", data, size, NULL));
+    return check_model(sp_model_parse(sp_list_formats(), "input", data, size, NULL));
 }

@@ -19,7 +19,6 @@ typedef struct {
 
 typedef struct sp_model_format {
     const char *name;      // For the user.
-    const char *framework; // The one that runs it; NULL if any might.
     const char *extension; // A file in a folder that has it must be a model. May be NULL.
     bool is_text;          // Then `detect` and `read` get UTF-8 that ends in a NUL.
     bool is_list;          // It names ops, and tells neither how often they run nor all their types.

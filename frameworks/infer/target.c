@@ -2,10 +2,13 @@
 #include "frameworks/infer/infer_ops.h"
 #include "frameworks/lists/op_list.h"
 #include "frameworks/onnxruntime/formats.h"
-#include "reducer/plan/target.h"
+#include "reducer/plan/framework.h"
 #include "runtime/core/fault.h"
 
 #include <string.h>
+
+static const sp_option no_error_text_option = {.name = "no-error-text",
+                                               .help = "Keep error codes but not their text"};
 
 static void append_module(GString *out, const char *module, bool on) {
     g_autofree char *upper = g_ascii_strup(module, -1);
@@ -14,8 +17,8 @@ static void append_module(GString *out, const char *module, bool on) {
 
 static void append_ops(sp_plan *plan, GString *out) {
     g_string_append(out, "set(INFER_OPS\n");
-    for (unsigned i = 0; i < plan->keeps->list->len; i++) {
-        const sp_keep *keep = sp_keeps_at(plan->keeps, i);
+    for (unsigned i = 0; i < plan->selection.ops->list->len; i++) {
+        const sp_keep *keep = sp_keeps_at(plan->selection.ops, i);
         // A colon would read as the start of the types; libinfer has ops of the default domain only.
         if (strchr(keep->op, ':') || !sp_plan_can_write(plan, keep->op))
             continue;
@@ -28,21 +31,21 @@ static void append_ops(sp_plan *plan, GString *out) {
 // Such a module is reached only through its ops, so the cut already counts it.
 static void append_op_module(const sp_plan *plan, GString *out, GHashTable *built_in, const char *module) {
     bool needed = false;
-    for (unsigned i = 0; i < plan->keeps->list->len; i++) {
-        const sp_infer_op *op = g_hash_table_lookup(built_in, sp_keeps_at(plan->keeps, i)->op);
+    for (unsigned i = 0; i < plan->selection.ops->list->len; i++) {
+        const sp_infer_op *op = g_hash_table_lookup(built_in, sp_keeps_at(plan->selection.ops, i)->op);
         needed |= op && g_strcmp0(op->module, module) == 0;
     }
     append_module(out, module, needed);
 }
 
-static void append_core_module(sp_plan *plan, GString *out, const char *module, bool needed) {
-    append_module(out, module, needed);
-    if (!needed)
-        sp_plan_cut_module(plan, module);
+static void append_core_module(const sp_plan *plan, GString *out, const char *module) {
+    append_module(
+        out, module,
+        !g_ptr_array_find_with_equal_func(plan->selection.dropped_modules, module, g_str_equal, NULL));
 }
 
 // A list of ops does not tell what else its model needs of the loader.
-static void append_core_modules(sp_plan *plan, GString *out) {
+static void cut_core_modules(sp_plan *plan) {
     bool functions = false, external_data = false;
     const GPtrArray *models = plan->goal.models->models;
     for (unsigned i = 0; i < models->len; i++) {
@@ -50,9 +53,12 @@ static void append_core_modules(sp_plan *plan, GString *out) {
         functions |= sp_model_has_tag(model, SP_TAG_LOCAL_FUNCTIONS) || model->format->is_list;
         external_data |= sp_model_has_tag(model, SP_TAG_EXTERNAL_WEIGHTS) || model->format->is_list;
     }
-    append_core_module(plan, out, "functions", functions);
-    append_core_module(plan, out, "external_data", external_data);
-    append_core_module(plan, out, "error_text", !plan->goal.no_error_text);
+    if (!functions)
+        sp_plan_cut_module(plan, "functions");
+    if (!external_data)
+        sp_plan_cut_module(plan, "external_data");
+    if (sp_goal_has(&plan->goal, &no_error_text_option))
+        sp_plan_cut_module(plan, "error_text");
 }
 
 // Reports those of the models' types that are not among `available`.
@@ -62,7 +68,7 @@ static void check_types(sp_plan *plan, const char *name, const char *holder, sp_
     if (!lacking)
         return;
     g_autofree char *types = sp_types_text(lacking, ", ");
-    sp_plan_lacks(plan, sp_keeps_find(plan->keeps, name), holder,
+    sp_plan_lacks(plan, sp_keeps_find(plan->selection.ops, name), holder,
                   sp_plan_text(plan, "%s for %s", name, types), "");
 }
 
@@ -72,7 +78,7 @@ static void check_against_library(sp_plan *plan) {
     g_autofree sp_type_set *served = g_new0(sp_type_set, library->op_count);
     for (sp_id i = 0; i < library->registration_count; i++) {
         const sp_registration *registration = &library->registrations[i];
-        if (!plan->cut_registrations[i])
+        if (!plan->cut.registrations[i])
             served[registration->op] |= registration->types ? registration->types : ~(sp_type_set)0;
     }
     for (sp_id op = 0; op < library->op_count; op++)
@@ -82,8 +88,8 @@ static void check_against_library(sp_plan *plan) {
 
 static void check_against_op_list(sp_plan *plan, GHashTable *built_in) {
     g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(built_in, NULL);
-    for (unsigned i = 0; i < plan->keeps->list->len; i++) {
-        const sp_keep *keep = sp_keeps_at(plan->keeps, i);
+    for (unsigned i = 0; i < plan->selection.ops->list->len; i++) {
+        const sp_keep *keep = sp_keeps_at(plan->selection.ops, i);
         const sp_infer_op *op = g_hash_table_lookup(built_in, keep->op);
         if (!op)
             sp_plan_lacks_op(plan, keep, "libinfer", names);
@@ -99,7 +105,7 @@ static void check_opsets(sp_plan *plan) {
         int newest = op->versions->len ? g_array_index(op->versions, int, op->versions->len - 1) : 0;
         if (!*op->domain && newest > RT_MAX_OPSET) {
             const char *what = sp_plan_text(plan, "%s at opset %d", op->op, newest);
-            sp_plan_lacks(plan, sp_keeps_find(plan->keeps, op->op), "libinfer", what,
+            sp_plan_lacks(plan, sp_keeps_find(plan->selection.ops, op->op), "libinfer", what,
                           sp_plan_text(plan, "; export the model with opset %d or older", RT_MAX_OPSET));
             return; // The other ops have the same opset.
         }
@@ -108,12 +114,12 @@ static void check_opsets(sp_plan *plan) {
 
 static void keep_ops(sp_plan *plan, GHashTable *built_in) {
     sp_plan_keep_used_ops(plan);
-    if (plan->keeps->list->len == 0)
-        sp_keeps_add(plan->keeps,
+    if (plan->selection.ops->list->len == 0)
+        sp_keeps_add(plan->selection.ops,
                      &(sp_keep){.op = "Constant", .because = "an empty list would keep every op"});
-    sp_keeps_sort(plan->keeps);
-    for (unsigned i = 0; i < plan->keeps->list->len; i++) {
-        sp_keep *keep = sp_keeps_at(plan->keeps, i);
+    sp_keeps_sort(plan->selection.ops);
+    for (unsigned i = 0; i < plan->selection.ops->list->len; i++) {
+        sp_keep *keep = sp_keeps_at(plan->selection.ops, i);
         const sp_infer_op *op = g_hash_table_lookup(built_in, keep->op);
         keep->opsets = SP_ANY_OPSET;
         if (op && !op->types)
@@ -121,35 +127,45 @@ static void keep_ops(sp_plan *plan, GHashTable *built_in) {
     }
 }
 
-static bool fill(sp_plan *plan, GError **error) {
-    (void)error;
+static bool select_ops(sp_plan *plan, G_GNUC_UNUSED GError **error) {
     g_autoptr(GHashTable) built_in = sp_infer_ops();
     keep_ops(plan, built_in);
-    sp_plan_select(plan, sp_selects_by_type, NULL);
+    sp_plan_cut_ops(plan, sp_selects_by_type, NULL);
     if (sp_plan_knows_ops(plan))
         check_against_library(plan);
     else
         check_against_op_list(plan, built_in);
     check_opsets(plan);
+    cut_core_modules(plan);
+    return true;
+}
 
-    GString *out = sp_plan_add_file(plan, "infer.cmake", false);
+static bool write_recipe(sp_plan *plan, G_GNUC_UNUSED GError **error) {
+    static const char *const artifacts[] = {SP_BUILD_FOLDER "/lib/libinfer.so", NULL};
+    plan->recipe.artifacts = artifacts;
+    g_autoptr(GHashTable) built_in = sp_infer_ops();
+    GString *out = sp_recipe_use_cache(&plan->recipe, "infer.cmake", "runtime");
     g_string_append(out, "# An initial cache for libinfer, written by `sizeprof reduce`:\n"
                          "#   cmake -S runtime -B BUILD -C infer.cmake\n");
     append_ops(plan, out);
     append_op_module(plan, out, built_in, "control_flow");
     append_op_module(plan, out, built_in, "quantization");
-    append_core_modules(plan, out);
-    plan->command.before = "cmake -S runtime -B BUILD -C ";
-    plan->command.file = "infer.cmake";
-    plan->command.after = " && cmake --build BUILD";
+    append_core_module(plan, out, "functions");
+    append_core_module(plan, out, "external_data");
+    append_core_module(plan, out, "error_text");
     return true;
 }
 
-const sp_target sp_target_infer = {
+static const sp_target target = {
     .name = "infer",
-    .framework = "infer",
     .formats =
         (const sp_model_format *const[]){&sp_onnx_format, &sp_ort_config_format, &sp_op_list_format, NULL},
-    .options = (const char *const[]){"--keep", "--all-types", "--no-error-text", NULL},
-    .fill = fill,
+    .options = (const sp_option *const[]){&sp_option_keep, &sp_option_all_types, &no_error_text_option, NULL},
+    .select = select_ops,
+    .write_recipe = write_recipe,
+};
+
+const sp_framework sp_infer_framework = {
+    .name = "infer",
+    .target = &target,
 };

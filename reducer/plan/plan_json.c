@@ -22,16 +22,33 @@ static cJSON *json_types(sp_type_set types) {
     return cJSON_CreateStringArray(list.names, (int)list.count);
 }
 
-static void add_keeps(cJSON *root, const sp_keeps *keeps) {
+static cJSON *add_keep(cJSON *array, const char *name, sp_type_set types, const char *because) {
+    cJSON *row = cJSON_CreateObject();
+    cJSON_AddItemToObject(row, "op", json_text(name));
+    cJSON_AddItemToObject(row, "types", json_types(types));
+    cJSON_AddItemToObject(row, "because", json_text(because));
+    cJSON_AddItemToArray(array, row);
+    return row;
+}
+
+// Format 1 names a module under "op" too.
+static void add_keeps(cJSON *root, const sp_plan_selection *selection) {
     cJSON *array = cJSON_AddArrayToObject(root, "keep");
-    for (unsigned i = 0; i < keeps->list->len; i++) {
-        const sp_keep *keep = sp_keeps_at(keeps, i);
-        cJSON *row = cJSON_CreateObject();
-        cJSON_AddItemToObject(row, "op", json_text(keep->op));
-        cJSON_AddItemToObject(row, "types", json_types(keep->types));
-        cJSON_AddItemToObject(row, "because", json_text(keep->because));
-        cJSON_AddItemToArray(array, row);
+    for (unsigned i = 0; i < selection->ops->list->len; i++) {
+        const sp_keep *keep = sp_keeps_at(selection->ops, i);
+        add_keep(array, keep->op, keep->types, keep->because);
     }
+    for (unsigned i = 0; i < selection->kept_modules->len; i++) {
+        const sp_kept_module *module = &g_array_index(selection->kept_modules, sp_kept_module, i);
+        cJSON *row = add_keep(array, module->name, SP_TYPES_UNKNOWN, module->because);
+        cJSON_AddItemToObject(row, "module", json_text(module->name));
+    }
+}
+
+static void add_verdict(cJSON *root, const char *key, sp_verdict verdict) {
+    cJSON *object = cJSON_AddObjectToObject(root, key);
+    cJSON_AddStringToObject(object, "confidence", sp_confidence_name(verdict.confidence));
+    cJSON_AddItemToObject(object, "reason", verdict.reason ? json_text(verdict.reason) : cJSON_CreateNull());
 }
 
 static void add_missing(cJSON *root, const GArray *missing) {
@@ -63,15 +80,18 @@ cJSON *sp_plan_json(const sp_plan *plan) {
     cJSON_AddStringToObject(root, "target", plan->target->name);
     cJSON_AddItemToObject(root, "confidence", sp_survey_confidence_json(library, NULL));
     sp_plan_json_add_size(root, "ship_bytes", library, library ? library->total.ship : 0);
-    sp_plan_json_add_size(root, "predicted_ship_bytes", plan->has_prediction, plan->predicted_ship_bytes);
-    add_texts(root, "not_counted", plan->not_counted);
-    add_keeps(root, plan->keeps);
-    add_texts(root, "drop", plan->drop);
-    add_missing(root, plan->missing);
+    sp_plan_json_add_size(root, "predicted_ship_bytes", sp_plan_predicts(plan), plan->prediction.ship_bytes);
+    add_verdict(root, "prediction", plan->prediction.verdict);
+    add_texts(root, "not_counted", plan->cut.not_counted);
+    add_keeps(root, &plan->selection);
+    add_texts(root, "drop",
+              plan->goal.models ? plan->selection.dropped_ops : plan->selection.dropped_modules);
+    add_missing(root, plan->selection.missing);
     for (const cJSON *detail = plan->details->child; detail; detail = detail->next)
         cJSON_AddItemToObject(root, detail->string, cJSON_Duplicate(detail, true));
     add_texts(root, "notes", plan->notes);
     add_texts(root, "warnings", plan->warnings);
-    add_files(root, plan->files);
+    cJSON_AddItemToObject(root, "recipe", sp_recipe_json(&plan->recipe));
+    add_files(root, plan->recipe.files);
     return root;
 }
