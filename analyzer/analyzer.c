@@ -2,7 +2,7 @@
 
 #include "analyzer/debug/link_inputs.h"
 #include "analyzer/inputs/inputs.h"
-#include "analyzer/profile/attribute.h"
+#include "analyzer/profile/attribution/attribute.h"
 #include "support/file.h"
 #include "support/progress.h"
 

@@ -26,7 +26,8 @@ static void add_chain(const search *walk, sp_id last, sp_id target) {
     sp_id first = last;
     for (; walk->parent[first] != first; first = walk->parent[first])
         length++;
-    sp_chain chain = {walk->root[first], g_array_set_size(g_array_new(false, false, sizeof(sp_id)), length)};
+    sp_chain chain = {.root = walk->root[first],
+                      .items = g_array_set_size(g_array_new(false, false, sizeof(sp_id)), length)};
     g_array_index(chain.items, sp_id, --length) = target;
     for (sp_id item = last; length > 0; item = walk->parent[item])
         g_array_index(chain.items, sp_id, --length) = item;
@@ -44,8 +45,9 @@ static void start_from_roots(search *walk, const sp_profile *profile, bool initi
             walk->root[root->item] = id;
         } else if (most > 0) {
             most--;
-            sp_chain chain = {id,
-                              g_array_append_vals(g_array_new(false, false, sizeof(sp_id)), &root->item, 1)};
+            sp_chain chain = {
+                .root = id,
+                .items = g_array_append_vals(g_array_new(false, false, sizeof(sp_id)), &root->item, 1)};
             g_array_append_val(walk->chains, chain);
         }
     }
@@ -72,11 +74,15 @@ static void spread(search *walk, unsigned most) {
 
 GArray *sp_profile_chains(const sp_profile *profile, const bool *targets, unsigned most) {
     size_t count = (size_t)profile->facts->items->len + 1;
-    g_autofree sp_id *parent = memset(g_new(sp_id, count), 0xff, count * sizeof(sp_id));
+    g_autofree sp_id *parent = sp_ids_new(count);
     g_autofree sp_id *root = g_new0(sp_id, count);
     g_autofree sp_id *queue = g_new(sp_id, count);
-    search walk = {profile->facts, targets, parent, root,
-                   queue,          0,       0,      g_array_new(false, false, sizeof(sp_chain))};
+    search walk = {.facts = profile->facts,
+                   .targets = targets,
+                   .parent = parent,
+                   .root = root,
+                   .queue = queue,
+                   .chains = g_array_new(false, false, sizeof(sp_chain))};
     g_array_set_clear_func(walk.chains, clear_chain);
     for (int initializers = 0; initializers <= 1; initializers++) {
         start_from_roots(&walk, profile, initializers, most);

@@ -16,15 +16,82 @@ static bool is_stripped(const sp_profile *profile) {
     return profile->facts->binary.stripped;
 }
 
+// ---- References
+
+enum { MAX_UNDECODED_PERCENT = 2, MAX_UNREACHED_PERCENT = 2 };
+
+// Adds up the code, and the part of it that no root reaches, not even an export outside the API.
+static const sp_evidence *measure_code(const sp_profile *profile) {
+    sp_evidence *evidence = &profile->detail->evidence;
+    const sp_facts *facts = profile->base;
+    if (evidence->code_measured)
+        return evidence;
+    g_autofree bool *reached = NULL;
+    if (is_stripped(profile)) {
+        g_autofree bool *all_roots = memset(g_new(bool, facts->roots->len + 1), true, facts->roots->len);
+        g_autoptr(sp_graph) graph = sp_graph_new(facts, all_roots, facts->items->len);
+        reached = sp_graph_reach(graph, NULL);
+    }
+    for (sp_id id = 0; id < facts->pieces->len; id++) {
+        const sp_piece *piece = sp_facts_piece(facts, id);
+        if (piece->kind != SP_KIND_CODE)
+            continue;
+        evidence->code_bytes += (int64_t)piece->bytes;
+        if (reached && (piece->item == SP_NONE || !reached[piece->item]))
+            evidence->unreached_code_bytes += (int64_t)piece->bytes;
+    }
+    evidence->code_measured = true;
+    return evidence;
+}
+
+static const char *obstacle_to_tracing(const sp_profile *profile) {
+    const sp_binary *binary = &profile->facts->binary;
+    if (binary->traced != SP_TRACED_FULLY)
+        return "references in its code could not be read";
+    if (binary->undecoded_bytes > 0 &&
+        binary->undecoded_bytes > (uint64_t)measure_code(profile)->code_bytes / 100 * MAX_UNDECODED_PERCENT)
+        return "too much of its code could not be decoded to trace its references";
+    return NULL;
+}
+
+// A library that is shipped stripped has mostly been through the linker's garbage collector, and its
+// functions' bounds are inferred. So code that nothing reaches is as likely a missed reference as dead.
+static bool has_unexplained_code(const sp_profile *profile) {
+    if (!is_stripped(profile))
+        return false;
+    const sp_evidence *evidence = measure_code(profile);
+    return evidence->unreached_code_bytes > evidence->code_bytes / 100 * MAX_UNREACHED_PERCENT;
+}
+
 // ---- Verdicts
 
 static sp_verdict judge_references(const sp_profile *profile) {
-    const sp_evidence *evidence = &profile->detail->evidence;
-    if (!evidence->code_decoded)
-        return unknown("references in its code could not be read");
-    if (evidence->hidden_calls)
+    const char *obstacle = obstacle_to_tracing(profile);
+    if (obstacle)
+        return unknown(obstacle);
+    if (profile->detail->evidence.hidden_calls)
         return estimated("its ops call each other in ways that leave no reference");
+    if (has_unexplained_code(profile))
+        return estimated("nothing is seen to reach some of its code, which may be dead or reached in a way "
+                         "that was not followed");
     return exact;
+}
+
+// Whether a framework that the file shows signs of has no ops, while another has.
+static bool misses_a_framework(const sp_profile *profile) {
+    for (const char *const *name = profile->frameworks; profile->frameworks[1] && *name; name++)
+        if (sp_profile_registrations_of(profile, *name) == 0)
+            return true;
+    return false;
+}
+
+// Why ops, or some of their kernels, may be missing from a reading that is good enough to keep; or NULL.
+static const char *gap_in_ops(const sp_profile *profile) {
+    if (profile->detail->evidence.unnamed_kernels > 0)
+        return "the names of a few of its kernels could not be read, so their bytes count for " SP_ROW_CORE;
+    if (profile->framework && misses_a_framework(profile))
+        return "the ops of one of its frameworks could not be read, so their bytes count for " SP_ROW_CORE;
+    return NULL;
 }
 
 static sp_verdict judge_ops(const sp_profile *profile) {
@@ -39,9 +106,11 @@ static sp_verdict judge_ops(const sp_profile *profile) {
                        "--debug-file, or for a DLL its --map");
     if (profile->op_count == 0)
         return unknown("no ops were found: no symbol that the roots reach matches the rules' registrations");
-    if (!evidence->code_decoded)
+    if (obstacle_to_tracing(profile))
         return estimated("references in its code could not be read, so an op's row holds little more than "
                          "its named kernels, and the rest is " SP_ROW_UNTRACED);
+    if (gap_in_ops(profile))
+        return estimated(gap_in_ops(profile));
     if (evidence->ops_from_strings)
         return estimated("its ops were recognised by their strings, so their versions are unknown");
     if (evidence->hidden_calls)
@@ -76,7 +145,7 @@ sp_verdict sp_profile_verdict(const sp_profile *profile, sp_topic topic) {
         [SP_TOPIC_TYPE] = judge_types,
         [SP_TOPIC_MODULE] = judge_modules,
     };
-    if (!profile->detail->evidence.items_read)
+    if (profile->detail->evidence.only_layout)
         return unknown("only its sections were read");
     return judges[topic](profile);
 }
@@ -100,13 +169,13 @@ static const char *obstacle_to_saving(const sp_profile *profile) {
         return "some of its ops are inlined into the code that calls them, and have no reference to cut";
     if (evidence->hidden_calls)
         return "its ops call each other in ways that leave no reference";
-    return reason_if_unknown(profile, SP_TOPIC_REFERENCES);
+    return obstacle_to_tracing(profile);
 }
 
 const char *sp_claim_obstacle(const sp_profile *profile, sp_claim claim) {
     switch (claim) {
     case SP_CLAIM_UNREACHABLE:
-        return reason_if_unknown(profile, SP_TOPIC_REFERENCES);
+        return obstacle_to_tracing(profile);
     case SP_CLAIM_SAVING:
         return obstacle_to_saving(profile);
     case SP_CLAIM_OPS:
@@ -116,6 +185,16 @@ const char *sp_claim_obstacle(const sp_profile *profile, sp_claim claim) {
     }
     const char *obstacle = obstacle_to_saving(profile);
     return obstacle ? obstacle : reason_if_unknown(profile, SP_TOPIC_OP);
+}
+
+const char *sp_absence_obstacle(const sp_profile *profile, const char *op) {
+    const char *obstacle = sp_claim_obstacle(profile, SP_CLAIM_OPS);
+    if (obstacle)
+        return obstacle;
+    const char *colon = strrchr(op, ':');
+    if (g_hash_table_contains(profile->detail->evidence.suspected_ops, colon ? colon + 1 : op))
+        return "code outside its tables of kernels has that name, and may be its kernel";
+    return gap_in_ops(profile);
 }
 
 // ---- Dimensions
@@ -137,9 +216,9 @@ static basis basis_of_ops(const sp_profile *profile) {
     const char *obstacle = sp_claim_obstacle(profile, SP_CLAIM_OPS);
     if (obstacle)
         return (basis){.gap = obstacle};
-    if (!profile->detail->evidence.code_decoded)
+    if (obstacle_to_tracing(profile))
         return (basis){.name = "the names of kernels", .gap = judge_ops(profile).reason};
-    return (basis){.name = "references"};
+    return (basis){.name = "references", .gap = gap_in_ops(profile)};
 }
 
 static basis basis_of_names(const sp_profile *profile) {

@@ -23,7 +23,7 @@ const char *sp_confidence_name(sp_confidence confidence);
 typedef enum {
     SP_CLAIM_UNREACHABLE, // What the roots do not reach is dead.
     SP_CLAIM_SAVING,      // Cutting items, objects or exports saves what the walk says.
-    SP_CLAIM_OPS,         // The ops are those of the profile, and no other. If not, the profile has none.
+    SP_CLAIM_OPS,         // The profile's ops are the file's. If not, the profile has none.
     SP_CLAIM_PREDICTION,  // Cutting registrations saves what the walk says.
 } sp_claim;
 
@@ -32,6 +32,9 @@ const char *sp_claim_obstacle(const sp_profile *profile, sp_claim claim);
 static inline bool sp_may_claim(const sp_profile *profile, sp_claim claim) {
     return sp_claim_obstacle(profile, claim) == NULL;
 }
+
+// Against saying that the file has no kernel for an op, where the profile shows none.
+const char *sp_absence_obstacle(const sp_profile *profile, const char *op);
 
 // Against judging a budget by a dimension's rows. Without an obstacle, a row that is absent has no bytes.
 const char *sp_budget_obstacle(const sp_profile *profile, sp_dimension dimension);

@@ -1,7 +1,7 @@
 // The inside of a profile, for attribution, which builds it. Each part is worked out on first use.
 #pragma once
 #include "analyzer/profile/groups.h"
-#include "analyzer/profile/labels/labels.h"
+#include "analyzer/profile/labels.h"
 
 // Names need a demangler and a framework's rules, which this layer does without.
 typedef struct {
@@ -13,20 +13,28 @@ typedef struct {
 
 // What attribution learned of its own reading. confidence.c draws the conclusions.
 typedef struct {
-    bool items_read;        // More than sections was asked for.
-    bool code_decoded;      // The facts hold the references in code, and not only those in data.
-    bool hidden_calls;      // The rules say that ops call each other in ways that leave no reference.
-    bool ops_sought;        // The rules tell how to find ops.
-    bool ops_from_strings;  // Some were recognised by the strings near them, and not by a symbol.
-    bool ops_only_inlined;  // Some have no registration.
-    const char *misreading; // Why the ops that were found cannot be right, and were discarded; or NULL.
+    bool only_layout;         // No more than sections was asked for, so items may not have been read.
+    bool hidden_calls;        // The rules say that ops call each other in ways that leave no reference.
+    bool ops_sought;          // The rules tell how to find ops.
+    bool ops_from_strings;    // Some were recognised by the strings near them, and not by a symbol.
+    bool ops_only_inlined;    // Some have no registration.
+    uint32_t unnamed_kernels; // These two are the finders'. See sp_kernel_search.
+    GHashTable *suspected_ops;
+    char *misreading; // Why the ops that were found cannot be right, and were discarded; or NULL.
+
+    // Worked out on first use.
+    bool code_measured;
+    int64_t code_bytes, unreached_code_bytes;
 } sp_evidence;
 
 struct sp_profile_detail {
     sp_evidence evidence;
     sp_namer namer;
+    sp_facts *base;
     bool *counting_roots;
+    bool api_named;          // --api or the rules have narrowed the exports.
     sp_id first_row;         // The items from here on are the registrations' rows, in their order.
+    sp_id *table_of_row;     // For each registration, the item that its row was cut from, or SP_NONE.
     sp_sizes *inlined_sizes; // For each op, its kernels inlined where it has no edge to. May be NULL.
     sp_graph *graph;
     sp_groups *groups;
@@ -40,3 +48,11 @@ sp_profile *sp_profile_new(sp_facts *facts, const char *path);
 // Call these only once the registrations are in place.
 const sp_graph *sp_profile_graph(const sp_profile *profile);
 const sp_groups *sp_profile_groups(const sp_profile *profile);
+
+// Whether the file should have ops, but none could be read. What would be theirs then passes for the core.
+static inline bool sp_ops_went_unread(const sp_profile *profile) {
+    return profile->detail->evidence.ops_sought && profile->op_count == 0;
+}
+
+// Whether pointers, and `long` outside Windows, have 64 bits in this item's section.
+bool sp_item_is_64_bit(const sp_facts *facts, sp_id item);

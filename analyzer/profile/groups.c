@@ -96,7 +96,13 @@ static void find_groups(sp_groups *groups, const sp_profile *profile, const sp_g
     g_autoptr(GArray) open = g_array_new(false, false, sizeof(sp_id));
     g_autoptr(GArray) finished = g_array_new(false, false, sizeof(sp_id));
     g_autoptr(GArray) path = g_array_new(false, false, sizeof(step));
-    components found = {graph, closed, rank, leader, open, finished, path, 0};
+    components found = {.graph = graph,
+                        .closed = closed,
+                        .rank = rank,
+                        .leader = leader,
+                        .open = open,
+                        .finished = finished,
+                        .path = path};
     for (sp_id i = 0; i < profile->registration_count; i++) {
         sp_id row = profile->registrations[i].row, group = groups->count++;
         if (gone && gone[row])
@@ -110,6 +116,7 @@ static void find_groups(sp_groups *groups, const sp_profile *profile, const sp_g
 static void describe_groups(sp_groups *groups, const sp_profile *profile) {
     groups->all = g_new0(sp_group, groups->count + 1);
     for (sp_id i = 0; i < profile->registration_count; i++) {
+        groups->all[i].first_user = i;
         groups->all[i].op = profile->registrations[i].op;
         groups->all[i].types = SP_TYPE_BIT(profile->registrations[i].type);
     }
@@ -118,7 +125,12 @@ static void describe_groups(sp_groups *groups, const sp_profile *profile) {
         sp_group *group = &groups->all[id];
         for (uint32_t i = before->first[id]; i < before->first[id + 1]; i++) {
             const sp_group *user = &groups->all[before->next[i]];
-            group->op = i == before->first[id] || group->op == user->op ? user->op : SP_NONE;
+            if (i == before->first[id]) {
+                group->op = user->op;
+                group->first_user = user->first_user;
+            } else if (group->op != user->op) {
+                group->op = SP_NONE;
+            }
             group->types |= user->types;
         }
     }

@@ -14,6 +14,7 @@
 
 typedef struct {
     sp_id op;          // SP_NONE if several ops need it.
+    sp_id first_user;  // One of the registrations that need it.
     sp_type_set types; // Of the registrations that need it. An untyped one sets the bit of SP_TYPE_UNKNOWN.
     sp_sizes sizes;
 } sp_group;

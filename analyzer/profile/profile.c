@@ -11,11 +11,12 @@ const char *const sp_dimension_names[SP_DIM_COUNT + 1] = {
 };
 
 sp_profile *sp_profile_new(sp_facts *facts, const char *path) {
-    struct sp_profile_detail detail = {.counting_roots = g_new(bool, facts->roots->len + 1),
-                                       .first_row = facts->items->len};
+    struct sp_profile_detail detail = {
+        .base = facts, .counting_roots = g_new(bool, facts->roots->len + 1), .first_row = facts->items->len};
     memset(detail.counting_roots, true, facts->roots->len);
     sp_profile profile = {
-        .path = sp_facts_copy(facts, path ? path : "", -1),
+        .path = g_strdup(path ? path : ""),
+        .base = facts,
         .facts = facts,
         .total = sp_facts_total(facts),
         .detail = g_memdup2(&detail, sizeof detail),
@@ -37,10 +38,13 @@ void sp_profile_free(sp_profile *profile) {
     sp_graph_free(detail->graph);
     g_free(detail->inlined_sizes);
     g_free(detail->counting_roots);
+    g_free(detail->table_of_row);
+    g_free(detail->evidence.misreading);
+    sp_facts_free(detail->base);
     g_free(detail);
     g_free(profile->registrations);
     g_free(profile->ops);
-    sp_facts_free(profile->facts);
+    g_free((char *)profile->path);
     g_free(profile);
 }
 
@@ -115,4 +119,17 @@ sp_id sp_profile_find_op(const sp_profile *profile, const char *name) {
     const char **found =
         bsearch(&name, profile->ops, profile->op_count, sizeof *profile->ops, sp_compare_strings);
     return found ? (sp_id)(found - profile->ops) : SP_NONE;
+}
+
+uint32_t sp_profile_registrations_of(const sp_profile *profile, const char *framework) {
+    uint32_t count = 0;
+    for (sp_id i = 0; i < profile->registration_count; i++)
+        count += g_strcmp0(profile->registrations[i].framework, framework) == 0;
+    return count;
+}
+
+bool sp_item_is_64_bit(const sp_facts *facts, sp_id item) {
+    sp_id section = sp_facts_item(facts, item)->section;
+    const char *arch = section == SP_NONE ? NULL : sp_facts_section(facts, section)->arch;
+    return !arch || strstr(arch, "64") || g_str_equal(arch, "s390x");
 }

@@ -44,8 +44,9 @@ typedef struct {
     sp_type type;                    // The first of them, which its bytes count for.
     const char *type_suffix;         // The types as the framework spells them here, or NULL.
     int first_version, last_version; // Zero where unknown, and for no upper end.
-    const char *variant; // What else tells it from its op's others (an overload, an alias), or NULL.
-    sp_id row;           // The item that stands for its row of the table, and holds the edge.
+    const char *variant;   // What else tells it from its op's others (an overload, an alias), or NULL.
+    const char *framework; // One of the profile's, or NULL if the rules have no name.
+    sp_id row;             // The item that stands for its row of the table, and holds the edge.
 } sp_registration;
 
 // All that exactly one set of registrations needs. It goes when all of them go.
@@ -56,10 +57,14 @@ typedef struct {
 } sp_share;
 
 typedef struct {
-    const char *path; // As the user gave it.
-    sp_facts *facts;  // Sealed, with an item added for each registration's row.
+    const char *path;      // As the user gave it.
+    const sp_facts *base;  // As they were read.
+    const sp_facts *facts; // Those, seen through an overlay that adds an item for each registration's row.
     sp_sizes total;
-    const char *framework; // The name of the rules in use, or NULL.
+    const char *warning; // For the user, besides the binary's; or NULL.
+
+    const char *const *frameworks; // The names of the rules in use, then NULL.
+    const char *framework;         // Of those, the one with the most registrations; or NULL.
 
     const char **ops; // Sorted, in the framework's spelling: "Conv", "com.microsoft:FusedConv".
     uint32_t op_count;
@@ -88,6 +93,9 @@ char *sp_profile_item_name(const sp_profile *profile, sp_id item);
 
 // The index of an op, or SP_NONE.
 sp_id sp_profile_find_op(const sp_profile *profile, const char *name);
+
+// How many registrations one of the profile's frameworks has; zero for any other name.
+uint32_t sp_profile_registrations_of(const sp_profile *profile, const char *framework);
 
 // All that an op needs outside the core, shared code included.
 sp_sizes sp_profile_op_needs(const sp_profile *profile, sp_id op);

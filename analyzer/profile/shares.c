@@ -3,12 +3,13 @@
 
 #include <stdlib.h>
 
-// On the entries read while forming sets, which bounds their memory too. ONNX Runtime takes 2 million.
+// On the entries read while forming sets, which bounds their memory too. A library of 300 ops takes 2
+// million.
 #define MAX_WORK (UINT64_C(1) << 27)
 
 typedef struct {
     GArray *shares;     // sp_share
-    GHashTable *by_set; // GBytes of two or more ids -> share + 1
+    GHashTable *by_set; // GBytes of two or more ids -> share
     sp_id *of_group;    // Its share.
     sp_id *share_seen;  // For each share, the last group that read it.
     sp_id *member_seen; // For each registration, the last group that listed it.
@@ -25,13 +26,13 @@ static sp_id add_share(share_table *table, const sp_id *members, uint32_t count)
 static sp_id intern_members(share_table *table) {
     size_t size = table->members->len * sizeof(sp_id);
     g_autoptr(GBytes) key = g_bytes_new_static(table->members->data, size);
-    sp_id known = GPOINTER_TO_UINT(g_hash_table_lookup(table->by_set, key));
-    if (known)
-        return known - 1;
+    void *known = NULL;
+    if (g_hash_table_lookup_extended(table->by_set, key, NULL, &known))
+        return GPOINTER_TO_UINT(known);
     sp_id share = add_share(table, (const sp_id *)table->members->data, table->members->len);
     g_hash_table_insert(table->by_set,
                         g_bytes_new_static(g_array_index(table->shares, sp_share, share).registrations, size),
-                        GUINT_TO_POINTER(share + 1));
+                        GUINT_TO_POINTER(share));
     return share;
 }
 
@@ -71,7 +72,12 @@ bool sp_groups_visit_shares(const sp_groups *groups, uint32_t registration_count
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     g_autofree sp_id *of_group = sp_ids_new(groups->count), *share_seen = sp_ids_new(groups->count);
     g_autofree sp_id *member_seen = sp_ids_new(registration_count);
-    share_table table = {shares, by_set, of_group, share_seen, member_seen, members, 0};
+    share_table table = {.shares = shares,
+                         .by_set = by_set,
+                         .of_group = of_group,
+                         .share_seen = share_seen,
+                         .member_seen = member_seen,
+                         .members = members};
     for (sp_id group = 0; group < groups->count; group++) {
         g_array_set_size(members, 0);
         of_group[group] = group < registration_count ? add_share(&table, &group, 1)

@@ -1,5 +1,5 @@
 // Budgets: parsed, then checked against a small profile and rendered in each format that `check` is for.
-#include "analyzer/profile/attribute.h"
+#include "analyzer/profile/attribution/attribute.h"
 #include "reports/answers/check.h"
 #include "reports/render/render.h"
 #include "support/file.h"

@@ -1,5 +1,5 @@
 // Symbol names, in each way that they are read. Seed it with one mangled name a file.
-#include "analyzer/profile/passes.h"
+#include "analyzer/profile/rules/type_names.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

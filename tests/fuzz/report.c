@@ -1,7 +1,7 @@
 // Saved reports. One that is accepted can be attributed, and is saved again as what it then loads as.
 #include "analyzer/formats/saved/report.h"
 #include "analyzer/inputs/inputs.h"
-#include "analyzer/profile/attribute.h"
+#include "analyzer/profile/attribution/attribute.h"
 #include "tests/fuzz/fuzz.h"
 
 static const sp_request request = {.dimensions = SP_ALL_DIMENSIONS, .needs = SP_NEED_ALL};

@@ -1,6 +1,6 @@
 // The module dimension. An item's module is its archive, else the first rule that it meets, else its
 // source folder, else its outermost namespace. An unnamed item takes that of the items that refer to it.
-#include "analyzer/profile/passes.h"
+#include "analyzer/profile/labels/labelling.h"
 
 #include "analyzer/profile/names/source_paths.h"
 
@@ -11,7 +11,7 @@ typedef struct {
 } verdicts;
 
 typedef struct {
-    sp_attribution *work;
+    sp_labelling *work;
     const sp_module_rule *rules;
     uint32_t rule_count;
     verdicts known[SP_TEST_COUNT];
@@ -22,7 +22,7 @@ typedef struct {
 
 static void try_texts(matcher *job, sp_test test, const char *const *texts, uint32_t count) {
     verdicts *known = &job->known[test];
-    *known = (verdicts){count, g_new0(bool, (size_t)job->rule_count *count + 1)};
+    *known = (verdicts){.text_count = count, .passes = g_new0(bool, (count * (size_t)job->rule_count) + 1)};
     g_auto(sp_subject) subject = {0};
     for (sp_id rule = 0; rule < job->rule_count; rule++)
         for (sp_id text = 0; job->rules[rule].tests[test] && text < count; text++)
@@ -53,17 +53,23 @@ static void try_all_texts(matcher *job) {
 typedef struct {
     sp_subject name, text;
     sp_id ids[SP_TEST_COUNT];
+    const char *framework; // Whose ops need it. A framework's rules speak only of its own ops.
 } candidate;
 
 static bool meets(const matcher *job, sp_id rule, candidate *item) {
+    const char *framework = job->rules[rule].framework;
+    if (job->rules[rule].tests[SP_TEST_OP] && framework && framework != item->framework)
+        return false;
     for (sp_test test = SP_TEST_COUNT; test-- > 0;) { // The cheapest first.
         const GPtrArray *patterns = job->rules[rule].tests[test];
         if (!patterns)
             continue;
         const verdicts *known = &job->known[test];
         sp_id id = item->ids[test];
-        if (known->passes ? id == SP_NONE || !known->passes[(size_t)rule * known->text_count + id]
-                          : !sp_patterns_match(patterns, test == SP_TEST_TEXT ? &item->text : &item->name))
+        sp_subject *subject = test == SP_TEST_TEXT ? &item->text : &item->name;
+        bool passes = known->passes ? id != SP_NONE && known->passes[(size_t)rule * known->text_count + id]
+                                    : sp_patterns_match(patterns, subject);
+        if (!passes)
             return false;
     }
     return true;
@@ -89,8 +95,12 @@ static void match_run(void *context, sp_id start, sp_id end) {
         seen.ids[SP_TEST_NAMESPACE] = item->name ? job->namespaces->of_item[id] : SP_NONE;
         seen.ids[SP_TEST_SOURCE] = job->sources->of_item[id];
         seen.ids[SP_TEST_OBJECT] = item->object;
-        seen.ids[SP_TEST_OP] =
-            sp_is_group(group) ? MIN(job->groups->all[group].op, job->work->profile->op_count) : SP_NONE;
+        seen.ids[SP_TEST_OP] = SP_NONE;
+        if (sp_is_group(group)) {
+            const sp_profile *profile = job->work->profile;
+            seen.ids[SP_TEST_OP] = MIN(job->groups->all[group].op, profile->op_count);
+            seen.framework = profile->registrations[job->groups->all[group].first_user].framework;
+        }
         job->rule_of_item[id] = first_rule_met(job, &seen);
     }
     sp_subject_clear(&seen.name);
@@ -98,13 +108,13 @@ static void match_run(void *context, sp_id start, sp_id end) {
 }
 
 // Finds the first rule that each item meets, and that each source does by itself.
-static void match_rules(sp_attribution *work, sp_id *of_item, sp_id *of_source) {
+static void match_rules(sp_labelling *work, sp_id *of_item, sp_id *of_source) {
     const GArray *rules = work->rules->modules;
     if (rules->len == 0)
         return;
-    matcher job = {work,
-                   (const sp_module_rule *)rules->data,
-                   rules->len,
+    matcher job = {.work = work,
+                   .rules = (const sp_module_rule *)rules->data,
+                   .rule_count = rules->len,
                    .namespaces = sp_namespaces(work),
                    .sources = sp_sources(work),
                    .rule_of_item = of_item};
@@ -136,11 +146,11 @@ static sp_id label_folder(sp_labels *labels, const char *path) {
     return sp_labels_intern(labels, folder[1] ? *folder : *parts);
 }
 
-static sp_id label_rule(sp_attribution *work, sp_labels *labels, sp_id rule) {
+static sp_id label_rule(sp_labelling *work, sp_labels *labels, sp_id rule) {
     return sp_labels_intern(labels, g_array_index(work->rules->modules, sp_module_rule, rule).name);
 }
 
-static void label_sources(sp_attribution *work, sp_labels *labels, sp_id *of_source) {
+static void label_sources(sp_labelling *work, sp_labels *labels, sp_id *of_source) {
     g_auto(GStrv) paths = sp_source_labels(work);
     for (sp_id source = 0; paths[source]; source++)
         of_source[source] = of_source[source] != SP_NONE ? label_rule(work, labels, of_source[source])
@@ -174,8 +184,8 @@ static sp_id look_up(const sp_id *table, sp_id id) {
 }
 
 // `modules` comes in with each item's rule.
-static void label_items(sp_attribution *work, sp_labels *labels, const sp_id *of_object,
-                        const sp_id *of_source, sp_id *modules) {
+static void label_items(sp_labelling *work, sp_labels *labels, const sp_id *of_object, const sp_id *of_source,
+                        sp_id *modules) {
     const sp_facts *facts = work->facts;
     g_autofree sp_id *of_namespace = label_namespaces(sp_namespaces(work), labels);
     g_autofree sp_id *of_rule = sp_ids_new(work->rules->modules->len);
@@ -202,7 +212,7 @@ static void label_items(sp_attribution *work, sp_labels *labels, const sp_id *of
     sp_spread(facts, modules, unnamed);
 }
 
-void sp_label_modules(sp_attribution *work, sp_labels *labels) {
+void sp_label_modules(sp_labelling *work, sp_labels *labels) {
     const sp_facts *facts = work->facts;
     g_autofree sp_id *of_item = sp_ids_new(facts->items->len),
                      *of_source = sp_ids_new(sp_sources(work)->all->len);

@@ -1,5 +1,5 @@
 // The dimensions that come from names: symbol, template and inline.
-#include "analyzer/profile/passes.h"
+#include "analyzer/profile/labels/labelling.h"
 
 enum { MAX_QUOTED = 60 };
 
@@ -9,7 +9,7 @@ static char *print_name(const char *name, sp_name_form form) {
     return g_string_free(text, false);
 }
 
-char *sp_name_item(sp_attribution *work, sp_id id) {
+char *sp_name_item(sp_labelling *work, sp_id id) {
     const sp_profile *profile = work->profile;
     const sp_item *item = sp_facts_item(work->facts, id);
     if (item->name)
@@ -30,9 +30,9 @@ char *sp_name_item(sp_attribution *work, sp_id id) {
 static sp_id label_unnamed(const sp_facts *facts, const sp_piece *piece, sp_labels *labels) {
     if (piece->item != SP_NONE) {
         const sp_item *item = sp_facts_item(facts, piece->item);
-        return sp_labels_intern(labels, item->flags & SP_ITEM_FUNCTION ? "[unnamed functions]"
-                                        : item->text                   ? "[strings]"
-                                                                       : "[unnamed data]");
+        if (item->flags & SP_ITEM_FUNCTION)
+            return sp_labels_intern(labels, "[unnamed functions]");
+        return sp_labels_intern(labels, item->text ? "[strings]" : "[unnamed data]");
     }
     const char *section =
         piece->section == SP_NONE ? "[no owner]" : sp_facts_section(facts, piece->section)->name;
@@ -43,7 +43,7 @@ static sp_id label_unnamed(const sp_facts *facts, const sp_piece *piece, sp_labe
 }
 
 // With `lazy`, the texts only tell names apart, and a label is printed from an item when it is shown.
-static void label_by_owner(sp_attribution *work, const sp_texts *names, bool lazy, sp_labels *labels) {
+static void label_by_owner(sp_labelling *work, const sp_texts *names, bool lazy, sp_labels *labels) {
     const sp_facts *facts = work->facts;
     const sp_id *owners = sp_owners(work);
     g_autofree sp_id *of_text = sp_ids_new(names->all->len);
@@ -63,7 +63,7 @@ static void label_by_owner(sp_attribution *work, const sp_texts *names, bool laz
             "unstripped file, --debug-file or --map for the rest.";
 }
 
-// LibTorch's demangled names take 300 MB, so only their 64-bit FNV-1a hashes are kept.
+// A large library's demangled names take 300 MB, so only their 64-bit FNV-1a hashes are kept.
 static void print_hash(const char *name, GString *out) {
     sp_name_print(name, SP_NAME_FULL, out);
     uint64_t hash = UINT64_C(0xcbf29ce484222325);
@@ -73,7 +73,7 @@ static void print_hash(const char *name, GString *out) {
         g_string_printf(out, "%" G_GINT64_MODIFIER "x", hash);
 }
 
-void sp_label_symbols(sp_attribution *work, sp_labels *labels) {
+void sp_label_symbols(sp_labelling *work, sp_labels *labels) {
     g_autoptr(sp_texts) hashes = sp_texts_of_names(work->facts, print_hash);
     label_by_owner(work, hashes, true, labels);
 }
@@ -82,12 +82,12 @@ static void print_template(const char *name, GString *out) {
     sp_name_print(name, SP_NAME_TEMPLATE, out);
 }
 
-void sp_label_templates(sp_attribution *work, sp_labels *labels) {
+void sp_label_templates(sp_labelling *work, sp_labels *labels) {
     g_autoptr(sp_texts) templates = sp_texts_of_names(work->facts, print_template);
     label_by_owner(work, templates, false, labels);
 }
 
-void sp_label_inlines(sp_attribution *work, sp_labels *labels) {
+void sp_label_inlines(sp_labelling *work, sp_labels *labels) {
     const sp_facts *facts = work->facts;
     g_autoptr(GHashTable) of_name = g_hash_table_new(g_str_hash, g_str_equal);
     for (sp_id id = 0; id < facts->pieces->len; id++) {

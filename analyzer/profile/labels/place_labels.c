@@ -1,5 +1,5 @@
 // The dimensions that say where bytes lie, which the facts answer as they stand.
-#include "analyzer/profile/passes.h"
+#include "analyzer/profile/labels/labelling.h"
 
 const char *sp_leftover_row(const sp_piece *piece, const char *otherwise) {
     static const char *const rows[SP_KIND_COUNT] = {
@@ -10,13 +10,7 @@ const char *sp_leftover_row(const sp_piece *piece, const char *otherwise) {
     return piece->item == SP_NONE && rows[piece->kind] ? rows[piece->kind] : otherwise;
 }
 
-bool sp_item_is_64_bit(const sp_facts *facts, sp_id item) {
-    sp_id section = sp_facts_item(facts, item)->section;
-    const char *arch = section == SP_NONE ? NULL : sp_facts_section(facts, section)->arch;
-    return !arch || strstr(arch, "64") || g_str_equal(arch, "s390x");
-}
-
-void sp_label_kinds(sp_attribution *work, sp_labels *labels) {
+void sp_label_kinds(sp_labelling *work, sp_labels *labels) {
     for (sp_kind kind = 0; kind < SP_KIND_COUNT; kind++)
         sp_labels_intern(labels, sp_kind_name(kind));
     for (sp_id piece = 0; piece < work->facts->pieces->len; piece++)
@@ -36,19 +30,19 @@ static void label_by_section(const sp_facts *facts, sp_labels *labels, size_t fi
     }
 }
 
-void sp_label_sections(sp_attribution *work, sp_labels *labels) {
+void sp_label_sections(sp_labelling *work, sp_labels *labels) {
     label_by_section(work->facts, labels, offsetof(sp_section, name), "[unnamed section]");
 }
 
-void sp_label_segments(sp_attribution *work, sp_labels *labels) {
+void sp_label_segments(sp_labelling *work, sp_labels *labels) {
     label_by_section(work->facts, labels, offsetof(sp_section, segment), "[no segment]");
 }
 
-void sp_label_arches(sp_attribution *work, sp_labels *labels) {
+void sp_label_arches(sp_labelling *work, sp_labels *labels) {
     label_by_section(work->facts, labels, offsetof(sp_section, arch), "[no arch]");
 }
 
-sp_id sp_object_of_piece(sp_attribution *work, const sp_piece *piece) {
+sp_id sp_object_of_piece(sp_labelling *work, const sp_piece *piece) {
     const sp_facts *facts = work->facts;
     sp_id object = piece->origin == SP_NONE ? SP_NONE : sp_facts_origin(facts, piece->origin)->object;
     if (object != SP_NONE || piece->item == SP_NONE || facts->objects->len == 0)
@@ -58,7 +52,7 @@ sp_id sp_object_of_piece(sp_attribution *work, const sp_piece *piece) {
     return owner == SP_NONE ? object : sp_facts_item(facts, owner)->object;
 }
 
-void sp_label_objects(sp_attribution *work, sp_labels *labels) {
+void sp_label_objects(sp_labelling *work, sp_labels *labels) {
     const sp_facts *facts = work->facts;
     g_autofree sp_id *of_object = sp_ids_new(facts->objects->len);
     for (sp_id id = 0; id < facts->objects->len; id++) {

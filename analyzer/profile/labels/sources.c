@@ -1,6 +1,6 @@
 // The source dimension. Without debug info, a function that mentions one source file, as assertions do,
 // is taken to be in it.
-#include "analyzer/profile/passes.h"
+#include "analyzer/profile/labels/labelling.h"
 
 #include "analyzer/profile/names/source_paths.h"
 
@@ -52,7 +52,11 @@ static void spread_to(const sp_facts *facts, sp_texts *sources, uint32_t functio
     sp_spread(facts, sources->of_item, open);
 }
 
-const sp_texts *sp_sources(sp_attribution *work) {
+static bool sources_are_inferred(const sp_facts *facts) {
+    return facts->sources->len == 0 && facts->binary.stripped;
+}
+
+const sp_texts *sp_sources(sp_labelling *work) {
     if (work->sources)
         return work->sources;
     const sp_facts *facts = work->facts;
@@ -62,7 +66,7 @@ const sp_texts *sp_sources(sp_attribution *work) {
         g_autofree char *path = sp_path_tidy(facts->sources->pdata[id]);
         work->source_ids[id] = sp_texts_intern(sources, path);
     }
-    if (sp_sources_are_inferred(facts))
+    if (sources_are_inferred(facts))
         infer_from_strings(facts, sources);
     for (sp_id id = 0; id < facts->items->len; id++)
         if (sp_facts_item(facts, id)->source != SP_NONE)
@@ -72,11 +76,7 @@ const sp_texts *sp_sources(sp_attribution *work) {
     return sources;
 }
 
-bool sp_sources_are_inferred(const sp_facts *facts) {
-    return facts->sources->len == 0 && facts->binary.stripped;
-}
-
-sp_id sp_source_of_piece(sp_attribution *work, const sp_piece *piece) {
+sp_id sp_source_of_piece(sp_labelling *work, const sp_piece *piece) {
     const sp_texts *sources = sp_sources(work);
     sp_id source = piece->origin == SP_NONE ? SP_NONE : sp_facts_origin(work->facts, piece->origin)->source;
     if (source != SP_NONE)
@@ -84,7 +84,7 @@ sp_id sp_source_of_piece(sp_attribution *work, const sp_piece *piece) {
     return piece->item == SP_NONE ? SP_NONE : sources->of_item[piece->item];
 }
 
-char **sp_source_labels(sp_attribution *work) {
+char **sp_source_labels(sp_labelling *work) {
     g_autoptr(GPtrArray) build_folders = g_ptr_array_new_with_free_func(g_free);
     const sp_text_set *folders = &work->facts->binary.build_folders;
     for (unsigned i = 0; i < folders->count; i++)
@@ -92,8 +92,8 @@ char **sp_source_labels(sp_attribution *work) {
     return sp_paths_shorten(sp_sources(work)->all, build_folders);
 }
 
-static const char *caveat(const sp_attribution *work) {
-    if (sp_sources_are_inferred(work->facts) && work->sources->all->len > 0)
+static const char *caveat(const sp_labelling *work) {
+    if (sources_are_inferred(work->facts) && work->sources->all->len > 0)
         return "Without debug info, sources are an estimate from the file names in assertions.";
     for (guint i = 0; i < work->facts->sections->len; i++)
         if (work->sources->all->len > 0 && strstr(sp_facts_section(work->facts, i)->name, "debug"))
@@ -105,7 +105,7 @@ static const char *caveat(const sp_attribution *work) {
                : "Sources need debug info, which was not found: build with -g, or give --debug-file.";
 }
 
-void sp_label_sources(sp_attribution *work, sp_labels *labels) {
+void sp_label_sources(sp_labelling *work, sp_labels *labels) {
     g_auto(GStrv) paths = sp_source_labels(work);
     g_autofree sp_id *of_source = sp_ids_new(sp_sources(work)->all->len);
     for (sp_id source = 0; paths[source]; source++)

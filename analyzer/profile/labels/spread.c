@@ -1,7 +1,7 @@
 // Lets items that say nothing of themselves take after those that refer to them.
-#include "analyzer/profile/passes.h"
+#include "analyzer/profile/labels/labelling.h"
 
-#define DISPUTED (SP_NONE - 1)
+#define DISPUTED (SP_NONE - 1) // The value of an item whose referrers disagree.
 
 // A value changes at most twice, from none to one to disputed, so this takes linear time.
 void sp_spread(const sp_facts *facts, sp_id *values, const bool *open) {
@@ -55,7 +55,7 @@ static void unite_parts(const sp_facts *facts, sp_id *owners) {
     }
 }
 
-const sp_id *sp_owners(sp_attribution *work) {
+const sp_id *sp_owners(sp_labelling *work) {
     if (work->owners)
         return work->owners;
     const sp_facts *facts = work->facts;
@@ -65,8 +65,11 @@ const sp_id *sp_owners(sp_attribution *work) {
     for (sp_id id = 0; id < facts->items->len; id++) {
         const sp_item *item = sp_facts_item(facts, id);
         open[id] = !item->name && !(item->flags & SP_ITEM_FUNCTION);
-        sp_id table = id >= first_row ? work->table_of_row[id - first_row] : SP_NONE;
-        work->owners[id] = !open[id] ? id : table != SP_NONE && !open[table] ? table : SP_NONE;
+        sp_id table = id >= first_row ? work->profile->detail->table_of_row[id - first_row] : SP_NONE;
+        if (!open[id])
+            work->owners[id] = id;
+        else if (table != SP_NONE && !open[table])
+            work->owners[id] = table;
     }
     unite_parts(facts, work->owners);
     sp_spread(facts, work->owners, open);

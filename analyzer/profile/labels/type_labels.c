@@ -1,12 +1,13 @@
 // The type dimension. A typed registration settles it. Inside untyped kernels, and in a file without ops,
 // names do: an item's own, or else that of all its callers.
-#include "analyzer/profile/passes.h"
+#include "analyzer/profile/labels/labelling.h"
+#include "analyzer/profile/rules/type_names.h"
 
 // Beside the types themselves, what an item may have.
 enum { SHARED_BY_TYPES = SP_MAX_TYPES };
 
 typedef struct {
-    const sp_attribution *work;
+    const sp_labelling *work;
     bool windows; // Where `long` has 32 bits.
     bool *by_name;
     sp_id *types;
@@ -29,12 +30,12 @@ static void read_names(void *context, sp_id start, sp_id end) {
 
 static void read_registrations(const typing *job) {
     const sp_profile *profile = job->work->profile;
+    bool is_traced = profile->facts->binary.traced == SP_TRACED_FULLY;
     const sp_groups *groups = profile->registration_count > 0 ? sp_profile_groups(profile) : NULL;
     for (sp_id item = 0; item < profile->facts->items->len; item++) {
         sp_id group = groups ? groups->of_node[item] : SP_GROUP_UNREACHED;
         if (!sp_is_group(group)) {
-            job->by_name[item] =
-                !groups || (group == SP_GROUP_UNREACHED && !job->work->evidence->code_decoded);
+            job->by_name[item] = !groups || (group == SP_GROUP_UNREACHED && !is_traced);
             continue;
         }
         sp_type_set types = groups->all[group].types;
@@ -75,12 +76,12 @@ static sp_id type_of_piece(const typing *job, const sp_piece *piece, uint8_t *of
     return kernel || job->by_name[piece->item] ? inlined_type(job, piece, of_origin) : SP_TYPE_UNKNOWN;
 }
 
-void sp_label_types(sp_attribution *work, sp_labels *labels) {
+void sp_label_types(sp_labelling *work, sp_labels *labels) {
     const sp_facts *facts = work->facts;
     g_autofree bool *by_name = g_new0(bool, facts->items->len + 1);
     g_autofree sp_id *types = sp_ids_new(facts->items->len);
     bool windows = sp_binary_is_windows(&facts->binary);
-    typing job = {work, windows, by_name, types};
+    typing job = {.work = work, .windows = windows, .by_name = by_name, .types = types};
     read_registrations(&job);
     sp_parallel_runs(facts->items->len, read_names, &job);
     sp_spread(facts, types, by_name);

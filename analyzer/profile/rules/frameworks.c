@@ -1,6 +1,7 @@
-// Picks the rules for a file: the user's own, or those of the built-in framework that it shows signs of.
+// Picks the rules for a file: the user's own, or those of the built-in frameworks that it shows signs of.
 #include "analyzer/profile/rules/rules.h"
 
+#include "analyzer/profile/names/texts.h"
 #include "support/embedded.h"
 #include "support/file.h"
 #include "support/json.h"
@@ -27,23 +28,44 @@ static bool shows_sign(const sp_rules *signs, sp_subject *name, sp_subject *text
     return false;
 }
 
+typedef struct {
+    const sp_facts *facts;
+    GPtrArray *signs;   // sp_rules, for each built-in framework
+    atomic_bool *shown; // Likewise.
+} detection;
+
 // A program that merely calls a framework imports its names, so imports are no sign.
-static const sp_embedded *detect(const sp_facts *facts) {
-    g_autoptr(GPtrArray) signs = g_ptr_array_new_with_free_func((GDestroyNotify)sp_rules_free);
-    for (const sp_embedded *framework = sp_frameworks; facts->items->len > 0 && framework->name; framework++)
-        g_ptr_array_add(signs, read_signs(framework));
+static void detect_in_run(void *context, sp_id start, sp_id end) {
+    const detection *job = context;
     g_auto(sp_subject) name = {0}, text = {0};
-    for (sp_id id = 0; id < facts->items->len; id++) {
-        const sp_item *item = sp_facts_item(facts, id);
+    for (sp_id id = start; id < end; id++) {
+        const sp_item *item = sp_facts_item(job->facts, id);
         if (item->flags & SP_ITEM_IMPORT || (!item->name && !item->text))
             continue;
         sp_subject_set(&name, item->name);
         sp_subject_set(&text, item->text);
-        for (guint i = 0; i < signs->len; i++)
-            if (shows_sign(signs->pdata[i], &name, &text))
-                return &sp_frameworks[i];
+        for (guint i = 0; i < job->signs->len; i++)
+            if (!job->shown[i] && shows_sign(job->signs->pdata[i], &name, &text))
+                job->shown[i] = true;
     }
-    return NULL;
+}
+
+static bool add_detected(sp_rules *rules, const sp_facts *facts, GError **error) {
+    g_autoptr(GPtrArray) signs = g_ptr_array_new_with_free_func((GDestroyNotify)sp_rules_free);
+    for (const sp_embedded *framework = sp_frameworks; facts->items->len > 0 && framework->name; framework++)
+        g_ptr_array_add(signs, read_signs(framework));
+    g_autofree atomic_bool *shown = g_new0(atomic_bool, signs->len + 1);
+    sp_parallel_runs(facts->items->len, detect_in_run,
+                     &(detection){.facts = facts, .signs = signs, .shown = shown});
+    guint users_roots = rules->roots->len, count = 0;
+    for (guint i = 0; i < signs->len; i++) {
+        count += shown[i];
+        if (shown[i] && !sp_rules_add(rules, sp_frameworks[i].text, error))
+            return false;
+    }
+    if (count > 1) // One framework's API would leave the others unreachable.
+        g_ptr_array_set_size(rules->roots, (int)users_roots);
+    return true;
 }
 
 static bool add_file(sp_rules *rules, const char *path, GError **error) {
@@ -90,9 +112,9 @@ sp_rules *sp_rules_choose(const sp_facts *facts, const char *choice, GError **er
     }
     if (choice && !framework && !(check_not_a_framework(choice, error) && add_file(rules, choice, error)))
         return NULL;
-    if (!framework && rules->registrations->len == 0)
-        framework = detect(facts);
     if (framework && !sp_rules_add(rules, framework->text, error))
+        return NULL;
+    if (rules->registrations->len == 0 && !add_detected(rules, facts, error))
         return NULL;
     return g_steal_pointer(&rules);
 }

@@ -3,20 +3,20 @@
 #include "support/json.h"
 #include "support/spelling.h"
 
-enum { FORMAT = 1, MAX_PATTERNS = 2000 };
+enum { FORMAT = 1, MAX_PATTERNS = 2000, MAX_COLUMN = 16 };
 
 static const struct {
     const char *key;
     sp_pattern_kind kind;
     bool glob;
 } tests[SP_TEST_COUNT] = {
-    [SP_TEST_SYMBOL] = {"symbol", SP_PATTERN_SYMBOL, false},
-    [SP_TEST_MANGLED] = {"mangled", SP_PATTERN_MANGLED, false},
-    [SP_TEST_TEXT] = {"text", SP_PATTERN_TEXT, false},
-    [SP_TEST_NAMESPACE] = {"namespace", SP_PATTERN_TEXT, true},
-    [SP_TEST_SOURCE] = {"source", SP_PATTERN_TEXT, true},
-    [SP_TEST_OBJECT] = {"object", SP_PATTERN_TEXT, true},
-    [SP_TEST_OP] = {"op", SP_PATTERN_TEXT, true},
+    [SP_TEST_SYMBOL] = {.key = "symbol", .kind = SP_PATTERN_SYMBOL},
+    [SP_TEST_MANGLED] = {.key = "mangled", .kind = SP_PATTERN_MANGLED},
+    [SP_TEST_TEXT] = {.key = "text", .kind = SP_PATTERN_TEXT},
+    [SP_TEST_NAMESPACE] = {.key = "namespace", .kind = SP_PATTERN_TEXT, .glob = true},
+    [SP_TEST_SOURCE] = {.key = "source", .kind = SP_PATTERN_TEXT, .glob = true},
+    [SP_TEST_OBJECT] = {.key = "object", .kind = SP_PATTERN_TEXT, .glob = true},
+    [SP_TEST_OP] = {.key = "op", .kind = SP_PATTERN_TEXT, .glob = true},
 };
 
 static void clear_tests(GPtrArray **lists) {
@@ -30,6 +30,7 @@ static void clear_module(void *module) {
 
 sp_rules *sp_rules_new(void) {
     sp_rules rules = {
+        .names = g_ptr_array_new(),
         .roots = g_ptr_array_new(),
         .registrations = g_array_new(false, true, sizeof(sp_registration_rule)),
         .modules = g_array_new(false, true, sizeof(sp_module_rule)),
@@ -39,6 +40,7 @@ sp_rules *sp_rules_new(void) {
         .patterns = g_ptr_array_new_with_free_func((GDestroyNotify)sp_pattern_free),
         .documents = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete),
     };
+    g_ptr_array_add(rules.names, NULL);
     g_array_set_clear_func(rules.modules, clear_module);
     return g_memdup2(&rules, sizeof rules);
 }
@@ -47,6 +49,7 @@ void sp_rules_free(sp_rules *rules) {
     if (!rules)
         return;
     clear_tests(rules->detect);
+    g_ptr_array_unref(rules->names);
     g_ptr_array_unref(rules->roots);
     g_array_unref(rules->registrations);
     g_array_unref(rules->modules);
@@ -171,40 +174,96 @@ static bool check_op_template(const sp_registration_rule *rule, GError **error) 
     return true;
 }
 
-static bool read_registration(sp_rules *rules, const cJSON *object, GError **error) {
-    static const char *const keys[] = {"symbol",      "mangled", "text",    "domain_text", "marker_text",
-                                       "from",        "op",      "variant", "row_stays",   "text_in_row",
-                                       "by_referrer", "comment", NULL};
-    if (!sp_json_check_keys(object, keys, error))
-        return false;
+static const char *const finder_names[SP_FINDER_COUNT] = {
+    [SP_FINDER_SYMBOL] = "symbol", [SP_FINDER_TABLE] = "table", [SP_FINDER_CALL] = "call"};
+
+// Without "finder", the other keys tell.
+static bool read_finder(const cJSON *object, sp_finder_kind *finder, GError **error) {
     if (!!MEMBER(object, "symbol") + !!MEMBER(object, "mangled") + !!MEMBER(object, "text") != 1)
         return sp_fail(error, "give one of \"symbol\", \"mangled\" and \"text\"");
-    if (!MEMBER(object, "text") && (MEMBER(object, "domain_text") || MEMBER(object, "marker_text")))
-        return sp_fail(error, "\"domain_text\" and \"marker_text\" go only with \"text\"");
+    const char *name = MEMBER(object, "text") ? "table" : "symbol";
+    if (!read_string(object, "finder", &name, error))
+        return false;
+    for (*finder = 0; *finder < SP_FINDER_COUNT; ++*finder)
+        if (g_str_equal(name, finder_names[*finder]))
+            return true;
+    return sp_fail(error, "\"finder\" must be \"symbol\", \"table\" or \"call\", not \"%s\"", name);
+}
+
+static bool check_finder_keys(const cJSON *object, sp_finder_kind finder, GError **error) {
+    static const struct {
+        const char *key;
+        sp_finder_kind finder;
+    } own_keys[] = {
+        {.key = "symbol", .finder = SP_FINDER_SYMBOL},     {.key = "mangled", .finder = SP_FINDER_SYMBOL},
+        {.key = "domain_text", .finder = SP_FINDER_TABLE}, {.key = "marker_text", .finder = SP_FINDER_TABLE},
+        {.key = "name_column", .finder = SP_FINDER_TABLE}, {.key = "placeholder", .finder = SP_FINDER_TABLE},
+        {.key = "registrar", .finder = SP_FINDER_CALL},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(own_keys); i++)
+        if (MEMBER(object, own_keys[i].key) && own_keys[i].finder != finder)
+            return sp_fail(error, "\"%s\" goes only with \"finder\": \"%s\"", own_keys[i].key,
+                           finder_names[own_keys[i].finder]);
+    if (finder == SP_FINDER_SYMBOL && MEMBER(object, "text"))
+        return sp_fail(error, "\"finder\": \"symbol\" takes \"symbol\" or \"mangled\", not \"text\"");
+    if (finder == SP_FINDER_CALL && !MEMBER(object, "registrar"))
+        return sp_fail(error, "\"finder\": \"call\" needs \"registrar\"");
+    return true;
+}
+
+static bool read_name_column(const cJSON *object, int *column, GError **error) {
+    bool just_before = false;
+    if (!read_flag(object, "text_in_row", &just_before, error))
+        return false;
+    const cJSON *member = MEMBER(object, "name_column");
+    if (!member) {
+        *column = just_before ? -1 : 0;
+        return true;
+    }
+    *column = member->valueint;
+    if (!cJSON_IsNumber(member) || member->valuedouble != *column || *column < -MAX_COLUMN ||
+        *column > MAX_COLUMN)
+        return sp_fail(error, "\"name_column\" must be a whole number from -%d to %d", MAX_COLUMN,
+                       MAX_COLUMN);
+    return true;
+}
+
+static bool read_registration(sp_rules *rules, const cJSON *object, GError **error) {
+    static const char *const keys[] = {
+        "finder",      "symbol",      "mangled",     "text",      "domain_text", "marker_text",
+        "name_column", "text_in_row", "placeholder", "registrar", "from",        "op",
+        "variant",     "row_stays",   "by_referrer", "comment",   NULL};
     sp_registration_rule rule = {0};
+    if (!sp_json_check_keys(object, keys, error) || !read_finder(object, &rule.finder, error) ||
+        !check_finder_keys(object, rule.finder, error))
+        return false;
     if (!read_regex(rules, object, "symbol", SP_PATTERN_SYMBOL, &rule.name, error) ||
         !read_regex(rules, object, "mangled", SP_PATTERN_MANGLED, &rule.name, error) ||
         !read_regex(rules, object, "text", SP_PATTERN_TEXT, &rule.text, error) ||
         !read_regex(rules, object, "domain_text", SP_PATTERN_TEXT, &rule.domain, error) ||
         !read_regex(rules, object, "marker_text", SP_PATTERN_TEXT, &rule.marker, error) ||
+        !read_regex(rules, object, "registrar", SP_PATTERN_SYMBOL, &rule.registrar, error) ||
         !read_regex(rules, object, "from", SP_PATTERN_SYMBOL, &rule.from, error) ||
         !read_string(object, "op", &rule.op, error) ||
         !read_string(object, "variant", &rule.variant, error) ||
-        !read_flag(object, "text_in_row", &rule.text_in_row, error) ||
-        !read_flag(object, "by_referrer", &rule.by_referrer, error) ||
-        !read_flag(object, "row_stays", &rule.row_stays, error) || !check_op_template(&rule, error))
+        !read_name_column(object, &rule.name_column, error) ||
+        !read_flag(object, "placeholder", &rule.has_placeholder, error) ||
+        !read_flag(object, "row_stays", &rule.row_stays, error) ||
+        !read_flag(object, "by_referrer", &rule.by_referrer, error) || !check_op_template(&rule, error))
         return false;
+    rule.by_referrer &= rule.finder == SP_FINDER_SYMBOL;
     g_array_append_val(rules->registrations, rule);
     return true;
 }
 
 static bool read_module(sp_rules *rules, const cJSON *object, GError **error) {
-    static const char *const keys[] = {"name",   "symbol", "mangled", "text",    "namespace",
-                                       "source", "object", "op",      "comment", NULL};
+    static const char *const keys[] = {"name",   "symbol", "mangled",  "text",    "namespace", "source",
+                                       "object", "op",     "fallback", "comment", NULL};
     g_array_set_size(rules->modules, rules->modules->len + 1);
     sp_module_rule *rule = &g_array_index(rules->modules, sp_module_rule, rules->modules->len - 1);
     return sp_json_check_keys(object, keys, error) && read_string(object, "name", &rule->name, error) &&
            (rule->name || sp_fail(error, "\"name\" is missing")) &&
+           read_flag(object, "fallback", &rule->is_fallback, error) &&
            read_tests(rules, object, rule->tests, error);
 }
 
@@ -264,6 +323,31 @@ static bool read_predictable(const cJSON *document, sp_rules *rules, GError **er
     return true;
 }
 
+static int fallbacks_last(const void *left, const void *right) {
+    return ((const sp_module_rule *)left)->is_fallback - ((const sp_module_rule *)right)->is_fallback;
+}
+
+// Reads the two lists. With registrations, they describe a framework; without, they add to any.
+static bool read_entries(sp_rules *rules, const cJSON *document, GError **error) {
+    guint first_registration = rules->registrations->len, first_module = rules->modules->len;
+    const char *name = NULL;
+    if (!read_string(document, "name", &name, error) ||
+        !read_list(rules, document, "registrations", read_registration, error) ||
+        !read_list(rules, document, "modules", read_module, error))
+        return false;
+    for (guint i = first_registration; i < rules->registrations->len; i++)
+        g_array_index(rules->registrations, sp_registration_rule, i).framework = name;
+    for (guint i = first_module; rules->registrations->len > first_registration && i < rules->modules->len;
+         i++)
+        g_array_index(rules->modules, sp_module_rule, i).framework = name;
+    g_array_sort(rules->modules, fallbacks_last);
+    if (name && first_registration == 0) // A name before this one was of rules that only add.
+        g_ptr_array_remove_range(rules->names, 0, rules->names->len - 1);
+    if (name)
+        g_ptr_array_insert(rules->names, (int)rules->names->len - 1, (char *)name);
+    return true;
+}
+
 bool sp_rules_add(sp_rules *rules, const char *text, GError **error) {
     static const char *const keys[] = {"format",        "name",    "comment",    "detect",      "roots",
                                        "types",         "domains", "containers", "predictable", "op_names",
@@ -276,8 +360,7 @@ bool sp_rules_add(sp_rules *rules, const char *text, GError **error) {
     if (format && (!cJSON_IsNumber(format) || format->valuedouble != FORMAT))
         return sp_fail(error, "\"format\" must be the number %d; are these rules for a newer sizeprof?",
                        FORMAT);
-    return sp_json_check_keys(document, keys, error) && read_string(document, "name", &rules->name, error) &&
-           read_predictable(document, rules, error) &&
+    return sp_json_check_keys(document, keys, error) && read_predictable(document, rules, error) &&
            read_detect(rules, MEMBER(document, "detect"), error) &&
            (rules->roots->len > 0 ||
             read_patterns(rules, document, "roots", SP_PATTERN_SYMBOL, true, &rules->roots, error)) &&
@@ -285,6 +368,5 @@ bool sp_rules_add(sp_rules *rules, const char *text, GError **error) {
            read_spellings(document, "types", true, rules->types, error) &&
            read_spellings(document, "domains", false, rules->domains, error) &&
            read_strings(document, "containers", rules->containers, error) &&
-           read_list(rules, document, "registrations", read_registration, error) &&
-           read_list(rules, document, "modules", read_module, error);
+           read_entries(rules, document, error);
 }

@@ -21,24 +21,40 @@ typedef enum {
 // Each test is NULL, or an array of sp_pattern of which one must match.
 typedef struct {
     const char *name;
+    const char *framework; // Whose ops its test of "op" speaks of, or NULL for all.
+    bool is_fallback;      // It comes after the other rules of every framework.
     GPtrArray *tests[SP_TEST_COUNT];
 } sp_module_rule;
 
+typedef enum { SP_FINDER_SYMBOL, SP_FINDER_TABLE, SP_FINDER_CALL, SP_FINDER_COUNT } sp_finder_kind;
+
 typedef struct {
-    sp_pattern *name;   // Recognises a kernel by its name. If NULL, `text` does by the strings near it.
-    sp_pattern *text;   // The string that names the op.
-    sp_pattern *domain; // The string that names its domain, or NULL.
-    sp_pattern *marker; // A string that every kernel refers to, or NULL.
-    sp_pattern *from;   // The names of the tables or functions that register kernels, or NULL for any.
-    const char *op;     // The op's name, with {group} for a part of the match; or NULL for the default.
+    sp_finder_kind finder;
+    const char *framework; // The name of the rules that it came with, or NULL.
+    sp_pattern *from;      // The names of the tables or functions that register kernels, or NULL for any.
+    const char *op;        // The op's name, with {group} for a part of the match; or NULL for the default.
     const char *variant;
+    bool row_stays; // Dropping the op clears the pointer in its row, and leaves the row.
+
+    // By symbol.
+    sp_pattern *name;
     bool by_referrer; // The name is a registrar variable's, and the kernel is each function that uses it.
-    bool text_in_row; // That string is the pointer before the kernel's in the table.
-    bool row_stays;   // Dropping the op clears the pointer in its row, and leaves the row.
+
+    // By table and by call.
+    sp_pattern *text; // The string that names the op.
+
+    // By table.
+    int name_column;      // That string's pointer, counted from the kernel's. Zero: the kernel refers to it.
+    bool has_placeholder; // A table's first row may be no kernel.
+    sp_pattern *domain;   // The string that names the op's domain, or NULL.
+    sp_pattern *marker;   // A string that every kernel refers to, or NULL.
+
+    // By call.
+    sp_pattern *registrar;
 } sp_registration_rule;
 
 typedef struct {
-    const char *name;
+    GPtrArray *names;                 // Of the frameworks whose rules these are, then NULL.
     bool hidden_calls;                // Ops call each other in ways that leave no reference.
     GPtrArray *detect[SP_TEST_COUNT]; // Any one match gives the framework away.
     GPtrArray *roots;                 // sp_pattern
@@ -53,6 +69,10 @@ typedef struct {
     atomic_uint slow_matches;         // Of the user's own patterns.
 } sp_rules;
 
+static inline const sp_registration_rule *sp_registration_rule_at(const sp_rules *rules, guint index) {
+    return &g_array_index(rules->registrations, sp_registration_rule, index);
+}
+
 // Rules that say nothing.
 sp_rules *sp_rules_new(void);
 void sp_rules_free(sp_rules *rules);
@@ -65,5 +85,5 @@ bool sp_rules_add(sp_rules *rules, const char *text, GError **error);
 bool sp_rules_check(const sp_rules *rules, GError **error);
 
 // The rules for a file. `choice` is the path of the user's own, the name of a built-in framework, or NULL.
-// Unless it gives registrations, those of the framework that the facts show are added.
+// Unless it gives registrations, those of each framework that the facts show are added.
 sp_rules *sp_rules_choose(const sp_facts *facts, const char *choice, GError **error);

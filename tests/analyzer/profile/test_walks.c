@@ -1,5 +1,5 @@
 // The walks against their definitions, on seeded random graphs and on the shapes that trip naive ones.
-#include "analyzer/profile/attribute.h"
+#include "analyzer/profile/attribution/attribute.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

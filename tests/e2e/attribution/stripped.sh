@@ -27,7 +27,7 @@ expect_text stderr "versions are unknown"
 
 echo 'int OrtGetApiBase(void) { return 0; }' | cc -shared -fPIC -s -x c - -o bare.so
 expect_status 0 sizeprof bare.so --by op
-expect_text stderr "names are needed"
+expect_text stderr "use the unstripped file"
 
 # The same ops as with symbols.
 [ -e "$BUILD/lib/libinfer.so" ] || exit 0

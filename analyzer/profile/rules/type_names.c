@@ -1,6 +1,4 @@
-// Reads element types out of names. The spellings here are those of C and of common habit; rules add a
-// framework's own.
-#include "analyzer/profile/passes.h"
+#include "analyzer/profile/rules/type_names.h"
 
 enum { MAX_SPELLING = 48 };
 

@@ -1,4 +1,4 @@
-#include "analyzer/profile/labels/labels.h"
+#include "analyzer/profile/labels.h"
 
 #include "analyzer/facts/adjacency.h"
 
@@ -29,11 +29,11 @@ static sp_id append(sp_labels *labels, char *text, sp_id item) {
 }
 
 sp_id sp_labels_intern(sp_labels *labels, const char *text) {
-    sp_id known = GPOINTER_TO_UINT(g_hash_table_lookup(labels->by_text, text));
-    if (known)
-        return known - 1;
+    void *known = NULL;
+    if (g_hash_table_lookup_extended(labels->by_text, text, NULL, &known))
+        return GPOINTER_TO_UINT(known);
     char *copy = g_strdup(text);
-    g_hash_table_insert(labels->by_text, copy, GUINT_TO_POINTER(labels->texts->len + 1));
+    g_hash_table_insert(labels->by_text, copy, GUINT_TO_POINTER(labels->texts->len));
     return append(labels, copy, SP_NONE);
 }
 

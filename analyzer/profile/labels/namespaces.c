@@ -1,6 +1,6 @@
 // The namespace dimension. Mangling does not tell a namespace from a class, so a scope counts as a class
 // if any name shows it to be one (a constructor, a vtable), or if it is nested and starts with a capital.
-#include "analyzer/profile/passes.h"
+#include "analyzer/profile/labels/labelling.h"
 
 #define CLASS_MARK '!'
 
@@ -25,7 +25,7 @@ static void cut_at_class(const sp_texts *scopes, const char *scope, GString *out
     }
 }
 
-const sp_texts *sp_namespaces(sp_attribution *work) {
+const sp_texts *sp_namespaces(sp_labelling *work) {
     if (work->namespaces)
         return work->namespaces;
     const sp_facts *facts = work->facts;
@@ -46,7 +46,7 @@ const sp_texts *sp_namespaces(sp_attribution *work) {
     return namespaces;
 }
 
-void sp_label_namespaces(sp_attribution *work, sp_labels *labels) {
+void sp_label_namespaces(sp_labelling *work, sp_labels *labels) {
     const sp_texts *namespaces = sp_namespaces(work);
     for (sp_id id = 0; id < namespaces->all->len; id++) {
         const char *text = namespaces->all->pdata[id];

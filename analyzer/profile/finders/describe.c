@@ -1,5 +1,6 @@
 // Turns the groups of a registration rule's match into an op, its types and its versions.
-#include "analyzer/profile/passes.h"
+#include "analyzer/profile/finders/finders.h"
+#include "analyzer/profile/rules/type_names.h"
 
 enum { MAX_OP_NAME = 256 };
 
@@ -17,41 +18,54 @@ static int fetch_version(const GMatchInfo *groups, const char *name) {
     return digits && g_ascii_string_to_unsigned(digits, 10, 0, G_MAXINT, &version, NULL) ? (int)version : 0;
 }
 
-void sp_list_op_names(sp_attribution *work) {
+void sp_list_op_names(sp_kernel_search *search) {
     g_auto(sp_subject) text = {0};
-    for (sp_id item = 0; work->rules->op_names && item < work->facts->items->len; item++) {
+    for (sp_id item = 0; search->rules->op_names && item < search->facts->items->len; item++) {
         g_autoptr(GMatchInfo) groups = NULL;
-        sp_subject_set(&text, sp_facts_item(work->facts, item)->text);
-        char *op = sp_pattern_match(work->rules->op_names, &text, &groups) ? fetch(groups, "op") : NULL;
+        sp_subject_set(&text, sp_facts_item(search->facts, item)->text);
+        char *op = sp_pattern_match(search->rules->op_names, &text, &groups) ? fetch(groups, "op") : NULL;
         if (op)
-            g_hash_table_add(work->op_names, op);
+            g_hash_table_add(search->op_names, op);
     }
 }
 
 // Where a name joins an op and its overload with the same underscores that they hold, only the list of ops
-// can part them: "max_dim" is an overload of max, and "max_pool2d" is not.
-static char *fetch_op(const sp_attribution *work, const GMatchInfo *groups) {
+// can part them: "max_dim" is an overload of max, and "max_pool2d" is not. These return the longest op.
+static char *op_at_start(GHashTable *ops, const char *words) {
+    g_autofree char *op = g_strdup(words);
+    while (!g_hash_table_contains(ops, op)) {
+        char *last_word = strrchr(op, '_');
+        if (!last_word)
+            return NULL;
+        *last_word = '\0';
+    }
+    return g_steal_pointer(&op);
+}
+
+static char *op_at_end(GHashTable *ops, const char *words) {
+    while (!g_hash_table_contains(ops, words)) {
+        words = strchr(words, '_');
+        if (!words)
+            return NULL;
+        words++;
+    }
+    return g_strdup(words);
+}
+
+static char *fetch_op(const sp_kernel_search *search, const GMatchInfo *groups) {
     char *op = fetch(groups, "op");
     if (op)
         return op;
     g_autofree char *starts = fetch(groups, "op_and_more"), *ends = fetch(groups, "more_and_op");
-    if (g_hash_table_size(work->op_names) == 0)
-        return g_strdup(starts ? starts : ends);
-    if (strlen(starts ? starts : ends ? ends : "") > MAX_OP_NAME)
+    const char *words = starts ? starts : ends;
+    if (!words || g_hash_table_size(search->op_names) == 0)
+        return g_strdup(words);
+    if (strlen(words) > MAX_OP_NAME)
         return NULL;
-    for (char *cut; starts; *cut = '\0') {
-        if (g_hash_table_contains(work->op_names, starts))
-            return g_steal_pointer(&starts);
-        if (!(cut = strrchr(starts, '_')))
-            break;
-    }
-    for (const char *rest = ends; rest; rest = strchr(rest, '_') ? strchr(rest, '_') + 1 : NULL)
-        if (g_hash_table_contains(work->op_names, rest))
-            return g_strdup(rest);
-    return NULL;
+    return starts ? op_at_start(search->op_names, words) : op_at_end(search->op_names, words);
 }
 
-static bool append_op(const sp_attribution *work, const char *template, const GMatchInfo *groups,
+static bool append_op(const sp_kernel_search *search, const char *template, const GMatchInfo *groups,
                       GString *op) {
     for (const char *at = template; *at; at++) {
         if (*at != '{') {
@@ -59,7 +73,7 @@ static bool append_op(const sp_attribution *work, const char *template, const GM
             continue;
         }
         g_autofree char *name = g_strndup(at + 1, strcspn(at + 1, "}"));
-        g_autofree char *text = g_str_equal(name, "op") ? fetch_op(work, groups) : fetch(groups, name);
+        g_autofree char *text = g_str_equal(name, "op") ? fetch_op(search, groups) : fetch(groups, name);
         if (!text && g_str_equal(name, "op"))
             return false;
         g_string_append(op, text ? text : "");
@@ -72,20 +86,21 @@ static const char *keep(GStringChunk *strings, const char *text) {
     return text ? g_string_chunk_insert_const(strings, text) : NULL;
 }
 
-bool sp_kernel_describe(const sp_attribution *work, const GMatchInfo *groups, const char *domain,
+bool sp_kernel_describe(const sp_kernel_search *search, const GMatchInfo *groups, const char *domain,
                         GStringChunk *strings, sp_kernel *kernel) {
     g_autofree char *own_domain = fetch(groups, "domain"), *types = fetch(groups, "type");
     g_autofree char *variant = fetch(groups, "variant");
     domain = own_domain ? own_domain : domain;
-    const char *translated = domain ? g_hash_table_lookup(work->rules->domains, domain) : "";
+    const char *translated = domain ? g_hash_table_lookup(search->rules->domains, domain) : "";
     g_autoptr(GString) op = g_string_new(translated ? translated : domain);
     g_string_append(op, op->len ? ":" : "");
-    if (!append_op(work, kernel->rule->op ? kernel->rule->op : "{op}", groups, op))
+    if (!append_op(search, kernel->rule->op ? kernel->rule->op : "{op}", groups, op))
         return false;
     kernel->op = keep(strings, op->str);
     sp_registration *found = &kernel->registration;
+    found->framework = kernel->rule->framework;
     found->type_suffix = keep(strings, types);
-    found->type = types ? sp_types_in_suffix(work->rules, types, &found->types) : SP_TYPE_UNKNOWN;
+    found->type = types ? sp_types_in_suffix(search->rules, types, &found->types) : SP_TYPE_UNKNOWN;
     found->variant = variant ? keep(strings, variant) : kernel->rule->variant;
     found->first_version = fetch_version(groups, "first");
     found->last_version = fetch_version(groups, "last");

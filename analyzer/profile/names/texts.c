@@ -1,10 +1,12 @@
-#include "analyzer/profile/finders/texts.h"
+#include "analyzer/profile/names/texts.h"
 
 #include "support/parallel.h"
 
 sp_texts *sp_texts_new(uint32_t item_count) {
-    sp_texts texts = {sp_ids_new(item_count), g_ptr_array_new(), g_hash_table_new(g_str_hash, g_str_equal),
-                      g_string_chunk_new(1 << 14)};
+    sp_texts texts = {.of_item = sp_ids_new(item_count),
+                      .all = g_ptr_array_new(),
+                      .ids = g_hash_table_new(g_str_hash, g_str_equal),
+                      .storage = g_string_chunk_new(1 << 14)};
     return g_memdup2(&texts, sizeof texts);
 }
 
@@ -19,12 +21,12 @@ void sp_texts_free(sp_texts *texts) {
 }
 
 sp_id sp_texts_intern(sp_texts *texts, const char *text) {
-    sp_id known = GPOINTER_TO_UINT(g_hash_table_lookup(texts->ids, text));
-    if (known)
-        return known - 1;
+    void *known = NULL;
+    if (g_hash_table_lookup_extended(texts->ids, text, NULL, &known))
+        return GPOINTER_TO_UINT(known);
     char *copy = g_string_chunk_insert(texts->storage, text);
     g_ptr_array_add(texts->all, copy);
-    g_hash_table_insert(texts->ids, copy, GUINT_TO_POINTER(texts->all->len));
+    g_hash_table_insert(texts->ids, copy, GUINT_TO_POINTER(texts->all->len - 1));
     return texts->all->len - 1;
 }
 
@@ -41,7 +43,7 @@ static void do_run(void *context, size_t index) {
 }
 
 void sp_parallel_runs(uint32_t count, void (*task)(void *context, sp_id start, sp_id end), void *context) {
-    runs all = {task, context, count};
+    runs all = {.task = task, .context = context, .count = count};
     sp_parallel_for(((size_t)count + SP_RUN_LENGTH - 1) / SP_RUN_LENGTH, do_run, &all);
 }
 
@@ -68,7 +70,7 @@ static void print_run(void *context, sp_id start, sp_id end) {
 sp_texts *sp_texts_of_names(const sp_facts *facts, void (*print)(const char *name, GString *out)) {
     uint32_t count = facts->items->len;
     g_auto(GStrv) printed = g_new0(char *, count / SP_RUN_LENGTH + 2);
-    printing job = {facts, print, printed};
+    printing job = {.facts = facts, .print = print, .printed = printed};
     sp_parallel_runs(count, print_run, &job);
     sp_texts *texts = sp_texts_new(count);
     const char *text = "";

@@ -1,6 +1,6 @@
 // An archive or object has not been through a link, and taken as it stands it would be all core: every
 // global symbol is an export, and functions that share a section keep each other alive.
-#include "analyzer/profile/passes.h"
+#include "analyzer/profile/attribution/passes.h"
 
 // Weak definitions could have come from any member.
 static bool *members_with(const sp_facts *facts, const bool *items) {
@@ -47,7 +47,7 @@ static sp_edge *ring_edge(const sp_facts *facts, sp_id id) {
 
 // The items of one input section keep each other alive in a ring, and kernels often share a section with
 // the code that looks them up. A build without an op would not compile its kernel, so the ring skips them.
-static void skip_kernels_in_rings(const sp_facts *facts, const bool *is_kernel) {
+static void skip_kernels_in_rings(sp_facts *facts, const bool *is_kernel) {
     g_autofree sp_edge **edges = g_new(sp_edge *, facts->items->len);
     for (sp_id id = 0; id < facts->items->len; id++)
         edges[id] = ring_edge(facts, id);
@@ -62,9 +62,9 @@ static void skip_kernels_in_rings(const sp_facts *facts, const bool *is_kernel) 
 
 // The API is taken to be what registers kernels, the members that no kernel uses, and the rest of each member
 // that those need; less whatever the kernels use.
-static void narrow_exports(sp_attribution *work, const bool *kernel_items) {
-    const sp_facts *facts = work->facts;
-    bool *counting = work->profile->detail->counting_roots;
+static void narrow_exports(sp_profile *profile, const bool *kernel_items) {
+    const sp_facts *facts = profile->facts;
+    bool *counting = profile->detail->counting_roots;
     g_autoptr(sp_graph) graph = sp_graph_new(facts, counting, facts->items->len);
     g_autofree bool *is_kernel = g_new0(bool, graph->node_count), *blocked = g_new0(bool, graph->node_count);
     memcpy(is_kernel, kernel_items, facts->items->len);
@@ -91,14 +91,14 @@ static void narrow_exports(sp_attribution *work, const bool *kernel_items) {
     }
 }
 
-void sp_separate_unlinked_kernels(sp_attribution *work, const GArray *kernels) {
-    const sp_facts *facts = work->facts;
+void sp_separate_unlinked_kernels(sp_profile *profile, sp_overlay *overlay, const GArray *kernels) {
+    sp_facts *facts = &overlay->view;
     if (sp_binary_is_linked(&facts->binary) || kernels->len == 0)
         return;
     g_autofree bool *is_kernel = g_new0(bool, facts->items->len);
     for (guint i = 0; i < kernels->len; i++)
         is_kernel[g_array_index(kernels, sp_kernel, i).item] = true;
     skip_kernels_in_rings(facts, is_kernel);
-    if (!work->api_named)
-        narrow_exports(work, is_kernel);
+    if (!profile->detail->api_named)
+        narrow_exports(profile, is_kernel);
 }

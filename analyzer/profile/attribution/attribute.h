@@ -11,3 +11,6 @@ sp_profile *sp_attribute(sp_facts *facts, const char *path, const sp_request *re
 // The same with rules that are chosen already, which it takes over too.
 sp_profile *sp_attribute_with(sp_facts *facts, const char *path, sp_rules *rules, const sp_request *request,
                               GError **error);
+
+// For each of a profile's roots, whether it would count under the request's --api. The caller frees them.
+bool *sp_roots_of_api(const sp_profile *profile, const sp_request *request, GError **error);

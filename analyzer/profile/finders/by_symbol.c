@@ -1,5 +1,6 @@
 // Finds kernels by their names: those of items, of aliases and of inlined functions.
-#include "analyzer/profile/passes.h"
+#include "analyzer/profile/finders/finders.h"
+#include "analyzer/profile/names/texts.h"
 
 typedef struct {
     GArray *kernels;
@@ -7,46 +8,46 @@ typedef struct {
 } run_result;
 
 typedef struct {
-    const sp_attribution *work;
+    const sp_kernel_search *search;
     const char *(*name_at)(const sp_facts *facts, sp_id index, sp_id *id);
     run_result *results;
-} search;
+} name_search;
 
-static bool recognise(const sp_attribution *work, sp_subject *name, GStringChunk *strings,
+static bool recognise(const sp_kernel_search *search, sp_subject *name, GStringChunk *strings,
                       sp_kernel *kernel) {
-    for (guint i = 0; i < work->rules->registrations->len; i++) {
-        kernel->rule = &g_array_index(work->rules->registrations, sp_registration_rule, i);
+    for (guint i = 0; i < search->rules->registrations->len; i++) {
+        kernel->rule = sp_registration_rule_at(search->rules, i);
         g_autoptr(GMatchInfo) groups = NULL;
-        if (kernel->rule->name && sp_pattern_match(kernel->rule->name, name, &groups) &&
-            sp_kernel_describe(work, groups, NULL, strings, kernel))
+        if (kernel->rule->finder == SP_FINDER_SYMBOL && sp_pattern_match(kernel->rule->name, name, &groups) &&
+            sp_kernel_describe(search, groups, NULL, strings, kernel))
             return true;
     }
     return false;
 }
 
 static void search_run(void *context, sp_id start, sp_id end) {
-    const search *job = context;
-    run_result found = {g_array_new(false, false, sizeof(sp_kernel)), g_string_chunk_new(1024)};
+    const name_search *job = context;
+    run_result found = {.kernels = g_array_new(false, false, sizeof(sp_kernel)),
+                        .strings = g_string_chunk_new(1024)};
     g_auto(sp_subject) name = {0};
     for (sp_id index = start; index < end; index++) {
         sp_kernel kernel = {0};
-        sp_subject_set(&name, job->name_at(job->work->facts, index, &kernel.item));
-        if (name.text && recognise(job->work, &name, found.strings, &kernel))
+        sp_subject_set(&name, job->name_at(job->search->facts, index, &kernel.item));
+        if (name.text && recognise(job->search, &name, found.strings, &kernel))
             g_array_append_val(found.kernels, kernel);
     }
     job->results[start / SP_RUN_LENGTH] = found;
 }
 
-static void find_kernels(sp_attribution *work, const char *(*name_at)(const sp_facts *, sp_id, sp_id *),
+static void find_kernels(sp_kernel_search *search, const char *(*name_at)(const sp_facts *, sp_id, sp_id *),
                          uint32_t count, GArray *kernels) {
-    if (work->rules->registrations->len == 0)
-        return;
     g_autofree run_result *results = g_new0(run_result, count / SP_RUN_LENGTH + 2);
-    sp_parallel_runs(count, search_run, &(search){work, name_at, results});
+    sp_parallel_runs(count, search_run,
+                     &(name_search){.search = search, .name_at = name_at, .results = results});
     for (const run_result *found = results; found->kernels; found++) {
         g_array_append_vals(kernels, found->kernels->data, found->kernels->len);
         g_array_unref(found->kernels);
-        g_ptr_array_add(work->strings, found->strings);
+        g_ptr_array_add(search->strings, found->strings);
     }
 }
 
@@ -87,25 +88,24 @@ static void move_to_referrers(const sp_facts *facts, GArray *kernels) {
     }
 }
 
-GArray *sp_kernels_by_name(sp_attribution *work) {
-    GArray *kernels = g_array_new(false, false, sizeof(sp_kernel));
-    find_kernels(work, item_name, work->facts->items->len, kernels);
-    find_kernels(work, alias_name, work->facts->aliases->len, kernels);
-    move_to_referrers(work->facts, kernels);
-    return kernels;
+static void find_inlined_kernels(sp_kernel_search *search) {
+    uint32_t count = search->facts->origins->len;
+    find_kernels(search, inlined_name, count, search->inlined);
+    if (search->inlined->len == 0)
+        return;
+    search->inlined_kernel = sp_ids_new(count);
+    for (sp_id i = 0; i < search->inlined->len; i++)
+        search->inlined_kernel[g_array_index(search->inlined, sp_kernel, i).item] = i;
+    for (sp_id origin = 0; origin < count; origin++) {
+        sp_id caller = sp_facts_origin(search->facts, origin)->caller;
+        if (search->inlined_kernel[origin] == SP_NONE && caller < origin)
+            search->inlined_kernel[origin] = search->inlined_kernel[caller];
+    }
 }
 
-void sp_find_inlined_kernels(sp_attribution *work) {
-    uint32_t count = work->facts->origins->len;
-    find_kernels(work, inlined_name, count, work->inlined);
-    if (work->inlined->len == 0)
-        return;
-    work->inlined_kernel = sp_ids_new(count);
-    for (sp_id i = 0; i < work->inlined->len; i++)
-        work->inlined_kernel[g_array_index(work->inlined, sp_kernel, i).item] = i;
-    for (sp_id origin = 0; origin < count; origin++) {
-        sp_id caller = sp_facts_origin(work->facts, origin)->caller;
-        if (work->inlined_kernel[origin] == SP_NONE && caller < origin)
-            work->inlined_kernel[origin] = work->inlined_kernel[caller];
-    }
+void sp_find_by_symbol(sp_kernel_search *search) {
+    find_kernels(search, item_name, search->facts->items->len, search->kernels);
+    find_kernels(search, alias_name, search->facts->aliases->len, search->kernels);
+    move_to_referrers(search->facts, search->kernels);
+    find_inlined_kernels(search);
 }

@@ -1,0 +1,52 @@
+// Finders look for kernels: the functions or objects through which ops enter a library. Each entry of the
+// rules' "registrations" names the finder that it is for, and all add to one search. They only read the
+// facts. Which references to a kernel register it is decided later, by attribution.
+#pragma once
+#include "analyzer/profile/profile.h"
+#include "analyzer/profile/rules/rules.h"
+
+typedef struct {
+    sp_id item; // For an inlined kernel, its origin instead.
+    const sp_registration_rule *rule;
+    const char *op;
+    sp_registration registration; // But for its op and row.
+} sp_kernel;
+
+typedef struct {
+    const sp_facts *facts;
+    const sp_rules *rules;
+
+    GArray *kernels;       // sp_kernel, by item
+    GArray *inlined;       // sp_kernel
+    sp_id *inlined_kernel; // For each origin, the innermost of those around it, or SP_NONE. May be NULL.
+
+    // What the finders saw and could not read.
+    uint32_t unnamed_kernels;
+    GHashTable *suspected_ops; // Names, without a domain, in code that is like a kernel's but in no table.
+
+    GHashTable *op_names; // Those that the rules' "op_names" finds among the strings.
+    GPtrArray *strings;   // GStringChunk: the texts of kernels.
+} sp_kernel_search;
+
+// The facts and the rules must outlive the result.
+sp_kernel_search *sp_find_kernels(const sp_facts *facts, const sp_rules *rules);
+void sp_kernel_search_free(sp_kernel_search *search);
+
+static inline const sp_kernel *sp_kernel_at(const GArray *kernels, sp_id index) {
+    return &g_array_index(kernels, sp_kernel, index);
+}
+
+// ---- For the finders
+
+// by_symbol.c: applies all the rules of its kind at once, since names are many and the first match wins.
+void sp_find_by_symbol(sp_kernel_search *search);
+
+// The others apply one rule. `settled` marks the items that they must not take for kernels.
+typedef void sp_finder(sp_kernel_search *search, const sp_registration_rule *rule, const bool *settled);
+sp_finder sp_find_by_table, sp_find_by_call;
+
+// describe.c: fills in a kernel from the groups of its rule's match, with texts kept in `strings`.
+// `domain` is used if the groups have none. False if they give no op.
+bool sp_kernel_describe(const sp_kernel_search *search, const GMatchInfo *groups, const char *domain,
+                        GStringChunk *strings, sp_kernel *kernel);
+void sp_list_op_names(sp_kernel_search *search);

@@ -1,0 +1,45 @@
+#include "analyzer/profile/finders/nearby.h"
+
+enum { MAX_HELPER_SIZE = 512, MAX_EDGES = 256 };
+
+static uint32_t end_of_edges(const sp_facts *facts, sp_id item) {
+    return MIN(facts->first_edge[item + 1], facts->first_edge[item] + MAX_EDGES);
+}
+
+// Backwards, since a kernel's arguments, such as the names of type constraints, come before its name.
+static void add_texts(sp_nearby *near, const sp_facts *facts, sp_id item) {
+    for (uint32_t i = end_of_edges(facts, item);
+         i-- > facts->first_edge[item] && near->count < SP_MAX_NEARBY;) {
+        const char *text = sp_facts_item(facts, sp_facts_edge(facts, i)->to)->text;
+        if (text)
+            near->texts[near->count++] = text;
+    }
+}
+
+static void add_helpers(sp_nearby *near, const sp_facts *facts, sp_id item, bool functions) {
+    for (uint32_t i = facts->first_edge[item]; i < end_of_edges(facts, item); i++) {
+        sp_id id = sp_facts_edge(facts, i)->to;
+        const sp_item *helper = sp_facts_item(facts, id);
+        bool is_function = helper->flags & SP_ITEM_FUNCTION;
+        if (helper->size <= MAX_HELPER_SIZE && is_function == functions)
+            add_texts(near, facts, id);
+    }
+}
+
+void sp_nearby_start(sp_nearby *near, const sp_facts *facts, sp_id item) {
+    near->count = 0;
+    add_texts(near, facts, item);
+    add_helpers(near, facts, item, false);
+}
+
+void sp_nearby_add_callees(sp_nearby *near, const sp_facts *facts, sp_id item) {
+    add_helpers(near, facts, item, true);
+}
+
+const char *sp_nearby_match(const sp_nearby *near, sp_pattern *pattern, GMatchInfo **groups) {
+    sp_subject text = {0};
+    for (unsigned i = 0; pattern && i < near->count; i++)
+        if (sp_pattern_match(pattern, sp_subject_set(&text, near->texts[i]), groups))
+            return near->texts[i];
+    return NULL;
+}

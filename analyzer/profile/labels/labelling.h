@@ -1,0 +1,57 @@
+// Gives each piece of a profile its row in a dimension. Each part is in the file of its name.
+#pragma once
+#include "analyzer/profile/detail.h"
+#include "analyzer/profile/finders/finders.h"
+#include "analyzer/profile/names/texts.h"
+
+typedef struct {
+    const sp_profile *profile;
+    const sp_facts *facts;
+    const sp_rules *rules;
+    const sp_kernel_search *search;
+
+    // Worked out on first use, by the functions below.
+    sp_id *owners;
+    sp_texts *namespaces, *sources;
+    sp_id *source_ids; // For each of the facts' sources, its id in `sources`.
+} sp_labelling;
+
+// For a profile whose registrations are in place. Both must outlive the result.
+sp_labelling *sp_labelling_new(const sp_profile *profile, const sp_kernel_search *search);
+void sp_labelling_free(sp_labelling *work);
+
+void sp_label(sp_labelling *work, sp_dimension dimension, sp_labels *labels);
+char *sp_name_item(sp_labelling *work, sp_id id);  // name_labels.c
+void sp_count_inlined_kernels(sp_labelling *work); // op_labels.c
+
+// ---- The dimensions
+
+typedef void sp_labeller(sp_labelling *work, sp_labels *labels);
+sp_labeller sp_label_ops, sp_label_types, sp_label_modules, sp_label_sources;
+sp_labeller sp_label_symbols, sp_label_templates, sp_label_namespaces, sp_label_inlines;
+sp_labeller sp_label_kinds, sp_label_sections, sp_label_segments, sp_label_objects, sp_label_arches;
+
+// ---- What they share
+
+// spread.c: gives each item that is `open` and has no value that of its referrers, if they all agree. An
+// item that is not open and has no value disagrees with all, and so does a root.
+void sp_spread(const sp_facts *facts, sp_id *values, const bool *open);
+
+// The item itself if it is named or a function; else the one such item that alone refers to it, or SP_NONE.
+const sp_id *sp_owners(sp_labelling *work);
+
+const sp_texts *sp_namespaces(sp_labelling *work); // namespaces.c
+
+// sources.c
+const sp_texts *sp_sources(sp_labelling *work); // Paths as the facts or the strings have them.
+char **sp_source_labels(sp_labelling *work);    // For each of those, the path without the build's folders.
+sp_id sp_source_of_piece(sp_labelling *work, const sp_piece *piece);
+
+// op_labels.c: the inlined kernel that a piece counts for, or NULL.
+const sp_kernel *sp_inlined_kernel(const sp_labelling *work, const sp_piece *piece);
+
+// place_labels.c
+sp_id sp_object_of_piece(sp_labelling *work, const sp_piece *piece);
+
+// The row for bytes that nothing else explains: "[debug info]" and the like, or `otherwise`.
+const char *sp_leftover_row(const sp_piece *piece, const char *otherwise);
