@@ -46,7 +46,7 @@ static void inferred_types_are_never_wrong_and_rarely_unknown(G_GNUC_UNUSED void
         compare_types(found.gl_pathv[i], &tensors, &unknown);
     globfree(&found);
     assert_true(tensors > 1000);
-    assert_in_range(unknown, 0, tensors / 100);
+    assert_in_range(unknown, 0, 4); // The outputs of Gradient, a training op.
 }
 
 int main(void) {

@@ -41,3 +41,8 @@ diff <(grep -v '^#' out/required_operators.config) - <<'END'
 ai.onnx;11;Abs{"inputs": {"0": ["float", "int8_t"]}},OneHot{"custom": [["int64_t", "float", "int32_t"]]}
 ai.onnx;13;Abs{"inputs": {"0": ["float", "int8_t"]}}
 END
+
+# ONNX Runtime 1.31 turns the four slices at the start of a YOLO network into these two ops.
+echo 'ai.onnx;17;Concat,Slice' >focus.config
+sizeprof reduce --model focus.config --level basic -o out >/dev/null
+expect_json out/plan.json '[.keep[] | select(.because | test("SpaceToDepth")).op]' '["Gather","SpaceToDepth"]'

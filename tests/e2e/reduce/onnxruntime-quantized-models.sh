@@ -25,3 +25,9 @@ done
 printf '%s\n' '!globally_allowed_types;float,uint8_t' 'ai.onnx;21;DequantizeLinear,Gemm' >gemm.config
 sizeprof reduce --model gemm.config -o out >/dev/null
 expect_text out/required_operators.config MatMulNBits
+
+# It turns int8 activations into uint8 for the ops between them, whichever domain quantizes.
+printf '%s\n' '!globally_allowed_types;float,int8_t' 'ai.onnx;18;GatherElements' \
+    'com.microsoft;1;DequantizeLinear,QuantizeLinear' >contrib.config
+sizeprof reduce --model contrib.config -o out >/dev/null
+expect_text <(config_facts out/required_operators.config) 'GatherElements inputs 0 uint8_t'
