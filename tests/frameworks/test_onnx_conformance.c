@@ -1,6 +1,6 @@
 // ONNX's conformance cases declare the type of each output. With those declarations hidden, inference must
 // find the same types.
-#include "frameworks/onnx/onnx_proto.h"
+#include "frameworks/onnx/proto.h"
 #include "tests/frameworks/models.h"
 
 #include <glob.h>

@@ -1,5 +1,5 @@
 // The reader of a user's CMakeCache.txt.
-#include "frameworks/onnxruntime/onnxruntime.h"
+#include "frameworks/onnxruntime/route.h"
 #include "support/file.h"
 #include "tests/fuzz/fuzz.h"
 

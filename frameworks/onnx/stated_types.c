@@ -1,5 +1,5 @@
 // Reads the types that an ONNX file states outright. Tensor data is stepped over, never read.
-#include "frameworks/onnx/onnx_proto.h"
+#include "frameworks/onnx/proto.h"
 
 enum { TYPE_TENSOR = 1, TYPE_SEQUENCE = 4, TYPE_MAP = 5, TYPE_SPARSE_TENSOR = 8, TYPE_OPTIONAL = 9 };
 enum { TENSOR_TYPE_ELEMENT = 1, CONTAINER_ELEMENT = 1, MAP_VALUE = 2 };

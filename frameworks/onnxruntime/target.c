@@ -4,7 +4,7 @@
 //
 // There are two routes. One only reduces the ops. The other, a minimal build, also drops the optimizer and
 // the schemas. The plan writes one and weighs both.
-#include "frameworks/onnxruntime/onnxruntime.h"
+#include "frameworks/onnxruntime/route.h"
 
 #include "frameworks/lists/op_list.h"
 #include "reducer/plan/closure.h"

@@ -1,6 +1,6 @@
 // ONNX Runtime's config names ops by domain and opset. An op that has a "type processor" may also name the
 // types of one or two of its tensors; those hold for all its opsets, and the last mention wins.
-#include "frameworks/onnxruntime/onnxruntime.h"
+#include "frameworks/onnxruntime/route.h"
 #include "support/order.h"
 
 #include <string.h>

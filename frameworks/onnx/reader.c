@@ -1,7 +1,7 @@
 // Reads an .onnx file as a runtime loads it: subgraphs are entered, calls of the model's own functions are
 // replaced by their bodies, and element types flow from the inputs and initializers through every node.
-#include "frameworks/onnx/onnx_proto.h"
-#include "frameworks/onnx/onnx_types.h"
+#include "frameworks/onnx/inference.h"
+#include "frameworks/onnx/proto.h"
 
 typedef struct {
     sp_builder *builder;

@@ -1,5 +1,5 @@
 // The build itself: the modules to switch off, the CMake cache that does so, and the script around it.
-#include "frameworks/onnxruntime/onnxruntime.h"
+#include "frameworks/onnxruntime/route.h"
 #include "reports/text.h"
 
 static bool any_op_needs(const sp_keeps *keeps, const cJSON *row) {

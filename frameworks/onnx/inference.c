@@ -1,6 +1,6 @@
-#include "frameworks/onnx/onnx_types.h"
+#include "frameworks/onnx/inference.h"
 
-#include "frameworks/onnx/onnx_proto.h"
+#include "frameworks/onnx/proto.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // Reads a user's CMakeCache.txt for size options that have no effect, of which CMake says little or nothing.
-#include "frameworks/onnxruntime/onnxruntime.h"
+#include "frameworks/onnxruntime/route.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-// The parts of target onnxruntime. onnxruntime.c chooses the ops and weighs the two routes.
+// The parts of target onnxruntime. target.c chooses the ops and weighs the two routes.
 #pragma once
 #include "frameworks/onnxruntime/formats.h"
 #include "reducer/plan/data.h"
@@ -28,7 +28,7 @@ static inline bool sp_ort_keeps_layout_ops(const sp_ort_route *route) {
     return !route->is_minimal || sp_ort_is_extended_minimal(route);
 }
 
-// ---- onnxruntime_config.c: required_operators.config, and the kernels that it selects
+// ---- config_writer.c: required_operators.config, and the kernels that it selects
 
 // What a use needs, by the tensors whose types ONNX Runtime tracks for its op.
 sp_keep sp_ort_keep_of_use(const cJSON *table, const sp_use *use);
@@ -41,7 +41,7 @@ void sp_ort_write_config(const sp_ort_route *route);
 // An sp_selects that decides as reduce_op_kernels.py does. Its context is the route.
 bool sp_ort_selects(const sp_keep *keep, const sp_registration *registration, const void *route);
 
-// ---- onnxruntime_build.c: onnxruntime.cmake and build.sh
+// ---- build.c: onnxruntime.cmake and build.sh
 
 void sp_ort_choose_switches(sp_ort_route *route);
 void sp_ort_write_build(const sp_ort_route *route);
@@ -49,7 +49,7 @@ void sp_ort_write_build(const sp_ort_route *route);
 // The same build through build.py, with `config` as it stands for the config's path. The caller frees it.
 char *sp_ort_build_py_line(const sp_ort_route *route, const char *config);
 
-// ---- onnxruntime_providers.c: execution providers besides the CPU's
+// ---- providers.c: execution providers besides the CPU's
 
 // The rows of the table's "providers" that the library has, which the build keeps. Tells the user of these,
 // and of any that it cannot keep.
@@ -58,7 +58,7 @@ GPtrArray *sp_ort_find_providers(sp_plan *plan, const cJSON *table);
 // Takes back the cut of other providers' kernels: the config selects only among the CPU's.
 void sp_ort_keep_provider_kernels(sp_plan *plan);
 
-// ---- onnxruntime_cache.c
+// ---- cmake_cache.c
 
 // The options in the text of a CMakeCache.txt that have no effect, each as a sentence.
 GPtrArray *sp_ort_find_idle_options(const cJSON *table, const char *cache, GError **error);

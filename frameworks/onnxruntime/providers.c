@@ -4,7 +4,7 @@
 // A provider's name is no evidence: every build lists them all. But a provider's checks hold the paths of
 // its sources, such as ".../core/providers/xnnpack/nn/conv.cc", which outlive `strip`. So does the name of
 // its class, where there is RTTI.
-#include "frameworks/onnxruntime/onnxruntime.h"
+#include "frameworks/onnxruntime/route.h"
 #include "support/order.h"
 
 #include <string.h>

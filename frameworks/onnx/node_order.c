@@ -1,6 +1,6 @@
 // ONNX asks for nodes in the order in which they run, but ONNX Runtime does not, and converters that append
 // Cast or QuantizeLinear nodes leave models out of order. Types flow forward, so sort first.
-#include "frameworks/onnx/onnx_proto.h"
+#include "frameworks/onnx/proto.h"
 
 typedef struct {
     rt_pb_cursor message;
