@@ -149,3 +149,16 @@ const sp_model_format sp_ncnn_param_format = {
     .detect = detect,
     .read = read_model,
 };
+
+static bool detect_raw(const uint8_t *data, size_t size) {
+    return size > strlen(MAGIC) && memcmp(data, MAGIC, strlen(MAGIC)) == 0 && !memchr(data, '\0', size) &&
+           !g_utf8_validate_len((const char *)data, size, NULL);
+}
+
+static void read_raw(sp_builder *builder) {
+    builder->model->format = &sp_ncnn_param_format;
+    read_model(builder);
+}
+
+const sp_model_format sp_ncnn_raw_param_format = {
+    .name = "ncnn", .detection = SP_BY_MAGIC, .detect = detect_raw, .read = read_raw};

@@ -57,7 +57,7 @@ static void keep_named_layers(sp_plan *plan, const cJSON *table) {
                                 model->format == &sp_ncnn_param_format ? use : NULL);
         }
     }
-    for (const char *const *layer = sp_goal_values(&plan->goal, &sp_option_keep); *layer; layer++)
+    for (char **layer = plan->selection.asked_ops; *layer; layer++)
         keep_for_parameters(plan->selection.ops, table, *layer, NULL);
 }
 
@@ -121,6 +121,20 @@ static GPtrArray *list_layers(const sp_plan *plan, const cJSON *table) {
     return layers;
 }
 
+// With a library, such a layer is reported as missing.
+static bool check_asked_layers(const sp_plan *plan, const cJSON *table, GError **error) {
+    g_autoptr(GPtrArray) layers = list_layers(plan, table);
+    g_ptr_array_add(layers, NULL);
+    const char *const *known = (const char *const *)layers->pdata;
+    for (char **layer = plan->selection.asked_ops; *layer && !sp_plan_knows_ops(plan); layer++) {
+        if (g_strv_contains(known, *layer))
+            continue;
+        g_autofree char *hint = sp_spelling_hint(*layer, known);
+        return sp_fail(error, "--keep '%s' names no layer of ncnn%s", *layer, hint);
+    }
+    return true;
+}
+
 static void warn_of_unknown_layers(sp_plan *plan, const cJSON *table) {
     g_autoptr(GPtrArray) layers = list_layers(plan, table);
     g_ptr_array_add(layers, NULL);
@@ -178,6 +192,8 @@ static bool select_ops(sp_plan *plan, GError **error) {
     plan->choices = chosen;
     plan->free_choices = free_choices;
 
+    if (!check_asked_layers(plan, table, error))
+        return false;
     if (sp_plan_knows_ops(plan))
         leave_out_unbuilt_layers(plan->goal.library, table);
     keep_named_layers(plan, table);
@@ -235,6 +251,6 @@ static const sp_target target = {
 
 const sp_framework sp_ncnn_framework = {
     .name = "ncnn",
-    .formats = (const sp_model_format *const[]){&sp_ncnn_param_format, NULL},
+    .formats = (const sp_model_format *const[]){&sp_ncnn_param_format, &sp_ncnn_raw_param_format, NULL},
     .target = &target,
 };

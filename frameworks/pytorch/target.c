@@ -8,6 +8,7 @@
 // int_repr are errors. Adding the QuantizedCPU backend is no cure, for then clone and squeeze always go to
 // that one. So a quantized model with no trace gets the tracer's form with every op selected.
 #include "frameworks/lists/op_list.h"
+#include "frameworks/pytorch/flat_list.h"
 #include "frameworks/pytorch/ptl.h"
 #include "frameworks/pytorch/trace.h"
 #include "reducer/plan/data.h"
@@ -55,7 +56,7 @@ static bool is_traced(const sp_plan *plan) {
     for (unsigned i = 0; i < models->len; i++)
         if (((const sp_model *)models->pdata[i])->format != &sp_pytorch_trace_format)
             return false;
-    for (const char *const *op = sp_goal_values(&plan->goal, &sp_option_keep); *op; op++)
+    for (char **op = plan->selection.asked_ops; *op; op++)
         if (!sp_models_find_op(plan->goal.models, *op))
             return false;
     return true;
@@ -182,8 +183,8 @@ static bool write_recipe(sp_plan *plan, GError **error) {
 
 static const sp_target target = {
     .name = "pytorch",
-    .formats =
-        (const sp_model_format *const[]){&sp_ptl_format, &sp_pytorch_trace_format, &sp_op_list_format, NULL},
+    .formats = (const sp_model_format *const[]){&sp_ptl_format, &sp_pytorch_trace_format,
+                                                &sp_pytorch_list_format, &sp_op_list_format, NULL},
     .options = (const sp_option *const[]){&sp_option_keep, NULL},
     .select = select_ops,
     .write_recipe = write_recipe,
@@ -191,6 +192,7 @@ static const sp_target target = {
 
 const sp_framework sp_pytorch_framework = {
     .name = "pytorch",
-    .formats = (const sp_model_format *const[]){&sp_ptl_format, &sp_pytorch_trace_format, NULL},
+    .formats = (const sp_model_format *const[]){&sp_ptl_format, &sp_pytorch_trace_format,
+                                                &sp_pytorch_list_format, NULL},
     .target = &target,
 };

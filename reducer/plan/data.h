@@ -1,4 +1,5 @@
-// What the targets know of their frameworks is in data/: JSON tables, and templates of the files to write.
+// What a target knows of its framework is data in its folder: JSON tables, and templates of the files to
+// write. A file is named by its path in the repository.
 #pragma once
 #include "reducer/plan/keep.h"
 #include "support/json.h"

@@ -7,7 +7,8 @@ sp_plan *sp_plan_start(const sp_goal *goal, const sp_target *target) {
     sp_plan *plan = g_new(sp_plan, 1);
     *plan = (sp_plan){.goal = *goal,
                       .target = target,
-                      .selection = {.ops = sp_keeps_new(),
+                      .selection = {.asked_ops = sp_plan_spell_asked_ops(goal),
+                                    .ops = sp_keeps_new(),
                                     .dropped_ops = g_ptr_array_new(),
                                     .missing = g_array_new(FALSE, FALSE, sizeof(sp_missing)),
                                     .kept_modules = g_array_new(FALSE, FALSE, sizeof(sp_kept_module)),
@@ -32,6 +33,7 @@ void sp_plan_free(sp_plan *plan) {
         return;
     if (plan->choices)
         plan->free_choices(plan->choices);
+    g_strfreev(plan->selection.asked_ops);
     sp_keeps_free(plan->selection.ops);
     g_ptr_array_unref(plan->selection.dropped_ops);
     g_array_unref(plan->selection.missing);

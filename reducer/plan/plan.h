@@ -25,6 +25,7 @@ typedef struct {
 } sp_kept_module;
 
 typedef struct {
+    GStrv asked_ops; // Those of --keep, as the library spells them.
     sp_keeps *ops;
     GPtrArray *dropped_ops; // Names of the library's ops that go.
     GArray *missing;        // sp_missing

@@ -1,4 +1,5 @@
 // Runs a target on a whole input. Each slice of a fat file has its own graph, and so its own plan.
+#include "reducer/plan/data.h"
 #include "reducer/plan/target.h"
 
 static sp_goal goal_for_binary(const sp_goal *goal, const sp_profile *binary) {
@@ -9,6 +10,15 @@ static sp_goal goal_for_binary(const sp_goal *goal, const sp_profile *binary) {
     return own;
 }
 
+static bool check_asked_ops(const sp_plan *plan, GError **error) {
+    for (char **op = plan->selection.asked_ops; *op; op++)
+        if (!sp_is_plain_name(*op))
+            return sp_fail(error, "--keep '%s' names no op%s", *op,
+                           sp_plan_knows_ops(plan) ? " of the library"
+                                                   : "; a glob needs a library whose ops are known");
+    return true;
+}
+
 // `binary` is NULL if there is no input.
 static sp_plan *plan_binary(const sp_goal *goal, const sp_profile *binary, const sp_target *target,
                             GError **error) {
@@ -16,7 +26,7 @@ static sp_plan *plan_binary(const sp_goal *goal, const sp_profile *binary, const
     g_autoptr(sp_plan) plan = sp_plan_start(&own, target);
     for (unsigned i = 0; goal->models && i < goal->models->warnings->len; i++)
         g_ptr_array_add(plan->warnings, goal->models->warnings->pdata[i]);
-    if (!target->select(plan, error))
+    if (!check_asked_ops(plan, error) || !target->select(plan, error))
         return NULL;
     sp_plan_finish(plan);
     return g_steal_pointer(&plan);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 void sp_plan_keep_extra_ops(const sp_plan *plan, sp_keeps *keeps) {
-    for (const char *const *op = sp_goal_values(&plan->goal, &sp_option_keep); *op; op++)
+    for (char **op = plan->selection.asked_ops; *op; op++)
         sp_keeps_add(keeps, &(sp_keep){.op = *op,
                                        .because = "asked for with --keep",
                                        .opsets = SP_ANY_OPSET,
@@ -66,6 +66,23 @@ static sp_id find_op(const sp_profile *library, const char *name) {
         return op;
     g_autofree char *base = g_strndup(name, (size_t)(overload - name));
     return sp_profile_find_op(library, base);
+}
+
+GStrv sp_plan_spell_asked_ops(const sp_goal *goal) {
+    const sp_profile *library = goal->library;
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (const char *const *typed = sp_goal_values(goal, &sp_option_keep); goal->models && *typed; typed++) {
+        if (!library || find_op(library, *typed) != SP_NONE) {
+            g_strv_builder_add(names, *typed);
+            continue;
+        }
+        g_auto(sp_match) match = sp_match_rows(library, SP_DIM_OP, *typed, SP_FIT_LOOSE);
+        for (unsigned i = 0; i < match.ops->len; i++)
+            g_strv_builder_add(names, library->ops[g_array_index(match.ops, sp_id, i)]);
+        if (match.ops->len == 0)
+            g_strv_builder_add(names, *typed);
+    }
+    return g_strv_builder_end(names);
 }
 
 static void report_unserved_ops(sp_plan *plan, const bool *served) {

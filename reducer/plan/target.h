@@ -60,6 +60,10 @@ static inline bool sp_plan_keeps_all_types(const sp_plan *plan) {
     return sp_goal_has(&plan->goal, &sp_option_all_types);
 }
 
+// The library's ops that --keep names, with or without their domain or by a glob. A name that fits none stays
+// as it was typed. The caller frees the list.
+GStrv sp_plan_spell_asked_ops(const sp_goal *goal);
+
 // Keeps every op that a model uses, with the types that it computes on, and those of --keep.
 void sp_plan_keep_used_ops(sp_plan *plan);
 

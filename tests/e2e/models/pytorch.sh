@@ -18,3 +18,8 @@ folder=$(grep -aom1 '[[:alnum:]_]*/bytecode.pkl' "$models/lite.ptl" | head -1 | 
 LC_ALL=C sed "s,$folder/,è${folder:2}/,g" "$models/lite.ptl" >modèle.ptl
 expect_status 1 cmp "$models/lite.ptl" modèle.ptl
 LC_ALL=C sizeprof ops modèle.ptl --format json | jq -r '"- " + .ops[].op' | diff - "$models/lite_ops.yaml"
+
+# The build reads a flat list as YAML, so all of YAML may be in it.
+printf '%s\n' '%YAML 1.1' '--- # Mine' '- &first aten::relu' '- *first' '- >-' '  aten::add.Tensor' '- !!str "aten::\x6dul"' >flat.yaml
+sizeprof reduce --model flat.yaml -o out >/dev/null
+expect_equal "$(cat out/selected_ops.yaml)" $'- aten::add.Tensor\n- aten::mul\n- aten::relu'

@@ -38,3 +38,6 @@ layers_on 'SDPA s 1 1 a b' --keep InnerProduct >/dev/null
 expect_text b/CMakeCache.txt WITH_LAYER_concat:BOOL=OFF
 cmake -S . -B b -C out/ncnn.cmake -DNCNN_VULKAN=ON >/dev/null
 expect_text b/CMakeCache.txt WITH_LAYER_concat:BOOL=ON
+
+expect_status 2 sizeprof reduce --model net.param --keep Interpp -o out
+expect_text stderr "did you mean 'Interp'?"
