@@ -1,6 +1,5 @@
 #include "analyzer/analyzer.h"
 
-#include "analyzer/debug/link_inputs.h"
 #include "analyzer/inputs/inputs.h"
 #include "analyzer/profile/attribution/attribute.h"
 #include "support/file.h"
@@ -28,14 +27,6 @@ static unsigned needs_of(const sp_request *request) {
     return needs;
 }
 
-static bool apply_link_inputs(sp_parts *parts, const char *path, const sp_request *request, GError **error) {
-    for (unsigned i = 0; i < parts->len; i++)
-        if (sp_parts_at(parts, i)->is_binary &&
-            !sp_apply_link_inputs(sp_parts_at(parts, i)->facts, path, request, error))
-            return false;
-    return true;
-}
-
 sp_parts *sp_read_parts(const char *path, const sp_request *request, GError **error) {
     sp_progress("reading the file");
     g_autoptr(GBytes) bytes = sp_file_read(path, error);
@@ -50,7 +41,7 @@ sp_parts *sp_read_parts(const char *path, const sp_request *request, GError **er
     }
     // Most of the file will not be looked at again.
     sp_file_release(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-    return apply_link_inputs(parts, path, request, error) ? g_steal_pointer(&parts) : NULL;
+    return g_steal_pointer(&parts);
 }
 
 // Takes the facts of the parts that are binaries, or of those that are not.

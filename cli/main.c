@@ -1,4 +1,4 @@
-#include "analyzer/debug/dwarf.h"
+#include "analyzer/debug/dwarf/dwarf.h"
 #include "cli/flags.h"
 #include "cli/help.h"
 #include "cli/terminal.h"

@@ -11,6 +11,7 @@ typedef struct {
     uint64_t size;
     uint64_t offset;           // Of `data` in the file, which is what the ledger counts in.
     const sp_request *request; // Its `needs` are complete: the dimensions have been taken into account.
+    const struct sp_map *map;  // The request's link map, parsed. Or NULL.
     sp_facts *facts;           // They retain `data`.
     sp_ledger *ledger;
 } sp_input;

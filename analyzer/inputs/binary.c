@@ -1,6 +1,7 @@
 #include "analyzer/inputs/binary.h"
 
 #include "analyzer/formats/elf/linked.h"
+#include "analyzer/formats/link_inputs/link_inputs.h"
 #include "analyzer/formats/macho/macho.h"
 #include "analyzer/formats/objects/archive.h"
 #include "analyzer/formats/pe/pe.h"
@@ -69,9 +70,10 @@ sp_facts *sp_read_binary(const sp_member_file *file, GError **error) {
                       .data = g_bytes_get_data(file->bytes, NULL),
                       .size = g_bytes_get_size(file->bytes),
                       .request = file->request,
+                      .map = file->map,
                       .facts = facts,
                       .ledger = ledger};
-    if (!read_binary(&input, error))
+    if (!read_binary(&input, error) || !sp_apply_link_inputs(facts, file->map, file->request, error))
         return NULL;
     sp_facts_seal(facts);
     return g_steal_pointer(&facts);

@@ -10,6 +10,7 @@ typedef struct {
     const char *path;      // Within the input, as in sp_part.
     const char *disk_path; // For finding the files beside it. NULL when fuzzing: then look for none.
     const sp_request *request;
+    const struct sp_map *map; // The request's link map, parsed. Or NULL.
 } sp_member_file;
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "analyzer/inputs/inputs.h"
 
+#include "analyzer/formats/link_inputs/link_inputs.h"
 #include "analyzer/formats/saved/gzip.h"
 #include "analyzer/formats/saved/report.h"
 #include "analyzer/inputs/binary.h"
@@ -29,24 +30,31 @@ static GBytes *unpack_report(GBytes *bytes, GError **error) {
     return sp_gzip_unpack(data, size, SIZE_MAX, error);
 }
 
-static sp_parts *read_report(GBytes *bytes, const sp_request *request, GError **error) {
+static sp_parts *read_report(GBytes *bytes, const sp_map *map, const sp_request *request, GError **error) {
     if (request->debug_file) {
         sp_set_error(error, "is a saved report; give --debug-file to 'sizeprof save' instead");
         return NULL;
     }
-    sp_parts *parts = sp_report_read(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
-    for (unsigned i = 0; parts && i < parts->len; i++)
-        sp_facts_seal(sp_parts_at(parts, i)->facts);
-    return parts;
+    g_autoptr(sp_parts) parts = sp_report_read(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+    for (unsigned i = 0; parts && i < parts->len; i++) {
+        sp_part *part = sp_parts_at(parts, i);
+        if (part->is_binary && !sp_apply_link_inputs(part->facts, map, request, error))
+            return NULL;
+        sp_facts_seal(part->facts);
+    }
+    return g_steal_pointer(&parts);
 }
 
 sp_parts *sp_read_input(GBytes *bytes, const char *path, const sp_request *request, GError **error) {
     g_autoptr(GBytes) plain = unpack_report(bytes, error);
     if (!plain)
         return NULL;
+    g_autoptr(sp_map) map = request->map ? sp_read_link_map(request->map, error) : NULL;
+    if (request->map && !map)
+        return NULL;
     if (sp_report_recognize(g_bytes_get_data(plain, NULL), g_bytes_get_size(plain)))
-        return read_report(plain, request, error);
+        return read_report(plain, map, request, error);
     g_autoptr(sp_parts) parts = sp_parts_new();
-    sp_member_file file = {.bytes = plain, .path = "", .disk_path = path, .request = request};
+    sp_member_file file = {.bytes = plain, .path = "", .disk_path = path, .request = request, .map = map};
     return sp_read_member(&file, parts, error) ? g_steal_pointer(&parts) : NULL;
 }

@@ -1,9 +1,9 @@
 // The DWARF parsing that is ours: sections, unit headers, the skim, range lists, relocations, package
 // indexes and the division of debug bytes. libdwarf is left out, since only a worker process may call it.
 #include "analyzer/debug/dwarf/charges.h"
-#include "analyzer/debug/dwarf/relocate.h"
 #include "analyzer/debug/dwarf/skim.h"
 #include "analyzer/debug/dwarf/split.h"
+#include "analyzer/formats/objects/debug_relocations.h"
 #include "tests/fuzz/fuzz.h"
 
 static void on_string(void *charges, sp_debug_id id, uint64_t offset) {
@@ -15,9 +15,9 @@ static void read_tables(sp_debug_sections *sections, const sp_unit_header *heade
     sp_unit unit = {sections, header, .cache = &(sp_unit_cache){0}};
     uint64_t offset = skim->starts[header->version < 5 ? SP_DEBUG_RANGES : SP_DEBUG_RNGLISTS];
     offset += sp_table_header_size(header, SP_DEBUG_RNGLISTS);
-    sp_unit_ranges(&unit, &(sp_entry){.ranges = {SP_VALUE_NUMBER, offset, NULL}}, ranges);
-    sp_unit_ranges(&unit, &(sp_entry){.ranges = {SP_VALUE_LIST_INDEX, 0, NULL}}, ranges);
-    sp_unit_text(&unit, (sp_value){SP_VALUE_TEXT_INDEX, skim->picks->len, NULL});
+    sp_unit_ranges(&unit, &(sp_die){.ranges = {SP_VALUE_NUMBER, offset, NULL}}, ranges);
+    sp_unit_ranges(&unit, &(sp_die){.ranges = {SP_VALUE_LIST_INDEX, 0, NULL}}, ranges);
+    sp_unit_text(&unit, (sp_die_value){SP_VALUE_TEXT_INDEX, skim->picks->len, NULL});
 }
 
 static void read_units(sp_debug_sections *sections) {
@@ -35,8 +35,9 @@ static void read_units(sp_debug_sections *sections) {
         sp_charges_set_source(charges, unit, sp_facts_source(facts, "unit.c"));
     }
     for (sp_debug_id id = 0; id < SP_DEBUG_COUNT; id++)
-        sections->of[id].section = 0;
-    sp_charges_apply(charges, facts);
+        sp_debug_section_place(&sections->of[id], 0, SP_IN_FILE, 0);
+    g_autoptr(sp_ledger) ledger = sp_ledger_new(facts, sections->of[SP_DEBUG_INFO].file_size);
+    sp_charges_claim(charges, facts, ledger, SP_NONE);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -44,13 +45,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autoptr(sp_elf_file) file = size >= EI_NIDENT ? sp_elf_file_open(copy, size, NULL) : NULL;
     if (!file)
         return 0;
-    g_autoptr(sp_debug_sections) sections = sp_debug_sections_of_elf(file, false);
+    g_autoptr(sp_debug_sections) sections = sp_elf_debug_sections(file, false);
     g_autofree uint64_t *addresses = g_new0(uint64_t, file->section_count);
-    sp_relocate_debug_sections(sections, file,
-                               &(sp_dwarf_object){copy, size, 0, addresses, file->section_count});
+    sp_relocate_debug_sections(sections, file, addresses);
     read_units(sections);
 
-    g_autoptr(sp_debug_sections) package = sp_debug_sections_of_elf(file, true);
+    g_autoptr(sp_debug_sections) package = sp_elf_debug_sections(file, true);
     sp_cursor ids = sp_debug_at(package, SP_DEBUG_CU_INDEX, 16);
     for (int slot = 0; slot < 8; slot++) {
         g_autoptr(sp_debug_sections) unit = sp_split_from_package(package, sp_cursor_u64(&ids));

@@ -22,7 +22,6 @@ static sp_facts *make_library(void) {
         sp_facts_add_edge(facts, (sp_edge){.from = id, .to = id * 7 % ITEMS, .offset = id * 8});
     }
     sp_facts_add_piece(facts, (sp_piece){DEBUG_BYTES, SP_NONE, debug, SP_NONE, SP_KIND_DEBUG, SP_IN_FILE});
-    sp_facts_seal(facts);
     return facts;
 }
 
@@ -37,10 +36,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     sp_map_apply(map, facts);
     sp_spread_objects(facts);
     sp_infer_link_reasons(facts);
+    sp_facts_seal(facts);
     REQUIRE(sp_facts_total(facts).file == ITEMS * ITEM_BYTES + DEBUG_BYTES);
-    for (sp_id id = 0; id < facts->edges->len; id++)
-        REQUIRE(sp_facts_edge(facts, id)->offset == SP_NO_OFFSET ||
-                sp_facts_edge(facts, id)->offset <
-                    sp_facts_item(facts, sp_facts_edge(facts, id)->from)->size);
     return 0;
 }

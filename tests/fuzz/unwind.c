@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autoptr(sp_facts) facts = sp_facts_new();
     g_autoptr(sp_ledger) ledger = sp_ledger_new(facts, 2 * size);
     sp_request request = {.needs = SP_NEED_ITEMS};
-    sp_input input = {NULL, data, size, 0, &request, facts, ledger};
+    sp_input input = {.data = data, .size = size, .request = &request, .facts = facts, .ledger = ledger};
     bool thumb = size % 2;
     g_autoptr(sp_image) image =
         sp_image_new(&input, (sp_machine){.pointer_size = thumb ? 4 : 8, .thumb = thumb});

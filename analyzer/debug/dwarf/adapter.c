@@ -1,6 +1,6 @@
 #include "analyzer/debug/dwarf/adapter.h"
 
-#include "analyzer/debug/dwarf.h"
+#include "analyzer/debug/dwarf/dwarf.h"
 
 #include <dwarf.h>
 #include <libdwarf.h>
@@ -147,7 +147,7 @@ void sp_adapter_free(sp_adapter *adapter) {
 
 // ---- Entries
 
-static sp_value *place_for(sp_entry *entry, Dwarf_Half attribute) {
+static sp_die_value *place_for(sp_die *entry, Dwarf_Half attribute) {
     // clang-format off
     switch (attribute) {
     case DW_AT_name:                                       return &entry->name;
@@ -170,7 +170,7 @@ static sp_value *place_for(sp_entry *entry, Dwarf_Half attribute) {
     // clang-format on
 }
 
-static sp_value_kind kind_of(Dwarf_Half form) {
+static sp_die_value_kind kind_of(Dwarf_Half form) {
     // clang-format off
     switch (form) {
     case DW_FORM_addr:
@@ -222,14 +222,14 @@ static int read_in_place(sp_adapter *adapter, Dwarf_Die die, Dwarf_Attribute att
     return value.failed ? DW_DLV_ERROR : status;
 }
 
-static sp_value read_value(sp_adapter *adapter, Dwarf_Die die, Dwarf_Attribute attribute) {
+static sp_die_value read_value(sp_adapter *adapter, Dwarf_Die die, Dwarf_Attribute attribute) {
     Dwarf_Error *error = &adapter->error;
     Dwarf_Half form = 0;
     Dwarf_Unsigned number = 0;
     Dwarf_Ptr data = NULL;
     char *text = NULL;
     int status = dwarf_whatform(attribute, &form, error);
-    sp_value_kind kind = status == DW_DLV_OK ? kind_of(form) : SP_VALUE_ABSENT;
+    sp_die_value_kind kind = status == DW_DLV_OK ? kind_of(form) : SP_VALUE_ABSENT;
     if (kind == SP_VALUE_ADDRESS)
         status = dwarf_formaddr(attribute, &number, error);
     else if (kind == SP_VALUE_ADDRESS_INDEX)
@@ -247,11 +247,11 @@ static sp_value read_value(sp_adapter *adapter, Dwarf_Die die, Dwarf_Attribute a
         status = read_in_place(adapter, die, attribute, form == DW_FORM_ref_sup4 ? 4 : 8, &number);
     else if (kind != SP_VALUE_ABSENT)
         status = dwarf_global_formref(attribute, &number, error);
-    return status == DW_DLV_OK ? (sp_value){kind, number, text ? text : data} : (sp_value){0};
+    return status == DW_DLV_OK ? (sp_die_value){kind, number, text ? text : data} : (sp_die_value){0};
 }
 
-bool sp_adapter_read(sp_adapter *adapter, uint64_t offset, sp_entry *entry) {
-    *entry = (sp_entry){0};
+bool sp_adapter_read(sp_adapter *adapter, uint64_t offset, sp_die *entry) {
+    *entry = (sp_die){0};
     Dwarf_Die die;
     if (dwarf_offdie_b(adapter->debug, offset, true, &die, &adapter->error) != DW_DLV_OK)
         return false;
@@ -261,7 +261,7 @@ bool sp_adapter_read(sp_adapter *adapter, uint64_t offset, sp_entry *entry) {
     for (Dwarf_Signed i = 0; status == DW_DLV_OK && i < count; i++) {
         Dwarf_Half name = 0;
         dwarf_whatattr(attributes[i], &name, &adapter->error);
-        sp_value *place = place_for(entry, name);
+        sp_die_value *place = place_for(entry, name);
         if (place)
             *place = read_value(adapter, die, attributes[i]);
         dwarf_dealloc_attribute(attributes[i]);

@@ -19,21 +19,22 @@ typedef enum {
     SP_VALUE_FILE_ENTRY,   // in .debug_info,
     SP_VALUE_SHARED_ENTRY, // or in the supplementary file's.
     SP_VALUE_BLOCK,        // `number` bytes at `data`.
-} sp_value_kind;
+} sp_die_value_kind;
 
 typedef struct {
-    sp_value_kind kind;
+    sp_die_value_kind kind;
     uint64_t number;
     const void *data; // Points into the sections.
-} sp_value;
+} sp_die_value;
 
 // The attributes that sizeprof uses. Vendors' spellings count as the standard's.
 typedef struct {
-    sp_value name, linkage_name, low_pc, high_pc, ranges, location;
-    sp_value origin; // The abstract instance or the declaration, which has the attributes that this lacks.
-    sp_value directory, producer, split_name, split_id, addr_base, str_offsets_base, rnglists_base,
+    sp_die_value name, linkage_name, low_pc, high_pc, ranges, location;
+    sp_die_value
+        origin; // The abstract instance or the declaration, which has the attributes that this lacks.
+    sp_die_value directory, producer, split_name, split_id, addr_base, str_offsets_base, rnglists_base,
         ranges_base;
-} sp_entry;
+} sp_die;
 
 typedef struct sp_adapter sp_adapter;
 
@@ -41,7 +42,7 @@ typedef struct sp_adapter sp_adapter;
 sp_adapter *sp_adapter_new(sp_debug_sections *sections, const sp_unit_header *header);
 void sp_adapter_free(sp_adapter *adapter);
 
-bool sp_adapter_read(sp_adapter *adapter, uint64_t offset, sp_entry *entry);
+bool sp_adapter_read(sp_adapter *adapter, uint64_t offset, sp_die *entry);
 
 // The paths in a unit's line table, or NULL. The caller frees them.
 GStrv sp_adapter_list_files(sp_debug_sections *sections, const sp_unit_header *header);

@@ -25,7 +25,8 @@ sp_charges *sp_charges_new(sp_debug_sections *sections) {
     }
     for (sp_id unit = 0; unit < charges->unit_count; unit++) { // Even a lost unit ends the one before it.
         const sp_unit_header *header = sp_units_at(sections, unit);
-        g_array_append_vals(charges->starts[header->section], &(start){header->offset, unit}, 1);
+        g_array_append_vals(charges->starts[header->section],
+                            &(start){.offset = header->offset, .unit = unit}, 1);
         charges->sources[unit] = SP_NONE;
     }
     return charges;
@@ -63,7 +64,8 @@ void sp_charges_add(sp_charges *charges, sp_id unit, const sp_finding *finding) 
     if (finding->kind == SP_FOUND_STRING)
         take_string(charges, unit, finding->id, finding->number);
     else
-        g_array_append_vals(charges->starts[finding->id], &(start){finding->number, unit}, 1);
+        g_array_append_vals(charges->starts[finding->id], &(start){.offset = finding->number, .unit = unit},
+                            1);
 }
 
 void sp_charges_set_source(sp_charges *charges, sp_id unit, sp_id source) {
@@ -78,7 +80,8 @@ static void find_table_starts(sp_charges *charges, sp_debug_id id) {
         uint64_t length = sp_debug_read_length(&tables, &width);
         sp_cursor table = tables;
         sp_cursor_u16(&table); // Its version.
-        start found = {offset, sp_units_find(charges->sections, sp_cursor_uint(&table, width))};
+        start found = {.offset = offset,
+                       .unit = sp_units_find(charges->sections, sp_cursor_uint(&table, width))};
         if (sp_cursor_bytes(&tables, length) && length > 0)
             g_array_append_val(charges->starts[id], found);
     }
@@ -118,21 +121,24 @@ static void measure_parts(sp_charges *charges, sp_debug_id id) {
     }
 }
 
-static void carve(const sp_charges *charges, sp_debug_id id, sp_facts *facts, const sp_id *origins) {
+// Only the counts matter, so the units take their bytes one after another from the section's start.
+static void claim(const sp_charges *charges, sp_debug_id id, sp_ledger *ledger, const sp_id *origins) {
     const sp_debug_section *section = &charges->sections->of[id];
     double scale = (double)section->file_size / (double)section->size;
-    uint64_t total = 0, carved = 0; // Rounding the running total loses no bytes.
+    uint64_t total = 0, claimed = 0; // Rounding the running total loses no bytes.
     for (sp_id unit = 0; unit < charges->unit_count; unit++) {
         if (origins[unit] == SP_NONE || charges->bytes[id][unit] == 0)
             continue;
         total += charges->bytes[id][unit];
-        uint64_t bytes = (uint64_t)((double)total * scale + 0.5) - carved;
-        sp_facts_carve(facts, SP_NONE, section->section, SP_KIND_DEBUG, origins[unit], bytes);
-        carved += bytes;
+        uint64_t end = MIN((uint64_t)((double)total * scale + 0.5), section->file_size);
+        sp_piece piece = section->claim;
+        piece.origin = origins[unit];
+        sp_ledger_claim(ledger, piece, section->offset + claimed, end - claimed);
+        claimed = end;
     }
 }
 
-void sp_charges_apply(sp_charges *charges, sp_facts *facts) {
+void sp_charges_claim(sp_charges *charges, sp_facts *facts, sp_ledger *ledger, sp_id object) {
     for (sp_debug_id id = 0; id < SP_DEBUG_COUNT; id++) {
         if (id >= SP_DEBUG_ARANGES)
             find_table_starts(charges, id);
@@ -141,14 +147,14 @@ void sp_charges_apply(sp_charges *charges, sp_facts *facts) {
     name_type_units(charges);
     g_autofree sp_id *origins = g_new(sp_id, charges->unit_count);
     for (sp_id unit = 0; unit < charges->unit_count; unit++) {
-        sp_origin origin = {.caller = SP_NONE, .source = charges->sources[unit], .object = SP_NONE};
+        sp_origin origin = {.caller = SP_NONE, .source = charges->sources[unit], .object = object};
         origins[unit] = origin.source == SP_NONE ? SP_NONE : sp_facts_add_origin(facts, origin);
     }
     for (sp_debug_id id = 0; id < SP_DEBUG_COUNT; id++) {
         const sp_debug_section *section = &charges->sections->of[id];
-        if (section->section == SP_NONE || section->size == 0 || section->problem)
+        if (section->claim.section == SP_NONE || section->size == 0 || section->problem)
             continue;
         measure_parts(charges, id);
-        carve(charges, id, facts, origins);
+        claim(charges, id, ledger, origins);
     }
 }

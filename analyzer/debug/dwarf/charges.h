@@ -4,6 +4,7 @@
 #pragma once
 #include "analyzer/debug/dwarf/findings.h"
 #include "analyzer/debug/dwarf/headers.h"
+#include "analyzer/image/ledger.h"
 
 typedef struct sp_charges sp_charges;
 
@@ -16,5 +17,6 @@ void sp_charges_add(sp_charges *charges, sp_id unit, const sp_finding *finding);
 
 void sp_charges_set_source(sp_charges *charges, sp_id unit, sp_id source);
 
-// Carves the sections' bytes. Those of a compressed section are shared out in proportion.
-void sp_charges_apply(sp_charges *charges, sp_facts *facts);
+// Claims the sections' bytes for the sources, and for `object` unless that is SP_NONE. Those of a compressed
+// section are shared out in proportion.
+void sp_charges_claim(sp_charges *charges, sp_facts *facts, sp_ledger *ledger, sp_id object);

@@ -1,6 +1,7 @@
 #include "analyzer/debug/dwarf/inlines.h"
 
 #include "analyzer/debug/dwarf/findings.h"
+#include "analyzer/facts/addresses.h"
 
 #include <dwarf.h>
 
@@ -24,7 +25,7 @@ typedef struct {
 struct sp_inlines {
     const sp_unit *unit;
     const GArray *picks;
-    const sp_item_places *places;
+    const sp_facts *facts;
     GByteArray *out;
     pick_links *links;
     GHashTable *names; // The reference to an inlined function -> its number + 1
@@ -46,12 +47,11 @@ static void link_picks(sp_inlines *self) {
     }
 }
 
-sp_inlines *sp_inlines_new(const sp_unit *unit, const GArray *picks, const sp_item_places *places,
-                           GByteArray *out) {
+sp_inlines *sp_inlines_new(const sp_unit *unit, const GArray *picks, const sp_facts *facts, GByteArray *out) {
     sp_inlines self = {
         .unit = unit,
         .picks = picks,
-        .places = places,
+        .facts = facts,
         .out = out,
         .links = g_new0(pick_links, picks->len + 1),
         .names = g_hash_table_new(NULL, NULL),
@@ -80,7 +80,7 @@ bool sp_inlines_any(const sp_inlines *self, sp_id function) {
     return self->links[function].next != SP_NONE;
 }
 
-static sp_id name_number(sp_inlines *self, const sp_entry *entry) {
+static sp_id name_number(sp_inlines *self, const sp_die *entry) {
     gpointer key = GSIZE_TO_POINTER(entry->origin.number * 4 + entry->origin.kind % 4);
     sp_id known = GPOINTER_TO_UINT(g_hash_table_lookup(self->names, key));
     if (known)
@@ -92,7 +92,7 @@ static sp_id name_number(sp_inlines *self, const sp_entry *entry) {
 
 static bool read_call(sp_inlines *self, sp_id index) {
     const sp_pick *pick = &g_array_index(self->picks, sp_pick, index);
-    sp_entry entry;
+    sp_die entry;
     if (!sp_adapter_read(self->unit->adapter, pick->offset, &entry) ||
         !sp_unit_ranges(self->unit, &entry, self->ranges))
         return false;
@@ -150,13 +150,15 @@ static guint report_bytes(const sp_inlines *self, sp_id number, guint index) {
     uint64_t bytes = 0;
     for (; index < self->own->len && g_array_index(self->own, span, index).call == number; index++) {
         span own = g_array_index(self->own, span, index);
-        const sp_item_place *place = sp_item_places_from(self->places, own.start);
-        for (; place < self->places->end && place->start < own.end; place++) {
-            if (place->item != item && bytes > 0)
+        sp_id id = sp_item_from(self->facts, own.start);
+        for (; sp_item_starts_before(self->facts, id, own.end); id++) {
+            if (id != item && bytes > 0) {
                 sp_findings_add(self->out, SP_FOUND_BYTES, item, bytes);
-            bytes =
-                (place->item == item ? bytes : 0) + MIN(own.end, place->end) - MAX(own.start, place->start);
-            item = place->item;
+                bytes = 0;
+            }
+            const sp_item *holder = sp_facts_item(self->facts, id);
+            bytes += MIN(own.end, holder->address + holder->size) - MAX(own.start, holder->address);
+            item = id;
         }
     }
     if (bytes > 0)

@@ -2,13 +2,11 @@
 #pragma once
 #include "analyzer/debug/dwarf/skim.h"
 #include "analyzer/debug/dwarf/unit.h"
-#include "analyzer/debug/places.h"
 
 typedef struct sp_inlines sp_inlines;
 
 // For the functions of one unit. Findings go to `out`.
-sp_inlines *sp_inlines_new(const sp_unit *unit, const GArray *picks, const sp_item_places *places,
-                           GByteArray *out);
+sp_inlines *sp_inlines_new(const sp_unit *unit, const GArray *picks, const sp_facts *facts, GByteArray *out);
 void sp_inlines_free(sp_inlines *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_inlines, sp_inlines_free)
 

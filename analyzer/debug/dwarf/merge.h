@@ -1,8 +1,17 @@
-// Puts the workers' findings into the facts, in the order of the tasks. Where units disagree, as they do
+// Puts the workers' findings into the facts, in the order of the units. Where units disagree, as they do
 // over a template that each of them instantiated, the first one wins, as it did in the link.
 #pragma once
 #include "analyzer/debug/dwarf/charges.h"
 
-// `results` is what sp_workers_run returned. `charges` may be NULL; if not, task i was unit i.
-// Returns, for each task, the source that all of its units have, or SP_NONE. The caller frees that.
-sp_id *sp_merge_findings(sp_facts *facts, const GPtrArray *results, sp_charges *charges);
+typedef struct sp_merger sp_merger;
+
+sp_merger *sp_merger_new(sp_facts *facts);
+void sp_merger_free(sp_merger *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_merger, sp_merger_free)
+
+// Takes the findings of one unit, which are NULL if they were lost, and returns its source or SP_NONE.
+// Unless `charges` is NULL, it is told which debug bytes the unit at index `unit` uses.
+sp_id sp_merger_add(sp_merger *self, GBytes *findings, sp_charges *charges, sp_id unit);
+
+// Tells of all the units that were damaged or missing.
+void sp_merger_warn(const sp_merger *self);

@@ -4,6 +4,7 @@
 #include "analyzer/debug/dwarf/inlines.h"
 #include "analyzer/debug/dwarf/split.h"
 #include "analyzer/debug/dwarf/workers.h"
+#include "analyzer/facts/addresses.h"
 
 #include <dwarf.h>
 
@@ -11,7 +12,6 @@ enum { MAX_CACHED_UNITS = 1024 };
 
 typedef struct {
     sp_scanner *scanner;
-    sp_debug_sections *sections;
     GByteArray *out;
     GArray *ranges;
     const sp_unit *unit;   // The one with the entries: the split half, if there is one.
@@ -39,7 +39,7 @@ static void report_source(scan *self, const sp_unit *unit, const char *name) {
     self->source = unit;
 }
 
-static bool report_source_of(scan *self, sp_entry entry) {
+static bool report_source_of(scan *self, sp_die entry) {
     const sp_unit *unit = self->unit;
     for (int hops = 0; unit && hops < SP_MAX_ORIGINS; hops++) {
         const char *name = source_name(unit);
@@ -55,14 +55,13 @@ static bool report_source_of(scan *self, sp_entry entry) {
 // ---- Placing items
 
 static const sp_item *item_at_zero(const scan *self) {
-    const sp_item_places *places = self->scanner->places;
-    bool exists = places->first < places->end && places->first->start == 0;
-    return exists ? sp_facts_item(self->scanner->facts, places->first->item) : NULL;
+    sp_id id = sp_item_starting_at(self->scanner->facts, 0);
+    return id == SP_NONE ? NULL : sp_facts_item(self->scanner->facts, id);
 }
 
 // A linker gives what it discarded the address zero, where firmware also has a real function or table.
 // Only the name and size can tell them apart. Clones and local statics have a suffix after a dot.
-static bool is_really_at_zero(const scan *self, const sp_entry *entry, uint64_t size) {
+static bool is_really_at_zero(const scan *self, const sp_die *entry, uint64_t size) {
     const sp_item *item = item_at_zero(self);
     if (!item || (size && size != item->size && !(item->flags & SP_ITEM_SIZE_INFERRED)))
         return false;
@@ -75,18 +74,18 @@ static bool is_really_at_zero(const scan *self, const sp_entry *entry, uint64_t 
 }
 
 static void place_code(const scan *self) {
-    const sp_item_places *places = self->scanner->places;
+    const sp_facts *facts = self->scanner->facts;
     for (guint i = 0; i < self->ranges->len; i++) {
         sp_code_range range = g_array_index(self->ranges, sp_code_range, i);
-        const sp_item_place *place = sp_item_places_from(places, range.start);
-        for (; place < places->end && place->start < range.end; place++)
-            if (place->start + 1 >= range.start) // An assembler may leave the Thumb bit in.
-                sp_findings_add(self->out, SP_FOUND_ITEM, place->item, 0);
+        for (sp_id id = sp_item_from(facts, range.start); sp_item_starts_before(facts, id, range.end); id++)
+            if (sp_facts_item(facts, id)->address + 1 >=
+                range.start) // An assembler may leave the Thumb bit in.
+                sp_findings_add(self->out, SP_FOUND_ITEM, id, 0);
     }
 }
 
 // Reads an entry's ranges, without those of discarded code. Returns whether any was left out.
-static bool read_live_ranges(scan *self, const sp_unit *unit, const sp_entry *entry) {
+static bool read_live_ranges(scan *self, const sp_unit *unit, const sp_die *entry) {
     self->damaged |= !sp_unit_ranges(unit, entry, self->ranges);
     guint kept = 0, count = self->ranges->len;
     for (guint i = 0; i < count; i++) {
@@ -100,31 +99,32 @@ static bool read_live_ranges(scan *self, const sp_unit *unit, const sp_entry *en
 
 static void place_unit(scan *self, const sp_unit *unit) {
     bool doubtful = read_live_ranges(self, unit, &unit->root);
-    self->by_function = !self->source || (doubtful ? item_at_zero(self) != NULL : self->ranges->len == 0);
+    bool is_incomplete = doubtful ? item_at_zero(self) != NULL : self->ranges->len == 0;
+    self->by_function = !self->source || is_incomplete;
     if (self->source)
         place_code(self);
 }
 
-static void place_variable(scan *self, const sp_entry *entry) {
+static void place_variable(scan *self, const sp_die *entry) {
     uint64_t address;
     if (!sp_unit_variable_address(self->unit, entry, &address) ||
         (address == 0 && !is_really_at_zero(self, entry, 0)))
         return;
-    const sp_item_place *place = sp_item_places_from(self->scanner->places, address);
-    if (place < self->scanner->places->end && place->start == address && report_source_of(self, *entry))
-        sp_findings_add(self->out, SP_FOUND_ITEM, place->item, 0);
+    sp_id item = sp_item_starting_at(self->scanner->facts, address);
+    if (item != SP_NONE && report_source_of(self, *entry))
+        sp_findings_add(self->out, SP_FOUND_ITEM, item, 0);
 }
 
 static void scan_picks(scan *self, const GArray *picks) {
     g_autoptr(sp_inlines) inlines = self->scanner->needs & SP_NEED_INLINES
-                                        ? sp_inlines_new(self->unit, picks, self->scanner->places, self->out)
+                                        ? sp_inlines_new(self->unit, picks, self->scanner->facts, self->out)
                                         : NULL;
     for (sp_id i = 0; i < picks->len; i++) {
         const sp_pick *pick = &g_array_index(picks, sp_pick, i);
         bool has_calls = inlines && sp_inlines_any(inlines, i);
         bool is_wanted =
             pick->tag == DW_TAG_subprogram ? self->by_function || has_calls : pick->tag == DW_TAG_variable;
-        sp_entry entry;
+        sp_die entry;
         if (!is_wanted)
             continue;
         if (!sp_adapter_read(self->unit->adapter, pick->offset, &entry)) {
@@ -147,7 +147,7 @@ static void scan_picks(scan *self, const GArray *picks) {
 // report any twice.
 static void report_string(void *context, sp_debug_id id, uint64_t offset) {
     scan *self = context;
-    const sp_debug_section *section = &self->sections->of[id];
+    const sp_debug_section *section = &self->scanner->sections->of[id];
     uint8_t **reported = &self->scanner->reported[id], bit = (uint8_t)(1U << offset % 8);
     if (offset >= section->size || section->problem)
         return;
@@ -159,9 +159,9 @@ static void report_string(void *context, sp_debug_id id, uint64_t offset) {
 }
 
 static void skim_and_report(scan *self, const sp_unit_header *header, GArray *picks) {
-    bool is_charged = !self->scanner->in_objects && self->sections->of[SP_DEBUG_INFO].section != SP_NONE;
+    bool is_charged = self->scanner->reports_bytes;
     sp_skim skim = {.picks = picks, .on_string = is_charged ? report_string : NULL, .context = self};
-    self->damaged |= !sp_skim_unit(self->sections, header, &skim);
+    self->damaged |= !sp_skim_unit(self->scanner->sections, header, &skim);
     for (sp_debug_id id = 0; is_charged && id < SP_DEBUG_COUNT; id++)
         if (skim.starts[id] != SP_UNUSED)
             sp_findings_add(self->out, SP_FOUND_START, id, skim.starts[id]);
@@ -196,7 +196,7 @@ static void scan_compile_unit(scan *self, const sp_unit *linked, GArray *picks) 
     g_autoptr(sp_debug_sections) split_sections = NULL;
     g_autoptr(sp_unit) split = NULL;
     if (linked->root.split_name.kind) {
-        split = sp_split_open(linked, scanner->package, scanner->folder, &split_sections);
+        split = sp_split_open(linked, scanner->package, scanner->split_files, &split_sections);
         if (split) {
             sp_workers_allow(split->header->size);
             self->damaged |= !sp_skim_unit(split_sections, split->header, &(sp_skim){.picks = picks});
@@ -218,11 +218,12 @@ static void scan_compile_unit(scan *self, const sp_unit *linked, GArray *picks) 
         sp_unit_cache_clear(&scanner->cache);
 }
 
-void sp_scan_unit(sp_scanner *scanner, sp_debug_sections *sections, sp_id index, GByteArray *out) {
+void sp_scan_unit(sp_scanner *scanner, sp_id index, GByteArray *out) {
+    sp_debug_sections *sections = scanner->sections;
     const sp_unit_header *header = sp_units_at(sections, index);
     g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(sp_code_range));
     g_autoptr(GArray) picks = g_array_new(false, false, sizeof(sp_pick));
-    scan self = {scanner, sections, out, .ranges = ranges};
+    scan self = {.scanner = scanner, .out = out, .ranges = ranges};
     if (scanner->cache.open && g_hash_table_size(scanner->cache.open) > MAX_CACHED_UNITS)
         sp_unit_cache_clear(&scanner->cache);
 

@@ -1,6 +1,6 @@
 #include "analyzer/debug/dwarf/sections.h"
 
-#include "support/file.h"
+#include "analyzer/image/ledger.h"
 #include "support/parallel.h"
 
 #include <zlib.h>
@@ -27,7 +27,7 @@ sp_debug_sections *sp_debug_sections_new(bool big_endian, bool split) {
     sections->big_endian = big_endian;
     sections->split = split;
     for (sp_debug_id id = 0; id < SP_DEBUG_COUNT; id++)
-        sections->of[id].section = SP_NONE;
+        sections->of[id].claim.section = SP_NONE;
     return sections;
 }
 
@@ -55,9 +55,10 @@ static sp_debug_id identify(const char *name, bool split) {
     return SP_DEBUG_COUNT;
 }
 
-static void set_compressed(sp_debug_section *section, sp_cursor *rest, uint32_t compression, uint64_t size) {
-    section->packed_size = sp_cursor_left(rest);
-    section->data = sp_cursor_bytes(rest, section->packed_size);
+void sp_debug_section_set_compressed(sp_debug_section *section, sp_cursor packed, uint32_t compression,
+                                     uint64_t size) {
+    section->packed_size = sp_cursor_left(&packed);
+    section->data = sp_cursor_bytes(&packed, section->packed_size);
     section->compression = compression;
     section->size = size;
     if (!section->data || (compression != COMPRESSED_ZLIB && compression != COMPRESSED_ZSTD))
@@ -72,48 +73,18 @@ sp_debug_section *sp_debug_sections_add(sp_debug_sections *sections, const char 
         return NULL;
     sp_debug_section *section = &sections->of[id];
     *section = (sp_debug_section){
-        .data = bytes.data, .size = bytes.size, .file_size = bytes.size, .section = SP_NONE};
+        .data = bytes.data, .size = bytes.size, .file_size = bytes.size, .claim.section = SP_NONE};
     if (name[1] == 'z' && bytes.size >= 4 && memcmp(sp_cursor_bytes(&bytes, 4), "ZLIB", 4) == 0) {
         bytes.big_endian = true;
-        set_compressed(section, &bytes, COMPRESSED_ZLIB, sp_cursor_u64(&bytes));
+        uint64_t size = sp_cursor_u64(&bytes);
+        sp_debug_section_set_compressed(section, bytes, COMPRESSED_ZLIB, size);
     }
     return section;
 }
 
-static void read_compression_header(sp_debug_section *section, sp_cursor bytes, unsigned word) {
-    uint32_t compression = sp_cursor_u32(&bytes);
-    sp_cursor_seek(&bytes, word);
-    uint64_t size = sp_cursor_uint(&bytes, word);
-    sp_cursor_bytes(&bytes, word);
-    set_compressed(section, &bytes, compression, size);
-}
-
-sp_debug_sections *sp_debug_sections_of_elf(const sp_elf_file *file, bool split) {
-    sp_debug_sections *sections = sp_debug_sections_new(file->bytes.big_endian, split);
-    for (size_t i = 1; i < file->section_count; i++) {
-        const sp_elf_section *found = &file->sections[i];
-        if (found->header.sh_flags & SHF_GROUP) // One type, or one header's macros.
-            continue;
-        sp_debug_section *section = sp_debug_sections_add(sections, found->name, found->bytes);
-        if (!section)
-            continue;
-        section->index = i;
-        if (found->header.sh_flags & SHF_COMPRESSED)
-            read_compression_header(section, found->bytes, file->word);
-    }
-    return sections;
-}
-
-sp_debug_sections *sp_debug_sections_open(const char *path, const char *build_id, bool split) {
-    g_autoptr(GBytes) bytes = sp_file_map(path, NULL);
-    g_autoptr(sp_elf_file) file =
-        bytes ? sp_elf_file_open(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), NULL) : NULL;
-    g_autofree char *id = file && build_id ? sp_elf_build_id(file) : NULL;
-    if (!file || g_strcmp0(id, build_id) != 0)
-        return NULL;
-    sp_debug_sections *sections = sp_debug_sections_of_elf(file, split);
-    sections->bytes = g_bytes_ref(bytes);
-    return sections;
+void sp_debug_section_place(sp_debug_section *section, sp_id id, unsigned measures, uint64_t offset) {
+    section->claim = sp_piece_of(SP_NONE, id, SP_KIND_DEBUG, measures);
+    section->offset = offset;
 }
 
 static bool inflate_into(const sp_debug_section *section, uint8_t *out) {

@@ -1,6 +1,7 @@
 // The DWARF sections of one file, whatever its format, inflated when they are first read.
 #pragma once
-#include "analyzer/debug/search.h"
+#include "analyzer/facts/facts.h"
+#include "support/cursor.h"
 
 typedef enum {
     SP_DEBUG_INFO,
@@ -33,8 +34,9 @@ typedef struct {
     uint32_t compression; // As in an ELF compression header, or zero.
     const char *problem;  // Why it could not be inflated, or NULL.
     uint8_t *owned;
-    sp_id section; // In the facts, or SP_NONE.
-    size_t index;  // In the ELF file.
+    size_t index;    // In its file's table of sections.
+    sp_piece claim;  // What its bytes are in the input. The section is SP_NONE if they are in another file.
+    uint64_t offset; // In the input.
 } sp_debug_section;
 
 typedef struct {
@@ -46,15 +48,24 @@ typedef struct {
 } sp_debug_sections;
 
 sp_debug_sections *sp_debug_sections_new(bool big_endian, bool split);
-sp_debug_sections *sp_debug_sections_of_elf(const sp_elf_file *file, bool split);
 void sp_debug_sections_free(sp_debug_sections *sections);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_debug_sections, sp_debug_sections_free)
 
-// NULL unless `path` is a regular ELF file with this build ID. If that is NULL, any will do.
-sp_debug_sections *sp_debug_sections_open(const char *path, const char *build_id, bool split);
-
 // Returns NULL if the name is not that of a DWARF section. The bytes are borrowed.
 sp_debug_section *sp_debug_sections_add(sp_debug_sections *sections, const char *name, sp_cursor bytes);
+
+// Replaces a section's contents by `packed`, which inflates to `size` bytes.
+void sp_debug_section_set_compressed(sp_debug_section *section, sp_cursor packed, uint32_t compression,
+                                     uint64_t size);
+
+// Says where in the input a section lies, so that its bytes are shared out among the sources.
+void sp_debug_section_place(sp_debug_section *section, sp_id id, unsigned measures, uint64_t offset);
+
+// How to get at the .dwo files that split units name.
+typedef struct {
+    char *folder;                                 // Where to look besides. With NULL, look for none.
+    sp_debug_sections *(*open)(const char *path); // Gives NULL if it is no such file.
+} sp_split_files;
 
 // "info", "abbrev", ...
 const char *sp_debug_name(sp_debug_id id);

@@ -4,14 +4,6 @@
 
 enum { INDEX_HEADER_SIZE = 16, MAX_INDEX_COLUMNS = 16 };
 
-sp_debug_sections *sp_split_open_package(const char *path) {
-    g_autofree char *beside = g_strconcat(path, ".dwp", NULL);
-    sp_debug_sections *package = sp_debug_sections_open(beside, NULL, true);
-    if (package)
-        sp_debug_sections_load(package);
-    return package;
-}
-
 static uint64_t number_at(sp_cursor index, uint64_t offset, unsigned width) {
     sp_cursor_seek(&index, offset);
     return sp_cursor_uint(&index, width);
@@ -32,11 +24,18 @@ static uint64_t find_row(sp_cursor index, uint64_t slots, uint64_t id) {
 
 // Before DWARF 5 the last of these meant macros, but then no unit reads it.
 static sp_debug_id section_of_column(uint64_t column) {
-    return column == DW_SECT_INFO          ? SP_DEBUG_INFO
-           : column == DW_SECT_ABBREV      ? SP_DEBUG_ABBREV
-           : column == DW_SECT_STR_OFFSETS ? SP_DEBUG_STR_OFFSETS
-           : column == DW_SECT_RNGLISTS    ? SP_DEBUG_RNGLISTS
-                                           : SP_DEBUG_COUNT;
+    switch (column) {
+    case DW_SECT_INFO:
+        return SP_DEBUG_INFO;
+    case DW_SECT_ABBREV:
+        return SP_DEBUG_ABBREV;
+    case DW_SECT_STR_OFFSETS:
+        return SP_DEBUG_STR_OFFSETS;
+    case DW_SECT_RNGLISTS:
+        return SP_DEBUG_RNGLISTS;
+    default:
+        return SP_DEBUG_COUNT;
+    }
 }
 
 static void borrow(sp_debug_sections *sections, sp_debug_id id, sp_cursor bytes) {
@@ -88,47 +87,19 @@ static char *path_from(const char *folder, const char *name) {
     return !folder || g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
 }
 
-sp_unit *sp_split_open(const sp_unit *skeleton, sp_debug_sections *package, const char *folder,
+sp_unit *sp_split_open(const sp_unit *skeleton, sp_debug_sections *package, const sp_split_files *files,
                        sp_debug_sections **sections) {
     sp_unit *unit =
         package ? open_half(skeleton, sp_split_from_package(package, id_of(skeleton)), sections) : NULL;
     const char *name = sp_unit_text(skeleton, skeleton->root.split_name);
-    if (unit || !folder || !name)
+    if (unit || !files->folder || !name)
         return unit;
     g_autofree char *built = path_from(sp_unit_text(skeleton, skeleton->root.directory), name);
     g_autofree char *base = g_path_get_basename(name);
     const char *places[] = {built, name, base};
     for (size_t i = 0; !unit && i < G_N_ELEMENTS(places); i++) {
-        g_autofree char *path = path_from(folder, places[i]);
-        unit = open_half(skeleton, sp_debug_sections_open(path, NULL, true), sections);
+        g_autofree char *path = path_from(files->folder, places[i]);
+        unit = open_half(skeleton, files->open(path), sections);
     }
     return unit;
-}
-
-sp_debug_sections *sp_split_open_shared(const sp_elf_file *file, const char *path, sp_facts *facts) {
-    sp_cursor link = sp_section_contents(file, ".gnu_debugaltlink");
-    bool is_standard = link.failed;
-    if (is_standard) {
-        link = sp_section_contents(file, ".debug_sup");
-        sp_cursor_bytes(&link, 3); // The version, and whether this is itself the supplement.
-    }
-    const char *name = sp_cursor_string(&link);
-    if (!*name)
-        return NULL;
-    g_autofree char *id =
-        is_standard ? NULL : sp_elf_build_id_text(link.data + link.position, sp_cursor_left(&link));
-    g_autofree char *folder = sp_real_folder(path), *base = g_path_get_basename(name);
-    g_autofree char *installed = id ? sp_build_id_path(SP_DEBUG_ROOT, id) : NULL;
-    const char *places[] = {name, base, installed, NULL};
-    for (const char **place = places; *place; place++) {
-        g_autofree char *candidate = path_from(folder, *place);
-        sp_debug_sections *shared = sp_debug_sections_open(candidate, id, false);
-        if (shared) {
-            sp_debug_sections_load(shared);
-            return shared;
-        }
-    }
-    sp_facts_warn(
-        facts, "the shared debug file %s is missing or from another build, so some names are unknown", name);
-    return NULL;
 }

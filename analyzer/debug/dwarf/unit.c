@@ -23,11 +23,11 @@ void sp_unit_cache_clear(sp_unit_cache *cache) {
 // ---- Tables
 
 // A split unit has a table to itself, and so does not say where its part starts.
-static uint64_t table_base(const sp_unit *unit, sp_debug_id id, sp_value base) {
+static uint64_t table_base(const sp_unit *unit, sp_debug_id id, sp_die_value base) {
     return base.kind && !unit->sections->split ? base.number : sp_table_header_size(unit->header, id);
 }
 
-static bool look_up(const sp_unit *unit, sp_debug_id id, sp_value base, uint64_t index, uint64_t *value) {
+static bool look_up(const sp_unit *unit, sp_debug_id id, sp_die_value base, uint64_t index, uint64_t *value) {
     unsigned width = id == SP_DEBUG_ADDR ? unit->header->address_size : unit->header->offset_size;
     sp_cursor table = sp_debug_at(unit->sections, id, table_base(unit, id, base) + index * width);
     *value = sp_cursor_uint(&table, width);
@@ -45,7 +45,7 @@ static uint64_t address_at(const sp_unit *unit, uint64_t index) {
     return address;
 }
 
-static uint64_t address_of(const sp_unit *unit, sp_value value) {
+static uint64_t address_of(const sp_unit *unit, sp_die_value value) {
     return value.kind == SP_VALUE_ADDRESS_INDEX ? address_at(unit, value.number) : value.number;
 }
 
@@ -54,7 +54,7 @@ static const char *string_at(sp_debug_sections *sections, uint64_t offset) {
     return sp_cursor_string(&strings);
 }
 
-const char *sp_unit_text(const sp_unit *unit, sp_value value) {
+const char *sp_unit_text(const sp_unit *unit, sp_die_value value) {
     const char *text = "";
     uint64_t offset;
     if (value.kind == SP_VALUE_TEXT)
@@ -113,7 +113,7 @@ static bool read_rnglist(const sp_unit *unit, uint64_t offset, uint64_t base, GA
     return !list.failed;
 }
 
-bool sp_unit_ranges(const sp_unit *unit, const sp_entry *entry, GArray *ranges) {
+bool sp_unit_ranges(const sp_unit *unit, const sp_die *entry, GArray *ranges) {
     g_array_set_size(ranges, 0);
     if (!entry->ranges.kind) {
         uint64_t start = address_of(unit, entry->low_pc), end = address_of(unit, entry->high_pc);
@@ -132,7 +132,7 @@ bool sp_unit_ranges(const sp_unit *unit, const sp_entry *entry, GArray *ranges) 
     return read_rnglist(unit, offset, base, ranges);
 }
 
-bool sp_unit_variable_address(const sp_unit *unit, const sp_entry *variable, uint64_t *address) {
+bool sp_unit_variable_address(const sp_unit *unit, const sp_die *variable, uint64_t *address) {
     if (variable->location.kind != SP_VALUE_BLOCK)
         return false;
     sp_cursor expression = sp_cursor_new(variable->location.data, variable->location.number);
@@ -167,8 +167,8 @@ static const sp_unit *unit_holding(const sp_unit *from, sp_debug_sections *secti
     return unit;
 }
 
-const sp_unit *sp_unit_follow(const sp_unit *unit, sp_entry *entry) {
-    sp_value origin = entry->origin;
+const sp_unit *sp_unit_follow(const sp_unit *unit, sp_die *entry) {
+    sp_die_value origin = entry->origin;
     if (origin.kind == SP_VALUE_FILE_ENTRY || origin.kind == SP_VALUE_SHARED_ENTRY) {
         sp_debug_sections *sections =
             origin.kind == SP_VALUE_FILE_ENTRY ? unit->sections : unit->cache->shared;
@@ -180,7 +180,7 @@ const sp_unit *sp_unit_follow(const sp_unit *unit, sp_entry *entry) {
     return unit && sp_adapter_read(unit->adapter, origin.number, entry) ? unit : NULL;
 }
 
-const char *sp_unit_entry_name(const sp_unit *unit, sp_entry entry) {
+const char *sp_unit_entry_name(const sp_unit *unit, sp_die entry) {
     const char *name = NULL;
     for (int hops = 0; unit && hops < SP_MAX_ORIGINS; hops++) {
         const char *linkage_name = sp_unit_text(unit, entry.linkage_name);

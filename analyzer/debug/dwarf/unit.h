@@ -13,7 +13,7 @@ typedef struct sp_unit {
     sp_debug_sections *sections;
     const sp_unit_header *header;
     sp_adapter *adapter;
-    sp_entry root;
+    sp_die root;
     const struct sp_unit *skeleton; // What a split unit left in the linked file, or NULL.
     sp_unit_cache *cache;
 } sp_unit;
@@ -31,19 +31,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_unit, sp_unit_free)
 void sp_unit_cache_clear(sp_unit_cache *cache);
 
 // NULL if the value is absent, empty or out of bounds.
-const char *sp_unit_text(const sp_unit *unit, sp_value value);
+const char *sp_unit_text(const sp_unit *unit, sp_die_value value);
 
 // Replaces `ranges` by the sp_code_ranges of an entry. False if its list is damaged.
-bool sp_unit_ranges(const sp_unit *unit, const sp_entry *entry, GArray *ranges);
+bool sp_unit_ranges(const sp_unit *unit, const sp_die *entry, GArray *ranges);
 
 // False unless the variable is in memory at one address.
-bool sp_unit_variable_address(const sp_unit *unit, const sp_entry *variable, uint64_t *address);
+bool sp_unit_variable_address(const sp_unit *unit, const sp_die *variable, uint64_t *address);
 
 // Replaces an entry by its origin, and returns the unit of that; or NULL if it has none.
-const sp_unit *sp_unit_follow(const sp_unit *unit, sp_entry *entry);
+const sp_unit *sp_unit_follow(const sp_unit *unit, sp_die *entry);
 
 // The name that a symbol for this entry would have, as far as its origins tell. Or NULL.
-const char *sp_unit_entry_name(const sp_unit *unit, sp_entry entry);
+const char *sp_unit_entry_name(const sp_unit *unit, sp_die entry);
 
 // Real chains of origins have three links at most: concrete, abstract, definition, declaration.
 enum { SP_MAX_ORIGINS = 8 };

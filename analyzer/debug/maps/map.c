@@ -15,7 +15,10 @@ static sp_map *map_new(void) {
         .objects = g_array_new(false, false, sizeof(sp_object)),
         .strings = g_string_chunk_new(1 << 16),
         .object_ids = g_hash_table_new(g_str_hash, g_str_equal),
+        .undivided = SP_NONE,
     };
+    for (size_t roll = 0; roll < SP_ROLL_COUNT; roll++)
+        map.rolls[roll] = g_array_new(false, false, sizeof(sp_id));
     return g_memdup2(&map, sizeof map);
 }
 
@@ -26,9 +29,33 @@ void sp_map_free(sp_map *map) {
     g_array_unref(map->parts);
     g_array_unref(map->symbols);
     g_array_unref(map->objects);
+    for (size_t roll = 0; roll < SP_ROLL_COUNT; roll++)
+        g_array_unref(map->rolls[roll]);
     g_string_chunk_free(map->strings);
     g_hash_table_unref(map->object_ids);
     g_free(map);
+}
+
+// GNU ld lists a section that merging emptied at the size that it had before, and at the address of what
+// follows. So a part ends where the next one starts, or with its output section. Empty parts are dropped.
+static void trim_parts(sp_map *map) {
+    sp_map_part *parts = (sp_map_part *)map->parts->data;
+    guint kept = 0;
+    for (guint i = 0; i < map->parts->len; i++) {
+        sp_map_part part = parts[i];
+        const sp_map_output *output = sp_map_output_at(map, part.output);
+        if (output->name)
+            part.size = MIN(part.size, output->size - MIN(output->size, part.address - output->address));
+        if (part.size == 0)
+            continue;
+        sp_map_part *last = kept > 0 ? &parts[kept - 1] : NULL;
+        if (last && last->output == part.output && part.address - last->address < last->size) {
+            last->size = part.address - last->address;
+            kept -= last->size == 0;
+        }
+        parts[kept++] = part;
+    }
+    g_array_set_size(map->parts, kept);
 }
 
 // The text is not required to be UTF-8: linkers copy names and paths as they find them.
@@ -42,7 +69,9 @@ sp_map *sp_map_parse(const void *data, size_t size, GError **error) {
     g_autoptr(GString) line = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(dialects); i++) {
         g_autoptr(sp_map) map = map_new();
-        dialects[i](map, &(sp_map_lines){text + mark, text + size, line});
+        dialects[i](map, &(sp_map_lines){.at = text + mark, .end = text + size, .line = line});
+        sp_map_divide_namesakes(map);
+        trim_parts(map);
         if (map->parts->len > 0)
             return g_steal_pointer(&map);
     }
@@ -106,11 +135,12 @@ static sp_object parse_object(sp_map *map, const char *spelling) {
     char *member = g_str_has_suffix(text, ")") ? strrchr(text, '(') : NULL;
     if (!member) {
         bool is_absolute = text[0] == '/' || (text[0] && text[1] == ':');
-        return (sp_object){NULL, is_absolute ? base_name(text) : text, SP_LINKED_DIRECTLY, SP_NONE};
+        return (sp_object){
+            .name = is_absolute ? base_name(text) : text, .linked = SP_LINKED_DIRECTLY, .wanted_by = SP_NONE};
     }
     text[strlen(text) - 1] = '\0';
     *member = '\0';
-    return (sp_object){base_name(text), member + 1, SP_LINKED_UNKNOWN, SP_NONE};
+    return (sp_object){.archive = base_name(text), .name = member + 1, .wanted_by = SP_NONE};
 }
 
 sp_id sp_map_object(sp_map *map, const char *spelling) {
@@ -128,7 +158,8 @@ sp_id sp_map_object(sp_map *map, const char *spelling) {
 }
 
 void sp_map_add_output(sp_map *map, const char *name, uint64_t address, uint64_t size) {
-    sp_map_output output = {name ? g_string_chunk_insert(map->strings, name) : NULL, address, size};
+    sp_map_output output = {
+        .name = name ? g_string_chunk_insert(map->strings, name) : NULL, .address = address, .size = size};
     g_array_append_val(map->outputs, output);
 }
 
@@ -140,11 +171,34 @@ void sp_map_add_symbol(sp_map *map, const char *name, uint64_t address) {
     const sp_map_part *part = sp_map_last_part(map);
     if (!map->names_are_raw && (!part || address - part->address >= part->size))
         return;
-    sp_map_symbol symbol = {g_string_chunk_insert(map->strings, name), address};
+    sp_map_symbol symbol = {.address = address, .name = g_string_chunk_insert(map->strings, name)};
     g_array_append_val(map->symbols, symbol);
 }
 
-void sp_map_add_part(sp_map *map, uint64_t address, uint64_t size, sp_id object) {
-    if (map->outputs->len > 0 && size > 0 && size <= UINT64_MAX - address)
-        g_array_append_vals(map->parts, &(sp_map_part){address, size, map->outputs->len - 1, object}, 1);
+// With -fno-unique-section-names an object has many sections of one name, but never two of these.
+static sp_map_roll roll_of(const char *section, uint64_t size) {
+    if (size == 0 && g_str_equal(section, ".data"))
+        return SP_ROLL_EMPTY_DATA;
+    if (size == 0 && g_str_equal(section, ".bss"))
+        return SP_ROLL_EMPTY_BSS;
+    if (g_str_equal(section, ".debug_abbrev"))
+        return SP_ROLL_ABBREVIATIONS;
+    // lld lists each unwind record by its offset. The first function's follows a CIE of either size.
+    if (g_str_equal(section, ".eh_frame+0x14") || g_str_equal(section, ".eh_frame+0x18"))
+        return SP_ROLL_FIRST_FRAMES;
+    return SP_ROLL_COUNT;
+}
+
+void sp_map_add_part(sp_map *map, const char *name, uint64_t address, uint64_t size, sp_id object) {
+    if (map->outputs->len == 0 || size > UINT64_MAX - address)
+        return;
+    sp_map_part part = {.address = address,
+                        .size = size,
+                        .output = map->outputs->len - 1,
+                        .object = object,
+                        .name_hash = g_str_hash(name)};
+    g_array_append_val(map->parts, part);
+    sp_map_roll roll = roll_of(name, size);
+    if (roll != SP_ROLL_COUNT && object != SP_NONE)
+        g_array_append_val(map->rolls[roll], object);
 }

@@ -1,4 +1,5 @@
 // A link map, in the terms that all linkers' maps share. A dialect is one file and one row in map.c.
+// Any other record of a link, such as a PDB's contributions and symbols, can fill in the same lists.
 #pragma once
 #include "analyzer/facts/facts.h"
 #include "support/error.h"
@@ -13,21 +14,34 @@ typedef struct {
 typedef struct {
     uint64_t address, size;
     sp_id output;
-    sp_id object; // Or SP_NONE.
+    sp_id object;       // Or SP_NONE.
+    uint32_t name_hash; // Of the input section's name.
 } sp_map_part;
 
 typedef struct {
-    const char *name; // Demangled, unless `names_are_raw`.
     uint64_t address;
+    const char *name; // Demangled, unless `names_are_raw`.
 } sp_map_symbol;
 
-typedef struct {
+// Things that a map lists once for each object that has them, in link order.
+typedef enum {
+    SP_ROLL_MEMBERS, // GNU's list of the members that were taken.
+    SP_ROLL_EMPTY_DATA,
+    SP_ROLL_EMPTY_BSS,
+    SP_ROLL_ABBREVIATIONS,
+    SP_ROLL_FIRST_FRAMES,
+    SP_ROLL_COUNT
+} sp_map_roll;
+
+typedef struct sp_map {
     GArray *outputs, *parts, *symbols; // sp_map_output, ...
     GArray *objects;                   // sp_object
     const char *timestamp;             // Of a PE file, in hexadecimal. Or NULL.
     bool names_are_raw;
-    bool has_lto; // Some parts came from the temporary objects of link-time optimization.
+    bool has_lto;    // Some parts came from the temporary objects of link-time optimization.
+    sp_id undivided; // An object that stands for several members of one name, or SP_NONE.
 
+    GArray *rolls[SP_ROLL_COUNT]; // The ids of objects.
     GStringChunk *strings;
     GHashTable *object_ids; // The map's spelling -> id
 } sp_map;
@@ -36,6 +50,18 @@ typedef struct {
 sp_map *sp_map_parse(const void *data, size_t size, GError **error);
 void sp_map_free(sp_map *map);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_map, sp_map_free)
+
+static inline sp_map_output *sp_map_output_at(const sp_map *map, sp_id id) {
+    return &g_array_index(map->outputs, sp_map_output, id);
+}
+
+static inline sp_map_part *sp_map_part_at(const sp_map *map, sp_id id) {
+    return &g_array_index(map->parts, sp_map_part, id);
+}
+
+static inline sp_object *sp_map_object_at(const sp_map *map, sp_id id) {
+    return &g_array_index(map->objects, sp_object, id);
+}
 
 // ---- For the dialects
 
@@ -59,12 +85,15 @@ sp_id sp_map_object(sp_map *map, const char *spelling);
 void sp_map_add_output(sp_map *map, const char *name, uint64_t address, uint64_t size);
 void sp_map_add_symbol(sp_map *map, const char *name, uint64_t address);
 
-// Adds to the last output.
-void sp_map_add_part(sp_map *map, uint64_t address, uint64_t size, sp_id object);
+// Adds an input section, which may be empty, to the last output.
+void sp_map_add_part(sp_map *map, const char *name, uint64_t address, uint64_t size, sp_id object);
 
 static inline const sp_map_part *sp_map_last_part(const sp_map *map) {
-    return map->parts->len ? &g_array_index(map->parts, sp_map_part, map->parts->len - 1) : NULL;
+    return map->parts->len ? sp_map_part_at(map, map->parts->len - 1) : NULL;
 }
+
+// Gives members that share a name an object each, where the map tells them apart.
+void sp_map_divide_namesakes(sp_map *map);
 
 // Each reads from the start, and leaves the map empty if the text is not in its dialect.
 void sp_map_read_gnu(sp_map *map, sp_map_lines *lines);

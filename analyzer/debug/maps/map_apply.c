@@ -1,10 +1,6 @@
 #include "analyzer/debug/maps/passes.h"
-#include "analyzer/debug/places.h"
-
-static int compare_parts(const void *left, const void *right) {
-    const sp_map_part *a = left, *b = right;
-    return a->address < b->address ? -1 : a->address > b->address;
-}
+#include "analyzer/facts/addresses.h"
+#include "analyzer/facts/adjacency.h"
 
 // Sections that are never loaded are all at address zero, where firmware also has a real one.
 static bool is_loaded(const sp_map_output *output, const sp_facts *facts) {
@@ -16,29 +12,73 @@ static bool is_loaded(const sp_map_output *output, const sp_facts *facts) {
     return output->address != 0;
 }
 
+// In address order.
 static GArray *list_loaded_parts(const sp_map *map, const sp_facts *facts) {
     GArray *loaded = g_array_new(false, false, sizeof(sp_map_part));
     sp_id output = SP_NONE;
     bool is_wanted = false;
     for (guint i = 0; i < map->parts->len; i++) {
-        sp_map_part part = g_array_index(map->parts, sp_map_part, i);
-        const sp_map_output *whole = &g_array_index(map->outputs, sp_map_output, part.output);
-        if (part.output != output)
-            is_wanted = is_loaded(whole, facts);
-        output = part.output;
-        // A part may be listed at the size that it had before the linker shrank it.
-        if (whole->name)
-            part.size = MIN(part.size, whole->size - MIN(whole->size, part.address - whole->address));
-        if (is_wanted && part.size > 0)
-            g_array_append_val(loaded, part);
+        const sp_map_part *part = sp_map_part_at(map, i);
+        if (part->output != output)
+            is_wanted = is_loaded(sp_map_output_at(map, part->output), facts);
+        output = part->output;
+        if (is_wanted)
+            g_array_append_vals(loaded, part, 1);
     }
-    g_array_sort(loaded, compare_parts);
+    sp_sort_by_address(loaded);
     return loaded;
 }
 
+// ---- Before the cut
+
+// Each object adds a few instructions to these functions, and runs on into the next object's.
+static bool is_one_function(const sp_map_output *output) {
+    return g_strcmp0(output->name, ".init") == 0 || g_strcmp0(output->name, ".fini") == 0;
+}
+
+// In a stripped file, an item runs on until something is known to start, so it would cover neighbours that
+// nothing refers to. What one object put together may be used together, as a table is, and stays tied.
+static void describe_parts(const sp_map *map, const GArray *parts, sp_image *image) {
+    for (guint i = 0; i < parts->len; i++) {
+        const sp_map_part *part = &g_array_index(parts, sp_map_part, i), *before = i > 0 ? part - 1 : NULL;
+        bool is_tied =
+            before && before->output == part->output &&
+            (before->object == part->object || is_one_function(sp_map_output_at(map, part->output)));
+        sp_image_add_symbol(
+            image, (sp_symbol){
+                       .address = part->address, .source = SP_NONE, .rank = SP_SYMBOL_HINT, .tied = is_tied});
+    }
+}
+
+// Of names that the linker folded to one address, the first is that of the object which gets the bytes.
+static void describe_symbols(const sp_map *map, sp_facts *facts, sp_image *image) {
+    g_autoptr(GArray) symbols = g_array_copy(map->symbols);
+    sp_sort_by_address(symbols);
+    for (guint i = 0; i < symbols->len; i++) {
+        const sp_map_symbol *symbol = &g_array_index(symbols, sp_map_symbol, i);
+        bool is_first = i == 0 || symbol[-1].address != symbol->address;
+        sp_image_add_symbol(image, (sp_symbol){.address = symbol->address,
+                                               .name = sp_facts_copy(facts, symbol->name, -1),
+                                               .source = SP_NONE,
+                                               .rank = is_first ? SP_SYMBOL_LOCAL : SP_SYMBOL_LABEL});
+    }
+}
+
+void sp_map_describe(const sp_input *input, sp_image *image) {
+    const sp_map *map = input->map;
+    if (!map)
+        return;
+    g_autoptr(GArray) parts = list_loaded_parts(map, input->facts);
+    describe_parts(map, parts, image);
+    if (map->names_are_raw)
+        describe_symbols(map, input->facts, image);
+}
+
+// ---- After the cut
+
 static void copy_objects(const sp_map *map, sp_facts *facts) {
     for (guint i = 0; i < map->objects->len; i++) {
-        sp_object object = g_array_index(map->objects, sp_object, i);
+        sp_object object = *sp_map_object_at(map, i);
         object.archive = object.archive ? sp_facts_copy(facts, object.archive, -1) : NULL;
         object.name = sp_facts_copy(facts, object.name, -1);
         sp_facts_add_object(facts, object);
@@ -49,23 +89,20 @@ static bool has_own_name(const sp_item *item) {
     return item->name && !(item->flags & SP_ITEM_NAME_INFERRED);
 }
 
-static void name_items(const sp_map *map, const sp_item_places *places, sp_facts *facts) {
+// A report that was saved without the map has items that lack its names.
+static void name_items(const sp_map *map, sp_facts *facts) {
     for (guint i = 0; i < map->symbols->len; i++) {
         const sp_map_symbol *symbol = &g_array_index(map->symbols, sp_map_symbol, i);
-        const sp_item_place *place = sp_item_places_from(places, symbol->address);
-        if (place == places->end || place->start != symbol->address)
-            continue;
-        sp_item *item = sp_facts_item(facts, place->item);
-        if (!has_own_name(item))
-            item->name = sp_facts_copy(facts, symbol->name, -1);
-        else if (!g_str_equal(item->name, symbol->name))
-            sp_facts_add_alias(facts, (sp_alias){sp_facts_copy(facts, symbol->name, -1), place->item});
-        item->flags &= ~(uint32_t)SP_ITEM_NAME_INFERRED;
+        sp_id id = sp_item_starting_at(facts, symbol->address);
+        if (id != SP_NONE && !has_own_name(sp_facts_item(facts, id))) {
+            sp_facts_item(facts, id)->name = sp_facts_copy(facts, symbol->name, -1);
+            sp_facts_item(facts, id)->flags &= ~(uint32_t)SP_ITEM_NAME_INFERRED;
+        }
     }
     facts->binary.stripped = false;
 }
 
-// Without symbols, a reference into the middle of a table cut it in two. The rest gets the same name.
+// Such a map has no sizes, so a reference into the middle of a table cut it in two. The rest gets its name.
 static void continue_name(const sp_item *first, sp_item *later) {
     if (has_own_name(first) && !later->name && !later->text && !(later->flags & SP_ITEM_FUNCTION)) {
         later->name = first->name;
@@ -73,33 +110,54 @@ static void continue_name(const sp_item *first, sp_item *later) {
     }
 }
 
-static void assign_objects(const sp_map *map, const GArray *parts, const sp_item_places *places,
-                           sp_facts *facts) {
-    const sp_item_place *place = places->first;
+// In a report that was saved without the map, an item of unknown size may run on over later objects' parts.
+// It stays one item, but those bytes are theirs.
+static void charge_overrun(sp_facts *facts, sp_id id, const sp_map_part *part, sp_id *origin_of_object) {
+    const sp_item *item = sp_facts_item(facts, id);
+    if (!(item->flags & SP_ITEM_SIZE_INFERRED) || part->object == SP_NONE || part->object == item->object)
+        return;
+    sp_id *origin = &origin_of_object[part->object];
+    if (*origin == SP_NONE)
+        *origin = sp_facts_add_origin(
+            facts, (sp_origin){.caller = SP_NONE, .source = SP_NONE, .object = part->object});
+    uint64_t bytes = MIN(part->size, item->size - (part->address - item->address));
+    for (sp_kind kind = SP_KIND_CODE; kind <= SP_KIND_DATA; kind++) // It has only one of these.
+        sp_facts_carve(facts, id, item->section, kind, *origin, bytes);
+}
+
+static void assign_objects(const sp_map *map, const GArray *parts, sp_facts *facts) {
+    g_autofree sp_id *origin_of_object = sp_ids_new(facts->objects->len);
+    sp_id unassigned = 0; // The first item that no earlier part covers.
     for (guint i = 0; i < parts->len; i++) {
         const sp_map_part *part = &g_array_index(parts, sp_map_part, i);
-        while (place < places->end && place->start < part->address)
-            place++;
-        for (const sp_item_place *first = place;
-             place < places->end && place->start - part->address < part->size; place++) {
-            sp_facts_item(facts, place->item)->object = part->object;
+        sp_id first = sp_item_from(facts, part->address);
+        if (sp_item_starts_before(facts, first, part->address))
+            charge_overrun(facts, first++, part, origin_of_object);
+        first = MAX(first, unassigned);
+        for (sp_id id = first; sp_item_starts_before(facts, id, part->address + part->size); id++) {
+            sp_facts_item(facts, id)->object = part->object;
             if (map->names_are_raw)
-                continue_name(sp_facts_item(facts, first->item), sp_facts_item(facts, place->item));
+                continue_name(sp_facts_item(facts, first), sp_facts_item(facts, id));
+            unassigned = id + 1;
         }
     }
 }
 
-void sp_map_apply(sp_map *map, sp_facts *facts) {
+void sp_map_apply(const sp_map *map, sp_facts *facts) {
     g_autoptr(GArray) parts = list_loaded_parts(map, facts);
     copy_objects(map, facts);
-    sp_recut_items(facts, parts);
-    g_autoptr(sp_item_places) places = sp_item_places_new(facts, 0);
     if (map->names_are_raw)
-        name_items(map, places, facts);
-    assign_objects(map, parts, places, facts);
+        name_items(map, facts);
+    assign_objects(map, parts, facts);
     sp_map_charge_debug(map, facts);
     if (map->has_lto)
         sp_facts_warn(facts,
                       "link-time optimization merged some objects, so their bytes have no object or archive; "
                       "--by source still tells them apart");
+    if (map->undivided != SP_NONE)
+        sp_facts_warn(facts,
+                      "%s has several members named %s, which the map does not tell apart, so they share "
+                      "one row; --libs in place of --map does",
+                      sp_map_object_at(map, map->undivided)->archive,
+                      sp_map_object_at(map, map->undivided)->name);
 }

@@ -1,6 +1,6 @@
 // An ELF map records no build ID, so it is known by its layout: sections, symbols and function bounds.
 #include "analyzer/debug/maps/passes.h"
-#include "analyzer/debug/places.h"
+#include "analyzer/facts/addresses.h"
 
 #include <inttypes.h>
 
@@ -27,7 +27,7 @@ static bool *find_sections_with_items(const sp_facts *facts) {
 static bool check_elf_section(const sp_map *map, const sp_section *section, GError **error) {
     const sp_map_output *namesake = NULL;
     for (guint i = 0; i < map->outputs->len; i++) {
-        const sp_map_output *output = &g_array_index(map->outputs, sp_map_output, i);
+        const sp_map_output *output = sp_map_output_at(map, i);
         if (g_strcmp0(output->name, section->name) != 0)
             continue;
         if (output->address == section->address && output->size == section->size)
@@ -83,18 +83,18 @@ static bool check_symbols(const sp_map *map, const sp_facts *facts, GError **err
 }
 
 static bool check_functions(const sp_map *map, const sp_facts *facts, GError **error) {
-    g_autoptr(sp_item_places) places = sp_item_places_new(facts, 0);
     tally count = {0};
     for (guint i = 0; i < map->parts->len; i++) {
-        const sp_map_part *part = &g_array_index(map->parts, sp_map_part, i);
-        const sp_item_place *place = sp_item_places_from(places, part->address);
-        if (place == places->end || place->start > part->address || part->object == SP_NONE ||
-            g_array_index(map->outputs, sp_map_output, part->output).address == 0)
+        const sp_map_part *part = sp_map_part_at(map, i);
+        if (part->object == SP_NONE || sp_map_output_at(map, part->output)->address == 0)
             continue;
-        const sp_item *item = sp_facts_item(facts, place->item);
+        sp_id id = sp_item_from(facts, part->address);
+        if (!sp_item_starts_before(facts, id, part->address + 1))
+            continue;
+        const sp_item *item = sp_facts_item(facts, id);
         if (item->name && (item->flags & (SP_ITEM_FUNCTION | SP_ITEM_SIZE_INFERRED)) == SP_ITEM_FUNCTION) {
             count.compared++;
-            count.different += place->start != part->address;
+            count.different += item->address != part->address;
         }
     }
     return is_acceptable(count) || sp_fail(error, "its input sections start inside the file's functions");
@@ -107,9 +107,8 @@ static bool check_pe(const sp_map *map, const sp_facts *facts, GError **error) {
     size_t found = 0;
     for (guint i = 0; i < map->outputs->len && i < UINT16_MAX; i++)
         for (sp_id id = 0; id < facts->sections->len && !found; id++)
-            found +=
-                sp_facts_section(facts, id)->size > 0 &&
-                sp_facts_section(facts, id)->address == g_array_index(map->outputs, sp_map_output, i).address;
+            found += sp_facts_section(facts, id)->size > 0 &&
+                     sp_facts_section(facts, id)->address == sp_map_output_at(map, i)->address;
     return found > 0 || sp_fail(error, "its sections are at other addresses");
 }
 

@@ -28,6 +28,7 @@ static char *end_of_member(char *line) {
 static void read_reason(sp_map *map, sp_id member, char *reason) {
     if (member == SP_NONE)
         return;
+    g_array_append_val(map->rolls[SP_ROLL_MEMBERS], member);
     reason = g_strchug(reason);
     sp_linked linked = strstr(reason, "--whole-archive") ? SP_LINKED_WHOLE : SP_LINKED_DIRECTLY;
     sp_id wanted_by = SP_NONE;
@@ -41,9 +42,25 @@ static void read_reason(sp_map *map, sp_id member, char *reason) {
         }
         linked = wanted_by == SP_NONE ? SP_LINKED_UNKNOWN : SP_LINKED_ON_DEMAND;
     }
-    sp_object *object = &g_array_index(map->objects, sp_object, member);
-    if (object->linked == SP_LINKED_UNKNOWN && wanted_by != member) // Two members may share a name.
-        *object = (sp_object){object->archive, object->name, linked, wanted_by};
+    sp_object *object = sp_map_object_at(map, member);
+    if (object->linked == SP_LINKED_UNKNOWN && wanted_by != member) { // Two members may share a name.
+        object->linked = linked;
+        object->wanted_by = wanted_by;
+    }
+}
+
+// Compilers end the names of mergeable sections in ".str1.8" or ".cst16": the size of an entry, and for
+// strings an alignment. A driver's ".text.cst816_init" is no such section.
+static bool is_merged(const char *section) {
+    if (!strstr(section, "rodata") && !strstr(section, "rdata"))
+        return false;
+    const char *last = strrchr(section, '.');
+    char *end = NULL;
+    if (last && g_str_has_prefix(last, ".cst")) {
+        uint64_t size = g_ascii_strtoull(last + strlen(".cst"), &end, 10);
+        return !*end && size > 0 && (size & (size - 1)) == 0;
+    }
+    return strstr(section, ".str1.") || strstr(section, ".str2.") || strstr(section, ".str4.");
 }
 
 // GNU ld lists the tables that it makes under the first object, and since 2.41 all merged constants too.
@@ -52,9 +69,7 @@ static bool is_linkers_own(const char *section) {
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
         if (g_str_has_prefix(section, prefixes[i]))
             return true;
-    const char *strings = strstr(section, ".str"), *constants = strstr(section, ".cst");
-    return (strings && g_ascii_isdigit(strings[4]) && strings[5] == '.') ||
-           (constants && g_ascii_isdigit(constants[4]));
+    return is_merged(section);
 }
 
 // gold gives no address for a section that it added branch stubs to. It follows the one before.
@@ -63,7 +78,7 @@ static uint64_t address_of_part(const sp_map *map, uint64_t listed) {
         return listed;
     const sp_map_part *last = sp_map_last_part(map);
     if (!last || last->output != map->outputs->len - 1)
-        return g_array_index(map->outputs, sp_map_output, map->outputs->len - 1).address;
+        return sp_map_output_at(map, map->outputs->len - 1)->address;
     return (last->address + last->size + 3) / 4 * 4;
 }
 
@@ -80,7 +95,7 @@ static void read_rest(reader *self, char *rest) {
     } else if (self->waiting == OUTPUT) {
         sp_map_add_output(map, self->name->str, address, size);
     } else if (self->waiting == PART && map->outputs->len > 0) { // Those before any output were discarded.
-        sp_map_add_part(map, address_of_part(map, address), size,
+        sp_map_add_part(map, self->name->str, address_of_part(map, address), size,
                         is_linkers_own(self->name->str) ? SP_NONE : sp_map_object(map, g_strchug(rest)));
     }
     self->waiting = NOTHING;
@@ -95,7 +110,9 @@ static void read_line(reader *self, char *line) {
         rest = end;
     } else if (indent == 0 || (self->waiting != MEMBER && !g_str_has_prefix(line + indent, "0x"))) {
         g_string_assign(self->name, sp_map_word(&rest));
-        self->waiting = strpbrk(self->name->str, "*([") ? NOTHING : indent == 0 ? OUTPUT : PART;
+        self->waiting = indent == 0 ? OUTPUT : PART;
+        if (strpbrk(self->name->str, "*([")) // A pattern from the linker script.
+            self->waiting = NOTHING;
     }
     if (*rest)
         read_rest(self, rest);
@@ -103,7 +120,7 @@ static void read_line(reader *self, char *line) {
 
 void sp_map_read_gnu(sp_map *map, sp_map_lines *lines) {
     g_autoptr(GString) name = g_string_new(NULL);
-    reader self = {map, NOTHING, name};
+    reader self = {.map = map, .waiting = NOTHING, .name = name};
     for (char *line; (line = sp_map_next_line(lines));)
         read_line(&self, line);
 }

@@ -37,7 +37,9 @@ static void read_line(sp_map *map, columns layout, char *line) {
     char *name = line + indent, *section = strstr(name, ":(");
     if (section && section > name && section[-1] != ':') { // Not "ns::(anonymous namespace)".
         *section = '\0';
-        sp_map_add_part(map, address, size, sp_map_object(map, name));
+        section += strlen(":(");
+        section[strcspn(section, ")")] = '\0';
+        sp_map_add_part(map, section, address, size, sp_map_object(map, name));
     } else if (indent == 1) {
         sp_map_add_output(map, name, address, size);
     } else {

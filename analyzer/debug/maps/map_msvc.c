@@ -60,7 +60,9 @@ static int compare_marks(const void *left, const void *right) {
     const mark *a = left, *b = right;
     if (a->section != b->section)
         return a->section < b->section ? -1 : 1;
-    return a->offset != b->offset ? (a->offset < b->offset ? -1 : 1) : a->is_symbol - b->is_symbol;
+    if (a->offset != b->offset)
+        return a->offset < b->offset ? -1 : 1;
+    return a->is_symbol - b->is_symbol;
 }
 
 static void add_parts(sp_map *map, const mark *marks, size_t count) {
@@ -74,7 +76,7 @@ static void add_parts(sp_map *map, const mark *marks, size_t count) {
             sp_map_add_output(map, NULL, marks[i].address - marks[i].offset, 0);
         section = marks[i].section;
         if (next < count && marks[next].section == section)
-            sp_map_add_part(map, marks[i].address, marks[next].offset - marks[i].offset, marks[i].object);
+            sp_map_add_part(map, "", marks[i].address, marks[next].offset - marks[i].offset, marks[i].object);
     }
 }
 

@@ -1,22 +1,21 @@
-// The steps from a linked file back to its inputs. Each works on sealed facts, and leaves them sealed.
+// What a link map adds while the facts are built. Before the cut, it tells the image where things start and
+// what they are called. Afterwards it gives the items their objects, which needs only their addresses, and
+// so works on a saved report too.
 #pragma once
 #include "analyzer/debug/maps/map.h"
+#include "analyzer/image/image.h"
+
+// Adds the input's map, if it has one, to the description of its image.
+void sp_map_describe(const sp_input *input, sp_image *image);
 
 // Fails, with the cause alone, if the map is of another build.
 bool sp_map_check(const sp_map *map, const sp_facts *facts, GError **error);
 
-// Gives the items their objects and, where the map has raw names, those too.
-void sp_map_apply(sp_map *map, sp_facts *facts);
-
-// Cuts items whose end was only inferred wherever one of the parts, which are in address order, starts.
-// Later items get new ids.
-void sp_recut_items(sp_facts *facts, const GArray *parts);
+// Gives the items and the debug bytes their objects.
+void sp_map_apply(const sp_map *map, sp_facts *facts);
 
 // Shares out the debug sections among the objects, as the map does.
 void sp_map_charge_debug(const sp_map *map, sp_facts *facts);
-
-// Gives the items their objects by what the archives, or the archives in folders, define.
-bool sp_libs_apply(const char *const *paths, sp_facts *facts, GError **error);
 
 // Gives anonymous data that has no object, such as a merged string, the one that all references to it come
 // from.

@@ -1,8 +1,21 @@
 // Only GNU ld and gold say why they took a member. Otherwise the references tell: a member that a linked
 // object refers to came on demand, and one that nothing refers to came with a whole archive.
 #include "analyzer/debug/maps/passes.h"
+#include "analyzer/facts/adjacency.h"
 
+// In place of an object: several of them refer to the item.
 #define MIXED (SP_NONE - 1)
+
+// The references that lead to items without an object.
+static sp_adjacency find_unplaced_targets(const sp_facts *facts) {
+    g_autoptr(GArray) links = sp_links_new();
+    for (sp_id id = 0; id < facts->edges->len; id++) {
+        const sp_edge *edge = sp_facts_edge(facts, id);
+        if (sp_facts_item(facts, edge->to)->object == SP_NONE)
+            sp_links_add(links, edge->from, edge->to);
+    }
+    return sp_adjacency_new(links, facts->items->len, false);
+}
 
 // Objects only move from none to one to MIXED, so each item is visited at most three times.
 void sp_spread_objects(sp_facts *facts) {
@@ -16,11 +29,12 @@ void sp_spread_objects(sp_facts *facts) {
         if (found[id] != SP_NONE)
             g_array_append_val(pending, id);
     }
+    g_auto(sp_adjacency) targets = find_unplaced_targets(facts);
     for (guint next = 0; next < pending->len; next++) {
         sp_id from = g_array_index(pending, sp_id, next);
-        for (uint32_t i = facts->first_edge[from]; i < facts->first_edge[from + 1]; i++) {
-            sp_id to = sp_facts_edge(facts, i)->to;
-            if (sp_facts_item(facts, to)->object != SP_NONE || found[to] == MIXED || found[to] == found[from])
+        for (uint32_t i = targets.first[from]; i < targets.first[from + 1]; i++) {
+            sp_id to = targets.next[i];
+            if (found[to] == MIXED || found[to] == found[from])
                 continue;
             found[to] = found[to] == SP_NONE ? found[from] : MIXED;
             g_array_append_val(pending, to);
@@ -96,19 +110,22 @@ static void take_whole(const object_graph *graph, bool even_if_wanted) {
 
 // Such members are taken to come and go with the first member that was wanted from outside the archive.
 static void attach_strays(sp_facts *facts) {
-    g_autoptr(GHashTable) entries = g_hash_table_new(g_str_hash, g_str_equal); // archive -> id + 1
+    g_autoptr(GHashTable) entries = g_hash_table_new(g_str_hash, g_str_equal); // archive -> id
     for (sp_id id = facts->objects->len; id-- > 0;) {
         const sp_object *object = sp_facts_object(facts, id);
         if (object->archive && object->linked == SP_LINKED_ON_DEMAND &&
             (object->wanted_by == SP_NONE ||
              g_strcmp0(sp_facts_object(facts, object->wanted_by)->archive, object->archive) != 0))
-            g_hash_table_insert(entries, (char *)object->archive, GUINT_TO_POINTER(id + 1));
+            g_hash_table_insert(entries, (char *)object->archive, GUINT_TO_POINTER(id));
     }
     for (sp_id id = 0; id < facts->objects->len; id++) {
         sp_object *object = sp_facts_object(facts, id);
-        sp_id entry = object->archive ? GPOINTER_TO_UINT(g_hash_table_lookup(entries, object->archive)) : 0;
-        if (object->linked == SP_LINKED_UNKNOWN && entry)
-            *object = (sp_object){object->archive, object->name, SP_LINKED_ON_DEMAND, entry - 1};
+        gpointer entry;
+        if (object->linked == SP_LINKED_UNKNOWN && object->archive &&
+            g_hash_table_lookup_extended(entries, object->archive, NULL, &entry)) {
+            object->linked = SP_LINKED_ON_DEMAND;
+            object->wanted_by = GPOINTER_TO_UINT(entry);
+        }
     }
 }
 
@@ -116,7 +133,7 @@ void sp_infer_link_reasons(sp_facts *facts) {
     sp_id count = facts->objects->len;
     g_autofree GArray **wants = g_new0(GArray *, count + 1);
     g_autofree bool *is_wanted = g_new0(bool, count + 1);
-    object_graph graph = {facts, wants, is_wanted};
+    object_graph graph = {.facts = facts, .wants = wants, .is_wanted = is_wanted};
     list_wants(&graph);
     for (sp_id id = 0; id <= count; id++)
         if (id == count || sp_facts_object(facts, id)->linked != SP_LINKED_UNKNOWN)

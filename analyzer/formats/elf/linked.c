@@ -1,8 +1,8 @@
 // The reader of linked ELF files, as a list of passes.
 #include "analyzer/formats/elf/linked.h"
 
-#include "analyzer/debug/dwarf.h"
-#include "analyzer/formats/elf/file.h"
+#include "analyzer/debug/maps/passes.h"
+#include "analyzer/formats/elf/debug_info.h"
 #include "analyzer/image/unwind/arm_exidx.h"
 #include "analyzer/image/unwind/eh_frame.h"
 #include "support/progress.h"
@@ -119,6 +119,7 @@ static void read_items(const sp_input *input, const sp_elf_file *file, const sp_
     describe_entry_points(&reader);
     sp_eh_frame_describe(&frames);
     sp_arm_exidx_describe(&exidx);
+    sp_map_describe(input, image);
 
     sp_image_cut(image);
 
@@ -155,11 +156,10 @@ static bool read_linked(const sp_input *input, GError **error) {
     sp_machine machine = machine_of(file, arch);
     facts->binary.traced = machine.decoder ? SP_TRACED_FULLY : SP_TRACED_RELOCATIONS;
 
-    sp_id first_item = facts->items->len;
     if (input->request->needs & SP_NEED_ITEMS)
         read_items(input, file, names, machine);
+    sp_elf_read_dwarf(input, file, &separate);
     sp_elf_claim_rest(input, file, arch);
-    sp_dwarf_read_elf(input, file, &separate, first_item);
     return true;
 }
 

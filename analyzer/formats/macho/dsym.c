@@ -1,6 +1,6 @@
 // A linked Mach-O file holds no DWARF. dsymutil gathers it from the objects into a bundle,
 // NAME.dSYM/Contents/Resources/DWARF/NAME, which is a Mach-O file with the same UUID.
-#include "analyzer/debug/dwarf.h"
+#include "analyzer/debug/dwarf/dwarf.h"
 #include "analyzer/formats/macho/macho.h"
 #include "analyzer/formats/macho/slices.h"
 #include "support/file.h"
@@ -79,17 +79,16 @@ bool sp_macho_find_dsym(sp_macho *macho, GError **error) {
 void sp_macho_read_dwarf(sp_macho *macho) {
     bool separate = macho->dsym.bytes.data != NULL;
     const sp_macho_file *file = separate ? &macho->dsym : &macho->file;
-    g_autoptr(GArray) sections = g_array_new(false, false, sizeof(sp_dwarf_section));
+    g_auto(sp_dwarf_file) dwarf = {.sections = sp_debug_sections_new(file->bytes.big_endian, false)};
     for (guint i = 0; i < file->sections->len; i++) {
         const sp_macho_section *section = sp_macho_section_of(file, i);
-        sp_cursor contents = sp_macho_contents(file, section);
-        sp_dwarf_section dwarf = {section->name, contents.data, contents.size,
-                                  separate ? SP_NONE : macho->first_section + i};
-        if (section->kind == SP_KIND_DEBUG && !contents.failed)
-            g_array_append_val(sections, dwarf);
+        if (section->kind != SP_KIND_DEBUG)
+            continue;
+        sp_debug_section *added =
+            sp_debug_sections_add(dwarf.sections, section->name, sp_macho_contents(file, section));
+        if (added && !separate)
+            sp_debug_section_place(added, macho->first_section + i, section->measures,
+                                   macho->input->offset + section->offset);
     }
-    sp_dwarf_read_image(macho->input, &(sp_dwarf_image){.sections = (sp_dwarf_section *)sections->data,
-                                                        .section_count = sections->len,
-                                                        .big_endian = file->bytes.big_endian,
-                                                        .first_item = macho->first_item});
+    sp_dwarf_read(macho->input, &dwarf);
 }

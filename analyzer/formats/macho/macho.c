@@ -214,11 +214,11 @@ static bool read_image(sp_macho *macho, GError **error) {
         sp_macho_charge_unwind(macho);
     }
     sp_deferred_apply(&macho->deferred, input, macho->image);
-    claim_rest(macho);
     if (macho->image) {
         sp_macho_read_dwarf(macho);
         sp_macho_read_debug_map(macho);
     }
+    claim_rest(macho);
     return true;
 }
 

@@ -55,7 +55,7 @@ sp_place sp_atoms_symbol_place(const sp_atoms *atoms, const sp_object_file *file
 // ---- Cutting
 
 static bool holds_records(const sp_object_section *section) {
-    return section->split == SP_SPLIT_RECORDS || section->split == SP_SPLIT_EH_FRAME;
+    return section->split == SP_CUT_RECORDS || section->split == SP_CUT_EH_FRAME;
 }
 
 static int compare_cuts(const void *left, const void *right) {
@@ -66,10 +66,10 @@ static int compare_cuts(const void *left, const void *right) {
 }
 
 static void add_cut(GArray *cuts, const sp_object_file *file, const sp_object_symbol *at, int64_t addend,
-                    sp_split split) {
+                    sp_atom_cut split) {
     if (at->section >= file->sections->len || sp_object_file_section(file, at->section)->split != split)
         return;
-    bool coalesced = split == SP_SPLIT_SYMBOLS && at->binding == SP_BINDING_WEAK;
+    bool coalesced = split == SP_CUT_SYMBOLS && at->binding == SP_BINDING_WEAK;
     cut found = {at->section, offset_meant(at, addend), coalesced ? at->name : NULL};
     if (found.offset < sp_object_file_section(file, at->section)->size)
         g_array_append_val(cuts, found);
@@ -80,12 +80,12 @@ static GArray *find_cuts(const sp_object_file *file) {
     GArray *cuts = g_array_new(false, false, sizeof(cut));
     for (sp_id i = 0; i < file->symbols->len; i++)
         if (sp_object_file_symbol(file, i)->binding != SP_BINDING_ANCHOR)
-            add_cut(cuts, file, sp_object_file_symbol(file, i), 0, SP_SPLIT_SYMBOLS);
+            add_cut(cuts, file, sp_object_file_symbol(file, i), 0, SP_CUT_SYMBOLS);
     for (sp_id i = 0; i < file->relocations->len; i++) {
         const sp_object_relocation *relocation = sp_object_file_relocation(file, i);
         if (relocation->symbol != SP_NONE && holds_records(sp_object_file_section(file, relocation->section)))
             add_cut(cuts, file, sp_object_file_symbol(file, relocation->symbol), relocation->addend,
-                    SP_SPLIT_TABLES);
+                    SP_CUT_TABLES);
     }
     g_array_sort(cuts, compare_cuts);
     return cuts;
@@ -141,8 +141,8 @@ static sp_atom atom_at(const sp_object_section *section, sp_id id, uint64_t offs
         .owner = SP_NONE,
         .cie = SP_NONE,
         .alignment = offset ? (uint32_t)MIN(natural, section->alignment) : section->alignment,
-        .merged = section->split == SP_SPLIT_STRINGS || section->split == SP_SPLIT_CONSTANTS,
-        .satellite = holds_records(section) || section->split == SP_SPLIT_TABLES || section->initializers ||
+        .merged = section->split == SP_CUT_STRINGS || section->split == SP_CUT_CONSTANTS,
+        .satellite = holds_records(section) || section->split == SP_CUT_TABLES || section->initializers ||
                      !(section->measures & SP_IN_VM),
     };
 }
@@ -154,11 +154,11 @@ static void split_section(sp_atoms *atoms, const sp_object_file *file, sp_id id,
                        .big_endian = file->bytes.big_endian};
     do {
         sp_atom atom = atom_at(section, id, bytes.position);
-        if (section->split == SP_SPLIT_STRINGS)
+        if (section->split == SP_CUT_STRINGS)
             measure_string(&atom, section, &bytes);
-        else if (section->split == SP_SPLIT_CONSTANTS || section->split == SP_SPLIT_RECORDS)
+        else if (section->split == SP_CUT_CONSTANTS || section->split == SP_CUT_RECORDS)
             measure_entry(&atom, section, &bytes);
-        else if (section->split == SP_SPLIT_EH_FRAME)
+        else if (section->split == SP_CUT_EH_FRAME)
             measure_frame(&atom, atoms, &bytes);
         else
             measure_to_cut(&atom, cuts, next_cut, &bytes);
@@ -190,9 +190,9 @@ static void follow_record(const sp_atoms *atoms, const sp_object_file *file,
     if (to.atom == SP_NONE || record->merged)
         return;
     sp_atom *target = sp_atoms_get(atoms, to.atom);
-    if (from.offset == (section->split == SP_SPLIT_EH_FRAME ? FDE_START_FIELD : 0))
+    if (from.offset == (section->split == SP_CUT_EH_FRAME ? FDE_START_FIELD : 0))
         set_owner(atoms, record, to);
-    else if (sp_object_file_section(file, target->section)->split == SP_SPLIT_TABLES)
+    else if (sp_object_file_section(file, target->section)->split == SP_CUT_TABLES)
         set_owner(atoms, target, from);
 }
 

@@ -3,12 +3,12 @@
 #include "analyzer/formats/objects/link.h"
 
 typedef struct {
-    sp_link *link;
+    sp_linker *link;
     sp_id *atom_items;    // For each atom: the item at its start, or the one that it serves.
     sp_id *section_items; // For each section: the item of all its bytes, or SP_NONE if they have several.
 } charger;
 
-static sp_id item_at(const sp_link *link, uint64_t address) {
+static sp_id item_at(const sp_linker *link, uint64_t address) {
     return address ? sp_image_item_at(link->image, address) : SP_NONE;
 }
 
@@ -24,7 +24,7 @@ static sp_id last_item(const charger *c, sp_id atom) {
 }
 
 static void find_items(charger *c) {
-    const sp_link *link = c->link;
+    const sp_linker *link = c->link;
     for (sp_id i = 0; i < link->atoms.list->len; i++)
         c->atom_items[i] = item_at(link, sp_link_place_address(link, (sp_place){i, 0}));
     for (sp_id i = 0; i < link->file->sections->len; i++) {
@@ -33,7 +33,7 @@ static void find_items(charger *c) {
     }
 }
 
-static sp_piece piece_for(const sp_link *link, sp_id item, const char *section, sp_kind kind,
+static sp_piece piece_for(const sp_linker *link, sp_id item, const char *section, sp_kind kind,
                           unsigned measures) {
     sp_piece piece =
         sp_piece_of(item, sp_link_section_named(link, section)->id, kind, sp_link_measures(link, measures));
@@ -43,7 +43,7 @@ static sp_piece piece_for(const sp_link *link, sp_id item, const char *section, 
 }
 
 // `offset` counts from the member's start. A damaged table claims nothing of the next member.
-static uint64_t claim(const sp_link *link, sp_piece piece, uint64_t offset, uint64_t size) {
+static uint64_t claim(const sp_linker *link, sp_piece piece, uint64_t offset, uint64_t size) {
     if (piece.measures & SP_IN_FILE)
         size = offset < link->member->size ? MIN(size, link->member->size - offset) : 0;
     return sp_ledger_claim(link->input->ledger, piece, link->member->offset + offset, size);
@@ -64,7 +64,7 @@ static void add_alignment(const charger *c, sp_id id) {
 }
 
 static void charge_atom(const charger *c, sp_id id) {
-    const sp_link *link = c->link;
+    const sp_linker *link = c->link;
     const sp_atom *atom = sp_atoms_get(&link->atoms, id);
     const sp_object_section *section = sp_link_section_of(link, atom);
     bool loaded = section->measures & SP_IN_VM, discarded = loaded && !sp_link_keeps(link, id);
@@ -76,15 +76,15 @@ static void charge_atom(const charger *c, sp_id id) {
         return;
     sp_kind kind = discarded ? SP_KIND_DUPLICATES : section->kind;
     unsigned measures = discarded ? section->measures & SP_IN_FILE : section->measures;
-    uint64_t bytes = claim(link, piece_for(link, c->atom_items[id], section->name, kind, measures),
-                           section->offset + atom->offset, atom->size);
-    c->link->bytes_for_kind[kind] += bytes;
+    claim(link, piece_for(link, c->atom_items[id], section->name, kind, measures),
+          section->offset + atom->offset, atom->size);
+    c->link->bytes_for_kind[kind] += atom->size;
 }
 
 // ---- Tables
 
 static void charge_relocation(const charger *c, const sp_object_relocation *relocation) {
-    const sp_link *link = c->link;
+    const sp_linker *link = c->link;
     const sp_object_section *section = sp_object_file_section(link->file, relocation->section);
     sp_place place = sp_atoms_place(&link->atoms, relocation->section, relocation->offset);
     sp_id item = item_at_place(c, place);
@@ -108,7 +108,7 @@ static void charge_relocation(const charger *c, const sp_object_relocation *relo
 }
 
 static sp_id symbol_item(const charger *c, sp_id id) {
-    const sp_link *link = c->link;
+    const sp_linker *link = c->link;
     const sp_object_symbol *symbol = sp_object_file_symbol(link->file, id);
     sp_place place = sp_atoms_symbol_place(&link->atoms, link->file, id, 0);
     if (place.atom == SP_NONE)
@@ -136,7 +136,7 @@ static void charge_overhead(const charger *c, const sp_object_overhead *overhead
 
 // Whoever links the objects may use any global symbol. But an inline function or template that the objects
 // use themselves is there for them: their users would bring a copy of their own.
-static void add_export(const sp_link *link, sp_id id) {
+static void add_export(const sp_linker *link, sp_id id) {
     const sp_object_symbol *symbol = sp_object_file_symbol(link->file, id);
     const sp_link_name *name = link->member->symbol_names[id];
     sp_place place = sp_atoms_symbol_place(&link->atoms, link->file, id, 0);
@@ -148,7 +148,7 @@ static void add_export(const sp_link *link, sp_id id) {
         sp_image_add_root(link->image, name->address, SP_ROOT_EXPORT, symbol->name);
 }
 
-static void add_roots(const sp_link *link) {
+static void add_roots(const sp_linker *link) {
     for (sp_id i = 0; i < link->file->symbols->len; i++)
         add_export(link, i);
     for (sp_id i = 0; i < link->atoms.list->len; i++) {
@@ -170,7 +170,7 @@ static void count_shared_sections(const charger *c) {
     }
 }
 
-void sp_link_charge(sp_link *link) {
+void sp_link_charge(sp_linker *link) {
     const sp_object_file *file = link->file;
     g_autofree sp_id *atom_items = g_new(sp_id, link->atoms.list->len);
     g_autofree sp_id *section_items = g_new(sp_id, file->sections->len);

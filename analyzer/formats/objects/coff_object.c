@@ -132,12 +132,12 @@ static void classify_loaded(const coff *c, const section_header *header, sp_obje
     section->initializers = has_any_prefix(header->name, initializers);
     section->retained = g_str_equal(section->name, ".rsrc");
     if (g_str_equal(section->name, ".pdata"))
-        section->split = SP_SPLIT_RECORDS, section->entry_size = c->machine->pdata_size;
+        section->split = SP_CUT_RECORDS, section->entry_size = c->machine->pdata_size;
     else if (g_str_equal(section->name, ".xdata") || g_str_equal(section->name, ".gcc_except_table"))
-        section->split = SP_SPLIT_TABLES;
+        section->split = SP_CUT_TABLES;
     else if (g_str_has_prefix(section->name, ".eh_fram")) // Clang cuts the name to eight characters.
-        section->split = SP_SPLIT_EH_FRAME;
-    if (section->split != SP_SPLIT_NONE)
+        section->split = SP_CUT_EH_FRAME;
+    if (section->split != SP_CUT_NOWHERE)
         section->kind = SP_KIND_UNWIND;
     else if (g_str_equal(section->name, ".idata"))
         section->kind = SP_KIND_SYMBOLS;
@@ -224,8 +224,8 @@ static void define_symbol(const coff *c, sp_object_symbol *symbol, unsigned stor
         symbol->size = section->size - MIN(symbol->value, section->size); // With its exception handlers.
     }
     // The descriptions of thrown types lie among the unwind tables, but belong to no function.
-    if (external && section->split == SP_SPLIT_TABLES)
-        section->split = SP_SPLIT_NONE, section->kind = SP_KIND_CONSTANTS;
+    if (external && section->split == SP_CUT_TABLES)
+        section->split = SP_CUT_NOWHERE, section->kind = SP_KIND_CONSTANTS;
 }
 
 static const char *symbol_name(const coff *c, sp_id id, sp_cursor field) {
@@ -237,9 +237,11 @@ static const char *symbol_name(const coff *c, sp_id id, sp_cursor field) {
 
 static void read_file_name(const coff *c, sp_id id, sp_cursor auxiliary) {
     bool is_long = auxiliary.size >= NAME_BYTES && auxiliary.data[0] == '\0'; // Only in GNU's objects.
-    if (!c->file->source && auxiliary.size > 0)
-        c->file->source = is_long ? symbol_name(c, id, auxiliary)
-                                  : sp_object_intern(c->file, (const char *)auxiliary.data, auxiliary.size);
+    if (is_long)
+        sp_object_name_source(c->file, symbol_name(c, id, auxiliary));
+    else if (auxiliary.size > 0)
+        sp_object_name_source(c->file,
+                              sp_object_intern(c->file, (const char *)auxiliary.data, auxiliary.size));
 }
 
 // Returns how many entries the symbol takes.
@@ -247,6 +249,7 @@ static uint32_t read_symbol(const coff *c, sp_id id) {
     uint64_t offset = c->symbols_offset + id * c->symbol_size;
     sp_cursor entry = sp_cursor_slice(&c->file->bytes, offset, c->symbol_size);
     sp_object_symbol symbol = {.name = sp_coff_undecorate(c->machine, symbol_name(c, id, entry)),
+                               .source = c->file->source,
                                .section = SP_SECTION_ABSOLUTE};
     sp_cursor_seek(&entry, NAME_BYTES);
     symbol.value = sp_cursor_u32(&entry);
@@ -260,7 +263,9 @@ static uint32_t read_symbol(const coff *c, sp_id id) {
     if (storage_class == CLASS_FILE) {
         read_file_name(c, id, auxiliary);
     } else if (storage_class == CLASS_WEAK && extra > 0) {
-        symbol = (sp_object_symbol){symbol.name, sp_cursor_u32(&auxiliary), .section = SP_SECTION_ALIAS,
+        symbol = (sp_object_symbol){.name = symbol.name,
+                                    .value = sp_cursor_u32(&auxiliary),
+                                    .section = SP_SECTION_ALIAS,
                                     .binding = SP_BINDING_WEAK};
     } else if (number == 0 && storage_class == CLASS_EXTERNAL) {
         symbol.section = symbol.value ? SP_SECTION_COMMON : SP_SECTION_UNDEFINED;

@@ -1,12 +1,12 @@
 // The second pass of a link: tells the image what is kept, and what refers to what.
 #include "analyzer/formats/objects/link.h"
 
-static bool gets_items(const sp_link *link, sp_id id) {
+static bool gets_items(const sp_linker *link, sp_id id) {
     const sp_atom *atom = sp_atoms_get(&link->atoms, id);
     return !atom->satellite && atom->size > 0 && sp_link_keeps(link, id);
 }
 
-static void add_region(const sp_link *link, const sp_atom *atom) {
+static void add_region(const sp_linker *link, const sp_atom *atom) {
     const sp_object_section *section = sp_link_section_of(link, atom);
     uint64_t offset = section->offset + atom->offset;
     sp_region region = {
@@ -25,12 +25,12 @@ static void add_region(const sp_link *link, const sp_atom *atom) {
         sp_image_add_pointer(link->image, atom->owner_address, atom->address, 0);
 }
 
-static void add_hint(const sp_link *link, uint64_t address) {
+static void add_hint(const sp_linker *link, uint64_t address) {
     sp_image_add_symbol(link->image,
                         (sp_symbol){.address = address, .source = SP_NONE, .rank = SP_SYMBOL_HINT});
 }
 
-static void add_symbol(const sp_link *link, sp_id id) {
+static void add_symbol(const sp_linker *link, sp_id id) {
     const sp_object_symbol *symbol = sp_object_file_symbol(link->file, id);
     sp_link_name *name = link->member->symbol_names[id];
     if (name && !name->address && symbol->section == SP_SECTION_UNDEFINED)
@@ -41,19 +41,23 @@ static void add_symbol(const sp_link *link, sp_id id) {
     const sp_atom *atom = sp_atoms_get(&link->atoms, place.atom);
     if (symbol->value != atom->offset + place.offset)
         return; // It marks the end of its section.
-    sp_symbol_rank rank = name ? SP_SYMBOL_GLOBAL : symbol->untyped ? SP_SYMBOL_LABEL : SP_SYMBOL_LOCAL;
-    sp_image_add_symbol(link->image, (sp_symbol){
-                                         .name = symbol->name,
-                                         .address = atom->address + place.offset,
-                                         .size = MIN(symbol->size, atom->size - place.offset),
-                                         .source = SP_NONE,
-                                         .rank = rank,
-                                         .flags = symbol->binding == SP_BINDING_WEAK ? SP_ITEM_WEAK : 0,
-                                     });
+    sp_symbol described = {
+        .name = symbol->name,
+        .address = atom->address + place.offset,
+        .size = MIN(symbol->size, atom->size - place.offset),
+        .source = SP_NONE,
+        .rank = symbol->untyped ? SP_SYMBOL_LABEL : SP_SYMBOL_LOCAL,
+        .flags = symbol->binding == SP_BINDING_WEAK ? SP_ITEM_WEAK : 0,
+    };
+    if (name)
+        described.rank = SP_SYMBOL_GLOBAL;
+    else if (link->file->has_several_sources && symbol->source)
+        described.source = sp_facts_source(link->input->facts, symbol->source);
+    sp_image_add_symbol(link->image, described);
 }
 
 // What unwind data refers to, such as a handler or the type that it catches, is kept by the function.
-static void add_satellite_reference(const sp_link *link, const sp_atom *satellite, uint64_t to) {
+static void add_satellite_reference(const sp_linker *link, const sp_atom *satellite, uint64_t to) {
     if (satellite->owner == SP_NONE || !to)
         return;
     const sp_atom *owner = sp_atoms_get(&link->atoms, satellite->owner);
@@ -62,7 +66,7 @@ static void add_satellite_reference(const sp_link *link, const sp_atom *satellit
 }
 
 // `personalities` has an entry for each atom. That of a CIE is set to the routine which it names.
-static void add_reference(const sp_link *link, const sp_object_relocation *relocation,
+static void add_reference(const sp_linker *link, const sp_object_relocation *relocation,
                           uint64_t *personalities) {
     sp_place from = sp_atoms_place(&link->atoms, relocation->section, relocation->offset);
     const sp_atom *atom = sp_atoms_get(&link->atoms, from.atom);
@@ -88,7 +92,7 @@ static void add_reference(const sp_link *link, const sp_object_relocation *reloc
                                 is_anchored ? 0 : relocation->addend);
 }
 
-static void add_references(const sp_link *link) {
+static void add_references(const sp_linker *link) {
     g_autofree uint64_t *personalities = g_new0(uint64_t, link->atoms.list->len);
     for (sp_id i = 0; i < link->file->relocations->len; i++)
         add_reference(link, sp_object_file_relocation(link->file, i), personalities);
@@ -101,7 +105,8 @@ static void add_references(const sp_link *link) {
     }
 }
 
-void sp_link_describe(sp_link *link) {
+void sp_link_describe(sp_linker *link) {
+    sp_link_note_layout(link);
     for (sp_id i = 0; i < link->atoms.list->len; i++)
         if (gets_items(link, i))
             add_region(link, sp_atoms_get(&link->atoms, i));

@@ -56,16 +56,16 @@ static const char *output_name(const char *name) {
     return g_str_has_prefix(name, ".gnu.lto_") ? ".gnu.lto_*" : *name ? name : "[unnamed]";
 }
 
-static sp_split split_of(const object *o, const GElf_Shdr *header, const char *name) {
+static sp_atom_cut split_of(const object *o, const GElf_Shdr *header, const char *name) {
     if (!(header->sh_flags & SHF_ALLOC))
-        return SP_SPLIT_NONE;
+        return SP_CUT_NOWHERE;
     if (header->sh_flags & SHF_MERGE && header->sh_entsize > 0)
-        return header->sh_flags & SHF_STRINGS ? SP_SPLIT_STRINGS : SP_SPLIT_CONSTANTS;
+        return header->sh_flags & SHF_STRINGS ? SP_CUT_STRINGS : SP_CUT_CONSTANTS;
     if (o->header.e_machine == EM_ARM && header->sh_type == SHT_ARM_EXIDX)
-        return SP_SPLIT_RECORDS;
+        return SP_CUT_RECORDS;
     if (g_str_equal(name, ".gcc_except_table") || g_str_equal(name, ".ARM.extab"))
-        return SP_SPLIT_TABLES;
-    return g_str_equal(name, ".eh_frame") ? SP_SPLIT_EH_FRAME : SP_SPLIT_NONE;
+        return SP_CUT_TABLES;
+    return g_str_equal(name, ".eh_frame") ? SP_CUT_EH_FRAME : SP_CUT_NOWHERE;
 }
 
 static bool is_table(const GElf_Shdr *header) {
@@ -94,8 +94,7 @@ static void add_section(object *o, sp_id id) {
         .retained =
             loaded && (header->sh_flags & SHF_GNU_RETAIN || header->sh_type == SHT_NOTE || name[0] != '.'),
     };
-    section.entry_size =
-        section.split == SP_SPLIT_RECORDS ? 8 : (uint32_t)MIN(header->sh_entsize, UINT32_MAX);
+    section.entry_size = section.split == SP_CUT_RECORDS ? 8 : (uint32_t)MIN(header->sh_entsize, UINT32_MAX);
     if (g_str_has_prefix(o->names[id], ".gnu.linkonce.") || g_str_equal(name, ".note.gnu.property"))
         section.comdat = o->names[id];
     sp_object_add_section(o->file, section);
@@ -152,14 +151,15 @@ static void add_symbol(const object *o, const GElf_Sym *entry, uint32_t extended
     unsigned type = GELF_ST_TYPE(entry->st_info);
     sp_object_symbol symbol = {
         .name = type == STT_SECTION ? NULL : name,
+        .source = o->file->source,
         .value = entry->st_value & ~(uint64_t)(o->header.e_machine == EM_ARM && type == STT_FUNC),
         .size = entry->st_size,
         .section = section_of_symbol(o, entry, extended),
         .binding = binding_of(entry, name),
         .untyped = type == STT_NOTYPE,
     };
-    if (type == STT_FILE && !o->file->source)
-        o->file->source = name;
+    if (type == STT_FILE)
+        sp_object_name_source(o->file, name);
     bool marks_ir = symbol.section == SP_SECTION_COMMON && g_str_has_prefix(name, "__gnu_lto_");
     o->file->only_ir |= marks_ir && g_str_equal(name, "__gnu_lto_slim");
     if (marks_ir || g_str_equal(name, "_GLOBAL_OFFSET_TABLE_"))

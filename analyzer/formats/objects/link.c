@@ -1,6 +1,5 @@
 #include "analyzer/formats/objects/link.h"
 
-#include "analyzer/debug/dwarf.h"
 #include "analyzer/formats/objects/reading.h"
 #include "support/file.h"
 #include "support/progress.h"
@@ -19,7 +18,7 @@ static gboolean equal_sections(const void *left, const void *right) {
            (a->arch == b->arch || g_strcmp0(a->arch, b->arch) == 0);
 }
 
-static sp_link_section *find_section(const sp_link *link, sp_section key) {
+static sp_link_section *find_section(const sp_linker *link, sp_section key) {
     sp_link_section wanted = {.key = key};
     sp_link_section *section = g_hash_table_lookup(link->sections, &wanted);
     if (!section) {
@@ -31,7 +30,7 @@ static sp_link_section *find_section(const sp_link *link, sp_section key) {
 }
 
 // Every claim asks for a section, and nearly always with the same few pointers.
-sp_link_section *sp_link_section_named(const sp_link *link, const char *name) {
+sp_link_section *sp_link_section_named(const sp_linker *link, const char *name) {
     sp_section key = {.name = name, .arch = link->file && link->file->arch ? link->file->arch : link->arch};
     sp_link_section **recent = &link->recent_sections[(uintptr_t)name % RECENT_SECTIONS];
     if (!*recent || (*recent)->key.name != name || (*recent)->key.arch != key.arch) {
@@ -43,13 +42,14 @@ sp_link_section *sp_link_section_named(const sp_link *link, const char *name) {
 
 // ---- Resolving
 
-static void survey_and_resolve(sp_link *link) {
+static void survey_and_resolve(sp_linker *link) {
     const sp_object_file *file = link->file;
     sp_facts *facts = link->input->facts;
     if (facts->binary.format == SP_BINARY_UNKNOWN_FORMAT)
         facts->binary.format = file->format;
-    if (file->source && *file->source)
-        sp_facts_origin(facts, link->member->origin)->source = sp_facts_source(facts, file->source);
+    link->member->has_several_sources = file->has_several_sources;
+    if (file->source && !file->has_several_sources)
+        link->member->source = sp_facts_source(facts, file->source);
     if (!link->arch && file->arch) {
         link->arch = file->arch;
         link->machine.pointer_size = file->pointer_size == 4 ? 4 : 8;
@@ -59,7 +59,7 @@ static void survey_and_resolve(sp_link *link) {
     sp_link_resolve(link);
 }
 
-static void warn_of_compiler_ir(const sp_link *link, guint count) {
+static void warn_of_compiler_ir(const sp_linker *link, guint count) {
     if (link->only_ir == 0)
         return;
     link->input->facts->binary.only_ir = link->only_ir == count ? SP_ONLY_IR_ALL : SP_ONLY_IR_SOME;
@@ -69,7 +69,7 @@ static void warn_of_compiler_ir(const sp_link *link, guint count) {
                   link->only_ir, count);
 }
 
-static void claim_unreadable(const sp_link *link, GArray *members, const GError *first_error) {
+static void claim_unreadable(const sp_linker *link, GArray *members, const GError *first_error) {
     sp_facts *facts = link->input->facts;
     const char *first_name = NULL;
     unsigned count = 0;
@@ -88,57 +88,9 @@ static void claim_unreadable(const sp_link *link, GArray *members, const GError 
                       members->len, first_name, first_error->message);
 }
 
-// ---- Sources
-
-static void charge_and_remember_layout(sp_link *link) {
-    sp_link_charge(link);
-    if (!(link->input->request->needs & (SP_NEED_SOURCES | SP_NEED_INLINES)) ||
-        link->file->format != SP_BINARY_ELF)
-        return;
-    sp_link_member *member = link->member;
-    member->section_count = link->file->sections->len;
-    member->section_addresses = g_new0(uint64_t, member->section_count);
-    for (sp_id i = 0; i < member->section_count; i++) {
-        sp_id first = sp_atoms_first(&link->atoms, i);
-        const sp_atom *atom = sp_atoms_get(&link->atoms, first);
-        if (!atom->satellite && !atom->merged && sp_link_keeps(link, first))
-            member->section_addresses[i] = atom->address;
-    }
-}
-
-// Debug info gives whole paths. Where there is none, the symbol table may still name the object's source.
-static void find_sources(const sp_input *input, GArray *members, sp_id first_item) {
-    sp_facts *facts = input->facts;
-    g_autoptr(GArray) objects = g_array_new(false, false, sizeof(sp_dwarf_object));
-    g_autofree sp_id *named = g_new(sp_id, facts->objects->len);
-    for (sp_id i = 0; i < members->len; i++) {
-        const sp_link_member *member = sp_link_member_at(members, i);
-        sp_origin *origin = sp_facts_origin(facts, member->origin);
-        named[member->object] = origin->source;
-        origin->source = SP_NONE;
-        sp_dwarf_object object = {member->data, member->size, member->object, member->section_addresses,
-                                  member->section_count};
-        if (object.addresses)
-            g_array_append_val(objects, object);
-    }
-    if (objects->len > 0)
-        sp_dwarf_read_objects(input, (const sp_dwarf_object *)objects->data, objects->len);
-    for (sp_id i = 0; i < members->len; i++) {
-        sp_origin *origin = sp_facts_origin(facts, sp_link_member_at(members, i)->origin);
-        if (origin->source == SP_NONE)
-            origin->source = named[origin->object];
-        named[origin->object] = origin->source;
-    }
-    for (sp_id i = first_item; i < facts->items->len; i++) {
-        sp_item *item = sp_facts_item(facts, i);
-        if (item->source == SP_NONE && item->object != SP_NONE)
-            item->source = named[item->object];
-    }
-}
-
 // ---- The link
 
-static void clear_link(sp_link *link, GArray *members) {
+static void clear_link(sp_linker *link, GArray *members) {
     for (sp_id i = 0; i < members->len; i++) {
         g_free(sp_link_member_at(members, i)->symbol_names);
         g_free(sp_link_member_at(members, i)->atom_names);
@@ -150,7 +102,7 @@ static void clear_link(sp_link *link, GArray *members) {
     g_free(link->recent_sections);
 }
 
-static void add_totals(const sp_link *link) {
+static void add_totals(const sp_linker *link) {
     sp_binary *binary = &link->input->facts->binary;
     sp_binary_set_once(&binary->cpu, link->arch);
     binary->traced = SP_TRACED_FULLY;
@@ -160,24 +112,25 @@ static void add_totals(const sp_link *link) {
     binary->shared_sections |= link->shared_code_bytes > link->code_bytes / 10;
 }
 
-static void finish_link(sp_link *link, sp_reading *reading, GArray *members) {
-    sp_id first_item = link->input->facts->items->len;
+static bool finish_link(sp_linker *link, sp_reading *reading, GArray *members, GError **error) {
     g_autoptr(sp_image) image = sp_image_new(link->input, link->machine);
     link->image = image;
     sp_progress("following relocations");
     sp_reading_run(reading, link, false, sp_link_describe);
     sp_image_cut(image);
+    if (!sp_link_find_sources(link, members, error))
+        return false;
     sp_file_release(link->input->data, link->input->size);
     sp_progress("charging tables");
-    sp_reading_run(reading, link, true, charge_and_remember_layout);
+    sp_reading_run(reading, link, true, sp_link_charge);
     claim_unreadable(link, members, sp_reading_first_error(reading));
-    find_sources(link->input, members, first_item);
     warn_of_compiler_ir(link, members->len);
     add_totals(link);
+    return true;
 }
 
 bool sp_link_objects(const sp_input *input, GArray *members, const char **arch, GError **error) {
-    sp_link link = {
+    sp_linker link = {
         .input = input,
         .machine.pointer_size = 8,
         .names = sp_link_name_set_new(),
@@ -187,8 +140,9 @@ bool sp_link_objects(const sp_input *input, GArray *members, const char **arch, 
     };
     for (sp_id i = 0; i < members->len; i++) {
         sp_link_member *member = sp_link_member_at(members, i);
-        member->origin =
-            sp_facts_add_origin(input->facts, (sp_origin){NULL, SP_NONE, SP_NONE, member->object});
+        sp_origin origin = {.caller = SP_NONE, .source = SP_NONE, .object = member->object};
+        member->origin = sp_facts_add_origin(input->facts, origin);
+        member->source = SP_NONE;
     }
     g_autoptr(sp_reading) reading = sp_reading_new(input->facts, members);
     sp_progress("resolving symbols");
@@ -200,7 +154,7 @@ bool sp_link_objects(const sp_input *input, GArray *members, const char **arch, 
         sp_set_error(error, "%s", first_error->message);
     } else {
         *arch = link.arch = link.arch ? link.arch : "unknown";
-        finish_link(&link, reading, members);
+        failed = !finish_link(&link, reading, members, error);
     }
     clear_link(&link, members);
     return !failed;

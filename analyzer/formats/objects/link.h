@@ -4,6 +4,7 @@
 //
 //     resolve.c    which copy of each COMDAT and string wins, and which definition of each symbol
 //     describe.c   the kept atoms, their symbols and their references, to the image
+//     sources.c    the source of each item, and of the debug bytes of a member that has several
 //     charge.c     all other bytes, to the items that they exist for; and the roots
 //
 // Each pass reads every object afresh. That is cheap, and memory then grows with the symbols and not with
@@ -39,6 +40,8 @@ typedef struct {
     uint64_t base;               // The address of its first atom.
     sp_link_name **symbol_names; // For each symbol; NULL for a local one.
     sp_link_name **atom_names;   // For each atom: its COMDAT or its contents, or NULL.
+    sp_id source;                // The one that it was compiled from, or SP_NONE.
+    bool has_several_sources;    // As its symbol table tells.
     uint64_t *section_addresses; // For the DWARF reader, if that will be called.
     sp_id section_count;
 } sp_link_member;
@@ -79,29 +82,35 @@ typedef struct {
     sp_id member_id;
     sp_object_file *file;
     sp_atoms atoms;
-} sp_link;
+} sp_linker;
 
-void sp_link_resolve(sp_link *link);
-void sp_link_describe(sp_link *link);
-void sp_link_charge(sp_link *link);
+void sp_link_resolve(sp_linker *link);
+void sp_link_describe(sp_linker *link);
+void sp_link_charge(sp_linker *link);
+
+// Keeps the addresses of the current member's sections, which its DWARF counts from.
+void sp_link_note_layout(sp_linker *link);
+
+// Fails only if the user named a debug file that does not fit.
+bool sp_link_find_sources(const sp_linker *link, GArray *members, GError **error);
 
 GHashTable *sp_link_name_set_new(void);
 
 // Whether the link keeps this member's copy of an atom.
-bool sp_link_keeps(const sp_link *link, sp_id id);
+bool sp_link_keeps(const sp_linker *link, sp_id id);
 
 // The address that a place has in the link: in the copy that was kept, or in a satellite's owner. Or zero.
-uint64_t sp_link_place_address(const sp_link *link, sp_place place);
+uint64_t sp_link_place_address(const sp_linker *link, sp_place place);
 
 // What a reference from this member leads to, or zero.
-uint64_t sp_link_symbol_address(const sp_link *link, sp_id id, int64_t addend);
+uint64_t sp_link_symbol_address(const sp_linker *link, sp_id id, int64_t addend);
 
-sp_link_section *sp_link_section_named(const sp_link *link, const char *name);
+sp_link_section *sp_link_section_named(const sp_linker *link, const char *name);
 
-static inline const sp_object_section *sp_link_section_of(const sp_link *link, const sp_atom *atom) {
+static inline const sp_object_section *sp_link_section_of(const sp_linker *link, const sp_atom *atom) {
     return sp_object_file_section(link->file, atom->section);
 }
 
-static inline uint8_t sp_link_measures(const sp_link *link, unsigned measures) {
+static inline uint8_t sp_link_measures(const sp_linker *link, unsigned measures) {
     return (uint8_t)(link->member->external ? measures & ~(unsigned)SP_IN_FILE : measures);
 }

@@ -33,21 +33,21 @@ static void choose_split(const reader *r, const sp_macho_section *from, sp_objec
     static const uint8_t literal_sizes[UINT8_MAX + 1] = {
         [SP_MACHO_LITERALS_4] = 4, [SP_MACHO_LITERALS_8] = 8, [SP_MACHO_LITERALS_16] = 16};
     if (from->type == SP_MACHO_C_STRINGS) {
-        section->split = SP_SPLIT_STRINGS;
+        section->split = SP_CUT_STRINGS;
         section->entry_size = 1;
     } else if (literal_sizes[from->type]) {
-        section->split = SP_SPLIT_CONSTANTS;
+        section->split = SP_CUT_CONSTANTS;
         section->entry_size = literal_sizes[from->type];
     } else if (g_str_equal(from->name, "__compact_unwind")) {
-        section->split = SP_SPLIT_RECORDS;
+        section->split = SP_CUT_RECORDS;
         section->entry_size = 8 + 3 * r->file.pointer_size;
     } else if (g_str_equal(from->name, "__eh_frame")) {
-        section->split = SP_SPLIT_EH_FRAME;
+        section->split = SP_CUT_EH_FRAME;
         section->measures &= r->keeps_frames ? SP_IN_ALL : SP_IN_FILE;
     } else if (from->kind == SP_KIND_UNWIND) {
-        section->split = SP_SPLIT_TABLES;
+        section->split = SP_CUT_TABLES;
     } else if (r->file.flags & SP_MACHO_SUBSECTIONS && !section->initializers && from->measures & SP_IN_VM) {
-        section->split = SP_SPLIT_SYMBOLS;
+        section->split = SP_CUT_SYMBOLS;
     }
 }
 

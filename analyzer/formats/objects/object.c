@@ -65,6 +65,13 @@ const char *sp_object_string(sp_object_file *file, sp_cursor table, uint64_t off
     return name;
 }
 
+void sp_object_name_source(sp_object_file *file, const char *name) {
+    if (!*name || *name == '<') // The likes of "<built-in>".
+        return;
+    file->has_several_sources |= file->source && !g_str_equal(file->source, name);
+    file->source = name;
+}
+
 void sp_object_add_table(sp_object_file *file, const char *name, sp_kind kind, uint64_t offset,
                          uint64_t size) {
     sp_object_add_overhead(file, (sp_object_overhead){name, offset, size, SP_NONE, SP_NONE, kind});
@@ -122,7 +129,7 @@ static bool check_sections(sp_object_file *file, GError **error) {
             stored += section->size;
         } else {
             section->offset = 0;
-            section->split = section->split == SP_SPLIT_SYMBOLS ? SP_SPLIT_SYMBOLS : SP_SPLIT_NONE;
+            section->split = section->split == SP_CUT_SYMBOLS ? SP_CUT_SYMBOLS : SP_CUT_NOWHERE;
         }
         if (section->size > MAX_ZERO_FILL)
             return sp_fail(error, "section %s is larger than the limit of 1 TiB", section->name);

@@ -10,14 +10,14 @@
 
 // The parts of a section that a link keeps or drops one by one.
 typedef enum {
-    SP_SPLIT_NONE,
-    SP_SPLIT_SYMBOLS,   // At each named symbol, as in Mach-O. A weak symbol's part is then a COMDAT.
-    SP_SPLIT_STRINGS,   // Strings of `entry_size`-byte characters. A link keeps one of each.
-    SP_SPLIT_CONSTANTS, // The same for constants of `entry_size` bytes.
-    SP_SPLIT_RECORDS,   // Unwind records of `entry_size` bytes. Each starts with its function's address.
-    SP_SPLIT_EH_FRAME,  // CIEs and FDEs. An FDE serves what the relocation of its first address names.
-    SP_SPLIT_TABLES,    // Exception tables. Each serves the function of the record that points at it.
-} sp_split;
+    SP_CUT_NOWHERE,
+    SP_CUT_SYMBOLS,   // At each named symbol, as in Mach-O. A weak symbol's part is then a COMDAT.
+    SP_CUT_STRINGS,   // Strings of `entry_size`-byte characters. A link keeps one of each.
+    SP_CUT_CONSTANTS, // The same for constants of `entry_size` bytes.
+    SP_CUT_RECORDS,   // Unwind records of `entry_size` bytes. Each starts with its function's address.
+    SP_CUT_EH_FRAME,  // CIEs and FDEs. An FDE serves what the relocation of its first address names.
+    SP_CUT_TABLES,    // Exception tables. Each serves the function of the record that points at it.
+} sp_atom_cut;
 
 typedef struct {
     const char *name;             // Of the output section that it goes to: ".text" for ".text.foo".
@@ -29,7 +29,7 @@ typedef struct {
     sp_id parent;      // The section that it exists for, and is dropped with; or SP_NONE.
     uint8_t kind;      // An sp_kind.
     uint8_t measures;  // SP_IN_ALL if loaded, SP_IN_VM if zero-filled, SP_IN_FILE if never loaded.
-    uint8_t split;     // An sp_split.
+    uint8_t split;     // An sp_atom_cut.
     bool initializers; // Points at static initializers or finalizers.
     bool retained;     // A link keeps it though nothing refers to it.
     bool largest;      // The largest copy of this COMDAT wins, and not the first.
@@ -49,9 +49,10 @@ typedef enum {
 #define SP_SECTION_ALIAS (SP_NONE - 3)    // Unless defined elsewhere, it is the symbol whose id is `value`.
 
 typedef struct {
-    const char *name; // Lives as long as the facts do: in the object's bytes, or from sp_object_intern.
-    uint64_t value;   // Its offset in its section, without the Thumb bit.
-    uint64_t size;    // Zero if unknown.
+    const char *name;   // Lives as long as the facts do: in the object's bytes, or from sp_object_intern.
+    const char *source; // What the symbol table named last before it. That tells only of a local symbol.
+    uint64_t value;     // Its offset in its section, without the Thumb bit.
+    uint64_t size;      // Zero if unknown.
     sp_id section;
     uint8_t binding; // An sp_binding.
     bool untyped;    // A label that the format could have marked as a function or object, and did not.
@@ -84,8 +85,9 @@ typedef struct {
     sp_facts *facts; // For what the object tells of the binary as a whole.
 
     sp_binary_format format;
-    const char *arch;   // As in sp_section, or NULL.
-    const char *source; // The source file that the symbol table names, or NULL.
+    const char *arch;         // As in sp_section, or NULL.
+    const char *source;       // The source file that the symbol table named last, or NULL.
+    bool has_several_sources; // It named more than one, as after `ld -r`.
     unsigned pointer_size;
     bool only_ir; // Holds compiler IR in place of machine code.
 
@@ -127,6 +129,9 @@ const char *sp_object_intern(sp_object_file *file, const char *text, size_t limi
 // The name at `offset` in a string table, or "". Once names have overlapped beyond all reason, every further
 // one is "" and the object is refused, so that reading stays linear.
 const char *sp_object_string(sp_object_file *file, sp_cursor table, uint64_t offset);
+
+// The symbol table names the source of the local symbols that follow.
+void sp_object_name_source(sp_object_file *file, const char *name);
 
 // Lists a header or table that exists for no section or symbol in particular.
 void sp_object_add_table(sp_object_file *file, const char *name, sp_kind kind, uint64_t offset,

@@ -21,8 +21,8 @@ struct sp_reading {
     GError *first_error;
 
     // The current step.
-    sp_link *link;
-    void (*pass)(sp_link *link);
+    sp_linker *link;
+    void (*pass)(sp_linker *link);
     sp_id next;
 };
 
@@ -73,7 +73,7 @@ static void read_member(sp_reading *reading, sp_id id) {
 }
 
 static void work_on_member(sp_reading *reading, sp_id id) {
-    sp_link *link = reading->link;
+    sp_linker *link = reading->link;
     link->member = sp_link_member_at(reading->members, id);
     link->member_id = id;
     link->file = reading->slots[id % 2].file;
@@ -101,7 +101,8 @@ static void add_findings(sp_binary *binary, const sp_binary *found) {
     binary->needs_type_server |= found->needs_type_server;
 }
 
-void sp_reading_run(sp_reading *reading, sp_link *link, bool with_overheads, void (*pass)(sp_link *link)) {
+void sp_reading_run(sp_reading *reading, sp_linker *link, bool with_overheads,
+                    void (*pass)(sp_linker *link)) {
     reading->link = link;
     reading->pass = pass;
     reading->slots[0].file->lists_overheads = reading->slots[1].file->lists_overheads = with_overheads;

@@ -12,7 +12,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_reading, sp_reading_free)
 
 // Makes each readable member in turn the link's current one, and calls `pass`. The first run also gives the
 // members their addresses, finds out which are readable, and adds their readers' findings to the binary.
-void sp_reading_run(sp_reading *reading, sp_link *link, bool with_overheads, void (*pass)(sp_link *link));
+void sp_reading_run(sp_reading *reading, sp_linker *link, bool with_overheads, void (*pass)(sp_linker *link));
 
 // Why the first unreadable member was, or NULL.
 const GError *sp_reading_first_error(const sp_reading *reading);

@@ -38,7 +38,7 @@ static sp_link_name *look_up(GHashTable *set, const char *text, uint64_t length)
 
 // ---- Copies
 
-static bool holds_winning_copy(const sp_link *link, sp_id id) {
+static bool holds_winning_copy(const sp_linker *link, sp_id id) {
     const sp_atom *atom = sp_atoms_get(&link->atoms, id);
     const sp_link_name *name = link->member->atom_names[id];
     if (!name)
@@ -47,12 +47,12 @@ static bool holds_winning_copy(const sp_link *link, sp_id id) {
     return atom->comdat ? name->keeper == link->member_id : name->copy_address == atom->address;
 }
 
-bool sp_link_keeps(const sp_link *link, sp_id id) {
+bool sp_link_keeps(const sp_linker *link, sp_id id) {
     sp_id owner = sp_atoms_get(&link->atoms, id)->owner;
     return holds_winning_copy(link, id) && (owner == SP_NONE || holds_winning_copy(link, owner));
 }
 
-static sp_link_name *offer_copy(const sp_link *link, const sp_atom *atom) {
+static sp_link_name *offer_copy(const sp_linker *link, const sp_atom *atom) {
     const sp_object_section *section = sp_link_section_of(link, atom);
     const char *bytes = (const char *)link->file->bytes.data + section->offset + atom->offset;
     sp_link_name *name = atom->comdat   ? look_up(link->names, atom->comdat, strlen(atom->comdat))
@@ -66,7 +66,7 @@ static sp_link_name *offer_copy(const sp_link *link, const sp_atom *atom) {
     return name;
 }
 
-uint64_t sp_link_place_address(const sp_link *link, sp_place place) {
+uint64_t sp_link_place_address(const sp_linker *link, sp_place place) {
     if (place.atom == SP_NONE)
         return 0;
     const sp_atom *atom = sp_atoms_get(&link->atoms, place.atom);
@@ -86,7 +86,7 @@ uint64_t sp_link_place_address(const sp_link *link, sp_place place) {
 
 // ---- Symbols
 
-static void define(const sp_link *link, sp_link_name *name, sp_id id) {
+static void define(const sp_linker *link, sp_link_name *name, sp_id id) {
     const sp_object_symbol *symbol = sp_object_file_symbol(link->file, id);
     bool is_alias = symbol->section == SP_SECTION_ALIAS;
     sp_place place = sp_atoms_symbol_place(&link->atoms, link->file, is_alias ? (sp_id)symbol->value : id, 0);
@@ -104,7 +104,7 @@ static void define(const sp_link *link, sp_link_name *name, sp_id id) {
 }
 
 // A common or weak symbol with a place of its own loses that place to an ordinary definition.
-static void displace_copy(const sp_link *link, sp_link_name *name, sp_id id) {
+static void displace_copy(const sp_linker *link, sp_link_name *name, sp_id id) {
     sp_place place = sp_atoms_symbol_place(&link->atoms, link->file, id, 0);
     if (place.atom != SP_NONE && name->strength == STRONG &&
         !sp_atoms_get(&link->atoms, place.atom)->comdat &&
@@ -115,7 +115,7 @@ static void displace_copy(const sp_link *link, sp_link_name *name, sp_id id) {
     }
 }
 
-void sp_link_resolve(sp_link *link) {
+void sp_link_resolve(sp_linker *link) {
     sp_link_member *member = link->member;
     member->atom_names = g_new0(sp_link_name *, link->atoms.list->len);
     for (sp_id i = 0; i < link->atoms.list->len; i++)
@@ -131,7 +131,7 @@ void sp_link_resolve(sp_link *link) {
     }
 }
 
-uint64_t sp_link_symbol_address(const sp_link *link, sp_id id, int64_t addend) {
+uint64_t sp_link_symbol_address(const sp_linker *link, sp_id id, int64_t addend) {
     const sp_link_name *name = id == SP_NONE ? NULL : link->member->symbol_names[id];
     if (name && name->address)
         return name->address;

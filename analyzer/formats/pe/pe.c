@@ -1,7 +1,8 @@
 // The reader of PE images, as a list of passes.
 #include "analyzer/formats/pe/pe.h"
 
-#include "analyzer/debug/dwarf.h"
+#include "analyzer/debug/dwarf/dwarf.h"
+#include "analyzer/debug/maps/passes.h"
 #include "analyzer/image/unwind/eh_frame.h"
 #include "support/progress.h"
 
@@ -50,16 +51,18 @@ static void identify(const sp_pe *pe) {
         sp_facts_warn(facts, "this is a .NET assembly; its managed code is not told apart");
 }
 
+static const char *advice_on_names(const sp_pe *pe) {
+    if (pe->by_gnu_ld)
+        return "a MinGW file has names only until it is stripped; use the unstripped file, or link with "
+               "-Wl,-Map=FILE and pass that as --map";
+    return "PDBs are not read, so only exports, imports and classes have names; for the rest, link with /MAP "
+           "and pass the result as --map";
+}
+
 static void warn_of_missing_names(const sp_pe *pe) {
-    const sp_request *request = pe->input->request;
-    if (!request->debug_file && (pe->symbols.size > 0 || request->map))
+    if (pe->symbols.size > 0 || pe->input->map)
         return;
-    sp_facts_warn(pe->input->facts, "%s%s", request->debug_file ? "--debug-file is not used: " : "",
-                  pe->by_gnu_ld
-                      ? "a MinGW file has names only until it is stripped; use the unstripped file, "
-                        "or link with -Wl,-Map=FILE and pass that as --map"
-                      : "PDBs are not read, so only exports, imports and classes have names; for the "
-                        "rest, link with /MAP and pass the result as --map");
+    sp_facts_warn(pe->input->facts, "%s", advice_on_names(pe));
 }
 
 sp_unwind_table sp_pe_unwind_table(const sp_pe *pe, const sp_pe_section *section) {
@@ -89,6 +92,7 @@ static bool read_items(sp_pe *pe, sp_id symbol_row, GError **error) {
     sp_pe_read_startup(pe);
     sp_pe_read_rtti(pe);
     sp_eh_frame_describe(&frames);
+    sp_map_describe(pe->input, image);
     sp_pe_add_regions(pe); // Last, since it avoids the tables that the others have charged.
     if (!sp_deferred_check(&pe->deferred, error))
         return false;
@@ -121,30 +125,34 @@ static void claim_rest(const sp_pe *pe, sp_id symbol_row, bool has_items) {
     sp_claim_unowned(pe->input, add_row(pe, "[padding]"), SP_KIND_PADDING, SP_IN_FILE, 0, end);
 }
 
-static void read_dwarf(const sp_pe *pe, sp_id first_item) {
-    g_autoptr(GArray) sections = g_array_new(false, false, sizeof(sp_dwarf_section));
+static void read_dwarf(const sp_pe *pe) {
+    g_auto(sp_dwarf_file) dwarf = {.sections = sp_debug_sections_new(false, false)};
     for (guint i = 0; i < pe->sections->len; i++) {
         const sp_pe_section *section = section_of(pe, i);
-        sp_dwarf_section dwarf = {section->name, pe->file.data + section->offset, section->size, section->id};
-        if (section->kind == SP_KIND_DEBUG)
-            g_array_append_val(sections, dwarf);
+        if (section->kind != SP_KIND_DEBUG)
+            continue;
+        sp_cursor contents = sp_cursor_slice(&pe->file, section->offset, section->size);
+        sp_debug_section *added = sp_debug_sections_add(dwarf.sections, section->name, contents);
+        if (added)
+            sp_debug_section_place(added, section->id, section->measures,
+                                   pe->input->offset + section->offset);
     }
-    sp_dwarf_read_image(pe->input, &(sp_dwarf_image){.sections = (sp_dwarf_section *)sections->data,
-                                                     .section_count = sections->len,
-                                                     .first_item = first_item});
+    sp_dwarf_read(pe->input, &dwarf);
 }
 
 static bool read_image(sp_pe *pe, GError **error) {
     if (!sp_pe_read_headers(pe, error))
         return false;
+    if (pe->input->request->debug_file)
+        return sp_fail(error, "--debug-file does not apply to a Windows file: %s", advice_on_names(pe));
     identify(pe);
     add_sections(pe);
-    sp_id symbol_row = add_row(pe, "[COFF symbols]"), first_item = pe->input->facts->items->len;
+    sp_id symbol_row = add_row(pe, "[COFF symbols]");
     bool needs_items = pe->input->request->needs & SP_NEED_ITEMS;
     if (needs_items && !read_items(pe, symbol_row, error))
         return false;
+    read_dwarf(pe);
     claim_rest(pe, symbol_row, needs_items);
-    read_dwarf(pe, first_item);
     return true;
 }
 

@@ -52,13 +52,23 @@ sp_id sp_object_of_piece(sp_labelling *work, const sp_piece *piece) {
     return owner == SP_NONE ? object : sp_facts_item(facts, owner)->object;
 }
 
+// Objects may share a name, as a/op.o and b/op.o do in an archive. The second is "libnn.a(op.o) #2".
+// `seen` counts the spellings so far.
+static char *spell_object(const sp_object *object, GHashTable *seen) {
+    char *text =
+        object->archive ? g_strdup_printf("%s(%s)", object->archive, object->name) : g_strdup(object->name);
+    unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(seen, text)) + 1;
+    char *unique = number == 1 ? g_strdup(text) : g_strdup_printf("%s #%u", text, number);
+    g_hash_table_insert(seen, text, GUINT_TO_POINTER(number));
+    return unique;
+}
+
 void sp_label_objects(sp_labelling *work, sp_labels *labels) {
     const sp_facts *facts = work->facts;
     g_autofree sp_id *of_object = sp_ids_new(facts->objects->len);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (sp_id id = 0; id < facts->objects->len; id++) {
-        const sp_object *object = sp_facts_object(facts, id);
-        g_autofree char *text = object->archive ? g_strdup_printf("%s(%s)", object->archive, object->name)
-                                                : g_strdup(object->name);
+        g_autofree char *text = spell_object(sp_facts_object(facts, id), seen);
         of_object[id] = sp_labels_intern(labels, text);
     }
     for (sp_id id = 0; id < facts->pieces->len; id++) {

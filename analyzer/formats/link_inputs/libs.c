@@ -3,8 +3,10 @@
 // them is that a linker lays out one object after another: of all ways to give each item a member that
 // defines it, the one with the fewest changes of member is taken. That is a shortest path, as in Viterbi's
 // algorithm.
-#include "analyzer/debug/maps/definitions.h"
-#include "analyzer/debug/maps/passes.h"
+#include "analyzer/formats/link_inputs/libs.h"
+
+#include "analyzer/facts/adjacency.h"
+#include "analyzer/formats/link_inputs/definitions.h"
 
 enum {
     COST_OF_NO_PROOF = 1, // That the member was linked at all.
@@ -96,12 +98,15 @@ static void add_choices(matcher *self, sp_id id) {
         uint64_t doubts = (found == DOUBTFUL ? COST_OF_OTHER_SIZE : 0) +
                           (self->is_linked[definition->member] ? 0 : COST_OF_NO_PROOF);
         if (found != IMPOSSIBLE)
-            add_choice(self, (choice){id, definition->member, .cost = doubts}, COST_OF_CHANGE);
+            add_choice(self, (choice){.item = id, .member = definition->member, .cost = doubts},
+                       COST_OF_CHANGE);
         best = MAX(best, found);
     }
     // A run of items from no archive is unlikely to start with one that an archive has.
     add_choice(self,
-               (choice){id, SP_NONE, .cost = best == PROVEN ? COST_OF_IGNORING_PROOF : COST_OF_NO_MEMBER},
+               (choice){.item = id,
+                        .member = SP_NONE,
+                        .cost = best == PROVEN ? COST_OF_IGNORING_PROOF : COST_OF_NO_MEMBER},
                best >= POSSIBLE ? 2 * COST_OF_CHANGE : COST_OF_CHANGE);
     self->row = self->best_in_row = row;
     for (sp_id i = row; i < self->choices->len; i++)
@@ -120,9 +125,11 @@ static void take_best_path(const matcher *self) {
         const sp_member *member = &g_array_index(members, sp_member, id);
         if (!objects[id])
             continue;
-        sp_object object = {member->archive ? sp_facts_copy(facts, member->archive, -1) : NULL,
-                            sp_facts_copy(facts, member->name, -1),
-                            member->archive ? SP_LINKED_UNKNOWN : SP_LINKED_DIRECTLY, SP_NONE};
+        sp_object object = {.name = sp_facts_copy(facts, member->name, -1),
+                            .linked = member->archive ? SP_LINKED_UNKNOWN : SP_LINKED_DIRECTLY,
+                            .wanted_by = SP_NONE};
+        if (member->archive)
+            object.archive = sp_facts_copy(facts, member->archive, -1);
         objects[id] = sp_facts_add_object(facts, object);
     }
     objects[members->len] = SP_NONE;
@@ -153,9 +160,14 @@ static void fill_gaps(sp_facts *facts) {
 static void match(sp_facts *facts, sp_definitions *definitions) {
     size_t count = (size_t)definitions->members->len + 1;
     g_autofree bool *is_linked = g_new0(bool, count);
-    g_autofree sp_id *latest = memset(g_new(sp_id, count), 0xff, count * sizeof(sp_id));
+    g_autofree sp_id *latest = sp_ids_new(count);
     g_autoptr(GArray) choices = g_array_new(false, false, sizeof(choice));
-    matcher self = {facts, definitions, is_linked, choices, latest, .best_in_row = SP_NONE};
+    matcher self = {.facts = facts,
+                    .definitions = definitions,
+                    .is_linked = is_linked,
+                    .choices = choices,
+                    .latest = latest,
+                    .best_in_row = SP_NONE};
     for (sp_id id = 0; id < facts->items->len; id++)
         if (has_symbol(sp_facts_item(facts, id)))
             find_linked_members(&self, sp_facts_item(facts, id));
@@ -182,11 +194,11 @@ bool sp_libs_apply(const char *const *paths, sp_facts *facts, GError **error) {
         if (!sp_definitions_add(definitions, *paths, error))
             return false;
     match(facts, definitions);
+    if (facts->objects->len == 0)
+        return sp_fail(error, "no member of what --libs named was linked into it");
     if (facts->binary.stripped)
         sp_facts_warn(facts, "the file is stripped, so --libs can place little besides its exports; give "
                              "--map or --debug-file");
-    else if (facts->objects->len == 0)
-        sp_facts_warn(facts, "none of the file's symbols is defined in what --libs named");
     else if (lacks_cxx_library(facts))
         sp_facts_warn(facts,
                       "the C++ library is linked in, but is not among --libs, so what a module retains "

@@ -17,7 +17,8 @@ typedef struct {
 typedef struct {
     GArray *members;       // sp_member
     GHashTable *by_name;   // An item's name -> its sp_definitions, or NULL if it has none.
-    GHashTable *seen;      // The real paths of the files that were read.
+    GHashTable *seen;      // The real path of each file that was read -> whether it defined any name.
+    size_t found;          // Grows whenever a file defines a name.
     GStringChunk *strings; // Equal source names are one pointer.
     sp_facts *facts;
 } sp_definitions;
@@ -26,7 +27,7 @@ sp_definitions *sp_definitions_new(sp_facts *facts);
 void sp_definitions_free(sp_definitions *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_definitions, sp_definitions_free)
 
-// Reads an archive, an object, or all the archives in and below a folder.
+// Reads an archive, an object, or all the archives in and below a folder. Fails if they define no name.
 bool sp_definitions_add(sp_definitions *self, const char *path, GError **error);
 
 // A path's base name, as a pointer that can be compared with a member's source.

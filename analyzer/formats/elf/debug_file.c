@@ -1,9 +1,23 @@
-#include "analyzer/debug/debug_file.h"
+#include "analyzer/formats/elf/debug_file.h"
 
-#include "analyzer/debug/search.h"
 #include "support/file.h"
 
+#include <stdlib.h>
 #include <zlib.h>
+
+sp_cursor sp_elf_contents(const sp_elf_file *file, const char *name) {
+    const sp_elf_section *section = sp_elf_section_by_name(file, name);
+    return section && section->bytes.data ? section->bytes : (sp_cursor){.failed = true};
+}
+
+char *sp_build_id_path(const char *root, const char *id) {
+    return g_strdup_printf("%s/.build-id/%.2s/%s.debug", root, id, id + MIN(strlen(id), 2));
+}
+
+char *sp_real_folder(const char *path) {
+    g_autofree char *real = realpath(path, NULL);
+    return g_path_get_dirname(real ? real : path);
+}
 
 // The shipped file, and what it says of its debug file.
 typedef struct {
@@ -15,7 +29,7 @@ typedef struct {
 } shipped_file;
 
 static void read_debug_link(shipped_file *shipped) {
-    sp_cursor link = sp_section_contents(shipped->file, ".gnu_debuglink");
+    sp_cursor link = sp_elf_contents(shipped->file, ".gnu_debuglink");
     const char *name = sp_cursor_string(&link);
     sp_cursor_seek(&link, (link.position + 3) / 4 * 4);
     shipped->checksum = sp_cursor_u32(&link);
@@ -23,10 +37,10 @@ static void read_debug_link(shipped_file *shipped) {
 }
 
 static bool has_section(const sp_elf_file *file, const char *name) {
-    return !sp_section_contents(file, name).failed;
+    return !sp_elf_contents(file, name).failed;
 }
 
-static bool has_dwarf(const sp_elf_file *file) {
+bool sp_elf_has_dwarf(const sp_elf_file *file) {
     return has_section(file, ".debug_info") || has_section(file, ".zdebug_info");
 }
 
@@ -90,8 +104,11 @@ static bool take(const shipped_file *shipped, const char *path, sp_debug_file *f
         g_prefix_error(error, "debug file %s does not match: it is from another build, since ", path);
         return false;
     }
+    if (!sp_elf_has_dwarf(debug) && !sp_elf_section_by_type(debug, SHT_SYMTAB))
+        return sp_fail(error, "debug file %s has neither symbols nor debug info; was it stripped too?", path);
     sp_facts_retain(shipped->input->facts, bytes);
-    *found = (sp_debug_file){g_steal_pointer(&debug), sp_facts_copy(shipped->input->facts, path, -1)};
+    *found = (sp_debug_file){.file = g_steal_pointer(&debug),
+                             .path = sp_facts_copy(shipped->input->facts, path, -1)};
     return true;
 }
 
@@ -141,7 +158,7 @@ bool sp_debug_file_find(const sp_input *input, const sp_elf_file *file, sp_debug
     if (named)
         return take(&shipped, named, found, error);
     unsigned warnings = input->facts->binary.warnings.count;
-    if (input->request->needs == 0 || has_dwarf(file) || search(&shipped, SP_DEBUG_ROOT, found))
+    if (input->request->needs == 0 || sp_elf_has_dwarf(file) || search(&shipped, SP_DEBUG_ROOT, found))
         return true;
     if (*shipped.link &&
         input->facts->binary.warnings.count == warnings) // Else a warning has told of a wrong one.

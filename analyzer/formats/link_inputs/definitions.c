@@ -1,4 +1,4 @@
-#include "analyzer/debug/maps/definitions.h"
+#include "analyzer/formats/link_inputs/definitions.h"
 
 #include "analyzer/formats/objects/archive.h"
 #include "analyzer/formats/objects/link.h"
@@ -55,10 +55,13 @@ static void add_symbol(sp_definitions *self, const sp_object_file *file, const s
     const sp_object_section *section =
         symbol->section < file->sections->len ? sp_object_file_section(file, symbol->section) : NULL;
     bool is_copy = section && (section->comdat ||
-                               (symbol->binding == SP_BINDING_WEAK && section->split == SP_SPLIT_SYMBOLS));
-    sp_definition definition = {self->members->len, symbol->binding == SP_BINDING_LOCAL, is_copy,
-                                symbol->size};
+                               (symbol->binding == SP_BINDING_WEAK && section->split == SP_CUT_SYMBOLS));
+    sp_definition definition = {.member = self->members->len,
+                                .is_local = symbol->binding == SP_BINDING_LOCAL,
+                                .is_copy = is_copy,
+                                .size = symbol->size};
     g_array_append_val(list, definition);
+    self->found++;
 }
 
 // A build folder may hold the archives of several CPUs.
@@ -76,9 +79,11 @@ static void add_member(sp_definitions *self, sp_object_file *file, const char *a
         return;
     for (sp_id id = 0; id < file->symbols->len; id++)
         add_symbol(self, file, sp_object_file_symbol(file, id));
-    sp_member member = {archive ? g_string_chunk_insert_const(self->strings, archive) : NULL,
-                        g_string_chunk_insert(self->strings, name),
-                        file->source ? sp_definitions_source(self, file->source) : NULL};
+    sp_member member = {.name = g_string_chunk_insert(self->strings, name)};
+    if (archive)
+        member.archive = g_string_chunk_insert_const(self->strings, archive);
+    if (file->source && !file->has_several_sources)
+        member.source = sp_definitions_source(self, file->source);
     g_array_append_val(self->members, member);
 }
 
@@ -100,11 +105,18 @@ static bool add_file(sp_definitions *self, const char *path, bool was_named, GEr
     g_autoptr(GBytes) bytes = sp_file_map(path, was_named ? error : NULL);
     if (!bytes)
         return !was_named;
-    char *real = realpath(path, NULL);
-    if (real && !g_hash_table_add(self->seen, real))
+    g_autofree char *real = realpath(path, NULL);
+    gpointer defined_any;
+    if (real && g_hash_table_lookup_extended(self->seen, real, NULL, &defined_any)) {
+        self->found += GPOINTER_TO_UINT(defined_any);
         return true;
+    }
+    size_t found_before = self->found;
     g_autoptr(sp_facts) scratch = sp_facts_new();
-    sp_input input = {path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), .facts = scratch};
+    sp_input input = {.path = path,
+                      .data = g_bytes_get_data(bytes, NULL),
+                      .size = g_bytes_get_size(bytes),
+                      .facts = scratch};
     sp_object_file *file = sp_object_file_new(scratch);
     bool ok = true;
     if (sp_format_archive.recognize(input.data, input.size)) {
@@ -116,6 +128,8 @@ static bool add_file(sp_definitions *self, const char *path, bool was_named, GEr
         ok = sp_fail(error, "%s: is not a static library or an object, which is what --libs takes", path);
     }
     sp_object_file_free(file);
+    if (real)
+        g_hash_table_insert(self->seen, g_steal_pointer(&real), GUINT_TO_POINTER(self->found > found_before));
     return ok;
 }
 
@@ -132,9 +146,7 @@ static void find_archives(const char *folder, int depth, GPtrArray *found) {
     }
 }
 
-bool sp_definitions_add(sp_definitions *self, const char *path, GError **error) {
-    if (!g_file_test(path, G_FILE_TEST_IS_DIR))
-        return add_file(self, path, true, error);
+static bool add_folder(sp_definitions *self, const char *path, GError **error) {
     g_autoptr(GPtrArray) archives = g_ptr_array_new_with_free_func(g_free);
     find_archives(path, 0, archives);
     g_ptr_array_sort(archives, sp_compare_strings);
@@ -144,4 +156,16 @@ bool sp_definitions_add(sp_definitions *self, const char *path, GError **error) 
             sp_facts_warn(self->facts, "%s; it was not used", problem->message);
     }
     return archives->len > 0 || sp_fail(error, "%s: holds no static libraries (.a or .lib files)", path);
+}
+
+bool sp_definitions_add(sp_definitions *self, const char *path, GError **error) {
+    size_t found_before = self->found;
+    if (!(g_file_test(path, G_FILE_TEST_IS_DIR) ? add_folder(self, path, error)
+                                                : add_file(self, path, true, error)))
+        return false;
+    if (self->found > found_before)
+        return true;
+    return sp_fail(error, "--libs %s defines none of its symbols: %s", path,
+                   self->facts->binary.stripped ? "it is stripped, so give --map or --debug-file"
+                                                : "it was not linked in, or is for another CPU");
 }
