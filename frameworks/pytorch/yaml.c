@@ -18,13 +18,25 @@ void sp_yaml_fail(sp_yaml *yaml, const yaml_node_t *node, const char *format, ..
     fail_at(yaml->builder, node->start_mark, message);
 }
 
-static void open_parser(yaml_parser_t *parser, const sp_builder *builder) {
+// Pasted text brings Markdown fences and no-break spaces. Lines keep their numbers.
+static GString *clean_text(const sp_builder *builder) {
+    g_autoptr(GRegex) fence = g_regex_new("(*ANYCRLF)^```.*", G_REGEX_MULTILINE, 0, NULL);
+    g_autofree char *unfenced =
+        g_regex_replace_literal(fence, (const char *)builder->data, -1, 0, "", 0, NULL);
+    g_auto(GStrv) parts = g_strsplit(unfenced ? unfenced : "", "\u00A0", -1);
+    g_autofree char *spaced = g_strjoinv(" ", parts);
+    return g_string_new(spaced);
+}
+
+static void open_parser(yaml_parser_t *parser, const GString *text) {
     yaml_parser_initialize(parser);
-    yaml_parser_set_input_string(parser, builder->data, builder->size);
+    yaml_parser_set_input_string(parser, (const unsigned char *)text->str, text->len);
 }
 
 static void fail_in_parser(sp_builder *builder, const yaml_parser_t *parser) {
-    g_autofree char *message = g_strdup_printf("this is not YAML: %s", parser->problem);
+    bool at_tab = parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t';
+    g_autofree char *message = g_strdup_printf(
+        "this is not YAML: %s", at_tab ? "it is indented with a tab; use spaces" : parser->problem);
     fail_at(builder, parser->problem_mark, message);
 }
 
@@ -44,9 +56,9 @@ static bool has_anchor(const yaml_event_t *event) {
 }
 
 // libyaml's loader has no limits, and takes quadratic time in the depth and in the number of anchors.
-static void check_limits(sp_builder *builder) {
+static void check_limits(sp_builder *builder, const GString *text) {
     g_auto(yaml_parser_t) parser;
-    open_parser(&parser, builder);
+    open_parser(&parser, text);
     int depth = 0, documents = 0, anchors = 0, events = 0;
     for (yaml_event_type_t type = YAML_NO_EVENT; type != YAML_STREAM_END_EVENT && sp_builder_ok(builder);) {
         yaml_event_t event;
@@ -71,11 +83,12 @@ static void check_limits(sp_builder *builder) {
 
 yaml_node_t *sp_yaml_load(sp_yaml *yaml, sp_builder *builder) {
     yaml->builder = builder;
-    check_limits(builder);
+    g_autoptr(GString) text = clean_text(builder);
+    check_limits(builder, text);
     if (!sp_builder_ok(builder))
         return NULL;
     g_auto(yaml_parser_t) parser;
-    open_parser(&parser, builder);
+    open_parser(&parser, text);
     if (yaml_parser_load(&parser, &yaml->document))
         return yaml_document_get_root_node(&yaml->document);
     fail_in_parser(builder, &parser);
@@ -89,13 +102,13 @@ void sp_yaml_clear(sp_yaml *yaml) {
 static bool is_kind(sp_yaml *yaml, const yaml_node_t *node, yaml_node_type_t kind, const char *what) {
     static const char *const kinds[] = {
         [YAML_SCALAR_NODE] = "a name", [YAML_SEQUENCE_NODE] = "a list", [YAML_MAPPING_NODE] = "a mapping"};
-    if (node && node->type != kind)
+    if (node->type != kind)
         sp_yaml_fail(yaml, node, "%s must be %s", what, kinds[kind]);
-    return node && sp_builder_spend(yaml->builder, 20);
+    return sp_builder_spend(yaml->builder, 20);
 }
 
 static const char *text_of(sp_yaml *yaml, const yaml_node_t *node, const char *what) {
-    if (!is_kind(yaml, node, YAML_SCALAR_NODE, what))
+    if (!node || !is_kind(yaml, node, YAML_SCALAR_NODE, what))
         return "";
     return sp_builder_name(yaml->builder, node->data.scalar.value, node->data.scalar.length);
 }
@@ -120,7 +133,9 @@ static void merge(sp_yaml *yaml, GHashTable *members, const yaml_node_t *node, i
 
 static void add_members(sp_yaml *yaml, GHashTable *members, const yaml_node_t *node, const char *what,
                         int depth) {
-    if (node && depth > MAX_DEPTH)
+    if (!node)
+        return;
+    if (depth > MAX_DEPTH)
         sp_yaml_fail(yaml, node, "this mapping merges itself");
     if (!is_kind(yaml, node, YAML_MAPPING_NODE, what))
         return;
@@ -143,7 +158,7 @@ GHashTable *sp_yaml_mapping(sp_yaml *yaml, const yaml_node_t *node, const char *
 
 GPtrArray *sp_yaml_texts(sp_yaml *yaml, const yaml_node_t *node, const char *what) {
     GPtrArray *texts = g_ptr_array_new();
-    if (!is_kind(yaml, node, YAML_SEQUENCE_NODE, what))
+    if (!node || !is_kind(yaml, node, YAML_SEQUENCE_NODE, what))
         return texts;
     for (yaml_node_item_t *item = node->data.sequence.items.start;
          item < node->data.sequence.items.top && sp_builder_ok(yaml->builder); item++)

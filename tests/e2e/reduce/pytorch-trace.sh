@@ -28,6 +28,8 @@ debug_info: ["a;1;b"]
 YAML
 sizeprof ops a.yaml --format json >ops.json
 expect_json ops.json '[.ops[].op]' '["aten::add.Tensor","aten::empty.memory_format"]'
+{ echo '```yaml'; sed 's/: /:\xc2\xa0/; s/$/\r/' a.yaml; echo '```'; } >pasted.yaml
+expect_equal "$(sizeprof ops pasted.yaml --format json | jq -c .ops)" "$(jq -c .ops ops.json)"
 
 sizeprof reduce --model a.yaml --model b.yaml -o out >/dev/null
 diff - out/selected_ops.yaml <<'YAML'
@@ -85,6 +87,6 @@ refuses "stands for all its overloads" 'operators:\n  aten::add: {}\n'
 refuses "asks for every op" 'include_all_operators: true\n'
 refuses "line 2: PyTorch's build knows no key 'operator'; did you mean 'operators'?" 'custom_classes: []\noperator: {}\n'
 refuses "line 2: is_root_operator must be true or false" 'operators:\n  aten::add.out: {is_root_operator: 1}\n'
-refuses "line 2: this is not YAML" 'operators:\n\taten::add.out: {}\n'
+refuses "line 2: this is not YAML: it is indented with a tab" 'operators:\n\taten::add.out: {}\n'
 refuses "merges itself" 'operators:\n  aten::add.out: &a {<<: *a}\n'
 refuses "past the limit" "custom_classes: $(printf '[%.0s' {1..5000})"
