@@ -37,6 +37,22 @@ with_advice() { # ID COMMAND...
     "${@:2}" "${flags[@]}"
 }
 
+# Runs the command that one piece of advice prints on a copy of BEFORE, which becomes AFTER.
+run_advice() { # ID BEFORE AFTER
+    local command
+    command=$(advised "$1" command)
+    [ -n "$command" ] || fail "$1 has no command for $2"
+    cp "$2" "$3"
+    bash -c "${command//FILE/$3}"
+}
+
+# For a saving that is too small for expect_saving, or has to be closer.
+expect_saving_within() { # BYTES ID BEFORE AFTER
+    local real=$(($(wc -c <"$3") - $(wc -c <"$4")))
+    echo "$2: $(advised "$2" saves_bytes) bytes advised, $real real"
+    expect_between "$(advised "$2" saves_bytes)" $((real - $1)) $((real + $1)) "$2 for $3"
+}
+
 # Prints a line of C for each number up to COUNT, with the number in place of each '@'.
 repeat() { # COUNT LINE
     local i

@@ -84,8 +84,9 @@ typedef struct {
     struct {
         unsigned major, minor;
     } minimum_version;
-    char *build_id; // In hexadecimal.
-    bool stripped;  // No symbol table was found, here or in a debug file.
+    char *build_id;         // In hexadecimal.
+    unsigned glibc_release; // The newest that it needs a symbol of: 34 for GLIBC_2.34.
+    bool stripped;          // No symbol table was found, here or in a debug file.
 
     sp_traced traced;
     uint64_t undecoded_bytes; // Of code that the decoder met and did not understand.
@@ -102,7 +103,7 @@ typedef struct {
     uint32_t timestamp;                 // PE: when it was linked, which its map repeats.
 
     // Objects and archives.
-    uint64_t strippable_bytes; // Debug info, with its tables.
+    uint64_t strippable_bytes; // Debug info, with its tables. For linked ELF too: all that `strip` takes.
     uint64_t ir_bytes;         // Sections of compiler IR, with their tables.
     sp_only_ir only_ir;
     bool shared_sections;   // Functions lack sections of their own.

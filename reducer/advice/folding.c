@@ -2,10 +2,10 @@
 // references blanked, and each reference leads to the same item or to functions that are identical in turn.
 // Start by assuming that all functions with equal bytes are identical, and split the classes until no
 // reference tells two of a class apart. Functions that call each other in a cycle then fold too.
-#include "reducer/advice/adviser.h"
+#include "reducer/advice/measure.h"
 #include "support/hash.h"
 
-enum { MAX_VISITS = 20 * 1000 * 1000 }; // LibTorch needs under a million.
+enum { MAX_VISITS = 20 * 1000 * 1000 }; // A library of 300 MB needs under a million.
 
 typedef struct {
     uint64_t signature;
@@ -16,7 +16,7 @@ static int compare_candidates(const void *left, const void *right) {
     const candidate *a = left, *b = right;
     if (a->signature != b->signature)
         return a->signature < b->signature ? -1 : 1;
-    return a->item < b->item ? -1 : a->item > b->item;
+    return (a->item > b->item) - (a->item < b->item);
 }
 
 // Makes the first of each run of equal signatures the leader of the others, and drops the candidates that
@@ -46,7 +46,7 @@ static uint8_t *count_slots(const sp_advisee *subject) {
     const sp_facts *facts = subject->facts;
     uint8_t *slots = g_new0(uint8_t, facts->items->len + 1);
     bool replaceable = false; // With -Bsymbolic, no export is called through the PLT.
-    for (sp_id r = 0; subject->is_elf && r < facts->roots->len; r++) {
+    for (sp_id r = 0; subject->binary->format == SP_BINARY_ELF && r < facts->roots->len; r++) {
         const sp_root *root = sp_facts_root(facts, r);
         if (root->kind != SP_ROOT_EXPORT || slots[root->item])
             continue;
@@ -61,12 +61,18 @@ static uint8_t *count_slots(const sp_advisee *subject) {
     return replaceable ? slots : memset(slots, 0, facts->items->len);
 }
 
+static sp_id identity_of_target(const sp_edge *edge, const sp_id *leaders, const uint8_t *slots) {
+    if (slots[edge->to] == 0)
+        return leaders[edge->to];
+    // With several slots, it is unknown which name is meant, so the caller equals only itself.
+    return slots[edge->to] == 1 ? edge->to : edge->from;
+}
+
 static uint64_t signature_of(const sp_facts *facts, const sp_id *leaders, const uint8_t *slots, sp_id item) {
     uint64_t signature = sp_hash_mix(1, leaders[item]);
     for (sp_id i = facts->first_edge[item]; i < facts->first_edge[item + 1]; i++) {
         const sp_edge *edge = sp_facts_edge(facts, i);
-        // With several slots, it is unknown which name is meant, so the caller equals only itself.
-        sp_id target = slots[edge->to] == 0 ? leaders[edge->to] : slots[edge->to] == 1 ? edge->to : item;
+        sp_id target = identity_of_target(edge, leaders, slots);
         // References from unwind data have no order, so they are added up.
         signature += sp_hash_mix(sp_hash_mix(2 + slots[edge->to], edge->offset), target);
     }
@@ -81,7 +87,8 @@ bool *sp_foldable_functions(const sp_advisee *subject, const bool *ignored) {
     for (sp_id i = 0; i < facts->items->len; i++) {
         const sp_item *item = sp_facts_item(facts, i);
         leaders[i] = i;
-        candidate entry = {sp_hash_mix(sp_hash_mix(item->hash, item->size), item->section), i};
+        candidate entry = {.signature = sp_hash_mix(sp_hash_mix(item->hash, item->size), item->section),
+                           .item = i};
         if (item->flags & SP_ITEM_FUNCTION && item->hash != 0 && !(ignored && ignored[i]))
             g_array_append_val(candidates, entry);
     }

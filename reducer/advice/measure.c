@@ -1,5 +1,6 @@
-#include "analyzer/profile/confidence.h"
-#include "reducer/advice/adviser.h"
+#include "reducer/advice/measure.h"
+
+#include "analyzer/facts/graph.h"
 #include "support/glob.h"
 
 sp_sizes sp_kind_sizes(const sp_facts *facts, sp_kind kind) {
@@ -21,51 +22,61 @@ int64_t sp_section_bytes(const sp_facts *facts, const char *glob) {
     return sizes.file;
 }
 
-int64_t sp_item_bytes(const sp_facts *facts, sp_id item, unsigned kinds, unsigned measure) {
-    int64_t bytes = 0;
+int64_t sp_linked_bytes(const sp_advisee *subject, sp_id item, unsigned kinds) {
+    const sp_facts *facts = subject->facts;
+    sp_sizes sizes = {0};
     for (sp_id i = facts->first_piece[item]; i < facts->first_piece[item + 1]; i++) {
         const sp_piece *piece = sp_facts_piece(facts, i);
-        bytes += kinds >> piece->kind & 1 && piece->measures & measure ? (int64_t)piece->bytes : 0;
+        if (piece->kind != SP_KIND_DEBUG && kinds & SP_KIND_BIT(piece->kind))
+            sp_sizes_add_piece(&sizes, piece);
     }
+    return subject->is_linked ? sizes.file : sizes.ship;
+}
+
+int64_t sp_linked_bytes_of_set(const sp_advisee *subject, const bool *items, unsigned kinds) {
+    int64_t bytes = 0;
+    for (sp_id i = 0; i < subject->facts->items->len; i++)
+        if (items[i])
+            bytes += sp_linked_bytes(subject, i, kinds);
     return bytes;
 }
 
-void sp_spread_reach(const sp_facts *facts, bool *reached, const bool *barred) {
-    g_autofree sp_id *pending = g_new(sp_id, facts->items->len);
-    sp_id count = 0;
-    for (sp_id i = 0; i < facts->items->len; i++)
-        if (reached[i])
-            pending[count++] = i;
-    while (count > 0) {
-        sp_id from = pending[--count];
-        for (sp_id i = facts->first_edge[from]; i < facts->first_edge[from + 1]; i++) {
-            sp_id to = sp_facts_edge(facts, i)->to;
-            if (!reached[to] && !(barred && barred[to])) {
-                reached[to] = true;
-                pending[count++] = to;
-            }
-        }
-    }
+// ---- Walks
+
+static sp_graph *graph_of(const sp_advisee *subject, bool api_only) {
+    const sp_facts *facts = subject->facts;
+    g_autofree bool *counting = g_new(bool, facts->roots->len + 1);
+    for (sp_id i = 0; i < facts->roots->len; i++)
+        counting[i] = !api_only || sp_profile_root_counts(subject->profile, i);
+    return sp_graph_new(facts, counting, facts->items->len);
+}
+
+static bool *nodes_of(const sp_graph *graph, const bool *items) {
+    return memcpy(g_new0(bool, graph->node_count), items, graph->first_object);
 }
 
 bool *sp_unused_items(const sp_advisee *subject, bool api_only) {
-    const sp_facts *facts = subject->facts;
-    bool *items = g_new0(bool, facts->items->len + 1);
-    for (sp_id i = 0; i < facts->roots->len; i++) {
-        const sp_root *root = sp_facts_root(facts, i);
-        items[root->item] |=
-            !api_only || root->kind != SP_ROOT_EXPORT || sp_profile_root_counts(subject->profile, i);
-    }
-    sp_spread_reach(facts, items, NULL);
-    for (sp_id i = 0; i < facts->items->len; i++)
-        items[i] = !items[i];
-    return items;
+    g_autoptr(sp_graph) graph = graph_of(subject, api_only);
+    g_autofree bool *prebuilt = sp_prebuilt_items(subject);
+    bool *nodes = nodes_of(graph, prebuilt);
+    nodes[graph->start] = true;
+    sp_graph_extend(graph, NULL, nodes);
+    for (sp_id i = 0; i < subject->facts->items->len; i++)
+        nodes[i] = !nodes[i];
+    return nodes;
+}
+
+int64_t sp_bytes_leaving_with(const sp_advisee *subject, const bool *items) {
+    g_autoptr(sp_graph) graph = graph_of(subject, false);
+    g_autofree bool *leaving = nodes_of(graph, items);
+    g_autofree bool *staying = sp_graph_reach(graph, leaving);
+    sp_graph_extend(graph, staying, leaving);
+    return sp_linked_bytes_of_set(subject, leaving, SP_ALL_KINDS);
 }
 
 bool sp_api_is_known(const sp_advisee *subject) {
-    for (sp_id i = 0; sp_may_claim(subject->profile, SP_CLAIM_SAVING) && i < subject->facts->roots->len; i++)
-        if (sp_facts_root(subject->facts, i)->kind == SP_ROOT_EXPORT &&
-            !sp_profile_root_counts(subject->profile, i))
+    for (sp_id i = 0; i < subject->facts->roots->len; i++)
+        if (!sp_profile_root_counts(subject->profile, i))
             return true;
     return false;
 }
@@ -78,4 +89,8 @@ sp_id sp_find_item(const sp_facts *facts, const char *name) {
             return i;
     }
     return SP_NONE;
+}
+
+bool sp_section_is_writable(const sp_section *section) {
+    return section->segment && strstr(section->segment, "(rw");
 }

@@ -44,6 +44,21 @@ static const char *best_folder(GHashTable *counts, size_t *paths) {
     return best;
 }
 
+// cmd.exe knows only double quotes, and expands some characters even there. A backslash would escape the
+// closing one.
+static bool spell_for_msvc(const sp_advisee *subject, const char *folder, sp_advice *advice) {
+    if (strpbrk(folder, "\"%!$`^&|<>;[]\r\n"))
+        return false;
+    if (strpbrk(folder, " \t(),="))
+        advice->compile = sp_table_printf(subject->table, "\"/d1trimfile:%s%s\"", folder,
+                                          g_str_has_suffix(folder, "\\") ? "\\" : "");
+    else
+        advice->compile = sp_table_printf(subject->table, "/d1trimfile:%s", folder);
+    advice->cmake = sp_table_printf(subject->table,
+                                    "target_compile_options(TARGET PRIVATE [=[/d1trimfile:%s]=])", folder);
+    return true;
+}
+
 bool sp_advise_file_strings(const sp_advisee *subject, sp_advice *advice) {
     g_autoptr(GRegex) source_path =
         g_regex_new("^(/|[A-Za-z]:[\\\\/"
@@ -62,14 +77,15 @@ bool sp_advise_file_strings(const sp_advisee *subject, sp_advice *advice) {
     const char *folder = best_folder(counts, &paths);
     if (!folder)
         return false;
-    bool is_msvc = subject->is_msvc && strchr(folder, '\\');
-    g_autofree char *flag = g_strdup_printf(is_msvc ? "/d1trimfile:%s" : "-fmacro-prefix-map=%s=", folder);
-    g_autofree char *word = sp_text_shell_word(flag);
     advice->saves = (int64_t)(paths * strlen(folder));
     advice->once_linked = !subject->is_linked;
     advice->found = sp_table_printf(subject->table, "%zu __FILE__ strings that start with %s", paths, folder);
-    advice->compile = sp_table_printf(subject->table, "%s", word);
     advice->cost = "Messages name files from that folder on.";
+    if (subject->tools.driver == SP_DRIVER_MSVC && folder[1] == ':')
+        return spell_for_msvc(subject, folder, advice);
+    g_autofree char *flag = g_strdup_printf("-fmacro-prefix-map=%s=", folder);
+    g_autofree char *word = sp_text_shell_word(flag);
+    advice->compile = sp_table_printf(subject->table, "%s", word);
     return true;
 }
 
@@ -95,7 +111,7 @@ static size_t plain_name_length(const GRegex *signature, const sp_item *item, co
 }
 
 bool sp_advise_function_strings(const sp_advisee *subject, sp_advice *advice) {
-    if (subject->is_msvc)
+    if (subject->tools.driver == SP_DRIVER_MSVC)
         return false;
     g_autoptr(GRegex) signature = g_regex_new(SIGNATURE, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
     unsigned count = 0;
@@ -110,8 +126,7 @@ bool sp_advise_function_strings(const sp_advisee *subject, sp_advice *advice) {
     advice->once_linked = !subject->is_linked;
     advice->found = sp_table_printf(subject->table, "%u whole signatures from __PRETTY_FUNCTION__", count);
     advice->compile = "-D__PRETTY_FUNCTION__=__func__";
-    advice->cost = "Messages give only a function's own name. Code that parses the signature to name a type, "
-                   "as LLVM and "
-                   "LibTorch do, breaks. If only assert uses them, -DNDEBUG saves more.";
+    advice->cost = "Messages give only a function's own name. Code that parses the signature to name a type "
+                   "breaks. If only assert uses them, -DNDEBUG saves more.";
     return true;
 }

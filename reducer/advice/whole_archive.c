@@ -1,108 +1,143 @@
 // A linker takes a member from an archive only for a symbol that is still undefined. A member that just
 // registers something from a static initializer offers none, so the link succeeds without it.
-#include "reducer/advice/adviser.h"
+//
+// Without a named API, a program is taken to ask for every global symbol but those that the member's own
+// initializers reach. In relu.o, `enrol` hands `relu_kernel` to a table: nobody asks for either.
+#include "analyzer/facts/graph.h"
+#include "reducer/advice/measure.h"
 
-// For each item: whether an initializer of its own object reaches it. Such a symbol is what gets
-// registered, or the object that does it, and no reason for a program to ask for the member.
-static bool *registered_items(const sp_facts *facts) {
-    bool *reached = g_new0(bool, facts->items->len + 1);
-    g_autofree sp_id *pending = g_new(sp_id, facts->items->len + facts->roots->len);
-    sp_id count = 0;
-    for (sp_id i = 0; i < facts->roots->len; i++)
-        if (sp_facts_root(facts, i)->kind == SP_ROOT_INITIALIZER)
-            pending[count++] = sp_facts_root(facts, i)->item;
-    while (count > 0) {
-        sp_id from = pending[--count];
-        reached[from] = true;
-        for (sp_id i = facts->first_edge[from]; i < facts->first_edge[from + 1]; i++) {
-            const sp_edge *edge = sp_facts_edge(facts, i);
-            bool is_local = sp_facts_item(facts, edge->to)->object == sp_facts_item(facts, from)->object;
-            // An edge without an offset only says that two items share a section.
-            if (is_local && edge->offset != SP_NO_OFFSET && !reached[edge->to]) {
-                reached[edge->to] = true;
-                pending[count++] = edge->to;
-            }
-        }
-    }
+static sp_id object_of_root(const sp_facts *facts, sp_id root) {
+    return sp_facts_item(facts, sp_facts_root(facts, root)->item)->object;
+}
+
+// What the last of some nodes reaches. A graph with no items is just its links.
+static bool *reach(GArray *links, sp_id last) {
+    sp_graph graph = {
+        .start = last, .node_count = last + 1, .links = sp_adjacency_new(links, last + 1, false)};
+    bool *reached = sp_graph_reach(&graph, NULL);
+    sp_adjacency_clear(&graph.links);
     return reached;
 }
 
-// Adds to `linked` (for each object) the members that those refer to. A member needs no other for a weak
-// item, since it has a copy of its own; but it does need what that copy refers to.
-static bool *link_on_demand(const sp_facts *facts, bool *linked) {
-    sp_id count = facts->items->len, pending_count = 0;
-    bool *kept = g_new0(bool, count + 1);
-    g_autofree sp_id *pending = g_new(sp_id, count), *first = g_new(sp_id, facts->objects->len);
-    for (sp_id i = count; i-- > 0;) {
-        sp_id object = sp_facts_item(facts, i)->object;
-        if (object != SP_NONE)
-            first[object] = i;
-        if (object != SP_NONE && linked[object])
-            kept[pending[pending_count++] = i] = true;
+// What the initializers of each member reach, without leaving that member.
+static bool *reached_at_start_up(const sp_facts *facts) {
+    g_autoptr(GArray) links = sp_links_new();
+    sp_id start = facts->items->len;
+    for (sp_id i = 0; i < facts->roots->len; i++)
+        if (sp_facts_root(facts, i)->kind == SP_ROOT_INITIALIZER)
+            sp_links_add(links, start, sp_facts_root(facts, i)->item);
+    for (sp_id i = 0; i < facts->edges->len; i++) {
+        const sp_edge *edge = sp_facts_edge(facts, i);
+        // An edge without an offset only says that two items share a section.
+        if (edge->offset != SP_NO_OFFSET &&
+            sp_facts_item(facts, edge->from)->object == sp_facts_item(facts, edge->to)->object)
+            sp_links_add(links, edge->from, edge->to);
     }
-    while (pending_count > 0) {
-        sp_id from = pending[--pending_count];
-        for (sp_id i = facts->first_edge[from]; i < facts->first_edge[from + 1]; i++) {
-            sp_id to = sp_facts_edge(facts, i)->to, object = sp_facts_item(facts, to)->object;
-            if (!kept[to])
-                kept[pending[pending_count++] = to] = true;
-            unsigned flags = sp_facts_item(facts, to)->flags & (SP_ITEM_GLOBAL | SP_ITEM_WEAK);
-            if (object == SP_NONE || linked[object] || flags != SP_ITEM_GLOBAL)
-                continue;
-            linked[object] = true;
-            for (sp_id item = first[object]; item < count && sp_facts_item(facts, item)->object == object;
-                 item++)
-                if (!kept[item])
-                    kept[pending[pending_count++] = item] = true;
-        }
+    return reach(links, start);
+}
+
+// For each object: whether its start-up code refers to anything outside it, as a registration has to.
+static bool *members_that_reach_out(const sp_facts *facts, const bool *at_start_up) {
+    bool *members = g_new0(bool, facts->objects->len + 1);
+    for (sp_id i = 0; i < facts->edges->len; i++) {
+        const sp_edge *edge = sp_facts_edge(facts, i);
+        const sp_item *from = sp_facts_item(facts, edge->from), *to = sp_facts_item(facts, edge->to);
+        if (at_start_up[edge->from] && from->object != SP_NONE && from->object != to->object)
+            members[from->object] = true;
     }
-    return kept;
+    return members;
+}
+
+// Apple's frameworks are often one member, made by `ld -r`. Whatever functions it exports are the API.
+static bool is_one_member(const sp_facts *facts) {
+    sp_id only = SP_NONE;
+    for (sp_id i = 0; i < facts->roots->len; i++) {
+        if (only != SP_NONE && object_of_root(facts, i) != only)
+            return false;
+        only = object_of_root(facts, i);
+    }
+    return true;
 }
 
 // For each object: whether a program has a reason to ask for it.
 static bool *wanted_members(const sp_advisee *subject) {
     const sp_facts *facts = subject->facts;
-    g_autofree bool *registered =
-        sp_api_is_known(subject) ? g_new0(bool, facts->items->len) : registered_items(facts);
+    bool api_is_known = sp_api_is_known(subject), is_prelinked = is_one_member(facts);
+    g_autofree bool *at_start_up = reached_at_start_up(facts);
+    g_autofree bool *reaches_out = members_that_reach_out(facts, at_start_up);
     bool *wanted = g_new0(bool, facts->objects->len + 1);
     for (sp_id i = 0; i < facts->roots->len; i++) {
         const sp_root *root = sp_facts_root(facts, i);
         const sp_item *item = sp_facts_item(facts, root->item);
-        if (root->kind == SP_ROOT_EXPORT && item->object != SP_NONE && !(item->flags & SP_ITEM_WEAK) &&
-            !registered[root->item] && sp_profile_root_counts(subject->profile, i))
+        if (root->kind != SP_ROOT_EXPORT || item->object == SP_NONE || item->flags & SP_ITEM_WEAK)
+            continue;
+        bool is_function = item->flags & SP_ITEM_FUNCTION;
+        bool is_registered =
+            !api_is_known && at_start_up[root->item] && (!is_function || reaches_out[item->object]);
+        if ((is_prelinked && is_function) || (sp_profile_root_counts(subject->profile, i) && !is_registered))
             wanted[item->object] = true;
     }
     return wanted;
 }
 
+// For each item and then each member, whether a plain link has it. A member needs no other for a weak item,
+// since it has a copy of its own; but it does need what that copy refers to.
+static bool *link_plainly(const sp_advisee *subject) {
+    const sp_facts *facts = subject->facts;
+    sp_id first_member = facts->items->len, start = first_member + facts->objects->len;
+    g_autofree bool *wanted = wanted_members(subject);
+    g_autoptr(GArray) links = sp_links_new();
+    for (sp_id i = 0; i < facts->objects->len; i++)
+        if (wanted[i])
+            sp_links_add(links, start, first_member + i);
+    for (sp_id i = 0; i < facts->items->len; i++) {
+        const sp_item *item = sp_facts_item(facts, i);
+        if (item->object == SP_NONE)
+            continue;
+        sp_links_add(links, first_member + item->object, i);
+        if (item->flags & SP_ITEM_GLOBAL && !(item->flags & SP_ITEM_WEAK))
+            sp_links_add(links, i, first_member + item->object);
+    }
+    for (sp_id i = 0; i < facts->edges->len; i++)
+        sp_links_add(links, sp_facts_edge(facts, i)->from, sp_facts_edge(facts, i)->to);
+    return reach(links, start);
+}
+
+static const char *whole_archive_flags(sp_driver driver) {
+    if (driver == SP_DRIVER_MSVC)
+        return "/WHOLEARCHIVE:FILE";
+    return driver == SP_DRIVER_APPLE ? "-Wl,-force_load,FILE"
+                                     : "-Wl,--whole-archive FILE -Wl,--no-whole-archive";
+}
+
 bool sp_advise_whole_archive(const sp_advisee *subject, sp_advice *advice) {
     const sp_facts *facts = subject->facts;
-    if (facts->binary.type != SP_BINARY_ARCHIVE)
+    if (subject->binary->type != SP_BINARY_ARCHIVE)
         return false;
-    g_autofree bool *linked = wanted_members(subject), *added = link_on_demand(facts, linked);
+    g_autofree bool *linked = link_plainly(subject);
+    bool *accounted_for = linked + facts->items->len;
     g_autoptr(GPtrArray) lost = g_ptr_array_new();
     for (sp_id i = 0; i < facts->roots->len; i++) {
         const sp_root *root = sp_facts_root(facts, i);
-        sp_id object = sp_facts_item(facts, root->item)->object;
-        if (root->kind == SP_ROOT_INITIALIZER && object != SP_NONE && !linked[object] && !added[root->item]) {
-            linked[object] = true;
+        sp_id object = object_of_root(facts, i);
+        if (root->kind == SP_ROOT_INITIALIZER && object != SP_NONE && !accounted_for[object] &&
+            !linked[root->item]) {
+            accounted_for[object] = true;
             g_ptr_array_add(lost, (char *)sp_facts_object(facts, object)->name);
         }
     }
     if (lost->len == 0)
         return false;
+    advice->adds = 0;
     for (sp_id i = 0; i < facts->items->len; i++)
-        added[i] = !added[i];
-    advice->adds = sp_profile_sizes_of(subject->profile, added).ship;
+        advice->adds += linked[i] ? 0 : sp_linked_bytes(subject, i, SP_ALL_KINDS);
     advice->once_linked = true;
     advice->names = sp_table_list(subject->table, (const char *const *)lost->pdata, lost->len);
     advice->found = sp_table_printf(
         subject->table,
         "%u member%s that only a static initializer makes useful, which a plain link silently drops",
         lost->len, lost->len == 1 ? "" : "s");
-    advice->link = subject->is_msvc    ? "/WHOLEARCHIVE:FILE"
-                   : subject->is_macho ? "-Wl,-force_load,FILE"
-                                       : "-Wl,--whole-archive FILE -Wl,--no-whole-archive";
+    advice->link = whole_archive_flags(subject->tools.driver);
     advice->cmake = "target_link_libraries(PROGRAM PRIVATE \"$<LINK_LIBRARY:WHOLE_ARCHIVE,TARGET>\")";
     advice->cost =
         sp_table_printf(subject->table,

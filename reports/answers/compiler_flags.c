@@ -4,6 +4,14 @@
 
 enum { FLAGS_SHOWN = 12 };
 
+// The NDK's Clang has none in "Android (12896553, +pgo, -bolt, based on r530567c) clang version 19.0.0".
+const char *sp_producer_flags(const char *producer) {
+    int depth = 0;
+    for (; *producer && (depth > 0 || !g_str_has_prefix(producer, " -")); producer++)
+        depth += (*producer == '(') - (*producer == ')');
+    return producer;
+}
+
 static GHashTable *producers_of(const sp_survey *survey) {
     GHashTable *producers = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < survey->binary_count; i++) {
@@ -15,7 +23,7 @@ static GHashTable *producers_of(const sp_survey *survey) {
 }
 
 static gboolean has_flags(G_GNUC_UNUSED void *key, void *producer, G_GNUC_UNUSED void *unused) {
-    return strstr(producer, " -") != NULL;
+    return *sp_producer_flags(producer) != '\0';
 }
 
 // Those that name files differ from folder to folder, and do not change the code.
@@ -26,13 +34,12 @@ static bool names_a_file(const char *flag) {
 
 // "GNU C17 12.2.0 -mtune=generic --param x=1" gives the compiler and two flags.
 static void add_words(GHashTable *words, const char *producer) {
-    g_auto(GStrv) parts = g_strsplit(producer, " -", -1);
-    for (char **part = parts; *part; part++) {
-        if (part == parts)
-            g_hash_table_add(words, g_strdup(*part));
-        else if (!names_a_file(*part))
+    const char *flags = sp_producer_flags(producer);
+    g_hash_table_add(words, g_strndup(producer, (size_t)(flags - producer)));
+    g_auto(GStrv) parts = g_strsplit(flags, " -", -1);
+    for (char **part = parts; *part; part++)
+        if (**part && !names_a_file(*part))
             g_hash_table_add(words, g_strconcat("-", *part, NULL));
-    }
 }
 
 // The words of the producers that the other file lacks. Those that both have are set aside if possible,

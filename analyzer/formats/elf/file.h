@@ -102,6 +102,9 @@ void sp_elf_read_versions(const sp_elf_reader *reader);
 void sp_elf_describe_relocations(const sp_elf_reader *reader);
 void sp_elf_charge_relocations(const sp_elf_reader *reader);
 
+// stripping.c: by how much `strip` shortens the file.
+uint64_t sp_elf_strippable_bytes(const sp_elf_file *file);
+
 // identity.c
 void sp_elf_identify(sp_binary *binary, const sp_elf_file *file);
 char *sp_elf_build_id(const sp_elf_file *file); // In hexadecimal, or NULL. The caller frees it.

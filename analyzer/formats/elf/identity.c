@@ -71,6 +71,24 @@ static void read_needed_libraries(sp_binary *binary, const sp_elf_file *file) {
             add_text(&binary->needs, sp_elf_string(strings, value));
 }
 
+// The highest N among the versions GLIBC_2.N that it needs.
+static unsigned needed_glibc_release(const sp_elf_file *file) {
+    const sp_elf_section *needs = sp_elf_section_by_type(file, SHT_GNU_verneed);
+    if (!needs)
+        return 0;
+    const sp_elf_section *strings = sp_elf_section_by_index(file, needs->header.sh_link);
+    unsigned newest = 0;
+    // A library's record and a version's are of one size, and only the latter has a name at this offset.
+    for (sp_cursor records = needs->bytes; sp_cursor_left(&records) >= sizeof(GElf_Vernaux);) {
+        sp_cursor_bytes(&records, offsetof(GElf_Vernaux, vna_name));
+        const char *name = sp_elf_string(strings, sp_cursor_u32(&records));
+        sp_cursor_u32(&records);
+        if (strncmp(name, "GLIBC_2.", strlen("GLIBC_2.")) == 0)
+            newest = MAX(newest, (unsigned)g_ascii_strtoull(name + strlen("GLIBC_2."), NULL, 10));
+    }
+    return newest;
+}
+
 // An operating system maps a program from the file's first byte, leaves each segment where it is
 // loaded, and is told what kind of stack to give. Firmware for a Cortex-M has its code at 0x08000000
 // without the headers, and its .data stored in flash but addressed in RAM.
@@ -121,6 +139,8 @@ void sp_elf_identify(sp_binary *binary, const sp_elf_file *file) {
     read_producers(binary, sp_elf_section_by_name(file, ".comment"));
     read_producers(binary, sp_elf_section_by_name(file, ".GCC.command.line")); // -frecord-gcc-switches
     read_needed_libraries(binary, file);
+    binary->glibc_release = needed_glibc_release(file);
+    binary->strippable_bytes = sp_elf_strippable_bytes(file);
     if (binary->platform == SP_PLATFORM_UNKNOWN)
         binary->platform = likely_platform(binary, file);
 }

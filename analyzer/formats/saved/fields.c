@@ -33,6 +33,7 @@ static const field fields[] = {
     {FIELD("needs", needs, TEXT_SET)},
     {FIELD("page_size", page_size, NUMBER_64)},
     {FIELD("relative_relocation_bytes", relative_relocation_bytes, NUMBER_64)},
+    {FIELD("glibc_release", glibc_release, NUMBER_32)},
     {FIELD("timestamp", timestamp, NUMBER_32)},
     {FIELD("strippable_bytes", strippable_bytes, NUMBER_64)},
     {FIELD("ir_bytes", ir_bytes, NUMBER_64)},

@@ -17,6 +17,8 @@ expect_no_advice gc-sections open.so
 expect_equal "$(advised hide-exports saves_bytes)" ""
 [[ $(advised hide-exports found) == *--api* ]] || fail "no hint of --api"
 
+expect_status 2 sizeprof advise open.so --api apj
+
 advise open.so --api api
 with_advice hide-exports gcc -fPIC -shared -s lib.c -o hidden.so
 expect_saving hide-exports open.so hidden.so --api api

@@ -1,17 +1,50 @@
 #!/usr/bin/env bash
-# Packing relocations saves what was advised, with a linker that can do it on that CPU.
+# On Linux, RELR is advised only with flags whose result loads, and leads the overview only where the file
+# needs a glibc that has it.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../../lib.sh"
 # shellcheck source=tests/advice.sh
 . "$TESTS/advice.sh"
 
-need clang ld.lld
-echo 'static int cell; int *slots[5000] = {[0 ... 4999] = &cell};' >slots.c
-for compiler in gcc 'clang --target=armv7-linux-gnueabihf -fuse-ld=lld'; do
-    read -ra build <<<"$compiler -fPIC -shared -nostdlib slots.c"
+need clang ld.lld arm-linux-gnueabihf-gcc
+echo 'int puts(const char *); static int cell; int *slots[5000] = {[0 ... 4999] = &cell};
+int greet(void) { return puts("") < 0 || *slots[4999]; }' >slots.c
+echo 'int greet(void); int main(void) { return greet(); }' >main.c
+gcc -c main.c
+for compiler in gcc 'clang -fuse-ld=lld' 'gcc -fuse-ld=gold'; do
+    read -ra build <<<"$compiler -s -fPIC -shared slots.c"
     "${build[@]}" -o plain.so
     advise plain.so
-    [[ $compiler == gcc || $(advised pack-relocations cost) == *"GNU ld 2.40 ignores"* ]] || fail "no word of GNU ld"
     with_advice pack-relocations "${build[@]}" -o packed.so
-    expect_saving pack-relocations plain.so packed.so
+    # Another linker pads the segments differently.
+    expect_saving_within 12288 pack-relocations plain.so packed.so
+    expect_no_advice pack-relocations packed.so
+    gcc main.o ./packed.so -o main
+    ./main
 done
+sizeprof plain.so >overview
+expect_no_text overview pack-relative
+
+# arc4random came with glibc 2.36.
+echo 'unsigned arc4random(void); unsigned roll(void) { return arc4random(); }' >new.c
+gcc -s -fPIC -shared slots.c new.c -o new.so
+sizeprof new.so >overview
+expect_text overview pack-relative-relocs
+sizeprof save new.so -o new.json
+sizeprof new.json >overview
+expect_text overview pack-relative-relocs
+
+# Only a glibc before 2.34 has a libpthread to link with.
+gcc -shared -Wl,-soname,libpthread.so.0 new.c -o pthread.so
+gcc -fPIC -shared slots.c -Wl,--no-as-needed pthread.so -o old.so
+expect_no_advice pack-relocations old.so
+
+# GNU ld packs nothing for armv7.
+arm-linux-gnueabihf-gcc -fPIC -shared slots.c -o arm.so
+expect_no_advice pack-relocations arm.so
+
+build=(clang --target=armv7-linux-gnueabihf -fuse-ld=lld -fPIC -shared -nostdlib slots.c)
+"${build[@]}" -o plain.so
+advise plain.so
+with_advice pack-relocations "${build[@]}" -o packed.so
+expect_saving pack-relocations plain.so packed.so

@@ -12,6 +12,16 @@ advise full.so
 with_advice strip gcc -shared lib.o -o stripped.so
 expect_saving strip full.so stripped.so
 
+# In a small library the headers of the sections that go are a fifth of the saving.
+echo 'int api(int x) { return x + 1; }' >small.c
+for flags in -g0 -g '-g -fuse-ld=gold' '-Wl,--emit-relocs'; do
+    read -ra words <<<"$flags"
+    gcc "${words[@]}" -fPIC -shared small.c -o small.so
+    advise small.so
+    run_advice strip small.so smaller.so
+    expect_saving_within 0 strip small.so smaller.so
+done
+
 ar rc full.a lib.o
 advise full.a
 strip --strip-debug full.a -o stripped.a

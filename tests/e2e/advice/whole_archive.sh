@@ -33,6 +33,17 @@ gcc main.c -Wl,--whole-archive ops.a -Wl,--no-whole-archive -o whole
 advise ops.a --api op_count --api is_ready
 expect_bytes "$(advised whole-archive adds_bytes)" $(($(wc -c <whole) - $(wc -c <plain))) whole-archive
 
+# A member that defines the API is asked for, even where its initializer uses that API too.
+echo 'int puts(const char *); __attribute__((noinline)) int api(void) { return puts("ready"); }
+__attribute__((constructor)) static void prepare(void) { api(); }' >prelinked.c
+echo 'volatile int calls; __attribute__((noinline)) int api(void) { return ++calls; }
+__attribute__((constructor)) static void prepare(void) { api(); }' >own.c
+clang --target=arm64-apple-ios13 -O1 -c prelinked.c own.c registry.c
+llvm-ar rc framework.a prelinked.o
+expect_no_advice whole-archive framework.a
+llvm-ar rc two.a own.o registry.o
+expect_no_advice whole-archive two.a
+
 odd self_registration
 advise self_registration/ops.a
 expect_between "$(advised whole-archive adds_bytes)" 4096 4300

@@ -1,0 +1,102 @@
+// Finds the C runtime in a linked ELF file: libm, libgcc and a static libc. They were compiled long ago,
+// mostly without a section for each function, so no flag of the user's drops or folds their code.
+//
+// A compiler driver puts them last on the link line, so they are the tail of each section. They also use
+// the names that C reserves for them, though not for every function. So score each function, and take the
+// tail with the best sum:
+//
+//     .text   main  parse  __helper  step  __libc_start_main  abort  _IO_puts  __memcpy_avx
+//     score    -1    -1       +1      -1          +1           -1       +1         +1
+//                                                 \------------ the tail: +2 ------------/
+//
+// Their data is the tail of its section too, from the first item that those functions refer to.
+#include "reducer/advice/measure.h"
+
+// The C++ runtime comes just before, and does have a section for each function.
+static bool is_reserved(const char *name) {
+    static const char *const prefixes[] = {"__", "_IO_", "_dl_", "_nl_", "_Unwind_"};
+    if (g_str_has_prefix(name, "__cx") || g_str_has_prefix(name, "__g"))
+        return g_str_has_prefix(name, "__gconv") || g_str_has_prefix(name, "__get");
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
+        if (g_str_has_prefix(name, prefixes[i]))
+            return true;
+    return false;
+}
+
+// Whether any name of each item is reserved: `puts` is also `_IO_puts`.
+static bool *reserved_items(const sp_facts *facts) {
+    bool *reserved = g_new0(bool, facts->items->len + 1);
+    for (sp_id i = 0; i < facts->items->len; i++)
+        reserved[i] = sp_facts_item(facts, i)->name && is_reserved(sp_facts_item(facts, i)->name);
+    for (sp_id i = 0; i < facts->aliases->len; i++)
+        reserved[sp_facts_alias(facts, i)->item] |= is_reserved(sp_facts_alias(facts, i)->name);
+    return reserved;
+}
+
+typedef struct {
+    int64_t score, best_score;
+    sp_id first; // The tail's first item, or SP_NONE.
+} tail;
+
+static void find_code_tails(const sp_facts *facts, tail *tails) {
+    g_autofree bool *reserved = reserved_items(facts);
+    for (sp_id i = facts->items->len; i-- > 0;) {
+        const sp_item *item = sp_facts_item(facts, i);
+        if (!item->name || !(item->flags & SP_ITEM_FUNCTION) || item->section == SP_NONE)
+            continue;
+        tail *found = &tails[item->section];
+        found->score += reserved[i] ? 1 : -1;
+        if (found->score > found->best_score) {
+            found->best_score = found->score;
+            found->first = i;
+        }
+    }
+}
+
+static bool is_in_tail(const sp_facts *facts, const tail *tails, sp_id item) {
+    sp_id section = sp_facts_item(facts, item)->section;
+    return section != SP_NONE && item >= tails[section].first;
+}
+
+// The start-up files lead each section, and strings are merged: neither tells where the tail starts.
+static bool marks_data_tail(const sp_item *item) {
+    return item->name && item->section != SP_NONE && !(item->flags & SP_ITEM_FUNCTION) &&
+           !g_str_equal(item->name, "__dso_handle") && !g_str_equal(item->name, "_IO_stdin_used");
+}
+
+static void find_data_tails(const sp_facts *facts, tail *tails) {
+    for (sp_id i = 0; i < facts->edges->len; i++) {
+        const sp_edge *edge = sp_facts_edge(facts, i);
+        const sp_item *to = sp_facts_item(facts, edge->to);
+        if (sp_facts_item(facts, edge->from)->flags & SP_ITEM_FUNCTION &&
+            is_in_tail(facts, tails, edge->from) && marks_data_tail(to))
+            tails[to->section].first = MIN(tails[to->section].first, edge->to);
+    }
+}
+
+bool *sp_prebuilt_items(const sp_advisee *subject) {
+    const sp_facts *facts = subject->facts;
+    bool *prebuilt = g_new0(bool, facts->items->len + 1);
+    if (subject->binary->format != SP_BINARY_ELF || !subject->is_linked || subject->binary->stripped)
+        return prebuilt;
+    g_autofree tail *tails = g_new(tail, facts->sections->len);
+    for (sp_id i = 0; i < facts->sections->len; i++)
+        tails[i] = (tail){.first = SP_NONE};
+    find_code_tails(facts, tails);
+    find_data_tails(facts, tails);
+    for (sp_id i = 0; i < facts->items->len; i++)
+        prebuilt[i] = is_in_tail(facts, tails, i);
+    // The unlikely parts of all functions are gathered at the head of the section.
+    for (sp_id i = 0; i < facts->edges->len; i++) {
+        const sp_edge *edge = sp_facts_edge(facts, i);
+        const char *name = sp_facts_item(facts, edge->to)->name;
+        prebuilt[edge->to] |= prebuilt[edge->from] && name && g_str_has_suffix(name, ".cold");
+    }
+    return prebuilt;
+}
+
+bool sp_hides_prebuilt_code(const sp_advisee *subject) {
+    const sp_binary *binary = subject->binary;
+    return binary->stripped && binary->format == SP_BINARY_ELF && binary->type == SP_BINARY_PROGRAM &&
+           binary->needs.count == 0;
+}

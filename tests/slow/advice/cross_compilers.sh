@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# What is printed for another CPU works as it stands with Debian's cross compilers, and saves what it says.
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../../lib.sh"
+# shellcheck source=tests/advice.sh
+. "$TESTS/advice.sh"
+
+need arm-linux-gnueabihf-gcc aarch64-linux-gnu-gcc x86_64-w64-mingw32-gcc qemu-arm qemu-aarch64
+{
+    repeat 100 '__attribute__((noinline, visibility("hidden"))) int twin_@(int x) { __asm__ volatile(".rept 500\nnop\n.endr"); return x; }'
+    echo 'int api(int x) {'
+    repeat 100 'x = twin_@(x);'
+    echo 'return x; }'
+} >lib.c
+echo 'int api(int); int main(void) { return api(0); }' >main.c
+while read -r triplet emulator page; do
+    build=("$triplet-gcc" -fPIC -shared lib.c)
+    "${build[@]}" -o plain.so
+    advise plain.so
+    run_advice strip plain.so stripped.so
+    expect_saving_within 0 strip plain.so stripped.so
+    with_advice icf "${build[@]}" -o folded.so
+    expect_saving_within $((page + 4096)) icf plain.so folded.so
+    "$triplet-gcc" main.c ./folded.so -o main
+    "$emulator" -L "/usr/$triplet" ./main
+done <<TARGETS
+arm-linux-gnueabihf qemu-arm 4096
+aarch64-linux-gnu qemu-aarch64 65536
+TARGETS
+
+# Some Arm64 kernels have pages of 16 KiB, and some of 64: the overview leaves the choice to `advise`.
+aarch64-linux-gnu-gcc -s main.c ./folded.so -o padded
+sizeprof padded >overview
+expect_no_text overview max-page-size
+advise padded
+expect_equal "$(advised page-padding link)" -Wl,-z,max-page-size=16384
+with_advice page-padding aarch64-linux-gnu-gcc -s main.c ./folded.so -o tight
+expect_saving page-padding padded tight
+
+x86_64-w64-mingw32-gcc -w lib.c main.c -o plain.exe
+advise plain.exe
+run_advice strip plain.exe stripped.exe
+expect_saving strip plain.exe stripped.exe
