@@ -7,7 +7,7 @@
 
 need clang ld.lld llvm-strip llvm-readelf
 {
-    echo '__asm__(".section .note.android.ident,\"a\",%note\n.balign 4\n.long 8, 4, 1\n.asciz \"Android\"\n.long " API "\n.text");'
+    printf '%s\n' '__asm__(".section .note.android.ident,\"a\",%note\n.balign 4\n.long 8, 4, 1\n.asciz \"Android\"\n.long " API "\n.text");'
     echo 'extern int imported; int api(void) { return 1; }'
     repeat 600 'static int cell_@[9]; struct { int *own, *other; long gap; } row_@ = {cell_@, &imported, 1};'
     echo 'static int cell; int *slots[3000] = {[0 ... 2999] = &cell};'
