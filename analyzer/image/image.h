@@ -48,7 +48,7 @@ typedef struct {
     uint8_t rank;     // An sp_symbol_rank.
     uint8_t flags; // SP_ITEM_WEAK, SP_ITEM_NAME_INFERRED; SP_ITEM_SIZE_INFERRED if `size` is only its least.
     uint8_t mode;  // An sp_code_mode, where the symbol tells. SP_MODE_DATA for an object among code.
-    bool tied;     // A hint: what lies before it may run on into it, if the size of that is unknown.
+    bool doubtful; // A hint that may be the rest of an unsized item before it, unless something refers to it.
 } sp_symbol;
 
 typedef struct {

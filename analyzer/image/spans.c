@@ -27,9 +27,9 @@ static sp_span span_of_symbols(const sp_image *image, sp_id region_id, sp_id fir
     const sp_symbol *symbols = (sp_symbol *)image->symbols->data;
     sp_span span = anonymous_span(image, region_id, symbols[first].address, SP_MODE_UNKNOWN);
     const sp_symbol *best = &symbols[first], *sized = best;
-    span.tied = true;
+    span.decoded = true;
     for (const sp_symbol *symbol = best; symbol < symbols + end; symbol++) {
-        span.tied &= symbol->tied;
+        span.decoded &= symbol->doubtful;
         if (names_better(symbol, best))
             best = symbol;
         if (symbol->size > sized->size)
@@ -50,7 +50,7 @@ static sp_span span_of_symbols(const sp_image *image, sp_id region_id, sp_id fir
 
 static void add_span(sp_image *image, sp_span span) {
     sp_span *last = image->spans->len ? SP_IMAGE_AT(image, spans, sp_span, image->spans->len - 1) : NULL;
-    span.tied &= last && last->open;
+    span.decoded &= last && last->open;
     if (last && last->region == span.region) {
         uint64_t distance = span.address - last->address;
         if (distance < last->size) {

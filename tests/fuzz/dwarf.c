@@ -7,17 +7,19 @@
 #include "tests/fuzz/fuzz.h"
 
 static void on_string(void *charges, sp_debug_id id, uint64_t offset) {
-    sp_charges_add(charges, 0, &(sp_finding){SP_FOUND_STRING, id, offset, ""});
+    sp_charges_add(charges, 0,
+                   &(sp_finding){.kind = SP_FOUND_STRING, .id = id, .number = offset, .text = ""});
 }
 
 static void read_tables(sp_debug_sections *sections, const sp_unit_header *header, const sp_skim *skim) {
     g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(sp_code_range));
-    sp_unit unit = {sections, header, .cache = &(sp_unit_cache){0}};
+    sp_unit unit = {.sections = sections, .header = header, .cache = &(sp_unit_cache){0}};
     uint64_t offset = skim->starts[header->version < 5 ? SP_DEBUG_RANGES : SP_DEBUG_RNGLISTS];
     offset += sp_table_header_size(header, SP_DEBUG_RNGLISTS);
     sp_unit_ranges(&unit, &(sp_die){.ranges = {SP_VALUE_NUMBER, offset, NULL}}, ranges);
     sp_unit_ranges(&unit, &(sp_die){.ranges = {SP_VALUE_LIST_INDEX, 0, NULL}}, ranges);
-    sp_unit_text(&unit, (sp_die_value){SP_VALUE_TEXT_INDEX, skim->picks->len, NULL});
+    sp_unit_text(&unit,
+                 (sp_die_value){.kind = SP_VALUE_TEXT_INDEX, .number = skim->picks->len, .data = NULL});
 }
 
 static void read_units(sp_debug_sections *sections) {
@@ -31,7 +33,9 @@ static void read_units(sp_debug_sections *sections) {
         for (sp_id i = 0; i < picks->len; i++)
             REQUIRE(g_array_index(picks, sp_pick, i).parent + 1 <= i);
         for (sp_debug_id id = 0; id < SP_DEBUG_COUNT; id++)
-            sp_charges_add(charges, unit, &(sp_finding){SP_FOUND_START, id, skim.starts[id], ""});
+            sp_charges_add(
+                charges, unit,
+                &(sp_finding){.kind = SP_FOUND_START, .id = id, .number = skim.starts[id], .text = ""});
         sp_charges_set_source(charges, unit, sp_facts_source(facts, "unit.c"));
     }
     for (sp_debug_id id = 0; id < SP_DEBUG_COUNT; id++)

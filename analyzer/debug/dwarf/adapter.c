@@ -247,7 +247,9 @@ static sp_die_value read_value(sp_adapter *adapter, Dwarf_Die die, Dwarf_Attribu
         status = read_in_place(adapter, die, attribute, form == DW_FORM_ref_sup4 ? 4 : 8, &number);
     else if (kind != SP_VALUE_ABSENT)
         status = dwarf_global_formref(attribute, &number, error);
-    return status == DW_DLV_OK ? (sp_die_value){kind, number, text ? text : data} : (sp_die_value){0};
+    if (status != DW_DLV_OK)
+        return (sp_die_value){0};
+    return (sp_die_value){.kind = kind, .number = number, .data = text ? text : data};
 }
 
 bool sp_adapter_read(sp_adapter *adapter, uint64_t offset, sp_die *entry) {

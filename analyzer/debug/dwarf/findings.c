@@ -18,7 +18,7 @@ static void add(GByteArray *out, record head, const char *text) {
 }
 
 void sp_findings_add(GByteArray *out, sp_finding_kind kind, sp_id id, uint64_t number) {
-    add(out, (record){kind, id, number}, "");
+    add(out, (record){.kind = kind, .id = id, .number = number}, "");
 }
 
 void sp_findings_add_text(GByteArray *out, sp_finding_kind kind, const char *text) {
@@ -35,6 +35,7 @@ bool sp_findings_next(sp_cursor *stream, sp_finding *finding) {
     if (!bytes)
         return false;
     memcpy(&head, bytes, sizeof head);
-    *finding = (sp_finding){head.kind, head.id, head.number, sp_cursor_string(stream)};
+    *finding = (sp_finding){
+        .kind = head.kind, .id = head.id, .number = head.number, .text = sp_cursor_string(stream)};
     return !stream->failed;
 }

@@ -28,7 +28,7 @@ struct sp_inlines {
     const sp_facts *facts;
     GByteArray *out;
     pick_links *links;
-    GHashTable *names; // The reference to an inlined function -> its number + 1
+    GHashTable *names; // The reference to an inlined function -> its number
     sp_id name_count;
     GArray *ranges, *calls, *spans, *own, *open; // Reused for each function.
 };
@@ -39,7 +39,7 @@ static void link_picks(sp_inlines *self) {
         sp_id function = pick->tag == DW_TAG_subprogram ? i : SP_NONE;
         if (pick->tag == DW_TAG_inlined_subroutine && pick->parent != SP_NONE)
             function = self->links[pick->parent].function;
-        self->links[i] = (pick_links){function, .next = SP_NONE, .last = i, .call = SP_NONE};
+        self->links[i] = (pick_links){.function = function, .next = SP_NONE, .last = i, .call = SP_NONE};
         if (function != SP_NONE && function != i) {
             self->links[self->links[function].last].next = i;
             self->links[function].last = i;
@@ -82,12 +82,12 @@ bool sp_inlines_any(const sp_inlines *self, sp_id function) {
 
 static sp_id name_number(sp_inlines *self, const sp_die *entry) {
     gpointer key = GSIZE_TO_POINTER(entry->origin.number * 4 + entry->origin.kind % 4);
-    sp_id known = GPOINTER_TO_UINT(g_hash_table_lookup(self->names, key));
-    if (known)
-        return known - 1;
+    gpointer known;
+    if (g_hash_table_lookup_extended(self->names, key, NULL, &known))
+        return GPOINTER_TO_UINT(known);
     sp_findings_add_text(self->out, SP_FOUND_NAME, sp_unit_entry_name(self->unit, *entry));
-    g_hash_table_insert(self->names, key, GUINT_TO_POINTER(++self->name_count));
-    return self->name_count - 1;
+    g_hash_table_insert(self->names, key, GUINT_TO_POINTER(self->name_count));
+    return self->name_count++;
 }
 
 static bool read_call(sp_inlines *self, sp_id index) {
@@ -97,10 +97,11 @@ static bool read_call(sp_inlines *self, sp_id index) {
         !sp_unit_ranges(self->unit, &entry, self->ranges))
         return false;
     sp_id number = self->links[index].call = self->calls->len;
-    g_array_append_vals(self->calls, &(call){self->links[pick->parent].call, name_number(self, &entry)}, 1);
+    g_array_append_vals(
+        self->calls, &(call){.caller = self->links[pick->parent].call, .name = name_number(self, &entry)}, 1);
     for (guint i = 0; i < self->ranges->len; i++) {
         sp_code_range range = g_array_index(self->ranges, sp_code_range, i);
-        g_array_append_vals(self->spans, &(span){range.start, range.end, number}, 1);
+        g_array_append_vals(self->spans, &(span){.start = range.start, .end = range.end, .call = number}, 1);
     }
     return true;
 }
@@ -123,7 +124,7 @@ static void advance(sp_inlines *self, uint64_t *at, uint64_t limit) {
         span top = g_array_index(self->open, span, self->open->len - 1);
         uint64_t end = MIN(top.end, limit);
         if (end > *at)
-            g_array_append_vals(self->own, &(span){*at, end, top.call}, 1);
+            g_array_append_vals(self->own, &(span){.start = *at, .end = end, .call = top.call}, 1);
         *at = MAX(*at, end);
         if (top.end <= limit)
             g_array_set_size(self->open, self->open->len - 1);

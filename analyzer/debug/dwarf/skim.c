@@ -198,7 +198,7 @@ static bool pass_entries(const skimmer *self, sp_cursor unit) {
         if (!sp_cursor_bytes(&unit, entry->tail))
             return false;
         if (picked)
-            g_array_append_vals(picks, &(sp_pick){offset, entry->tag, around}, 1);
+            g_array_append_vals(picks, &(sp_pick){.offset = offset, .tag = entry->tag, .parent = around}, 1);
         if (entry->has_children) {
             g_array_append_val(outer, around);
             around = picked ? picks->len - 1 : around;
@@ -229,7 +229,7 @@ bool sp_skim_unit(sp_debug_sections *sections, const sp_unit_header *header, sp_
 
     g_autoptr(GArray) shapes = g_array_new(false, true, sizeof(shape));
     g_autoptr(GArray) steps = g_array_new(false, false, sizeof(step));
-    skimmer self = {header, shapes, steps, skim};
+    skimmer self = {.header = header, .shapes = shapes, .steps = steps, .skim = skim};
     read_shapes(&self, sp_debug_at(sections, SP_DEBUG_ABBREV, header->abbrev_offset));
     sp_cursor unit = sp_unit_bytes(sections, header);
     sp_cursor_seek(&unit, header->root);

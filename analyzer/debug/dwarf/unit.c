@@ -4,7 +4,8 @@
 
 sp_unit *sp_unit_new(sp_debug_sections *sections, const sp_unit_header *header, sp_unit_cache *cache) {
     g_autoptr(sp_unit) unit = g_new(sp_unit, 1);
-    *unit = (sp_unit){sections, header, sp_adapter_new(sections, header), .cache = cache};
+    *unit = (sp_unit){
+        .sections = sections, .header = header, .adapter = sp_adapter_new(sections, header), .cache = cache};
     if (!unit->adapter || !sp_adapter_read(unit->adapter, header->root, &unit->root))
         return NULL;
     return g_steal_pointer(&unit);

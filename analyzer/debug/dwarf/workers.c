@@ -78,7 +78,7 @@ G_GNUC_NORETURN static void work(const pool *self, int descriptor) {
 
         g_byte_array_set_size(out, sizeof(frame));
         self->task(self->context, index, out);
-        memcpy(out->data, &(frame){index, out->len - sizeof(frame)}, sizeof(frame));
+        memcpy(out->data, &(frame){.index = index, .size = out->len - sizeof(frame)}, sizeof(frame));
         if (fwrite(out->data, out->len, 1, pipe) != 1 || fflush(pipe) != 0)
             break;
     }
@@ -103,7 +103,7 @@ static void start(pool *self, size_t slot) {
         close(ends[0]);
         return;
     }
-    self->workers[slot] = (worker){pid, g_byte_array_new()};
+    self->workers[slot] = (worker){.pid = pid, .received = g_byte_array_new()};
     self->pipes[slot] = (struct pollfd){.fd = ends[0], .events = POLLIN};
     self->running++;
 }
@@ -162,7 +162,9 @@ static void run(pool *self) {
 }
 
 GPtrArray *sp_workers_run(size_t count, sp_worker_task *task, void *context) {
-    pool self = {count, task, context,
+    pool self = {.count = count,
+                 .task = task,
+                 .context = context,
                  .results = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref)};
     g_ptr_array_set_size(self.results, (gint)count);
     self.next = mmap(NULL, sizeof *self.next, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

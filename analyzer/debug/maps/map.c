@@ -37,7 +37,8 @@ void sp_map_free(sp_map *map) {
 }
 
 // GNU ld lists a section that merging emptied at the size that it had before, and at the address of what
-// follows. So a part ends where the next one starts, or with its output section. Empty parts are dropped.
+// follows. So a part ends where the next one starts, or with its output section. One that is known to be
+// merged and does not fit was emptied. Empty parts are dropped.
 static void trim_parts(sp_map *map) {
     sp_map_part *parts = (sp_map_part *)map->parts->data;
     guint kept = 0;
@@ -50,7 +51,7 @@ static void trim_parts(sp_map *map) {
             continue;
         sp_map_part *last = kept > 0 ? &parts[kept - 1] : NULL;
         if (last && last->output == part.output && part.address - last->address < last->size) {
-            last->size = part.address - last->address;
+            last->size = last->object == SP_NONE ? 0 : part.address - last->address;
             kept -= last->size == 0;
         }
         parts[kept++] = part;

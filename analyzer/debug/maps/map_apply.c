@@ -37,16 +37,17 @@ static bool is_one_function(const sp_map_output *output) {
 }
 
 // In a stripped file, an item runs on until something is known to start, so it would cover neighbours that
-// nothing refers to. What one object put together may be used together, as a table is, and stays tied.
+// nothing refers to. What one object put together may be used as one table, and then stays tied.
 static void describe_parts(const sp_map *map, const GArray *parts, sp_image *image) {
     for (guint i = 0; i < parts->len; i++) {
         const sp_map_part *part = &g_array_index(parts, sp_map_part, i), *before = i > 0 ? part - 1 : NULL;
-        bool is_tied =
+        bool may_continue =
             before && before->output == part->output &&
             (before->object == part->object || is_one_function(sp_map_output_at(map, part->output)));
-        sp_image_add_symbol(
-            image, (sp_symbol){
-                       .address = part->address, .source = SP_NONE, .rank = SP_SYMBOL_HINT, .tied = is_tied});
+        sp_image_add_symbol(image, (sp_symbol){.address = part->address,
+                                               .source = SP_NONE,
+                                               .rank = SP_SYMBOL_HINT,
+                                               .doubtful = may_continue});
     }
 }
 

@@ -143,14 +143,18 @@ static bool add_member(archive *a, const header *entry, GError **error) {
     else if (!find_external(a, entry, &member, error))
         return false;
     sp_facts *facts = a->input->facts;
-    sp_object object = {a->name, sp_facts_copy(facts, entry->name, -1), SP_LINKED_WHOLE, SP_NONE};
+    sp_object object = {.archive = a->name,
+                        .name = sp_facts_copy(facts, entry->name, -1),
+                        .linked = SP_LINKED_WHOLE,
+                        .wanted_by = SP_NONE};
     member.object = sp_facts_add_object(facts, object);
     g_array_append_val(a->members, member);
     return true;
 }
 
 static void add_framing(archive *a, uint64_t offset, uint64_t end, sp_id member, bool is_index) {
-    framing bytes = {a->input->offset + offset, end - offset, member, is_index};
+    framing bytes = {
+        .offset = a->input->offset + offset, .size = end - offset, .member = member, .is_index = is_index};
     g_array_append_val(a->framings, bytes);
 }
 
@@ -246,15 +250,17 @@ static bool read_archive(const sp_input *input, GError **error) {
     return true;
 }
 
-const sp_format sp_format_archive = {recognize_archive, read_archive};
+const sp_format sp_format_archive = {.recognize = recognize_archive, .read = read_archive};
 
 static bool recognize_loose_object(const uint8_t *data, uint64_t size) {
     return sp_object_reader_for(data, size) != NULL;
 }
 
 static bool read_loose_object(const sp_input *input, GError **error) {
-    sp_id object =
-        sp_facts_add_object(input->facts, (sp_object){NULL, base_name(input), SP_LINKED_DIRECTLY, SP_NONE});
+    sp_id object = sp_facts_add_object(input->facts, (sp_object){.archive = NULL,
+                                                                 .name = base_name(input),
+                                                                 .linked = SP_LINKED_DIRECTLY,
+                                                                 .wanted_by = SP_NONE});
     sp_link_member member = {
         .data = input->data, .size = input->size, .offset = input->offset, .object = object};
     g_autoptr(GArray) members = g_array_new(false, false, sizeof member);
@@ -264,4 +270,4 @@ static bool read_loose_object(const sp_input *input, GError **error) {
     return sp_link_objects(input, members, &arch, error);
 }
 
-const sp_format sp_format_object = {recognize_loose_object, read_loose_object};
+const sp_format sp_format_object = {.recognize = recognize_loose_object, .read = read_loose_object};

@@ -70,7 +70,8 @@ static void add_cut(GArray *cuts, const sp_object_file *file, const sp_object_sy
     if (at->section >= file->sections->len || sp_object_file_section(file, at->section)->split != split)
         return;
     bool coalesced = split == SP_CUT_SYMBOLS && at->binding == SP_BINDING_WEAK;
-    cut found = {at->section, offset_meant(at, addend), coalesced ? at->name : NULL};
+    cut found = {
+        .section = at->section, .offset = offset_meant(at, addend), .comdat = coalesced ? at->name : NULL};
     if (found.offset < sp_object_file_section(file, at->section)->size)
         g_array_append_val(cuts, found);
 }
@@ -150,7 +151,8 @@ static sp_atom atom_at(const sp_object_section *section, sp_id id, uint64_t offs
 static void split_section(sp_atoms *atoms, const sp_object_file *file, sp_id id, const GArray *cuts,
                           guint *next_cut) {
     const sp_object_section *section = sp_object_file_section(file, id);
-    sp_cursor bytes = {file->bytes.data + section->offset, section->size,
+    sp_cursor bytes = {.data = file->bytes.data + section->offset,
+                       .size = section->size,
                        .big_endian = file->bytes.big_endian};
     do {
         sp_atom atom = atom_at(section, id, bytes.position);

@@ -124,9 +124,11 @@ static sp_kind kind_served(const sp_object_file *file, const sp_object_overhead 
 }
 
 static void charge_overhead(const charger *c, const sp_object_overhead *overhead) {
-    sp_id item = overhead->symbol != SP_NONE    ? symbol_item(c, overhead->symbol)
-                 : overhead->section != SP_NONE ? c->section_items[overhead->section]
-                                                : SP_NONE;
+    sp_id item = SP_NONE;
+    if (overhead->symbol != SP_NONE)
+        item = symbol_item(c, overhead->symbol);
+    else if (overhead->section != SP_NONE)
+        item = c->section_items[overhead->section];
     uint64_t bytes = claim(c->link, piece_for(c->link, item, overhead->name, overhead->kind, SP_IN_FILE),
                            overhead->offset, overhead->size);
     c->link->bytes_for_kind[kind_served(c->link->file, overhead)] += bytes;
@@ -174,7 +176,7 @@ void sp_link_charge(sp_linker *link) {
     const sp_object_file *file = link->file;
     g_autofree sp_id *atom_items = g_new(sp_id, link->atoms.list->len);
     g_autofree sp_id *section_items = g_new(sp_id, file->sections->len);
-    charger c = {link, atom_items, section_items};
+    charger c = {.link = link, .atom_items = atom_items, .section_items = section_items};
     find_items(&c);
     for (sp_id i = 0; i < file->relocations->len; i++)
         charge_relocation(&c, sp_object_file_relocation(file, i));

@@ -2,15 +2,23 @@
 
 enum { HEADER_BYTES = 20, SECTION_BYTES = 40, CLASS_ID_FIELD = 12, MACHINE_X86 = 0x14c };
 
-static const sp_coff_machine machines[] = {
-    {NULL, 0, 8, 12, 0, 0, 1, 0}, // Objects that hold only aliases name no CPU.
-    {"x86", MACHINE_X86, 4, 12, 6, 0x06, 0x14, 0x14},
-    {"x86-64", 0x8664, 8, 12, 6, 0x01, 0x04, 0x09},
-    {"aarch64", 0xaa64, 8, 8, 12, 0x0e, 1, 0},
-    {"arm64ec", 0xa641, 8, 8, 12, 0x0e, 1, 0},
-    {"arm64x", 0xa64e, 8, 8, 12, 0x0e, 1, 0},
-    {"arm", 0x01c4, 4, 8, 12, 0x01, 1, 0},
+enum {
+    ARM64_BRANCHES = 1 << 0x03 | 1 << 0x0f | 1 << 0x10,
+    ARM_BRANCHES = 1 << 0x03 | 1 << 0x04 | 1 << 0x12 | 1 << 0x14 | 1 << 0x15,
 };
+
+// clang-format off
+static const sp_coff_machine machines[] = {
+    // arch     number       pointer pdata thunk  relocation types: pointer, relative, branches
+    {NULL,      0,           8,      12,   0,     0,    1,    0,    0}, // Objects of aliases name no CPU.
+    {"x86",     MACHINE_X86, 4,      12,   6,     0x06, 0x14, 0x14, 0},
+    {"x86-64",  0x8664,      8,      12,   6,     0x01, 0x04, 0x09, 0},
+    {"aarch64", 0xaa64,      8,      8,    12,    0x0e, 1,    0,    ARM64_BRANCHES},
+    {"arm64ec", 0xa641,      8,      8,    12,    0x0e, 1,    0,    ARM64_BRANCHES},
+    {"arm64x",  0xa64e,      8,      8,    12,    0x0e, 1,    0,    ARM64_BRANCHES},
+    {"arm",     0x01c4,      4,      8,    12,    0x01, 1,    0,    ARM_BRANCHES},
+};
+// clang-format on
 
 static const sp_coff_machine *find_machine(uint16_t number) {
     for (size_t i = 0; i < G_N_ELEMENTS(machines); i++)

@@ -18,6 +18,7 @@ typedef struct {
     uint8_t thunk_size; // Of the jump to an imported function.
     // Relocation types: a whole pointer, and the first and last that count from the next instruction.
     uint16_t pointer, first_relative, last_relative;
+    uint32_t branches; // A bit for each type that only a call or a jump has.
 } sp_coff_machine;
 
 sp_coff_variant sp_coff_variant_of(const uint8_t *data, uint64_t size);

@@ -46,11 +46,19 @@ static bool read_import(sp_object_file *file, GError **error) {
             file,
             (sp_object_relocation){.section = sp_object_file_symbol(file, symbol)->section, .symbol = slot});
     }
-    sp_object_add_overhead(
-        file, (sp_object_overhead){"[COFF headers]", 0, HEADER_BYTES, SP_NONE, symbol, SP_KIND_HEADERS});
-    sp_object_add_overhead(
-        file, (sp_object_overhead){"[import names]", 0, bytes.size, SP_NONE, symbol, SP_KIND_SYMBOLS});
+    sp_object_add_overhead(file, (sp_object_overhead){.name = "[COFF headers]",
+                                                      .offset = 0,
+                                                      .size = HEADER_BYTES,
+                                                      .section = SP_NONE,
+                                                      .symbol = symbol,
+                                                      .kind = SP_KIND_HEADERS});
+    sp_object_add_overhead(file, (sp_object_overhead){.name = "[import names]",
+                                                      .offset = 0,
+                                                      .size = bytes.size,
+                                                      .section = SP_NONE,
+                                                      .symbol = symbol,
+                                                      .kind = SP_KIND_SYMBOLS});
     return true;
 }
 
-const sp_object_reader sp_coff_import_reader = {recognize, read_import};
+const sp_object_reader sp_coff_import_reader = {.recognize = recognize, .read = read_import};

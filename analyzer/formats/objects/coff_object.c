@@ -76,9 +76,12 @@ static bool read_header(coff *c, GError **error) {
 static const char *long_name(const coff *c, uint64_t offset, sp_id section, sp_id symbol) {
     const char *name = sp_object_string(c->file, c->strings, offset);
     if (*name)
-        sp_object_add_overhead(c->file,
-                               (sp_object_overhead){"[string table]", c->strings_offset + offset,
-                                                    strlen(name) + 1, section, symbol, SP_KIND_SYMBOLS});
+        sp_object_add_overhead(c->file, (sp_object_overhead){.name = "[string table]",
+                                                             .offset = c->strings_offset + offset,
+                                                             .size = strlen(name) + 1,
+                                                             .section = section,
+                                                             .symbol = symbol,
+                                                             .kind = SP_KIND_SYMBOLS});
     return name;
 }
 
@@ -111,9 +114,11 @@ static bool classify_unloaded(const section_header *header, sp_object_section *s
     static const char *const debug[] = {".debug", ".zdebug", ".gnu.debuglto_", ".stab", NULL};
     static const char *const ir[] = {".gnu.lto_", ".llvmbc", ".llvm.lto", NULL};
     static const char *const guard_tables[] = {".gfids$", ".giats$", ".gljmp$", ".gehcont$", ".voltbl", NULL};
-    section->kind = has_any_prefix(header->name, debug) ? SP_KIND_DEBUG
-                    : has_any_prefix(header->name, ir)  ? SP_KIND_COMPILER_IR
-                                                        : SP_KIND_OTHER;
+    section->kind = SP_KIND_OTHER;
+    if (has_any_prefix(header->name, debug))
+        section->kind = SP_KIND_DEBUG;
+    else if (has_any_prefix(header->name, ir))
+        section->kind = SP_KIND_COMPILER_IR;
     section->name = g_str_has_prefix(header->name, ".gnu.lto_") ? ".gnu.lto_*" : header->name;
     section->measures = SP_IN_FILE;
     return section->kind != SP_KIND_OTHER || header->flags & (FOR_THE_LINKER | DISCARDABLE) ||
@@ -126,17 +131,19 @@ static void classify_loaded(const coff *c, const section_header *header, sp_obje
     size_t length = *header->name ? 1 + strcspn(header->name + 1, "$.") : 0;
     section->name = header->name[length] ? sp_object_intern(c->file, header->name, length) : header->name;
     section->measures = header->flags & ZERO_FILLED || section->offset == 0 ? SP_IN_VM : SP_IN_ALL;
-    section->kind = header->flags & (HAS_CODE | EXECUTABLE) ? SP_KIND_CODE
-                    : header->flags & WRITABLE              ? SP_KIND_DATA
-                                                            : SP_KIND_CONSTANTS;
+    section->kind = header->flags & WRITABLE ? SP_KIND_DATA : SP_KIND_CONSTANTS;
+    if (header->flags & (HAS_CODE | EXECUTABLE))
+        section->kind = SP_KIND_CODE;
     section->initializers = has_any_prefix(header->name, initializers);
     section->retained = g_str_equal(section->name, ".rsrc");
-    if (g_str_equal(section->name, ".pdata"))
-        section->split = SP_CUT_RECORDS, section->entry_size = c->machine->pdata_size;
-    else if (g_str_equal(section->name, ".xdata") || g_str_equal(section->name, ".gcc_except_table"))
+    if (g_str_equal(section->name, ".pdata")) {
+        section->split = SP_CUT_RECORDS;
+        section->entry_size = c->machine->pdata_size;
+    } else if (g_str_equal(section->name, ".xdata") || g_str_equal(section->name, ".gcc_except_table")) {
         section->split = SP_CUT_TABLES;
-    else if (g_str_has_prefix(section->name, ".eh_fram")) // Clang cuts the name to eight characters.
+    } else if (g_str_has_prefix(section->name, ".eh_fram")) { // Clang cuts the name to eight characters.
         section->split = SP_CUT_EH_FRAME;
+    }
     if (section->split != SP_CUT_NOWHERE)
         section->kind = SP_KIND_UNWIND;
     else if (g_str_equal(section->name, ".idata"))
@@ -179,12 +186,19 @@ static void read_section(const coff *c, sp_id id) {
     section.alignment = alignment ? 1U << (alignment - 1) : 16;
     classify(c, header, &section);
     sp_object_add_section(c->file, section);
-    sp_object_add_overhead(
-        c->file, (sp_object_overhead){"[COFF headers]", offset, SECTION_BYTES, id, SP_NONE, SP_KIND_HEADERS});
+    sp_object_add_overhead(c->file, (sp_object_overhead){.name = "[COFF headers]",
+                                                         .offset = offset,
+                                                         .size = SECTION_BYTES,
+                                                         .section = id,
+                                                         .symbol = SP_NONE,
+                                                         .kind = SP_KIND_HEADERS});
     if (line_count > 0)
-        sp_object_add_overhead(c->file,
-                               (sp_object_overhead){"[line numbers]", lines_offset, line_count * LINE_BYTES,
-                                                    id, SP_NONE, SP_KIND_DEBUG});
+        sp_object_add_overhead(c->file, (sp_object_overhead){.name = "[line numbers]",
+                                                             .offset = lines_offset,
+                                                             .size = line_count * LINE_BYTES,
+                                                             .section = id,
+                                                             .symbol = SP_NONE,
+                                                             .kind = SP_KIND_DEBUG});
 }
 
 // ---- Symbols
@@ -224,8 +238,10 @@ static void define_symbol(const coff *c, sp_object_symbol *symbol, unsigned stor
         symbol->size = section->size - MIN(symbol->value, section->size); // With its exception handlers.
     }
     // The descriptions of thrown types lie among the unwind tables, but belong to no function.
-    if (external && section->split == SP_CUT_TABLES)
-        section->split = SP_CUT_NOWHERE, section->kind = SP_KIND_CONSTANTS;
+    if (external && section->split == SP_CUT_TABLES) {
+        section->split = SP_CUT_NOWHERE;
+        section->kind = SP_KIND_CONSTANTS;
+    }
 }
 
 static const char *symbol_name(const coff *c, sp_id id, sp_cursor field) {
@@ -282,13 +298,22 @@ static uint32_t read_symbol(const coff *c, sp_id id) {
     sp_object_add_symbol(c->file, symbol);
     for (uint32_t i = 0; i < extra; i++)
         sp_object_add_symbol(c->file, (sp_object_symbol){.section = SP_SECTION_ABSOLUTE});
-    sp_object_add_overhead(c->file,
-                           (sp_object_overhead){"[symbol table]", offset, (1 + extra) * c->symbol_size,
-                                                SP_NONE, id, SP_KIND_SYMBOLS});
+    sp_object_add_overhead(c->file, (sp_object_overhead){.name = "[symbol table]",
+                                                         .offset = offset,
+                                                         .size = (1 + extra) * c->symbol_size,
+                                                         .section = SP_NONE,
+                                                         .symbol = id,
+                                                         .kind = SP_KIND_SYMBOLS});
     return 1 + extra;
 }
 
 // ---- Relocations
+
+static sp_edge_kind use_in_code(const coff *c, uint16_t type, uint64_t field) {
+    if (type == c->machine->first_relative && type <= c->machine->last_relative)
+        return sp_x86_relative_use(&c->file->bytes, field);
+    return type < 32 && c->machine->branches >> type & 1 ? SP_EDGE_CALL : SP_EDGE_ADDRESS;
+}
 
 static void read_relocation(const coff *c, sp_id id, uint64_t entry_offset) {
     const sp_object_section *section = sp_object_file_section(c->file, id);
@@ -308,6 +333,8 @@ static void read_relocation(const coff *c, sp_id id, uint64_t entry_offset) {
         sp_cursor field = sp_cursor_slice(&c->file->bytes, section->offset + relocation.offset, 4);
         relocation.addend = (int32_t)sp_cursor_u32(&field);
     }
+    if (section->kind == SP_KIND_CODE)
+        relocation.use = use_in_code(c, type, section->offset + relocation.offset);
     sp_object_add_relocation(c->file, relocation);
 }
 
@@ -327,8 +354,12 @@ static bool read_relocations(const coff *c, sp_id id, uint64_t *total, GError **
     bool ships = sp_object_file_section(c->file, id)->measures & SP_IN_SHIP;
     for (uint64_t i = first; ships && i < count; i++)
         read_relocation(c, id, offset + i * RELOCATION_BYTES);
-    sp_object_add_overhead(c->file, (sp_object_overhead){"[relocations]", offset, count * RELOCATION_BYTES,
-                                                         id, SP_NONE, SP_KIND_RELOCATIONS});
+    sp_object_add_overhead(c->file, (sp_object_overhead){.name = "[relocations]",
+                                                         .offset = offset,
+                                                         .size = count * RELOCATION_BYTES,
+                                                         .section = id,
+                                                         .symbol = SP_NONE,
+                                                         .kind = SP_KIND_RELOCATIONS});
     return true;
 }
 
@@ -354,4 +385,4 @@ static bool read_object(sp_object_file *file, GError **error) {
     return true;
 }
 
-const sp_object_reader sp_coff_object_reader = {recognize, read_object};
+const sp_object_reader sp_coff_object_reader = {.recognize = recognize, .read = read_object};

@@ -9,10 +9,9 @@ static uint8_t width_of(const sp_elf_relocated *section, unsigned type) {
     case EM_AARCH64:
         return type == R_AARCH64_ABS64 || type == R_AARCH64_PREL64 ? 8 : 4;
     default:
-        return section->header->e_ident[EI_CLASS] == ELFCLASS64 && section->kind != SP_KIND_CODE &&
-                       section->kind != SP_KIND_UNWIND
-                   ? 8
-                   : 4;
+        if (section->kind == SP_KIND_CODE || section->kind == SP_KIND_UNWIND)
+            return 4;
+        return section->header->e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
     }
 }
 
@@ -56,9 +55,40 @@ static unsigned bias_of(const sp_elf_relocated *section, unsigned type, uint64_t
     return machine == EM_386 && (type == R_386_PC32 || type == R_386_PLT32) ? 4 : 0;
 }
 
+static sp_edge_kind call_if(bool is_branch) {
+    return is_branch ? SP_EDGE_CALL : SP_EDGE_ADDRESS;
+}
+
+static sp_edge_kind use_in_code(const sp_elf_relocated *section, unsigned type, uint64_t offset) {
+    if (type == 0)
+        return SP_EDGE_REFERENCE;
+    switch (section->header->e_machine) {
+    case EM_X86_64:
+        if (type == R_X86_64_PC32 || type == R_X86_64_GOTPCREL || type == R_X86_64_GOTPCRELX)
+            return sp_x86_relative_use(&section->contents, offset);
+        return call_if(type == R_X86_64_PLT32);
+    case EM_386:
+        return call_if(type == R_386_PC32 || type == R_386_PLT32);
+    case EM_AARCH64:
+        return call_if(type == R_AARCH64_CALL26 || type == R_AARCH64_JUMP26 || type == R_AARCH64_CONDBR19 ||
+                       type == R_AARCH64_TSTBR14);
+    case EM_ARM:
+        return call_if(type == R_ARM_CALL || type == R_ARM_JUMP24 || type == R_ARM_PC24 ||
+                       type == R_ARM_PLT32 || type == R_ARM_THM_PC22 || type == R_ARM_THM_JUMP24 ||
+                       type == R_ARM_THM_JUMP19 || type == R_ARM_THM_PC11);
+    case EM_RISCV:
+        return call_if((type >= R_RISCV_BRANCH && type <= R_RISCV_CALL_PLT) || type == R_RISCV_RVC_BRANCH ||
+                       type == R_RISCV_RVC_JUMP);
+    default:
+        return SP_EDGE_REFERENCE;
+    }
+}
+
 void sp_elf_interpret_relocation(const sp_elf_relocated *section, unsigned type,
                                  sp_object_relocation *relocation) {
     relocation->width = width_of(section, type);
+    if (section->kind == SP_KIND_CODE)
+        relocation->use = use_in_code(section, type, relocation->offset);
     if (section->in_place)
         relocation->addend = addend_in_place(section, type, relocation);
     relocation->addend = (int64_t)((uint64_t)relocation->addend + bias_of(section, type, relocation->offset));

@@ -12,6 +12,7 @@ typedef struct {
     bool in_place;      // REL, not RELA.
 } sp_elf_relocated;
 
-// Sets the relocation's width, and turns its addend into the distance from the symbol to what is meant.
+// Sets the relocation's width and use, and turns its addend into the distance from the symbol to what is
+// meant.
 void sp_elf_interpret_relocation(const sp_elf_relocated *section, unsigned type,
                                  sp_object_relocation *relocation);

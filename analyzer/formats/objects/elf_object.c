@@ -18,7 +18,7 @@ typedef struct {
 static bool recognize(const uint8_t *data, uint64_t size) {
     if (size < sizeof(Elf32_Ehdr) || memcmp(data, ELFMAG, SELFMAG) != 0)
         return false;
-    sp_cursor type = {data + EI_NIDENT, 2, .big_endian = data[EI_DATA] == ELFDATA2MSB};
+    sp_cursor type = {.data = data + EI_NIDENT, .size = 2, .big_endian = data[EI_DATA] == ELFDATA2MSB};
     return sp_cursor_u16(&type) == ET_REL;
 }
 
@@ -53,7 +53,9 @@ static const char *output_name(const char *name) {
             return stems[i];
     if (g_str_has_prefix(name, ".gnu.linkonce.t."))
         return ".text";
-    return g_str_has_prefix(name, ".gnu.lto_") ? ".gnu.lto_*" : *name ? name : "[unnamed]";
+    if (g_str_has_prefix(name, ".gnu.lto_"))
+        return ".gnu.lto_*";
+    return *name ? name : "[unnamed]";
 }
 
 static sp_atom_cut split_of(const object *o, const GElf_Shdr *header, const char *name) {
@@ -134,9 +136,9 @@ static sp_id section_of_symbol(const object *o, const GElf_Sym *entry, uint32_t 
         return SP_SECTION_UNDEFINED;
     if (entry->st_shndx == SHN_COMMON)
         return SP_SECTION_COMMON;
-    sp_id id = entry->st_shndx == SHN_XINDEX     ? extended
-               : entry->st_shndx < SHN_LORESERVE ? entry->st_shndx
-                                                 : SP_NONE;
+    if (entry->st_shndx >= SHN_LORESERVE && entry->st_shndx != SHN_XINDEX)
+        return SP_SECTION_ABSOLUTE;
+    sp_id id = entry->st_shndx == SHN_XINDEX ? extended : entry->st_shndx;
     return id < o->count ? id : SP_SECTION_ABSOLUTE;
 }
 
@@ -177,13 +179,20 @@ static void read_symbols(const object *o) {
     for (int i = 0; data && gelf_getsymshndx(data, indexes, i, &entry, &extended); i++) {
         const char *name = sp_object_string(o->file, strings, entry.st_name);
         add_symbol(o, &entry, extended, name);
-        sp_object_add_overhead(o->file, (sp_object_overhead){".symtab", table->sh_offset + (uint64_t)i * size,
-                                                             size, SP_NONE, (sp_id)i, SP_KIND_SYMBOLS});
+        sp_object_add_overhead(o->file, (sp_object_overhead){.name = ".symtab",
+                                                             .offset = table->sh_offset + (uint64_t)i * size,
+                                                             .size = size,
+                                                             .section = SP_NONE,
+                                                             .symbol = (sp_id)i,
+                                                             .kind = SP_KIND_SYMBOLS});
         if (*name)
             sp_object_add_overhead(
-                o->file,
-                (sp_object_overhead){".strtab", o->sections[table->sh_link].sh_offset + entry.st_name,
-                                     strlen(name) + 1, SP_NONE, (sp_id)i, SP_KIND_SYMBOLS});
+                o->file, (sp_object_overhead){.name = ".strtab",
+                                              .offset = o->sections[table->sh_link].sh_offset + entry.st_name,
+                                              .size = strlen(name) + 1,
+                                              .section = SP_NONE,
+                                              .symbol = (sp_id)i,
+                                              .kind = SP_KIND_SYMBOLS});
     }
 }
 
@@ -210,7 +219,7 @@ static bool get_relocation(Elf_Data *data, bool in_place, int index, GElf_Rela *
         return gelf_getrela(data, index, entry);
     if (!gelf_getrel(data, index, &plain))
         return false;
-    *entry = (GElf_Rela){plain.r_offset, plain.r_info, 0};
+    *entry = (GElf_Rela){.r_offset = plain.r_offset, .r_info = plain.r_info, .r_addend = 0};
     return true;
 }
 
@@ -221,8 +230,10 @@ static bool is_label(const sp_object_file *file, sp_id id) {
 
 static void read_relocations(const object *o, sp_id id, sp_id target) {
     const sp_object_section *section = sp_object_file_section(o->file, target);
-    sp_elf_relocated relocated = {&o->header, contents_of(o, target), section->kind,
-                                  o->sections[id].sh_type == SHT_REL};
+    sp_elf_relocated relocated = {.header = &o->header,
+                                  .contents = contents_of(o, target),
+                                  .kind = section->kind,
+                                  .in_place = o->sections[id].sh_type == SHT_REL};
     uint8_t size = (uint8_t)gelf_fsize(o->elf, relocated.in_place ? ELF_T_REL : ELF_T_RELA, 1, EV_CURRENT);
     Elf_Data *data = section->measures & SP_IN_SHIP ? table_of(o, id) : NULL;
     GElf_Rela entry;
@@ -257,8 +268,12 @@ static const char *name_relocations(const object *o, sp_id id, sp_object_section
 
 static void read_table(const object *o, sp_id id, uint64_t names_offset) {
     const GElf_Shdr *header = &o->sections[id];
-    sp_object_overhead table = {o->names[id], header->sh_offset, header->sh_size,
-                                SP_NONE,      SP_NONE,           SP_KIND_SYMBOLS};
+    sp_object_overhead table = {.name = o->names[id],
+                                .offset = header->sh_offset,
+                                .size = header->sh_size,
+                                .section = SP_NONE,
+                                .symbol = SP_NONE,
+                                .kind = SP_KIND_SYMBOLS};
     if (header->sh_type == SHT_GROUP) {
         table.section = read_group(o, id);
         table.kind = SP_KIND_HEADERS;
@@ -272,12 +287,19 @@ static void read_table(const object *o, sp_id id, uint64_t names_offset) {
     uint64_t size = gelf_fsize(o->elf, ELF_T_SHDR, 1, EV_CURRENT);
     if (table.section != SP_NONE)
         sp_object_add_overhead(o->file, table);
-    sp_object_add_overhead(o->file, (sp_object_overhead){"[ELF headers]", o->header.e_shoff + id * size, size,
-                                                         served, SP_NONE, SP_KIND_HEADERS});
+    sp_object_add_overhead(o->file, (sp_object_overhead){.name = "[ELF headers]",
+                                                         .offset = o->header.e_shoff + id * size,
+                                                         .size = size,
+                                                         .section = served,
+                                                         .symbol = SP_NONE,
+                                                         .kind = SP_KIND_HEADERS});
     if (*o->names[id] && served != SP_NONE)
-        sp_object_add_overhead(o->file, (sp_object_overhead){".shstrtab", names_offset + header->sh_name,
-                                                             strlen(o->names[id]) + 1, served, SP_NONE,
-                                                             SP_KIND_HEADERS});
+        sp_object_add_overhead(o->file, (sp_object_overhead){.name = ".shstrtab",
+                                                             .offset = names_offset + header->sh_name,
+                                                             .size = strlen(o->names[id]) + 1,
+                                                             .section = served,
+                                                             .symbol = SP_NONE,
+                                                             .kind = SP_KIND_HEADERS});
 }
 
 static void read_tables(const object *o) {
@@ -316,4 +338,4 @@ static bool read_object(sp_object_file *file, GError **error) {
     return readable;
 }
 
-const sp_object_reader sp_elf_object_reader = {recognize, read_object};
+const sp_object_reader sp_elf_object_reader = {.recognize = recognize, .read = read_object};

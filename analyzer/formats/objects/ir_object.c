@@ -22,4 +22,4 @@ static bool read_ir(sp_object_file *file, GError **error) {
     return true;
 }
 
-const sp_object_reader sp_ir_object_reader = {recognize, read_ir};
+const sp_object_reader sp_ir_object_reader = {.recognize = recognize, .read = read_ir};

@@ -5,7 +5,15 @@
 
 enum { RELOCATION_SIZE = 8, MAX_ALIGNMENT = 15 };
 enum { X86_64_SUBTRACTOR = 5, X86_64_SIGNED_1 = 6, X86_64_SIGNED_4 = 8, X86_64_BRANCH = 2 };
-enum { ARM64_SUBTRACTOR = 1, ARM64_ADDEND = 10, GENERIC_PAIR = 1, ABSOLUTE = 0 };
+enum {
+    ARM64_SUBTRACTOR = 1,
+    ARM64_BRANCH = 2,
+    ARM64_ADDEND = 10,
+    ARM_BRANCH = 5,
+    THUMB_BRANCH = 6,
+    GENERIC_PAIR = 1,
+    ABSOLUTE = 0
+};
 #define SCATTERED 0x80000000U
 
 typedef struct {
@@ -71,9 +79,12 @@ static void add_section(reader *r, const sp_macho_section *from) {
 
 static void add_table_part(reader *r, sp_macho_table table, uint64_t start, uint64_t size, sp_id symbol) {
     sp_object_add_overhead(r->object,
-                           (sp_object_overhead){sp_macho_tables[table].name,
-                                                sp_macho_table_offset(&r->file, table) + start, size, SP_NONE,
-                                                symbol, sp_macho_tables[table].kind});
+                           (sp_object_overhead){.name = sp_macho_tables[table].name,
+                                                .offset = sp_macho_table_offset(&r->file, table) + start,
+                                                .size = size,
+                                                .section = SP_NONE,
+                                                .symbol = symbol,
+                                                .kind = sp_macho_tables[table].kind});
 }
 
 // Names that start with 'l' or 'L' are the compiler's own. "ltmp" labels only mark a section's start.
@@ -117,12 +128,15 @@ typedef struct {
 static raw_relocation next_relocation(sp_cursor *table) {
     uint32_t first = sp_cursor_u32(table), second = sp_cursor_u32(table);
     if (first & SCATTERED)
-        return (raw_relocation){first & 0xffffff, second, first >> 24 & 0xf, 1U << (first >> 28 & 3),
+        return (raw_relocation){.offset = first & 0xffffff,
+                                .index = second,
+                                .type = first >> 24 & 0xf,
+                                .width = 1U << (first >> 28 & 3),
                                 .scattered = true};
-    return (raw_relocation){first,
-                            second & 0xffffff,
-                            second >> 28,
-                            1U << (second >> 25 & 3),
+    return (raw_relocation){.offset = first,
+                            .index = second & 0xffffff,
+                            .type = second >> 28,
+                            .width = 1U << (second >> 25 & 3),
                             .pc_relative = second >> 24 & 1,
                             .external = second >> 27 & 1};
 }
@@ -155,6 +169,23 @@ static uint64_t stored_addend(const reader *r, const sp_macho_section *section, 
     return raw.type > X86_64_BRANCH && raw.type < X86_64_SIGNED_1 ? 0 : stored; // These name a GOT slot.
 }
 
+static unsigned second_term_type(const reader *r) {
+    if (g_str_equal(r->file.cpu, "x86-64"))
+        return X86_64_SUBTRACTOR;
+    return g_str_equal(r->file.cpu, "aarch64") ? ARM64_SUBTRACTOR : GENERIC_PAIR;
+}
+
+static sp_edge_kind use_in_code(const reader *r, const sp_macho_section *section, raw_relocation raw) {
+    bool is_branch = raw.pc_relative; // On 32-bit x86, nothing else is.
+    if (g_str_equal(r->file.cpu, "x86-64") && raw.type != X86_64_BRANCH && raw.pc_relative)
+        return sp_x86_relative_use(&r->file.bytes, section->offset + raw.offset);
+    if (g_str_equal(r->file.cpu, "aarch64"))
+        is_branch = raw.type == ARM64_BRANCH;
+    else if (g_str_equal(r->file.cpu, "arm"))
+        is_branch = raw.type == ARM_BRANCH || raw.type == THUMB_BRANCH;
+    return is_branch ? SP_EDGE_CALL : SP_EDGE_ADDRESS;
+}
+
 // An entry may only modify the next: by an addend, or by a symbol to subtract, which is the field's own
 // address wherever that matters.
 static void add_relocations(reader *r, sp_id id) {
@@ -173,9 +204,9 @@ static void add_relocations(reader *r, sp_id id) {
                                            .width = (uint8_t)raw.width,
                                            .entry_size = RELOCATION_SIZE};
         bool is_addend = is_arm64 && raw.type == ARM64_ADDEND;
-        bool is_second_term = raw.type == (is_x86_64  ? X86_64_SUBTRACTOR
-                                           : is_arm64 ? ARM64_SUBTRACTOR
-                                                      : GENERIC_PAIR);
+        bool is_second_term = raw.type == second_term_type(r);
+        if (section->kind == SP_KIND_CODE)
+            relocation.use = use_in_code(r, section, raw);
         uint64_t addend = subtracts && raw.external ? 0 : pending + stored_addend(r, section, raw);
         if (is_addend || is_second_term) {
             relocation.width = 0;
@@ -252,4 +283,4 @@ static bool read_object(sp_object_file *object, GError **error) {
     return ok;
 }
 
-const sp_object_reader sp_macho_object_reader = {recognize, read_object};
+const sp_object_reader sp_macho_object_reader = {.recognize = recognize, .read = read_object};

@@ -65,6 +65,25 @@ const char *sp_object_string(sp_object_file *file, sp_cursor table, uint64_t off
     return name;
 }
 
+// An operand in memory has the byte 00xxx101 before its distance, which no branch's opcode looks like.
+sp_edge_kind sp_x86_relative_use(const sp_cursor *code, uint64_t field) {
+    enum {
+        CALL = 0xe8,
+        JUMP = 0xe9,
+        CONDITIONAL_JUMP = 0x80,
+        INDIRECT = 0xff,
+        CALL_SLOT = 0x15,
+        JUMP_SLOT = 0x25
+    };
+    const uint8_t *last = sp_cursor_slice(code, field - 1, 1).data;
+    if (!last)
+        return SP_EDGE_REFERENCE;
+    uint8_t before = field >= 2 ? last[-1] : 0;
+    bool is_direct = *last == CALL || *last == JUMP || (before == 0x0f && (*last & 0xf0) == CONDITIONAL_JUMP);
+    bool is_through_slot = before == INDIRECT && (*last == CALL_SLOT || *last == JUMP_SLOT);
+    return is_direct || is_through_slot ? SP_EDGE_CALL : SP_EDGE_ADDRESS;
+}
+
 void sp_object_name_source(sp_object_file *file, const char *name) {
     if (!*name || *name == '<') // The likes of "<built-in>".
         return;
@@ -74,7 +93,12 @@ void sp_object_name_source(sp_object_file *file, const char *name) {
 
 void sp_object_add_table(sp_object_file *file, const char *name, sp_kind kind, uint64_t offset,
                          uint64_t size) {
-    sp_object_add_overhead(file, (sp_object_overhead){name, offset, size, SP_NONE, SP_NONE, kind});
+    sp_object_add_overhead(file, (sp_object_overhead){.name = name,
+                                                      .offset = offset,
+                                                      .size = size,
+                                                      .section = SP_NONE,
+                                                      .symbol = SP_NONE,
+                                                      .kind = kind});
 }
 
 // ---- Checking what a reader listed

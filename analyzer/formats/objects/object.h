@@ -69,6 +69,7 @@ typedef struct {
     uint8_t width;
     uint8_t entry_size;
     uint8_t linked_size; // What it leaves in the linked file, as a PE base relocation does.
+    uint8_t use; // In code: SP_EDGE_CALL or SP_EDGE_ADDRESS, or SP_EDGE_REFERENCE if that is not known.
 } sp_object_relocation;
 
 // Bytes outside the sections: a header, a symbol's entry or name, a whole table. Where these overlap, the
@@ -129,6 +130,9 @@ const char *sp_object_intern(sp_object_file *file, const char *text, size_t limi
 // The name at `offset` in a string table, or "". Once names have overlapped beyond all reason, every further
 // one is "" and the object is refused, so that reading stays linear.
 const char *sp_object_string(sp_object_file *file, sp_cursor table, uint64_t offset);
+
+// What the x86 instruction does whose 32-bit distance is at `field`, as the two bytes before that tell.
+sp_edge_kind sp_x86_relative_use(const sp_cursor *code, uint64_t field);
 
 // The symbol table names the source of the local symbols that follow.
 void sp_object_name_source(sp_object_file *file, const char *name);

@@ -33,7 +33,7 @@ sp_reading *sp_reading_new(sp_facts *facts, GArray *members) {
                                                          (GDestroyNotify)sp_facts_free, reading.scratch);
     sp_facts_retain(facts, owner);
     for (size_t i = 0; i < G_N_ELEMENTS(reading.slots); i++)
-        reading.slots[i] = (slot){sp_object_file_new(reading.scratch), sp_atoms_new()};
+        reading.slots[i] = (slot){.file = sp_object_file_new(reading.scratch), .atoms = sp_atoms_new()};
     return g_memdup2(&reading, sizeof reading);
 }
 

@@ -55,9 +55,11 @@ bool sp_link_keeps(const sp_linker *link, sp_id id) {
 static sp_link_name *offer_copy(const sp_linker *link, const sp_atom *atom) {
     const sp_object_section *section = sp_link_section_of(link, atom);
     const char *bytes = (const char *)link->file->bytes.data + section->offset + atom->offset;
-    sp_link_name *name = atom->comdat   ? look_up(link->names, atom->comdat, strlen(atom->comdat))
-                         : atom->merged ? look_up(link->contents, bytes, atom->size)
-                                        : NULL;
+    sp_link_name *name = NULL;
+    if (atom->comdat)
+        name = look_up(link->names, atom->comdat, strlen(atom->comdat));
+    else if (atom->merged)
+        name = look_up(link->contents, bytes, atom->size);
     if (name && (name->keeper == SP_NONE || (section->largest && atom->size > name->copy_size))) {
         name->keeper = link->member_id;
         name->copy_address = atom->address;
@@ -78,10 +80,10 @@ uint64_t sp_link_place_address(const sp_linker *link, sp_place place) {
     if (holds_winning_copy(link, place.atom))
         return atom->address + place.offset;
     const sp_link_name *name = link->member->atom_names[place.atom];
+    if (!atom->comdat)
+        return name->copy_address + place.offset;
     // Copies of a COMDAT may be compiled differently, so an offset in one says nothing about another.
-    return !atom->comdat   ? name->copy_address + place.offset
-           : name->address ? name->address
-                           : name->copy_address;
+    return name->address ? name->address : name->copy_address;
 }
 
 // ---- Symbols
@@ -95,7 +97,9 @@ static void define(const sp_linker *link, sp_link_name *name, sp_id id) {
     const sp_atom *atom = sp_atoms_get(&link->atoms, place.atom);
     if (atom->comdat && !sp_link_keeps(link, place.atom))
         return;
-    uint8_t strength = is_alias ? FALLBACK : symbol->binding == SP_BINDING_WEAK ? WEAK : STRONG;
+    uint8_t strength = symbol->binding == SP_BINDING_WEAK ? WEAK : STRONG;
+    if (is_alias)
+        strength = FALLBACK;
     bool outgrew = sp_link_section_of(link, atom)->largest && strength == name->strength;
     if (strength <= name->strength && !outgrew)
         return;
