@@ -156,6 +156,23 @@ static bool write_recipe(sp_plan *plan, G_GNUC_UNUSED GError **error) {
     return true;
 }
 
+static void make_outline(sp_outline *outline) {
+    const sp_profile *library = outline->plan->goal.library;
+    g_autoptr(GHashTable) built_in = sp_infer_ops();
+    outline->spell_type = sp_ort_type_name;
+    for (sp_id op = 0; op < library->op_count; op++) {
+        if (g_str_equal(library->ops[op], "Where")) // Its first input is the condition.
+            outline->ops[op].tensor = "input 1";
+        if (g_str_equal(library->ops[op], "ConstantOfShape")) // Its one input is a shape.
+            outline->ops[op].tensor = "output 0";
+    }
+    for (sp_id i = 0; i < library->registration_count; i++) {
+        const sp_infer_op *op = g_hash_table_lookup(built_in, library->ops[library->registrations[i].op]);
+        if (op && !op->types)
+            outline->registrations[i].types = 0;
+    }
+}
+
 static const sp_target target = {
     .name = "infer",
     .formats =
@@ -163,6 +180,7 @@ static const sp_target target = {
     .options = (const sp_option *const[]){&sp_option_keep, &sp_option_all_types, &no_error_text_option, NULL},
     .select = select_ops,
     .write_recipe = write_recipe,
+    .outline = make_outline,
 };
 
 const sp_framework sp_infer_framework = {

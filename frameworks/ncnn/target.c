@@ -61,10 +61,16 @@ static void keep_named_layers(sp_plan *plan, const cJSON *table) {
         keep_for_parameters(plan->selection.ops, table, *layer, NULL);
 }
 
-static void keep_created_layers(sp_keeps *keeps, const cJSON *table, const char *cpu, bool vulkan) {
+static void read_rules(GPtrArray *rules, const cJSON *table, const char *cpu, bool vulkan) {
     bool is_arm = g_strcmp0(cpu, "arm") == 0 || g_strcmp0(cpu, "aarch64") == 0;
     const char *tags[] = {is_arm ? "Arm" : "not Arm", vulkan ? "Vulkan" : NULL, NULL};
-    sp_close_over_rules(keeps, table, &(sp_closure_setting){.tags = tags, .opsets = SP_ANY_OPSET});
+    sp_op_rules_read(rules, table, tags);
+}
+
+static void keep_created_layers(sp_keeps *keeps, const cJSON *table, const char *cpu, bool vulkan) {
+    g_autoptr(GPtrArray) rules = sp_op_rules_new();
+    read_rules(rules, table, cpu, vulkan);
+    sp_close_over_rules(keeps, rules, &(sp_closure_setting){.opsets = SP_ANY_OPSET});
     // A layer comes whole, with every type that it has.
     for (unsigned i = 0; i < keeps->list->len; i++)
         sp_keeps_at(keeps, i)->types = SP_TYPES_UNKNOWN;
@@ -182,20 +188,26 @@ static void check_for_growth(sp_plan *plan, const cJSON *table) {
                           sp_plan_text(plan, "the plan turns on layers that it lacks (%s)", added->str));
 }
 
-static bool select_ops(sp_plan *plan, GError **error) {
-    const char *cpu;
-    if (!sp_goal_cpu(&plan->goal, &cpu, error))
-        return false;
+static const choices *choose(sp_plan *plan, const char *cpu) {
     cJSON *table = sp_data_table("frameworks/ncnn/layers.json");
     choices *chosen = g_new(choices, 1);
     *chosen = (choices){.table = table, .cpu = cpu, .vulkan = has_vulkan(plan->goal.library)};
     plan->choices = chosen;
     plan->free_choices = free_choices;
 
-    if (!check_asked_layers(plan, table, error))
-        return false;
     if (sp_plan_knows_ops(plan))
         leave_out_unbuilt_layers(plan->goal.library, table);
+    return chosen;
+}
+
+static bool select_ops(sp_plan *plan, GError **error) {
+    const char *cpu;
+    if (!sp_goal_cpu(&plan->goal, &cpu, error))
+        return false;
+    const choices *chosen = choose(plan, cpu);
+    const cJSON *table = chosen->table;
+    if (!check_asked_layers(plan, table, error))
+        return false;
     keep_named_layers(plan, table);
     keep_created_layers(plan->selection.ops, table, cpu, chosen->vulkan);
     warn_of_unknown_layers(plan, table);
@@ -241,12 +253,44 @@ static bool write_recipe(sp_plan *plan, G_GNUC_UNUSED GError **error) {
     return true;
 }
 
+// A layer that is only named may have any parameters.
+static void add_parameter_rule(GPtrArray *rules, const char *name, const cJSON *creators,
+                               const cJSON *layers) {
+    sp_op_rule *rule = sp_op_rules_add(rules, name);
+    rule->listed_only = true;
+    sp_op_names_append(sp_op_rule_add_condition(rule), creators);
+    const cJSON *layer;
+    cJSON_ArrayForEach(layer, layers) {
+        if (cJSON_IsString(layer))
+            sp_op_rule_add_op(rule, layer->valuestring, 0);
+    }
+}
+
+static void make_outline(sp_outline *outline) {
+    const char *cpu = NULL;
+    sp_goal_cpu(&outline->plan->goal, &cpu, NULL);
+    const choices *chosen = choose(outline->plan, cpu);
+    const cJSON *table = chosen->table, *row;
+    add_parameter_rule(outline->rules, "fused activation", cJSON_GetObjectItem(table, "fuse_activations"),
+                       cJSON_GetObjectItem(table, "activations"));
+    cJSON_ArrayForEach(row, cJSON_GetObjectItem(table, "int8")) {
+        add_parameter_rule(outline->rules, "int8 weights", cJSON_GetObjectItem(row, "layers"),
+                           cJSON_GetObjectItem(row, "adds"));
+    }
+    read_rules(outline->rules, table, cpu, chosen->vulkan);
+    for (sp_id i = 0; i < outline->plan->goal.library->registration_count; i++)
+        outline->registrations[i].types = 0;
+    outline->builds_added_ops = true;
+    cut_weak_exports(outline->plan);
+}
+
 static const sp_target target = {
     .name = "ncnn",
     .formats = (const sp_model_format *const[]){&sp_ncnn_param_format, &sp_op_list_format, NULL},
     .options = (const sp_option *const[]){&sp_option_keep, &sp_option_cpu, NULL},
     .select = select_ops,
     .write_recipe = write_recipe,
+    .outline = make_outline,
 };
 
 const sp_framework sp_ncnn_framework = {

@@ -35,6 +35,42 @@ void sp_ort_choose_switches(sp_ort_route *route) {
     }
 }
 
+static void add_need(GArray *needs, const cJSON *row, const char *op) {
+    sp_op_need need = {.op = op};
+    if (sp_data_matches(cJSON_GetObjectItem(row, "ops"), op))
+        g_array_append_val(needs, need);
+}
+
+// The ops that may be kept are those of the library, and those that rules add.
+static void list_needs(const sp_outline *outline, const cJSON *row, GArray *needs) {
+    const sp_profile *library = outline->plan->goal.library;
+    for (sp_id op = 0; op < library->op_count; op++)
+        add_need(needs, row, library->ops[op]);
+    for (guint i = 0; i < outline->rules->len; i++) {
+        const GArray *adds = ((const sp_op_rule *)outline->rules->pdata[i])->adds;
+        for (guint k = 0; k < adds->len; k++)
+            if (sp_profile_find_op(library, g_array_index(adds, sp_added_op, k).op) == SP_NONE)
+                add_need(needs, row, g_array_index(adds, sp_added_op, k).op);
+    }
+    const cJSON *entry;
+    cJSON_ArrayForEach(entry, cJSON_GetObjectItem(row, "ops_until_opset")) {
+        sp_op_need need = {.op = entry->string, .last_opset = entry->valueint};
+        g_array_append_val(needs, need);
+    }
+}
+
+void sp_ort_outline_switches(sp_outline *outline, const cJSON *table, const GPtrArray *providers) {
+    const cJSON *row, *module;
+    cJSON_ArrayForEach(row, cJSON_GetObjectItem(table, "switches")) {
+        if (cJSON_HasObjectItem(row, "minimal_only") ||
+            (providers->len && cJSON_HasObjectItem(row, "providers_need")))
+            continue;
+        cJSON_ArrayForEach(module, cJSON_GetObjectItem(row, "modules")) {
+            list_needs(outline, row, sp_outline_add_module(outline, module->valuestring));
+        }
+    }
+}
+
 // Options that are off are written too, so that a build folder can be reused for another plan.
 static void append_option(GString *out, const char *name, bool on) {
     g_string_append_printf(out, "set(onnxruntime_%s %s CACHE BOOL \"\" FORCE)\n", name, on ? "ON" : "OFF");

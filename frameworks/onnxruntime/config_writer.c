@@ -1,6 +1,7 @@
 // ONNX Runtime's config names ops by domain and opset. An op that has a "type processor" may also name the
 // types of one or two of its tensors; those hold for all its opsets, and the last mention wins.
 #include "frameworks/onnxruntime/route.h"
+#include "reducer/plan/closure.h"
 #include "support/order.h"
 
 #include <string.h>
@@ -32,6 +33,11 @@ static sp_type_set types_of_tensor(const sp_use *use, const char *tensor) {
     return (is_input(tensor) ? sp_use_input_types : sp_use_output_types)(use, tensor_index(tensor));
 }
 
+// Before opset 10, Slice has its indices as attributes.
+static int first_opset_with_second(const char *op) {
+    return g_str_equal(op, "Slice") ? 10 : 0;
+}
+
 sp_keep sp_ort_keep_of_use(const cJSON *table, const sp_use *use) {
     sp_keep keep = sp_keep_of_use(use);
     const cJSON *processor = find_processor(table, use->op);
@@ -39,8 +45,7 @@ sp_keep sp_ort_keep_of_use(const cJSON *table, const sp_use *use) {
         return keep;
     sp_type_set types = types_of_tensor(use, sp_data_string(processor, "types"));
     keep.types = types ? types : SP_TYPES_UNKNOWN;
-    // Before opset 10, Slice has its indices as attributes.
-    bool has_second = !(g_str_equal(use->op, "Slice") && use->version > 0 && use->version < 10);
+    bool has_second = use->version == 0 || use->version >= first_opset_with_second(use->op);
     keep.second_types = has_second ? types_of_tensor(use, sp_data_string(processor, "second_types")) : 0;
     return keep;
 }
@@ -75,30 +80,33 @@ static GHashTable *find_one_hot_types(const sp_model_op *op) {
 // Some kernels run another op's code, which has only that op's types: ConcatFromSequence copies through
 // Concat. An owner that the config does not name keeps all its types anyway. Types hold for the whole build,
 // so the two ops may come from different models.
-static void lend_types(const sp_ort_route *route, const cJSON *loan) {
-    sp_keep *owner = sp_keeps_find(route->plan->selection.ops, sp_data_string(loan, "owner"));
-    const cJSON *op, *fixed_types = cJSON_GetObjectItem(loan, "types");
-    cJSON_ArrayForEach(op, cJSON_GetObjectItem(loan, "by")) {
-        const sp_keep *borrower = sp_keeps_find(route->plan->selection.ops, op->valuestring);
-        if (!owner || !borrower)
-            continue;
+void sp_ort_add_lending_rules(GPtrArray *rules, const cJSON *table, const GPtrArray *providers) {
+    const cJSON *loan;
+    cJSON_ArrayForEach(loan, cJSON_GetObjectItem(table, "borrowed_types")) {
+        const cJSON *borrowers = cJSON_GetObjectItem(loan, "by");
+        sp_op_rule *rule = sp_op_rules_add(rules, "borrowed types");
+        sp_op_names_append(sp_op_rule_add_condition(rule), borrowers);
+        g_ptr_array_add(rule->widens, (char *)sp_data_string(loan, "owner"));
+        rule->types = sp_data_types(cJSON_GetObjectItem(loan, "types"));
         if (cJSON_HasObjectItem(loan, "any_tensor"))
-            owner->types |= route->tensor_types;
-        else
-            owner->types |= fixed_types ? sp_data_types(fixed_types) : borrower->types;
+            g_ptr_array_add(rule->types_of, "*");
+        else if (!rule->types)
+            sp_op_names_append(rule->types_of, borrowers);
+    }
+    // A provider that prefers another layout has transposes put around its nodes, at any level.
+    if (providers->len > 0) {
+        sp_op_rule *rule = sp_op_rules_add(rules, "layout of a provider");
+        g_ptr_array_add(rule->widens, "Transpose");
+        g_ptr_array_add(rule->types_of, "*");
     }
 }
 
 void sp_ort_settle_types(sp_ort_route *route) {
     const sp_plan *plan = route->plan;
-    const cJSON *loan;
-    cJSON_ArrayForEach(loan, cJSON_GetObjectItem(route->table, "borrowed_types")) {
-        lend_types(route, loan);
-    }
-    // A provider that prefers another layout has transposes put around its nodes, at any level.
-    sp_keep *transpose = sp_keeps_find(plan->selection.ops, "Transpose");
-    if (transpose && route->providers->len)
-        transpose->types |= route->tensor_types;
+    g_autoptr(GPtrArray) rules = sp_op_rules_new();
+    sp_ort_add_lending_rules(rules, route->table, route->providers);
+    sp_close_over_rules(plan->selection.ops, rules,
+                        &(sp_closure_setting){.tensor_types = route->tensor_types});
     const sp_model_op *one_hot = sp_models_find_op(plan->goal.models, ONE_HOT);
     if (one_hot && !sp_plan_keeps_all_types(plan) &&
         can_name(sp_keeps_find(plan->selection.ops, ONE_HOT)->types))
@@ -249,4 +257,29 @@ bool sp_ort_selects(const sp_keep *keep, const sp_registration *registration, co
                has_one_hot_types(route->one_hot_types, registration->type_suffix);
     const cJSON *always = cJSON_GetObjectItem(find_processor(route->table, keep->op), "always");
     return !registration->types || (registration->types & (keep->types | sp_data_types(always)));
+}
+
+void sp_ort_outline_kernels(sp_outline *outline, const cJSON *table) {
+    const sp_profile *library = outline->plan->goal.library;
+    outline->spell_type = sp_ort_type_name;
+    for (sp_id i = 0; i < library->registration_count; i++) {
+        const sp_registration *registration = &library->registrations[i];
+        const char *op = library->ops[registration->op];
+        const cJSON *processor = find_processor(table, op);
+        bool is_one_hot = g_str_equal(op, ONE_HOT);
+        bool is_for_any_type =
+            !processor || (registration->types & sp_data_types(cJSON_GetObjectItem(processor, "always")));
+        outline->ops[registration->op] = (sp_op_outline){
+            .tensor = is_one_hot ? "custom" : sp_data_string(processor, "types"),
+            .second = sp_data_string(processor, "second_types"),
+            .second_from_opset = first_opset_with_second(op),
+        };
+        outline->registrations[i] = (sp_registration_outline){
+            .first_opset = registration->first_version,
+            .last_opset = registration->last_version,
+            .types = is_for_any_type ? 0 : registration->types,
+            .custom_types = is_one_hot ? registration->type_suffix : NULL,
+            .stays = sp_ort_is_provider_kernel(registration),
+        };
+    }
 }

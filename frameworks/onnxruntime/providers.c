@@ -113,11 +113,13 @@ GPtrArray *sp_ort_find_providers(sp_plan *plan, const cJSON *table) {
     return providers;
 }
 
+bool sp_ort_is_provider_kernel(const sp_registration *registration) {
+    return registration->variant && !g_str_equal(registration->variant, "Cpu");
+}
+
 void sp_ort_keep_provider_kernels(sp_plan *plan) {
     const sp_profile *library = plan->goal.library;
-    for (sp_id i = 0; library && i < library->registration_count; i++) {
-        const char *provider = library->registrations[i].variant;
-        if (provider && !g_str_equal(provider, "Cpu"))
+    for (sp_id i = 0; library && i < library->registration_count; i++)
+        if (sp_ort_is_provider_kernel(&library->registrations[i]))
             plan->cut.registrations[i] = false;
-    }
 }

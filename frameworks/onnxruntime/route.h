@@ -33,6 +33,9 @@ static inline bool sp_ort_keeps_layout_ops(const sp_ort_route *route) {
 // What a use needs, by the tensors whose types ONNX Runtime tracks for its op.
 sp_keep sp_ort_keep_of_use(const cJSON *table, const sp_use *use);
 
+// Appends the rules by which an op gets the types of others.
+void sp_ort_add_lending_rules(GPtrArray *rules, const cJSON *table, const GPtrArray *providers);
+
 // Gives up the types that a config cannot express, and finds OneHot's.
 void sp_ort_settle_types(sp_ort_route *route);
 
@@ -41,9 +44,13 @@ void sp_ort_write_config(const sp_ort_route *route);
 // An sp_selects that decides as reduce_op_kernels.py does. Its context is the route.
 bool sp_ort_selects(const sp_keep *keep, const sp_registration *registration, const void *route);
 
+// The same decision, as data.
+void sp_ort_outline_kernels(sp_outline *outline, const cJSON *table);
+
 // ---- build.c: onnxruntime.cmake and build.sh
 
 void sp_ort_choose_switches(sp_ort_route *route);
+void sp_ort_outline_switches(sp_outline *outline, const cJSON *table, const GPtrArray *providers);
 void sp_ort_write_build(const sp_ort_route *route);
 
 // The same build through build.py, with `config` as it stands for the config's path. The caller frees it.
@@ -55,7 +62,8 @@ char *sp_ort_build_py_line(const sp_ort_route *route, const char *config);
 // and of any that it cannot keep.
 GPtrArray *sp_ort_find_providers(sp_plan *plan, const cJSON *table);
 
-// Takes back the cut of other providers' kernels: the config selects only among the CPU's.
+// The config selects only among the CPU's kernels. The second function takes back the cut of the others.
+bool sp_ort_is_provider_kernel(const sp_registration *registration);
 void sp_ort_keep_provider_kernels(sp_plan *plan);
 
 // ---- cmake_cache.c

@@ -15,6 +15,8 @@
 
 #include <string.h>
 
+#define BECAUSE_OF_SCRIPT "added by reduce_op_kernels.py"
+
 static const char *const levels[] = {"disable", "basic", "extended", "all", NULL};
 
 static const sp_option level_option = {.name = "level",
@@ -36,6 +38,8 @@ typedef struct {
 } setup;
 
 static void free_route(sp_ort_route *route) {
+    if (!route)
+        return;
     sp_keeps_free(route->named_ops);
     g_ptr_array_unref(route->switches);
     g_clear_pointer(&route->one_hot_types, g_hash_table_unref);
@@ -81,26 +85,26 @@ static sp_type_set types_that_run(const sp_model *model, sp_type_set types) {
     return types & SP_TYPE_BIT(SP_TYPE_FLOAT16) ? types | SP_TYPE_BIT(SP_TYPE_FLOAT32) : types;
 }
 
-// The tags of the rules that apply. The converter to .ort leaves out the layouts that suit only one CPU.
-static GPtrArray *list_tags(const sp_ort_route *route, const setup *s) {
-    GPtrArray *tags = g_ptr_array_new();
+// The rules that apply. The converter to .ort leaves out the layouts that suit only one CPU.
+static void read_rules(GPtrArray *rules, const setup *s, bool is_minimal) {
+    g_autoptr(GPtrArray) tags = g_ptr_array_new();
     for (size_t level = 0; level <= s->level; level++)
         g_ptr_array_add(tags, (char *)levels[level]);
-    if (!route->is_minimal && (!s->cpu || g_str_equal(s->cpu, "x86-64")))
+    if (!is_minimal && (!s->cpu || g_str_equal(s->cpu, "x86-64")))
         g_ptr_array_add(tags, "x86-64");
     if (!s->cpu || g_str_equal(s->cpu, "aarch64"))
         g_ptr_array_add(tags, "aarch64");
     g_ptr_array_add(tags, NULL);
-    return tags;
+    sp_op_rules_read(rules, s->rules, (const char *const *)tags->pdata);
 }
 
-static void keep_model(sp_ort_route *route, const setup *s, const sp_model *model) {
+static void keep_model(sp_ort_route *route, const GPtrArray *rules, const sp_model *model) {
     g_autoptr(sp_keeps) keeps = sp_keeps_new();
     bool optimized = is_optimized(model);
     sp_opset_set opsets = 0;
     for (unsigned i = 0; i < model->uses->len; i++) {
         const sp_use *use = model->uses->pdata[i];
-        sp_keep keep = sp_ort_keep_of_use(s->table, use);
+        sp_keep keep = sp_ort_keep_of_use(route->table, use);
         if (!optimized) {
             keep.types = types_that_run(model, keep.types);
             keep.second_types = types_that_run(model, keep.second_types);
@@ -108,14 +112,12 @@ static void keep_model(sp_ort_route *route, const setup *s, const sp_model *mode
         sp_keeps_add(keeps, &keep);
         opsets |= *use->domain ? 0 : keep.opsets;
     }
-    g_autoptr(GPtrArray) tags = list_tags(route, s);
-    sp_closure_setting setting = {.tags = (const char *const *)tags->pdata,
-                                  .tensor_types = types_that_run(model, find_tensor_types(model)),
+    sp_closure_setting setting = {.tensor_types = types_that_run(model, find_tensor_types(model)),
                                   .opsets = opsets ? opsets : SP_ANY_OPSET,
                                   .is_list = model->format->is_list};
     if (!optimized) {
         sp_plan_keep_extra_ops(route->plan, keeps); // They too must survive the optimizer.
-        sp_close_over_rules(keeps, s->rules, &setting);
+        sp_close_over_rules(keeps, rules, &setting);
     }
     for (unsigned i = 0; i < keeps->list->len; i++)
         sp_keeps_add(route->plan->selection.ops, sp_keeps_at(keeps, i));
@@ -135,7 +137,7 @@ static void keep_script_ops(const sp_ort_route *route, const char *list) {
     const cJSON *op;
     cJSON_ArrayForEach(op, cJSON_GetObjectItem(route->table, list)) {
         sp_keeps_add(route->plan->selection.ops, &(sp_keep){.op = op->valuestring,
-                                                            .because = "added by reduce_op_kernels.py",
+                                                            .because = BECAUSE_OF_SCRIPT,
                                                             .opsets = SP_ANY_OPSET,
                                                             .types = SP_TYPES_UNKNOWN});
     }
@@ -188,8 +190,10 @@ static sp_ort_route *plan_route(sp_plan *plan, const setup *s, bool is_minimal) 
                             .switches = g_ptr_array_new(),
                             .providers = s->providers};
     const GPtrArray *models = plan->goal.models->models;
+    g_autoptr(GPtrArray) rules = sp_op_rules_new();
+    read_rules(rules, s, is_minimal);
     for (unsigned i = 0; i < models->len; i++)
-        keep_model(route, s, models->pdata[i]);
+        keep_model(route, rules, models->pdata[i]);
     sp_plan_keep_extra_ops(plan, plan->selection.ops);
     excuse_ops_without_kernel(route);
     sp_ort_settle_types(route);
@@ -292,21 +296,29 @@ static bool check_cache(sp_plan *plan, const cJSON *table, const char *path, GEr
     return true;
 }
 
-static bool select_ops(sp_plan *plan, GError **error) {
+// Gives the plan its setup, with no route yet.
+static setup *set_up(sp_plan *plan, GError **error) {
     size_t level;
     const char *cpu;
     if (!find_level(sp_goal_value(&plan->goal, &level_option), &level, error) ||
         !sp_goal_cpu(&plan->goal, &cpu, error))
-        return false;
+        return NULL;
     setup *s = g_new(setup, 1);
     *s = (setup){.table = sp_data_table("frameworks/onnxruntime/build.json"),
-                 .rules = sp_data_table(plan->target->fusion_rules),
+                 .rules = sp_data_table("frameworks/onnxruntime/optimizer.json"),
                  .level = level,
                  .cpu = cpu};
     s->providers = sp_ort_find_providers(plan, s->table);
-    s->route = plan_route(plan, s, sp_goal_has(&plan->goal, &minimal_option));
     plan->choices = s;
     plan->free_choices = (GDestroyNotify)free_setup;
+    return s;
+}
+
+static bool select_ops(sp_plan *plan, GError **error) {
+    setup *s = set_up(plan, error);
+    if (!s)
+        return false;
+    s->route = plan_route(plan, s, sp_goal_has(&plan->goal, &minimal_option));
     if (!sp_plan_knows_ops(plan))
         warn_of_unknown_ops(plan);
     return true;
@@ -337,15 +349,34 @@ static bool write_recipe(sp_plan *plan, GError **error) {
     return true;
 }
 
+static void outline_script_ops(sp_outline *outline, const cJSON *ops, const char *module) {
+    const cJSON *op;
+    cJSON_ArrayForEach(op, ops) {
+        sp_always_kept kept = {.op = op->valuestring, .because = BECAUSE_OF_SCRIPT, .module = module};
+        g_array_append_val(outline->always, kept);
+    }
+}
+
+static void make_outline(sp_outline *outline) {
+    const setup *s = set_up(outline->plan, NULL); // Only a flag can make it fail.
+    read_rules(outline->rules, s, false);
+    sp_ort_add_lending_rules(outline->build_rules, s->table, s->providers);
+    sp_ort_outline_switches(outline, s->table, s->providers);
+    outline_script_ops(outline, cJSON_GetObjectItem(s->table, "script_adds"), NULL);
+    outline_script_ops(outline, cJSON_GetObjectItem(s->table, "script_adds_contrib"), "contrib ops");
+    sp_op_names_append(outline->without_kernel, cJSON_GetObjectItem(s->table, "without_kernel"));
+    sp_ort_outline_kernels(outline, s->table);
+}
+
 static const sp_target target = {
     .name = "onnxruntime",
     .formats = (const sp_model_format *const[]){&sp_onnx_format, &sp_ort_format, &sp_ort_config_format,
                                                 &sp_op_list_format, NULL},
     .options = (const sp_option *const[]){&sp_option_keep, &sp_option_all_types, &level_option,
                                           &minimal_option, &sp_option_cpu, &cmake_cache_option, NULL},
-    .fusion_rules = "frameworks/onnxruntime/optimizer.json",
     .select = select_ops,
     .write_recipe = write_recipe,
+    .outline = make_outline,
 };
 
 const sp_framework sp_onnxruntime_framework = {

@@ -1,203 +1,190 @@
-// What a target keeps beyond the listed ops is learnt by asking it: for no op, for each op alone, and for
-// the ops of each rule. So the page cannot drift from the command as the targets' tables grow.
+// A forecast is the target's outline, and the library's shares for each set of modules that may be off.
 #include "reducer/plan/forecast.h"
 
-#include "analyzer/profile/confidence.h"
-#include "reducer/plan/closure.h"
+#include "reducer/plan/outline.h"
 #include "reducer/plan/target.h"
 #include "reports/page/html.h"
 #include "reports/text.h"
 
 #include <string.h>
 
-// A list cannot be empty, and no target has anything to add for this name.
-#define NO_OP "no_such_op"
-
 // Each set of modules that may be switched off together takes a table of its own.
 enum { MAX_SWITCHED_MODULES = 4 };
 
-typedef struct {
-    const sp_profile *library;
-    const sp_target *target; // NULL if none builds this framework.
-    const char *cpu;
-    // Bytes are kept by units: the library's ops, then the parts of ops that rules add for some types only.
-    GPtrArray *parts; // For each, whether each registration is in it.
-} subject;
-
-static bool takes_bare_names(const sp_target *target) {
-    for (size_t i = 0; target->formats && target->formats[i]; i++)
-        if (target->formats[i]->detection == SP_BY_DEFAULT)
-            return true;
-    return false;
+static cJSON *append_object(cJSON *array) {
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddItemToArray(array, object);
+    return object;
 }
 
-// The plan for a list of ops, with no goal left to look at. It is quick to make without the library.
-static sp_plan *probe(const subject *about, const char *list, const sp_profile *library) {
-    g_autoptr(sp_models) models = about->target ? sp_models_parse(about->target->formats, "list",
-                                                                  (const uint8_t *)list, strlen(list), NULL)
-                                                : NULL;
-    const sp_setting settings[] = {{.option = &sp_option_cpu, .values = (const char *[]){about->cpu, NULL}},
-                                   {0}};
-    sp_plan *plan =
-        sp_plan_start(&(sp_goal){.library = library, .models = models, .settings = settings}, about->target);
-    if (models)
-        about->target->select(plan, NULL);
-    plan->goal = (sp_goal){0};
-    return plan;
+static cJSON *describe_names(const GPtrArray *names) {
+    cJSON *array = cJSON_CreateArray();
+    for (guint i = 0; i < names->len; i++)
+        cJSON_AddItemToArray(array, sp_page_text(names->pdata[i]));
+    return array;
 }
 
-static cJSON *describe_closure(const sp_plan *plan, const sp_plan *already) {
-    cJSON *closure = cJSON_CreateObject(), *adds = cJSON_AddArrayToObject(closure, "adds");
-    for (unsigned i = 0; i < plan->selection.ops->list->len; i++) {
-        const sp_keep *keep = sp_keeps_at(plan->selection.ops, i);
-        if (!keep->uses && !(already && sp_keeps_find(already->selection.ops, keep->op)))
-            cJSON_AddItemToArray(adds, sp_page_text(keep->op));
+static cJSON *describe_types(sp_type_set types) {
+    sp_type_names known = sp_type_names_of(types);
+    cJSON *array = cJSON_CreateStringArray(known.names, (int)known.count);
+    if (types & SP_TYPES_UNKNOWN)
+        cJSON_AddItemToArray(array, cJSON_CreateString("unknown"));
+    return array;
+}
+
+// ---- The outline
+
+static void add_rule(cJSON *rules, const sp_op_rule *rule) {
+    cJSON *object = append_object(rules);
+    cJSON_AddStringToObject(object, "name", rule->name);
+    cJSON *when = cJSON_AddArrayToObject(object, "when");
+    for (guint i = 0; i < rule->when->len; i++)
+        cJSON_AddItemToArray(when, describe_names(rule->when->pdata[i]));
+    cJSON_AddBoolToObject(object, "listedOnly", rule->listed_only);
+    cJSON_AddNumberToObject(object, "fromOpset", rule->from_opset);
+    cJSON_AddItemToObject(object, "ifTypes", describe_types(rule->if_types));
+    cJSON_AddItemToObject(object, "ifTypesBesides", describe_types(rule->if_types_besides));
+    cJSON *adds = cJSON_AddArrayToObject(object, "adds");
+    for (guint i = 0; i < rule->adds->len; i++) {
+        const sp_added_op *added = &g_array_index(rule->adds, sp_added_op, i);
+        cJSON *entry = append_object(adds);
+        cJSON_AddStringToObject(entry, "op", added->op);
+        cJSON_AddNumberToObject(entry, "opset", added->opset);
     }
-    cJSON *without = cJSON_AddArrayToObject(closure, "without");
-    for (unsigned i = 0; i < plan->selection.dropped_modules->len; i++)
-        cJSON_AddItemToArray(without, cJSON_CreateString(plan->selection.dropped_modules->pdata[i]));
-    return closure;
+    cJSON_AddItemToObject(object, "widens", describe_names(rule->widens));
+    cJSON_AddItemToObject(object, "types", describe_types(rule->types));
+    cJSON_AddItemToObject(object, "typesOf", describe_names(rule->types_of));
 }
 
-// A rule may be for another level, CPU or element type. It holds for lists if its own example fires it.
-static bool adds_all(const sp_plan *plan, const cJSON *adds) {
-    const cJSON *op;
-    cJSON_ArrayForEach(op, adds) {
-        const sp_keep *keep = sp_keeps_find(plan->selection.ops, op->valuestring);
-        if (!keep || !(keep->uses || g_str_has_prefix(keep->because, SP_BECAUSE_OF_RULE)))
-            return false;
-    }
-    return adds != NULL;
+static void add_rules(cJSON *forecast, const char *key, const GPtrArray *rules) {
+    cJSON *array = cJSON_AddArrayToObject(forecast, key);
+    for (guint i = 0; i < rules->len; i++)
+        add_rule(array, rules->pdata[i]);
 }
 
-// The unit for those of an op's registrations that a list keeps.
-static unsigned add_part(const subject *about, const char *list, sp_id op) {
-    const sp_profile *library = about->library;
-    g_autoptr(sp_plan) plan = probe(about, list, library);
-    g_autofree bool *part = g_new0(bool, library->registration_count);
-    bool is_whole = true;
-    for (sp_id i = 0; i < library->registration_count; i++)
-        if (library->registrations[i].op == op) {
-            part[i] = !plan->cut.registrations[i];
-            is_whole &= part[i];
+static void add_registration(cJSON *registrations, const sp_registration_outline *one) {
+    cJSON *object = append_object(registrations);
+    cJSON_AddItemToObject(object, "versions",
+                          sp_page_numbers((int64_t[]){one->first_opset, one->last_opset}, 2));
+    if (one->custom_types)
+        cJSON_AddItemToArray(cJSON_AddArrayToObject(object, "types"), sp_page_text(one->custom_types));
+    else if (one->types)
+        cJSON_AddItemToObject(object, "types", describe_types(one->types));
+    if (one->stays)
+        cJSON_AddTrueToObject(object, "stays");
+}
+
+static void add_ops(cJSON *forecast, const sp_outline *outline) {
+    const sp_profile *library = outline->plan->goal.library;
+    cJSON *ops = cJSON_AddArrayToObject(forecast, "ops");
+    sp_id next = 0; // Registrations are sorted by op.
+    for (sp_id op = 0; op < library->op_count; op++) {
+        const sp_op_outline *typing = &outline->ops[op];
+        cJSON *object = append_object(ops);
+        cJSON_AddItemToObject(object, "name", sp_page_text(library->ops[op]));
+        cJSON *registrations = cJSON_AddArrayToObject(object, "registrations");
+        for (; next < library->registration_count && library->registrations[next].op == op; next++)
+            add_registration(registrations, &outline->registrations[next]);
+        if (typing->tensor)
+            cJSON_AddStringToObject(object, "tensor", typing->tensor);
+        if (typing->second) {
+            cJSON_AddStringToObject(object, "second", typing->second);
+            cJSON_AddNumberToObject(object, "secondFrom", typing->second_from_opset);
         }
-    if (is_whole)
-        return op;
-    g_ptr_array_add(about->parts, g_steal_pointer(&part));
-    return library->op_count + about->parts->len - 1;
-}
-
-// Adds the units that the rule keeps, or returns false if it does not hold.
-static bool try_rule(const subject *about, cJSON *rule) {
-    g_autoptr(GString) example = g_string_new(NO_OP);
-    const cJSON *group, *name, *adds = cJSON_GetObjectItem(rule, "adds");
-    cJSON_ArrayForEach(group, cJSON_GetObjectItem(rule, "when")) {
-        g_string_append_printf(example, ",%s", group->child->valuestring);
-    }
-    g_autoptr(sp_plan) plan = probe(about, example->str, NULL);
-    if (!adds_all(plan, adds))
-        return false;
-    cJSON *units = cJSON_AddArrayToObject(rule, "units");
-    cJSON_ArrayForEach(name, adds) {
-        sp_id op = sp_profile_find_op(about->library, name->valuestring);
-        bool has_all_types = sp_keeps_find(plan->selection.ops, name->valuestring)->types & SP_TYPES_UNKNOWN;
-        if (op != SP_NONE)
-            cJSON_AddItemToArray(units,
-                                 cJSON_CreateNumber(has_all_types ? op : add_part(about, example->str, op)));
-    }
-    return true;
-}
-
-static cJSON *describe_rule(const cJSON *table, const cJSON *row) {
-    cJSON *rule = cJSON_CreateObject(), *when = cJSON_AddArrayToObject(rule, "when");
-    cJSON_AddStringToObject(rule, "name", sp_data_string(row, "name"));
-    cJSON_AddItemToObject(rule, "adds", cJSON_Duplicate(sp_data_get(table, row, "adds"), true));
-    const cJSON *group;
-    cJSON_ArrayForEach(group, sp_data_get(table, row, "when")) {
-        if (!sp_data_contains(sp_data_resolve(table, group), "*"))
-            cJSON_AddItemToArray(when, cJSON_Duplicate(sp_data_resolve(table, group), true));
-    }
-    return rule;
-}
-
-static void add_rules(cJSON *forecast, const subject *about) {
-    cJSON *rules = cJSON_AddArrayToObject(forecast, "rules");
-    if (!about->target || !about->target->fusion_rules)
-        return;
-    g_autoptr(cJSON) table = sp_data_table(about->target->fusion_rules);
-    const cJSON *row;
-    cJSON_ArrayForEach(row, cJSON_GetObjectItem(table, "rules")) {
-        g_autoptr(cJSON) rule = describe_rule(table, row);
-        if (try_rule(about, rule))
-            cJSON_AddItemToArray(rules, g_steal_pointer(&rule));
     }
 }
 
-typedef struct {
-    const subject *about;
-    GHashTable *by_ops; // GBytes of ops to their GArray in `shares`.
-    GPtrArray *shares;  // Of GArray of int64_t: the bytes, then the units.
-} share_list;
+static void add_type_names(cJSON *forecast, const sp_outline *outline) {
+    cJSON *pairs = cJSON_AddArrayToObject(forecast, "typeNames");
+    for (sp_type type = 0; outline->spell_type && type < (sp_type)SP_MAX_TYPES; type++) {
+        const char *pair[] = {outline->spell_type(type), sp_type_name(type)};
+        if (pair[0] && pair[1])
+            cJSON_AddItemToArray(pairs, cJSON_CreateStringArray(pair, 2));
+    }
+}
 
-static bool touches(const sp_share *share, const bool *part) {
-    for (uint32_t i = 0; i < share->count; i++)
-        if (part[share->registrations[i]])
+static void add_modules(cJSON *forecast, const sp_outline *outline) {
+    cJSON *modules = cJSON_AddArrayToObject(forecast, "modules");
+    for (guint i = 0; i < outline->modules->len; i++) {
+        const sp_module_outline *module = &g_array_index(outline->modules, sp_module_outline, i);
+        cJSON *object = append_object(modules);
+        cJSON_AddStringToObject(object, "name", module->name);
+        cJSON *needs = cJSON_AddArrayToObject(object, "neededBy");
+        for (guint k = 0; k < module->needed_by->len; k++) {
+            const sp_op_need *need = &g_array_index(module->needed_by, sp_op_need, k);
+            cJSON *entry = append_object(needs);
+            cJSON_AddItemToObject(entry, "op", sp_page_text(need->op));
+            cJSON_AddNumberToObject(entry, "lastOpset", need->last_opset);
+        }
+    }
+}
+
+static void add_always_kept(cJSON *forecast, const sp_outline *outline) {
+    cJSON *always = cJSON_AddArrayToObject(forecast, "always");
+    for (guint i = 0; i < outline->always->len; i++) {
+        const sp_always_kept *kept = &g_array_index(outline->always, sp_always_kept, i);
+        cJSON *object = append_object(always);
+        cJSON_AddStringToObject(object, "op", kept->op);
+        cJSON_AddStringToObject(object, "reason", kept->because);
+        if (kept->module)
+            cJSON_AddStringToObject(object, "module", kept->module);
+    }
+}
+
+static bool is_always_kept(const sp_outline *outline, const char *op) {
+    for (guint i = 0; i < outline->always->len; i++)
+        if (g_str_equal(g_array_index(outline->always, sp_always_kept, i).op, op))
             return true;
     return false;
 }
 
-// Registrations are sorted by op, and many sets of them come to the same set of ops.
-static void add_share(void *context, const sp_share *share) {
-    share_list *list = context;
+static void add_ticked(cJSON *forecast, const sp_outline *outline, const bool *dropped) {
+    const sp_profile *library = outline->plan->goal.library;
+    g_autofree bool *needed = g_new0(bool, library->op_count);
+    for (sp_id i = 0; i < library->registration_count; i++)
+        needed[library->registrations[i].op] |= !dropped || !dropped[library->registrations[i].row];
+    cJSON *ticked = cJSON_AddArrayToObject(forecast, "ticked");
+    for (sp_id op = 0; op < library->op_count; op++)
+        if (needed[op] && !(dropped && is_always_kept(outline, library->ops[op])))
+            cJSON_AddItemToArray(ticked, cJSON_CreateNumber(op));
+}
+
+// ---- Shares
+
+// Writes the bytes, then each run of registrations as its first and its length.
+static void add_share(void *shares, const sp_share *share) {
     if (!share->sizes.ship)
         return;
-    g_autoptr(GArray) entry = g_array_new(false, true, sizeof(int64_t));
-    g_array_set_size(entry, 1);
+    g_autofree int64_t *numbers = g_new(int64_t, 1 + 2 * (size_t)share->count);
+    size_t count = 0;
+    numbers[count++] = share->sizes.ship;
     for (uint32_t i = 0; i < share->count; i++) {
-        int64_t op = list->about->library->registrations[share->registrations[i]].op;
-        if (i == 0 || op != g_array_index(entry, int64_t, entry->len - 1))
-            g_array_append_val(entry, op);
+        if (i == 0 || share->registrations[i] != share->registrations[i - 1] + 1) {
+            numbers[count++] = share->registrations[i];
+            numbers[count++] = 0;
+        }
+        numbers[count - 1]++;
     }
-    for (unsigned part = 0; part < list->about->parts->len; part++)
-        if (touches(share, list->about->parts->pdata[part]))
-            g_array_append_vals(entry, &(int64_t){list->about->library->op_count + part}, 1);
-    g_autoptr(GBytes) ops =
-        g_bytes_new_static(&g_array_index(entry, int64_t, 1), (entry->len - 1) * sizeof(int64_t));
-    GArray *known = g_hash_table_lookup(list->by_ops, ops);
-    if (!known) {
-        known = g_steal_pointer(&entry);
-        g_ptr_array_add(list->shares, known);
-        g_hash_table_insert(list->by_ops, g_steal_pointer(&ops), known);
-    }
-    g_array_index(known, int64_t, 0) += share->sizes.ship;
+    cJSON_AddItemToArray(shares, sp_page_numbers(numbers, count));
 }
 
 // `choice` has a bit for each of the modules to leave out. Returns NULL if the shares are too many.
-static cJSON *describe_build(const subject *about, const sp_plan *always, unsigned choice) {
-    const GPtrArray *modules = always->selection.dropped_modules;
-    const sp_profile *library = about->library;
+static cJSON *describe_build(const sp_outline *outline, unsigned choice) {
+    const sp_profile *library = outline->plan->goal.library;
     g_autoptr(cJSON) build = cJSON_CreateObject();
     cJSON *without = cJSON_AddArrayToObject(build, "without");
-    g_autoptr(sp_plan) plan = sp_plan_start(&(sp_goal){.library = library}, NULL);
-    for (sp_id root = 0; root < library->facts->roots->len; root++)
-        plan->cut.roots[root] = always->cut.roots[root]; // A target cuts the same ones for every list.
-    for (unsigned i = 0; i < MIN(modules->len, MAX_SWITCHED_MODULES); i++)
+    g_autoptr(sp_plan) plan = sp_plan_start(&outline->plan->goal, outline->plan->target);
+    for (guint i = 0; i < outline->modules->len; i++) {
+        const char *module = g_array_index(outline->modules, sp_module_outline, i).name;
         if (choice >> i & 1) {
-            sp_plan_cut_module(plan, modules->pdata[i]);
-            cJSON_AddItemToArray(without, cJSON_CreateString(modules->pdata[i]));
+            sp_plan_cut_module(plan, module);
+            cJSON_AddItemToArray(without, cJSON_CreateString(module));
         }
-
-    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    g_autoptr(GHashTable) by_ops =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
-    sp_cut cut = sp_plan_cut(plan);
-    if (!sp_profile_shares_after(library, &cut, add_share, &(share_list){about, by_ops, entries}))
-        return NULL;
-    cJSON *shares = cJSON_AddArrayToObject(build, "shares");
-    for (unsigned i = 0; i < entries->len; i++) {
-        const GArray *entry = entries->pdata[i];
-        cJSON_AddItemToArray(shares, sp_page_numbers(&g_array_index(entry, int64_t, 0), entry->len));
     }
+    sp_cut cut = sp_plan_cut(plan);
+    cut.roots = outline->plan->cut.roots;
+    if (!sp_profile_shares_after(library, &cut, add_share, cJSON_AddArrayToObject(build, "shares")))
+        return NULL;
 
     memset(plan->cut.registrations, true, library->registration_count);
     g_autofree bool *dropped = sp_profile_dropped(library, &cut);
@@ -205,47 +192,30 @@ static cJSON *describe_build(const subject *about, const sp_plan *always, unsign
     return g_steal_pointer(&build);
 }
 
-static void add_ops(cJSON *forecast, const subject *about, const sp_plan *always, const bool *dropped) {
-    const sp_profile *library = about->library;
-    g_autofree bool *needed = g_new0(bool, library->op_count);
-    for (sp_id i = 0; i < library->registration_count; i++)
-        needed[library->registrations[i].op] |= !dropped || !dropped[library->registrations[i].row];
-    cJSON *ops = cJSON_AddArrayToObject(forecast, "ops"),
-          *ticked = cJSON_AddArrayToObject(forecast, "ticked");
-    cJSON *alone = cJSON_AddArrayToObject(forecast, "alone");
-    for (sp_id op = 0; op < library->op_count; op++) {
-        cJSON_AddItemToArray(ops, sp_page_text(library->ops[op]));
-        if (needed[op] && !(dropped && sp_keeps_find(always->selection.ops, library->ops[op])))
-            cJSON_AddItemToArray(ticked, cJSON_CreateNumber(op));
-        g_autoptr(sp_plan) plan = probe(about, library->ops[op], NULL);
-        cJSON_AddItemToArray(alone, describe_closure(plan, always));
-    }
-}
-
 cJSON *sp_forecast(const sp_profile *library, const sp_target *target, const bool *dropped) {
     if (!sp_may_claim(library, SP_CLAIM_PREDICTION) || !library->registration_count)
         return NULL;
-    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
-    subject about = {library, target, NULL, parts};
-    if (about.target && !takes_bare_names(about.target))
-        return NULL;
-    sp_goal_cpu(&(sp_goal){.library = library}, &about.cpu, NULL);
-    g_autoptr(sp_plan) always = probe(&about, NO_OP, library);
-    if (always->cut.verdict.confidence == SP_UNKNOWN)
+    g_autoptr(sp_outline) outline = sp_outline_new(library, target ? target : &sp_target_none);
+    if (!outline || outline->modules->len > MAX_SWITCHED_MODULES)
         return NULL;
     g_autoptr(cJSON) forecast = cJSON_CreateObject();
-    add_rules(forecast, &about);
     cJSON *builds = cJSON_AddArrayToObject(forecast, "builds");
-    for (unsigned choice = 0;
-         choice < 1U << MIN(always->selection.dropped_modules->len, MAX_SWITCHED_MODULES); choice++)
-        if (!cJSON_AddItemToArray(builds, describe_build(&about, always, choice)))
+    for (unsigned choice = 0; choice < 1U << outline->modules->len; choice++)
+        if (!cJSON_AddItemToArray(builds, describe_build(outline, choice)))
             return NULL;
 
     g_autofree char *file = sp_text_shell_word(library->path);
     cJSON_AddItemToObject(forecast, "file", sp_page_text(file));
-    cJSON_AddBoolToObject(forecast, "hasTarget", about.target != NULL);
+    cJSON_AddBoolToObject(forecast, "hasTarget", target != NULL);
     sp_json_add_integer(forecast, "shipBytes", library->total.ship);
-    cJSON_AddItemToObject(forecast, "always", describe_closure(always, NULL));
-    add_ops(forecast, &about, always, dropped);
+    add_ops(forecast, outline);
+    add_ticked(forecast, outline, dropped);
+    add_type_names(forecast, outline);
+    add_rules(forecast, "rules", outline->rules);
+    add_rules(forecast, "buildRules", outline->build_rules);
+    add_modules(forecast, outline);
+    add_always_kept(forecast, outline);
+    cJSON_AddItemToObject(forecast, "withoutKernel", describe_names(outline->without_kernel));
+    cJSON_AddBoolToObject(forecast, "buildsAddedOps", outline->builds_added_ops);
     return g_steal_pointer(&forecast);
 }

@@ -44,4 +44,8 @@ static bool select_by_name_and_type(sp_plan *plan, G_GNUC_UNUSED GError **error)
     return true;
 }
 
-const sp_target sp_target_none = {.name = "none", .select = select_by_name_and_type};
+// That is how an outline starts out.
+static void outline_by_name_and_type(G_GNUC_UNUSED sp_outline *outline) {}
+
+const sp_target sp_target_none = {
+    .name = "none", .select = select_by_name_and_type, .outline = outline_by_name_and_type};

@@ -1,6 +1,6 @@
-// A target is one way to build a smaller library. Its two functions fill in a plan, with the helpers below.
+// A target is one way to build a smaller library. Its functions fill in a plan, with the helpers below.
 #pragma once
-#include "reducer/plan/plan.h"
+#include "reducer/plan/outline.h"
 
 // Looking for the nearest spelling takes a pass over the known ops, and a model may name any number.
 #define SP_MAX_SPELLING_HINTS 100
@@ -10,9 +10,9 @@ struct sp_target {
     const char *name;
     const sp_model_format *const *formats; // Of the models that it takes. NULL if it takes --api instead.
     const sp_option *const *options;       // Any other flag is refused.
-    const char *fusion_rules;              // The data file with its rules, if some take several ops to fire.
     bool (*select)(sp_plan *plan, GError **error); // Makes the selection and the cut.
     bool (*write_recipe)(sp_plan *plan, GError **error);
+    void (*outline)(sp_outline *outline); // NULL unless it predicts from a list of names.
 };
 
 bool sp_target_takes_option(const sp_target *target, const sp_option *option);

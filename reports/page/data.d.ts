@@ -1,4 +1,4 @@
-// The JSON that reports/html*.c put into the page. It is private to the page, and may change with it.
+// The JSON that html*.c and reducer/plan/forecast.c put into the page. It is private to the page, and may change with it.
 
 type Measure = "file" | "ship" | "vm";
 /** For each measure, the bytes of each cell. */
@@ -23,41 +23,75 @@ interface Cube {
   droppable?: Sizes;
 }
 
+/** The first opset and the last. Zero leaves that end open. */
+type Versions = [number, number];
+
+/** Bytes, then the registrations that need them, as runs: a first index and a count, and so on. */
+type Share = number[];
+
 /** A build with some modules switched off. */
 interface Build {
   without: string[];
   /** What it ships with no op at all. */
   floor: number;
-  /** Bytes, then the units that need them: indices of ops or, past those, parts of ops. */
-  shares: number[][];
+  shares: Share[];
 }
 
-/** What `sizeprof reduce` keeps besides the op itself, and the modules that it switches off. */
-interface Closure {
-  adds: string[];
-  without: string[];
-}
-
-/** It fires when an op of each group is kept. */
+/** See reducer/plan/op_rules.h. */
 interface Rule {
   name: string;
   when: string[][];
-  adds: string[];
-  /** What it keeps of those ops. */
-  units: number[];
+  listedOnly: boolean;
+  fromOpset: number;
+  ifTypes: string[];
+  ifTypesBesides: string[];
+  /** An opset of zero stands for those of the list. */
+  adds: { op: string; opset: number }[];
+  widens: string[];
+  types: string[];
+  typesOf: string[];
 }
 
+interface Registration {
+  versions: Versions;
+  /** Absent if it stays for every type. */
+  types?: string[];
+  /** Whatever the list says. */
+  stays?: true;
+}
+
+interface ForecastOp {
+  name: string;
+  /** Shares count these through all ops, in order. */
+  registrations: Registration[];
+  /** Whose types select them in a config: "input 0", "output 0", or "custom". */
+  tensor?: string;
+  /** A further tensor, from some opset on, whose types a config must give for any type to go. */
+  second?: string;
+  secondFrom?: number;
+}
+
+interface OpNeed {
+  op: string;
+  lastOpset: number;
+}
+
+/** See reducer/plan/outline.h. */
 interface Forecast {
   /** As a word for the shell. */
   file: string;
   hasTarget: boolean;
   shipBytes: number;
-  ops: string[];
+  ops: ForecastOp[];
   ticked: number[];
-  always: Closure;
-  /** For each op. */
-  alone: Closure[];
+  /** A config's spelling of a type, and ours. */
+  typeNames: [string, string][];
   rules: Rule[];
+  buildRules: Rule[];
+  modules: { name: string; neededBy: OpNeed[] }[];
+  always: { op: string; reason: string; module?: string }[];
+  withoutKernel: string[];
+  buildsAddedOps: boolean;
   /** The first has every module. */
   builds: Build[];
 }

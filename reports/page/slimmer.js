@@ -1,6 +1,7 @@
 import { bar, el, searchBox } from "./dom.js";
-import { predict } from "./forecast.js";
+import { predict, registrationsOf } from "./forecast.js";
 import { formatBytes, formatChange, formatExact, formatShare } from "./format.js";
+import { readOpList } from "./op_list.js";
 import { SortableTable } from "./table.js";
 
 /**
@@ -8,11 +9,14 @@ import { SortableTable } from "./table.js";
  * @param {Forecast} forecast
  */
 function weighOps(forecast) {
-  const ops = forecast.ops.map((name, index) => ({ name, index, own: 0, needs: 0 }));
-  for (const [bytes, ...units] of forecast.builds[0].shares) {
-    const users = units.filter((unit) => unit < ops.length);
-    for (const user of users) ops[user].needs += bytes;
-    if (users.length === 1) ops[users[0]].own += bytes;
+  const ops = forecast.ops.map(({ name }, index) => ({ name, index, own: 0, needs: 0 }));
+  const opOf = forecast.ops.flatMap(({ registrations }, index) => registrations.map(() => ops[index]));
+  for (const share of forecast.builds[0].shares) {
+    const users = new Set(registrationsOf(share).map((id) => opOf[id]));
+    for (const user of users) {
+      user.needs += share[0];
+      if (users.size === 1) user.own += share[0];
+    }
   }
   return ops;
 }
@@ -131,7 +135,7 @@ export class Slimmer {
       el(
         "p",
         "muted",
-        "This keeps every opset and element type of each op. Give the model itself to drop those too.",
+        "A name alone keeps every opset and element type of its op. A config, or the model itself, drops those too.",
       ),
     );
   }
@@ -143,18 +147,14 @@ export class Slimmer {
   tick(ops, keep) {
     for (const op of ops) this.ticked[keep ? "add" : "delete"](op.index);
     this.list.value = this.ops.flatMap((op) => (this.ticked.has(op.index) ? `${op.name}\n` : [])).join("");
-    this.update([]);
+    this.readList();
   }
 
-  /** Takes names on lines or between commas, and the lines of ONNX Runtime's config. */
   readList() {
-    const names = this.list.value.split("\n").flatMap((line) => {
-      const [, domain = "ai.onnx", ops] = /^\s*(?:([\w.]+);[\d, ]+;)?([^#]*)/.exec(line) ?? [];
-      const words = ops.replace(/\{.*?\}\}/g, "").match(/\w[\w.:-]*/g) ?? [];
-      return words.map((word) => (domain === "ai.onnx" ? word : `${domain}:${word}`));
-    });
-    this.ticked = new Set(names.map((name) => this.forecast.ops.indexOf(name)).filter((index) => index >= 0));
-    this.update(names.filter((name) => !this.forecast.ops.includes(name)));
+    const list = readOpList(this.list.value);
+    const names = new Set(list.uses.map(({ op }) => op));
+    this.ticked = new Set(this.ops.filter(({ name }) => names.has(name)).map(({ index }) => index));
+    this.update(list);
   }
 
   async copyList() {
@@ -167,14 +167,14 @@ export class Slimmer {
     this.copy.textContent = copied ? "Copied" : "Press Ctrl+C";
   }
 
-  /** @param {string[]} strangers Names in the list that are no ops of the library. */
-  update(strangers) {
+  /** @param {import("./op_list.js").OpList} list */
+  update({ uses, unread }) {
     const { shipBytes } = this.forecast;
-    const { bytes, added } = predict(this.forecast, this.ticked);
+    const { bytes, keeps, lacking } = predict(this.forecast, uses);
     this.boxes.forEach((box, index) => {
       box.checked = this.ticked.has(index);
-      box.indeterminate = !box.checked && added.has(box.value);
-      this.reasons[index].textContent = box.indeterminate ? `${added.get(box.value)}` : "";
+      box.indeterminate = !box.checked && keeps.has(box.value);
+      this.reasons[index].textContent = box.indeterminate ? `${keeps.get(box.value)?.reason}` : "";
     });
     const extra = this.boxes.filter((box) => box.indeterminate).length;
     this.result.replaceChildren(
@@ -197,8 +197,11 @@ export class Slimmer {
         `${this.ticked.size} of ${this.ops.length} ops ticked${extra ? `, and ${extra} more that the framework needs for them` : ""}`,
       ),
     );
-    this.strangers.hidden = !strangers.length;
-    this.strangers.textContent = `Not counted, as this library has no kernel for it: ${strangers.slice(0, 10).join(", ")}`;
+    const complaint = (/** @type {string} */ why, /** @type {string[]} */ texts) =>
+      texts.length ? `Not counted, as ${why}: ${texts.slice(0, 10).join(", ")}. ` : "";
+    this.strangers.textContent =
+      complaint("this library has no kernel for it", lacking) + complaint("this page cannot read it", unread);
+    this.strangers.hidden = !this.strangers.textContent;
     this.copy.textContent = "Copy";
   }
 }

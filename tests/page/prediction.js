@@ -1,11 +1,12 @@
-// Usage: prediction.js PAGE LIBRARY ROUNDS
-// For seeded random sets of ops, the page predicts what `sizeprof reduce` does for the list that it gives.
+// Usage: prediction.js PAGE LIBRARY ROUNDS [LIST_FILE...]
+// For seeded random sets of ops, and for each file as it is pasted, the page predicts what `sizeprof reduce`
+// does.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { openTab, withPage } from "./browser.js";
 
-const [path, library, rounds] = process.argv.slice(2);
+const [path, library, rounds, ...lists] = process.argv.slice(2);
 let seed = 1;
 const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
 
@@ -38,4 +39,16 @@ await withPage(path, async (page) => {
     await page.locator("#op-list").fill(["Abs", ...pool.filter(() => random() < share)].join(", "));
     await expectAgreement(page);
   }
+
+  for (const list of lists) {
+    await page.locator("#op-list").fill(readFileSync(list, "utf8"));
+    await expectAgreement(page);
+    assert.equal(await page.locator(".card .warning").isVisible(), false, list);
+  }
+
+  await page.locator("#op-list").fill("Abs\nNoSuchOp\nConv or Relu");
+  assert.match(
+    await page.locator(".card .warning").textContent(),
+    /no kernel for it: NoSuchOp.*read it: Conv or Relu/,
+  );
 });

@@ -48,9 +48,7 @@ static void ncnn_rules_name_only_layers(void **state) {
 }
 
 static sp_keeps *close_ops(const char *const *ops, sp_type type, int opset) {
-    sp_closure_setting setting = {.tags = (const char *const[]){"basic", "extended", NULL},
-                                  .tensor_types = SP_TYPE_BIT(type),
-                                  .opsets = sp_opset_range(opset, opset)};
+    sp_closure_setting setting = {.tensor_types = SP_TYPE_BIT(type), .opsets = sp_opset_range(opset, opset)};
     sp_keeps *keeps = sp_keeps_new();
     for (; *ops; ops++)
         sp_keeps_add(keeps, &(sp_keep){.op = *ops,
@@ -59,7 +57,9 @@ static sp_keeps *close_ops(const char *const *ops, sp_type type, int opset) {
                                        .types = setting.tensor_types,
                                        .uses = 1});
     g_autoptr(cJSON) table = sp_data_table("frameworks/onnxruntime/optimizer.json");
-    sp_close_over_rules(keeps, table, &setting);
+    g_autoptr(GPtrArray) rules = sp_op_rules_new();
+    sp_op_rules_read(rules, table, (const char *const[]){"basic", "extended", NULL});
+    sp_close_over_rules(keeps, rules, &setting);
     return keeps;
 }
 

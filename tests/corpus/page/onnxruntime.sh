@@ -6,4 +6,4 @@ need_corpus onnxruntime-1.20.1/libonnxruntime.so
 
 sizeprof "$CORPUS/onnxruntime-1.20.1/libonnxruntime.so" -o page.html
 expect_between "$(wc -c <page.html)" 1 5000000 'bytes in the page'
-browse prediction page.html "$CORPUS/onnxruntime-1.20.1/libonnxruntime.so" 8
+browse prediction page.html "$CORPUS/onnxruntime-1.20.1/libonnxruntime.so" 8 "$TESTS"/page/lists/*

@@ -4,4 +4,4 @@
 . "$(dirname "$0")/../../page/lib.sh"
 
 sizeprof "$BUILD/lib/libinfer.so" -o page.html
-browse prediction page.html "$BUILD/lib/libinfer.so" 6
+browse prediction page.html "$BUILD/lib/libinfer.so" 6 "$TESTS"/page/lists/*
