@@ -72,6 +72,10 @@ static sp_table *tabulate(const sp_models *models) {
         any_opset |= op->versions->len > 0;
         any_unknown |= !row[TYPES].list;
     }
+    // A model has neither references nor modules.
+    sp_confidence confidence[SP_TOPIC_COUNT] = {
+        [SP_TOPIC_OP] = SP_EXACT, [SP_TOPIC_TYPE] = any_unknown ? SP_UNKNOWN : SP_EXACT};
+    cJSON_AddItemToObject(table->fields, "confidence", sp_confidence_json(confidence));
     if (!any_opset)
         table->columns[OPSETS].heading = NULL;
     if (any_unknown)

@@ -1,3 +1,4 @@
+#include "analyzer/profile/attribution/attribute.h"
 #include "cli/command.h"
 #include "cli/target_flags.h"
 #include "frameworks/list.h"
@@ -31,22 +32,24 @@ static int carry_out(const sp_call *call, const sp_goal *goal, GError **error) {
 }
 
 // Target link predicts from the library as it is, with every export, down to those that --api names.
-static sp_survey *read_library(const sp_call *call, bool **api_roots, GError **error) {
+static sp_survey *read_library(const sp_call *call, GError **error) {
+    static const char *const everything[] = {"*", NULL};
     sp_call whole = *call;
-    if (!call->models) {
-        g_autoptr(sp_survey) narrowed = sp_call_survey(call, call->arguments[0], 0, SP_NEED_ITEMS, error);
-        if (!narrowed)
-            return NULL;
-        GArray *counting = g_array_new(true, false, sizeof(bool));
-        for (unsigned i = 0; i < narrowed->binary_count; i++)
-            for (sp_id root = 0; root < narrowed->profiles[i]->facts->roots->len; root++)
-                g_array_append_vals(counting, &(bool){sp_profile_root_counts(narrowed->profiles[i], root)},
-                                    1);
-        *api_roots = (bool *)g_array_free(counting, false);
-        static const char *const everything[] = {"*", NULL};
+    if (!call->models)
         whole.request.api = everything;
-    }
     return sp_call_survey(&whole, call->arguments[0], SP_PLAN_DIMENSIONS, 0, error);
+}
+
+// For each root of each binary in turn, whether --api names it.
+static bool *find_api_roots(const sp_call *call, const sp_survey *library, GError **error) {
+    g_autoptr(GArray) all = g_array_new(true, false, sizeof(bool));
+    for (unsigned i = 0; i < library->binary_count; i++) {
+        g_autofree bool *own = sp_roots_of_api(library->profiles[i], &call->request, error);
+        if (!own)
+            return NULL;
+        g_array_append_vals(all, own, library->profiles[i]->facts->roots->len);
+    }
+    return (bool *)g_array_free(g_steal_pointer(&all), false);
 }
 
 static int run(const sp_call *call, GError **error) {
@@ -60,9 +63,11 @@ static int run(const sp_call *call, GError **error) {
     if (call->models && !models)
         return SP_EXIT_ERROR;
     const char *path = call->arguments[0];
-    g_autofree bool *api_roots = NULL;
-    g_autoptr(sp_survey) library = path ? read_library(call, &api_roots, error) : NULL;
+    g_autoptr(sp_survey) library = path ? read_library(call, error) : NULL;
     if (path && !library)
+        return SP_EXIT_ERROR;
+    g_autofree bool *api_roots = NULL;
+    if (library && !models && !(api_roots = find_api_roots(call, library, error)))
         return SP_EXIT_ERROR;
     g_autofree sp_setting *settings = sp_target_flags_settings();
     sp_goal goal = {.input = library,

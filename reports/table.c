@@ -108,6 +108,8 @@ void sp_table_set_survey(sp_table *table, const sp_survey *survey) {
         const sp_text_set *warnings = &survey->profiles[i]->facts->binary.warnings;
         for (unsigned k = 0; k < warnings->count; k++)
             sp_table_warn(table, "%s: %s", survey->path, warnings->texts[k]);
+        if (survey->profiles[i]->warning)
+            sp_table_warn(table, "%s: %s", survey->path, survey->profiles[i]->warning);
     }
 }
 

@@ -101,11 +101,14 @@ static sp_verdict judge_ops(const sp_profile *profile) {
                        "with --rules");
     if (evidence->misreading)
         return unknown(evidence->misreading);
+    if (profile->op_count == 0 && obstacle_to_tracing(profile))
+        return unknown("its ops are unknown, since references in its code could not be read");
     if (profile->op_count == 0 && is_stripped(profile))
-        return unknown("no ops were found, since its strings do not give them away; use the unstripped file, "
-                       "--debug-file, or for a DLL its --map");
+        return unknown("its ops are unknown, since its strings do not give them away; use the unstripped "
+                       "file, --debug-file, or for a DLL its --map");
     if (profile->op_count == 0)
-        return unknown("no ops were found: no symbol that the roots reach matches the rules' registrations");
+        return unknown("its ops are unknown, since no symbol that the roots reach matches the rules' "
+                       "registrations");
     if (obstacle_to_tracing(profile))
         return estimated("references in its code could not be read, so an op's row holds little more than "
                          "its named kernels, and the rest is " SP_ROW_UNTRACED);
@@ -154,6 +157,19 @@ const char *sp_confidence_name(sp_confidence confidence) {
     static const char *const names[] = {
         [SP_UNKNOWN] = "unknown", [SP_ESTIMATED] = "estimated", [SP_EXACT] = "exact"};
     return names[confidence];
+}
+
+cJSON *sp_confidence_json(const sp_confidence of_topic[SP_TOPIC_COUNT]) {
+    static const char *const keys[SP_TOPIC_COUNT] = {
+        [SP_TOPIC_REFERENCES] = "references",
+        [SP_TOPIC_OP] = "op",
+        [SP_TOPIC_TYPE] = "type",
+        [SP_TOPIC_MODULE] = "module",
+    };
+    cJSON *object = cJSON_CreateObject();
+    for (sp_topic topic = 0; topic < SP_TOPIC_COUNT; topic++)
+        cJSON_AddStringToObject(object, keys[topic], sp_confidence_name(of_topic[topic]));
+    return object;
 }
 
 // ---- Claims

@@ -6,6 +6,8 @@
 #pragma once
 #include "analyzer/profile/profile.h"
 
+#include <cJSON.h>
+
 typedef enum { SP_UNKNOWN, SP_ESTIMATED, SP_EXACT } sp_confidence;
 
 typedef enum { SP_TOPIC_REFERENCES, SP_TOPIC_OP, SP_TOPIC_TYPE, SP_TOPIC_MODULE, SP_TOPIC_COUNT } sp_topic;
@@ -19,6 +21,9 @@ sp_verdict sp_profile_verdict(const sp_profile *profile, sp_topic topic);
 
 // "unknown", "estimated" or "exact".
 const char *sp_confidence_name(sp_confidence confidence);
+
+// The value of the key "confidence" in an answer.
+cJSON *sp_confidence_json(const sp_confidence of_topic[SP_TOPIC_COUNT]);
 
 typedef enum {
     SP_CLAIM_UNREACHABLE, // What the roots do not reach is dead.

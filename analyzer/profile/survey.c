@@ -180,20 +180,13 @@ static sp_confidence lowest(const sp_survey *survey, sp_topic topic) {
 }
 
 cJSON *sp_survey_confidence_json(const sp_survey *survey, const sp_survey *other) {
-    static const char *const keys[SP_TOPIC_COUNT] = {
-        [SP_TOPIC_REFERENCES] = "references",
-        [SP_TOPIC_OP] = "op",
-        [SP_TOPIC_TYPE] = "type",
-        [SP_TOPIC_MODULE] = "module",
-    };
-    cJSON *object = cJSON_CreateObject();
+    sp_confidence of_topic[SP_TOPIC_COUNT];
     for (sp_topic topic = 0; topic < SP_TOPIC_COUNT; topic++) {
-        sp_confidence confidence = survey ? lowest(survey, topic) : SP_UNKNOWN;
+        of_topic[topic] = survey ? lowest(survey, topic) : SP_UNKNOWN;
         if (other)
-            confidence = MIN(confidence, lowest(other, topic));
-        cJSON_AddStringToObject(object, keys[topic], sp_confidence_name(confidence));
+            of_topic[topic] = MIN(of_topic[topic], lowest(other, topic));
     }
-    return object;
+    return sp_confidence_json(of_topic);
 }
 
 const char *sp_survey_claim_obstacle(const sp_survey *survey, sp_claim claim) {

@@ -92,9 +92,14 @@ static void report_unserved_ops(sp_plan *plan, const bool *served) {
     for (unsigned i = 0; i < plan->selection.ops->list->len; i++) {
         const sp_keep *keep = sp_keeps_at(plan->selection.ops, i);
         sp_id op = find_op(library, keep->op);
-        if (keep->required && op == SP_NONE)
+        if (!keep->required || (op != SP_NONE && served[op]))
+            continue;
+        const char *doubt = op == SP_NONE ? sp_absence_obstacle(library, keep->op) : NULL;
+        if (doubt)
+            sp_plan_warn(plan, "%s was not seen in %s, but may be there: %s", keep->op, library->path, doubt);
+        else if (op == SP_NONE)
             sp_plan_lacks_op(plan, keep, library->path, names);
-        else if (keep->required && !served[op])
+        else
             report_unselected_op(plan, keep);
     }
 }
@@ -113,6 +118,8 @@ void sp_plan_cut_ops(sp_plan *plan, sp_selects *selects, const void *context) {
     g_autofree bool *served = g_new0(bool, library->op_count);
     for (sp_id i = 0; i < library->registration_count; i++) {
         const sp_registration *registration = &library->registrations[i];
+        if (registration->framework != library->framework) // Its kernels are another build's.
+            continue;
         const sp_keep *keep = keep_of_op[registration->op];
         plan->cut.registrations[i] = !keep || (selects && !selects(keep, registration, context));
         served[registration->op] |= !plan->cut.registrations[i];

@@ -76,8 +76,9 @@ static void set_title(sp_table *table, const ranking *arches) {
                                               : "file");
     if (survey->op_count)
         g_string_append_printf(title, " with %u op%s", survey->op_count, survey->op_count > 1 ? "s" : "");
-    if (survey->main->framework)
-        g_string_append_printf(title, " (%s)", survey->main->framework);
+    g_autofree char *frameworks = g_strjoinv(", ", (char **)survey->main->frameworks);
+    if (*frameworks)
+        g_string_append_printf(title, " (%s)", frameworks);
     table->title = sp_table_printf(table, "%s", title->str);
 }
 
@@ -290,8 +291,10 @@ sp_table *sp_overview(const sp_survey *survey, const char *advice, const char *f
     summarize_sizes(table, &arches);
     if (survey->op_count)
         summarize_ops(table);
-    if (survey->op_count || survey->main->framework)
+    if (survey->op_count)
         sp_table_add_caveats(table, survey, SP_DIM_BIT(SP_DIM_OP));
+    else if (survey->main->framework)
+        sp_table_summarize(table, "%s", sp_profile_caveat(survey->main, SP_DIM_OP));
     if (advice)
         sp_table_summarize(table, "%s", advice);
     add_panels(table);

@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autoptr(sp_rules) rules = sp_rules_new();
     sp_type_set types = 0;
     REQUIRE(sp_name_base_length(name) <= size);
-    REQUIRE(sp_type_in_name(rules, name, true) < SP_MAX_TYPES);
+    REQUIRE(sp_type_in_name(rules, name, true).first < SP_MAX_TYPES);
     REQUIRE(!sp_types_in_suffix(rules, name, &types) == !types);
     return 0;
 }

@@ -33,13 +33,11 @@ static bool *find_registrars(const sp_facts *facts, const bool *is_kernel) {
 }
 
 static sp_edge *ring_edge(const sp_facts *facts, sp_id id) {
-    const sp_item *item = sp_facts_item(facts, id);
     for (uint32_t i = facts->first_edge[id + 1]; i-- > facts->first_edge[id];) {
         sp_edge *edge = sp_facts_edge(facts, i);
-        const sp_item *next = sp_facts_item(facts, edge->to);
         if (edge->offset != SP_NO_OFFSET)
             break;
-        if (next->object == item->object && next->section == item->section && edge->to <= id + 1)
+        if (edge->kind == SP_EDGE_SAME_SECTION)
             return edge;
     }
     return NULL;

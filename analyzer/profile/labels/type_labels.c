@@ -11,9 +11,10 @@ typedef struct {
     bool windows; // Where `long` has 32 bits.
     bool *by_name;
     sp_id *types;
+    uint8_t *other_types; // For each item, what else its name may mean; or SP_TYPE_UNKNOWN.
 } typing;
 
-static sp_type type_in_name(const typing *job, const char *name, sp_id item) {
+static sp_named_type type_in_name(const typing *job, const char *name, sp_id item) {
     return sp_type_in_name(job->work->rules, name,
                            !job->windows && sp_item_is_64_bit(job->work->facts, item));
 }
@@ -22,10 +23,32 @@ static void read_names(void *context, sp_id start, sp_id end) {
     const typing *job = context;
     for (sp_id id = start; id < end; id++) {
         const sp_item *item = sp_facts_item(job->work->facts, id);
-        bool named = job->by_name[id] && item->name && !(item->flags & SP_ITEM_IMPORT);
-        sp_type type = named ? type_in_name(job, item->name, id) : SP_TYPE_UNKNOWN;
-        job->types[id] = type ? type : job->types[id];
+        if (!job->by_name[id] || !item->name || item->flags & SP_ITEM_IMPORT)
+            continue;
+        sp_named_type named = type_in_name(job, item->name, id);
+        if (named.first)
+            job->types[id] = named.first;
+        job->other_types[id] = named.other;
     }
+}
+
+// Where a name may mean two types, its callers decide: gemv<long, float> is float32 if only float32 code
+// calls it, while cast<long, float> stays int64 if int64 code does, or code of no one type.
+static void ask_callers(const typing *job) {
+    const sp_facts *facts = job->work->facts;
+    g_autofree sp_id *of_callers = g_memdup2(job->types, facts->items->len * sizeof(sp_id));
+    bool any = false;
+    for (sp_id id = 0; id < facts->items->len; id++)
+        if (job->other_types[id]) {
+            of_callers[id] = SP_NONE;
+            any = true;
+        }
+    if (!any)
+        return;
+    sp_spread(facts, of_callers, job->by_name);
+    for (sp_id id = 0; id < facts->items->len; id++)
+        if (job->other_types[id] && of_callers[id] == job->other_types[id])
+            job->types[id] = of_callers[id];
 }
 
 static void read_registrations(const typing *job) {
@@ -52,7 +75,7 @@ static sp_type inlined_type(const typing *job, const sp_piece *piece, uint8_t *o
     for (; origin != SP_NONE && of_origin[origin] == SP_MAX_TYPES;
          origin = sp_facts_origin(facts, origin)->caller) {
         const char *name = sp_facts_origin(facts, origin)->inlined;
-        sp_type type = name ? type_in_name(job, name, piece->item) : SP_TYPE_UNKNOWN;
+        sp_type type = name ? type_in_name(job, name, piece->item).first : SP_TYPE_UNKNOWN;
         if (type) {
             of_origin[origin] = type;
             break;
@@ -81,9 +104,12 @@ void sp_label_types(sp_labelling *work, sp_labels *labels) {
     g_autofree bool *by_name = g_new0(bool, facts->items->len + 1);
     g_autofree sp_id *types = sp_ids_new(facts->items->len);
     bool windows = sp_binary_is_windows(&facts->binary);
-    typing job = {.work = work, .windows = windows, .by_name = by_name, .types = types};
+    g_autofree uint8_t *other_types = g_new0(uint8_t, facts->items->len + 1);
+    typing job = {
+        .work = work, .windows = windows, .by_name = by_name, .types = types, .other_types = other_types};
     read_registrations(&job);
     sp_parallel_runs(facts->items->len, read_names, &job);
+    ask_callers(&job);
     sp_spread(facts, types, by_name);
 
     sp_id label_of_type[SHARED_BY_TYPES + 1];

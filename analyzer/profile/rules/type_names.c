@@ -80,31 +80,55 @@ sp_type sp_types_in_suffix(const sp_rules *rules, const char *suffix, sp_type_se
 typedef struct {
     const sp_rules *rules;
     bool long_is_64;
-    sp_type found;
+    bool counts_with_integers; // A template has been entered whose integers are surely indices.
+    sp_named_type found;
 } search;
 
 static bool is_word(const char *text, size_t length, const char *word) {
     return strlen(word) == length && memcmp(text, word, length) == 0;
 }
 
-// A vector of `long` is more likely a shape than an int64 tensor.
+// A vector of `long` is more likely a shape than an int64 tensor. Eigen's matrices hold elements, but
+// most of its templates take an index type too, and some take no other.
 static bool holds_elements(void *context, const char *name, size_t length) {
-    const GPtrArray *containers = ((search *)context)->rules->containers;
+    search *job = context;
+    const GPtrArray *containers = job->rules->containers;
+    job->counts_with_integers |= is_word(name, length, "Eigen");
     for (guint i = 0; i < containers->len; i++)
         if (is_word(name, length, containers->pdata[i]))
             return false;
     return !is_word(name, length, "std") && !is_word(name, length, "__gnu_cxx");
 }
 
-static bool take_argument(void *context, const char *type, size_t length) {
+static bool may_be_index(const char *text, size_t length) {
+    static const char *const spellings[] = {"int", "long", "unsigned long", "__int64", "unsigned __int64"};
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
+        if (is_word(text, length, spellings[i]))
+            return true;
+    return false;
+}
+
+static sp_type type_of_argument(const search *job, const char *text, size_t length) {
+    if (is_word(text, length, "long"))
+        return job->long_is_64 ? SP_TYPE_INT64 : SP_TYPE_INT32;
+    if (is_word(text, length, "unsigned long"))
+        return job->long_is_64 ? SP_TYPE_UINT64 : SP_TYPE_UINT32;
+    return type_spelled(job->rules, text, length);
+}
+
+static bool take_argument(void *context, const char *text, size_t length) {
     search *job = context;
-    if (is_word(type, length, "long"))
-        job->found = job->long_is_64 ? SP_TYPE_INT64 : SP_TYPE_INT32;
-    else if (is_word(type, length, "unsigned long"))
-        job->found = job->long_is_64 ? SP_TYPE_UINT64 : SP_TYPE_UINT32;
+    sp_type type = type_of_argument(job, text, length);
+    if (may_be_index(text, length)) {
+        if (!job->found.first && !job->counts_with_integers)
+            job->found.first = type;
+        return false;
+    }
+    if (job->found.first)
+        job->found.other = type;
     else
-        job->found = type_spelled(job->rules, type, length);
-    return job->found != SP_TYPE_UNKNOWN;
+        job->found.first = type;
+    return type != SP_TYPE_UNKNOWN;
 }
 
 // In "to_string" or "parse_int", the word is no element type. One with a width in it, as in "gemm_f32_avx",
@@ -124,11 +148,14 @@ static sp_type type_in_words(const sp_rules *rules, const char *name, size_t len
     return SP_TYPE_UNKNOWN;
 }
 
-sp_type sp_type_in_name(const sp_rules *rules, const char *name, bool long_is_64) {
+sp_named_type sp_type_in_name(const sp_rules *rules, const char *name, bool long_is_64) {
     if (!sp_name_is_mangled(name))
-        return type_in_words(rules, name, sp_name_base_length(name));
-    search job = {rules, long_is_64, SP_TYPE_UNKNOWN};
+        return (sp_named_type){.first = type_in_words(rules, name, sp_name_base_length(name))};
+    search job = {.rules = rules, .long_is_64 = long_is_64};
     g_autoptr(GString) own = g_string_new(NULL);
-    sp_name_visit_arguments(name, &(sp_argument_visitor){holds_elements, take_argument, &job}, own);
-    return job.found ? job.found : type_in_words(rules, own->str, own->len);
+    sp_argument_visitor visitor = {.enter = holds_elements, .visit = take_argument, .context = &job};
+    sp_name_visit_arguments(name, &visitor, own);
+    if (!job.found.first)
+        job.found.first = type_in_words(rules, own->str, own->len);
+    return job.found;
 }
