@@ -19,6 +19,7 @@ static bool is_stripped(const sp_profile *profile) {
 // ---- References
 
 enum { MAX_UNDECODED_PERCENT = 2, MAX_UNREACHED_PERCENT = 2 };
+enum { STARTUP_CODE_BYTES = 512 }; // What the C library and the linker add, of which some is never used.
 
 // Adds up the code, and the part of it that no root reaches, not even an export outside the API.
 static const sp_evidence *measure_code(const sp_profile *profile) {
@@ -60,7 +61,8 @@ static bool has_unexplained_code(const sp_profile *profile) {
     if (!is_stripped(profile))
         return false;
     const sp_evidence *evidence = measure_code(profile);
-    return evidence->unreached_code_bytes > evidence->code_bytes / 100 * MAX_UNREACHED_PERCENT;
+    return evidence->unreached_code_bytes - STARTUP_CODE_BYTES >
+           evidence->code_bytes / 100 * MAX_UNREACHED_PERCENT;
 }
 
 // ---- Verdicts

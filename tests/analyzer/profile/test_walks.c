@@ -141,6 +141,26 @@ static void rows_and_needs_agree_with_walks(void **state) {
     }
 }
 
+// Two kernels in a table of two rows. Each row takes its pointer, but only in the profile's view.
+static void the_base_stays_as_it_was_read(void **state) {
+    (void)state;
+    sp_facts *facts = facts_new();
+    sp_id table = add_table(facts, 2, SP_NONE);
+    sp_id add = add_function(facts, "rt_kernel_Add", 100, SP_NONE);
+    sp_id mul = add_function(facts, "rt_kernel_Mul", 200, SP_NONE);
+    add_edge(facts, table, add, 0);
+    add_edge(facts, table, mul, 8);
+    g_autoptr(sp_profile) profile = attribute(facts);
+    assert_int_equal(row_size(profile, "Mul"), 208);
+    assert_int_equal(sp_facts_edge(profile->facts, 1)->to, profile->registrations[1].row);
+
+    assert_ptr_equal(profile->base, facts);
+    assert_int_equal(facts->items->len, 3);
+    assert_int_equal(facts->edges->len, 2);
+    assert_int_equal(sp_facts_edge(facts, 1)->to, mul);
+    assert_int_equal(sp_facts_piece(facts, facts->first_piece[table])->bytes, 16);
+}
+
 // main.o calls train.o, whose initializer calls streams.o, which has an initializer and an export too.
 static void initializers_go_with_their_objects(void **state) {
     (void)state;
@@ -191,6 +211,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keeping_more_never_predicts_less),
         cmocka_unit_test(rows_and_needs_agree_with_walks),
+        cmocka_unit_test(the_base_stays_as_it_was_read),
         cmocka_unit_test(initializers_go_with_their_objects),
         cmocka_unit_test(a_million_calls_deep),
     };

@@ -25,6 +25,10 @@ refused '{"types": {"h": "flaot16"}}' "did you mean 'float16'"
 refused '{"registrations": [{"symbol": "^make_"}]}' "no group (?<op>"
 refused '{"registrations": [{"symbol": "(?<op>a)", "op": "{name}"}]}' "no such group"
 refused '{"registrations": [{"op": "Add"}]}' "give one of"
+refused '{"registrations": [{"finder": "tabel", "text": "(?<op>a)"}]}' 'not "tabel"'
+refused '{"registrations": [{"finder": "call", "text": "(?<op>a)"}]}' 'needs "registrar"'
+refused '{"registrations": [{"symbol": "(?<op>a)", "marker_text": "b"}]}' 'goes only with "finder": "table"'
+refused '{"registrations": [{"text": "(?<op>a)", "name_column": 0.5}]}' "whole number"
 refused '{"registrations": [{"symbol": "^(?<op>(a|aa)+)+\\w$"}]}' "backtracks too much"
 refused '{"modules": [{"name": "a", "symbol": "^((a|aa)+)+\\w$"}]}' "backtracks too much"
 refused "{\"roots\": \"$(printf 'a%.0s' {1..5000})\"}" "longer than 4096"
