@@ -65,6 +65,7 @@ static void spell_rows(indexer *self) {
         [SP_DIM_OBJECT] = sp_spell_object,
     };
     const sp_profile *profile = self->profile;
+    self->speller.default_domain = profile->default_domain;
     g_autofree bool *has_row = g_new0(bool, profile->op_count + 1);
     for (self->label = 0; self->label < sp_profile_label_count(profile, self->dimension); self->label++) {
         const char *text = sp_profile_label_text(profile, self->dimension, self->label);

@@ -68,6 +68,7 @@ typedef struct {
 
     const char **ops; // Sorted, in the framework's spelling: "Conv", "com.microsoft:FusedConv".
     uint32_t op_count;
+    const char *default_domain;     // Of the ops that are spelled without one, or NULL.
     sp_registration *registrations; // Sorted by op.
     uint32_t registration_count;
 

@@ -91,6 +91,7 @@ static void find_ops(sp_profile *profile, attribution *work) {
 static void name_frameworks(sp_profile *profile, const sp_rules *rules) {
     profile->frameworks = (const char *const *)rules->names->pdata;
     profile->framework = profile->frameworks[0];
+    profile->default_domain = rules->default_domain;
     for (const char *const *name = profile->frameworks; *name; name++)
         if (sp_profile_registrations_of(profile, *name) >
             sp_profile_registrations_of(profile, profile->framework))

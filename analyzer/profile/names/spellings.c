@@ -93,16 +93,16 @@ void sp_spell_namespace(sp_speller *speller, const char *text) {
 
 // ---- Other rows
 
-// "com.microsoft:Gelu" and "aten::add.Tensor" have a domain. "Conv" is in ONNX's default one, "ai.onnx".
+// "com.microsoft:Gelu" and "aten::add.Tensor" have a domain. "Conv" is in the default one, if there is one.
 void sp_spell_op(sp_speller *speller, const char *text) {
     static const char *const separators[] = {":", "::", ".", ";"};
     spell(speller, text, SP_FIT_EXACT);
     const char *colon = strrchr(text, ':'), *name = colon ? colon + 1 : text;
-    g_autofree char *domain = colon ? g_strndup(text, strcspn(text, ":")) : g_strdup("ai.onnx");
+    g_autofree char *domain = colon ? g_strndup(text, strcspn(text, ":")) : g_strdup(speller->default_domain);
     if (colon)
         spell(speller, name, SP_FIT_LOOSE);
-    for (size_t i = 0; i < G_N_ELEMENTS(separators); i++)
-        if (colon || *separators[i] != '.') // "ai.onnx.*" is for the domains below that one.
+    for (size_t i = 0; domain && i < G_N_ELEMENTS(separators); i++)
+        if (colon || *separators[i] != '.') // "DEFAULT.*" is for the domains below that one.
             spell(speller, store(speller, g_strconcat(domain, separators[i], name, NULL)), SP_FIT_LOOSE);
     const char *overload = strchr(name, '.');
     if (overload) {

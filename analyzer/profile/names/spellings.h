@@ -19,6 +19,7 @@ struct sp_speller {
     void (*take)(sp_speller *speller, const char *text, size_t length, sp_fit fit);
     void *context;
     GStringChunk *storage;
+    const char *default_domain; // Of the ops that show none. May be NULL.
 };
 
 // `full` is the SP_NAME_FULL of `raw`, or NULL to have it printed.

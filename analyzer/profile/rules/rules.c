@@ -349,9 +349,9 @@ static bool read_entries(sp_rules *rules, const cJSON *document, GError **error)
 }
 
 bool sp_rules_add(sp_rules *rules, const char *text, GError **error) {
-    static const char *const keys[] = {"format",        "name",    "comment",    "detect",      "roots",
-                                       "types",         "domains", "containers", "predictable", "op_names",
-                                       "registrations", "modules", NULL};
+    static const char *const keys[] = {
+        "format",     "name",        "comment",  "detect",        "roots",   "types",          "domains",
+        "containers", "predictable", "op_names", "registrations", "modules", "default_domain", NULL};
     cJSON *document = sp_json_parse(text, error);
     if (!document)
         return false;
@@ -367,6 +367,7 @@ bool sp_rules_add(sp_rules *rules, const char *text, GError **error) {
            read_regex(rules, document, "op_names", SP_PATTERN_TEXT, &rules->op_names, error) &&
            read_spellings(document, "types", true, rules->types, error) &&
            read_spellings(document, "domains", false, rules->domains, error) &&
+           read_string(document, "default_domain", &rules->default_domain, error) &&
            read_strings(document, "containers", rules->containers, error) &&
            read_entries(rules, document, error);
 }

@@ -63,6 +63,7 @@ typedef struct {
     GArray *modules;                  // sp_module_rule
     GHashTable *types;                // spelling -> sp_type
     GHashTable *domains;              // spelling -> domain, which is empty for the default one
+    const char *default_domain;       // May be NULL.
     GPtrArray *containers;            // Namespaces whose template arguments are not element types.
     GPtrArray *patterns;              // Owns all of the above.
     GPtrArray *documents;             // Owns the strings.

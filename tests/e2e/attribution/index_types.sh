@@ -18,7 +18,7 @@ int kernel_Cast(int i) { return cast_from<long long>(i) + convert<int, double>(i
 static int (*const table[])(int) = {kernel_Inverse, kernel_Cast};
 __attribute__((visibility("default"))) int run(int i) { return table[i](i); }
 C
-echo '{"registrations": [{"symbol": "^kernel_(?<op>\\w+)$"}]}' >rules.json
+echo '{"registrations": [{"symbol": "^kernel_(?<op>[A-Za-z]+)$"}]}' >rules.json
 c++ -O0 -shared -fPIC -fvisibility=hidden lib.cc -o lib.so
 breakdown lib.so op,type --rules rules.json
 expect_between "$(row ship Inverse float64)" 6144 6600
