@@ -34,8 +34,8 @@ static int emit_for_models(const sp_call *call, const sp_survey *survey, const s
         sp_set_error(error, "%s: has no ops to match a model with. %s", survey->path, caveat ? caveat : "");
         return SP_EXIT_ERROR;
     }
-    const sp_target *target = sp_target_of_library(survey->main);
     sp_goal goal = {.input = survey, .library = survey->main, .models = models};
+    const sp_target *target = sp_target_choose(NULL, &goal, NULL);
     g_autoptr(sp_plan) plan = sp_plan_new(&goal, target ? target : &sp_target_none, error);
     if (!plan)
         return SP_EXIT_ERROR;

@@ -95,11 +95,11 @@ const sp_command sp_ops_command = {
     .name = "ops",
     .usage = "MODEL...",
     .summary = "list the ops and element types that models use",
-    .description = "Lists each op of the models with its opsets and the element types that it computes on: "
-                   "those of its first data input. Several models give the union.\n"
-                   "A MODEL is an .onnx, .ort, .ptl, .pdmodel or ncnn .param file, a folder of Paddle-Lite "
-                   "records, a folder of models, or a list of ops: ONNX Runtime's config, a YAML list, or "
-                   "names on lines or between commas. Its content tells which.",
+    .description =
+        "Lists each op of the models with its opsets and the element types that it computes on: "
+        "those of its first data input. Several models give the union.\n"
+        "A MODEL is a model of any framework that sizeprof knows, a folder of models, or a list of ops: a "
+        "framework's own config, a YAML list, or names on lines or between commas. Its content tells which.",
     .examples = "# What one model needs\nsizeprof ops model.onnx\n"
                 "# The union of all models in a folder, for a script\nsizeprof ops models/ --format json\n",
     .min_arguments = 1,

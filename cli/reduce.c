@@ -1,11 +1,9 @@
 #include "analyzer/profile/attribution/attribute.h"
 #include "cli/command.h"
 #include "cli/target_flags.h"
+#include "cli/terminal.h"
 #include "frameworks/list.h"
 #include "reducer/plan/plan.h"
-#include "reports/text.h"
-
-#include <stdio.h>
 
 static char *folder;
 
@@ -15,7 +13,7 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-static int carry_out(const sp_call *call, const sp_goal *goal, GError **error) {
+static int carry_out(const sp_call *call, sp_goal *goal, GError **error) {
     const sp_target *target = sp_target_choose(sp_target_flags_name(), goal, error);
     g_autoptr(sp_plan) plan = target ? sp_plan_new(goal, target, error) : NULL;
     if (!plan || !sp_plan_add_recipe(plan, error) || !sp_plan_write(plan, folder, error))
@@ -23,11 +21,8 @@ static int carry_out(const sp_call *call, const sp_goal *goal, GError **error) {
     g_autoptr(sp_table) table = sp_plan_table(plan, folder);
     if (sp_call_emit(call, table, error) != SP_EXIT_OK)
         return SP_EXIT_ERROR;
-    for (unsigned i = 0; i < plan->selection.missing->len; i++) {
-        g_autofree char *line =
-            sp_text_printable(g_array_index(plan->selection.missing, sp_missing, i).message);
-        fprintf(stderr, "sizeprof: %s\n", line);
-    }
+    for (unsigned i = 0; i < plan->selection.missing->len; i++)
+        sp_terminal_message("", g_array_index(plan->selection.missing, sp_missing, i).message);
     return plan->selection.missing->len ? SP_EXIT_FAILED : SP_EXIT_OK;
 }
 

@@ -68,11 +68,23 @@ static const sp_target *target_of_models(const sp_models *models) {
     return NULL;
 }
 
-// A library of another framework gives no reason to think that the user builds the model's own.
+// The framework in the library that a target builds, or NULL.
+static const char *framework_built_by(const sp_target *target, const sp_profile *library) {
+    for (size_t i = 0; i < G_N_ELEMENTS(frameworks); i++)
+        if (frameworks[i]->target == target && sp_profile_registrations_of(library, frameworks[i]->name) > 0)
+            return frameworks[i]->name;
+    return NULL;
+}
+
+// A library may hold several frameworks, and then the models tell which is meant. One that does not hold the
+// models' own gives no reason to think that the user builds that.
 static const sp_target *implied_target(const sp_goal *goal) {
     if (!goal->models)
         return &sp_link_target;
-    return goal->library ? sp_target_of_library(goal->library) : target_of_models(goal->models);
+    const sp_target *of_models = target_of_models(goal->models);
+    if (!goal->library || (of_models && framework_built_by(of_models, goal->library)))
+        return of_models;
+    return sp_target_of_library(goal->library);
 }
 
 static const sp_target *find_target(const char *name) {
@@ -97,14 +109,17 @@ static void refuse_name(const char *name, GError **error) {
         sp_set_error(error, "unknown target '%s'; the targets are %s", name, all);
 }
 
-const sp_target *sp_target_choose(const char *name, const sp_goal *goal, GError **error) {
+const sp_target *sp_target_choose(const char *name, sp_goal *goal, GError **error) {
     const sp_target *target = name ? find_target(name) : implied_target(goal);
     if (!target) {
         refuse_name(name, error);
         return NULL;
     }
-    const sp_target *own = goal->library && goal->models ? sp_target_of_library(goal->library) : NULL;
-    if (own && target->formats && target != own) {
+    if (!goal->library || !goal->models || !target->formats)
+        return target;
+    goal->framework = framework_built_by(target, goal->library);
+    const sp_target *own = sp_target_of_library(goal->library);
+    if (!goal->framework && own && target != own) {
         sp_set_error(error, "%s: this library is built by target %s, not %s", goal->library->path, own->name,
                      target->name);
         return NULL;

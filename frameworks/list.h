@@ -12,4 +12,5 @@ const sp_target *const *sp_list_targets(void);
 const sp_target *sp_target_of_library(const sp_profile *library);
 
 // The target of this name. For a NULL name, that of the goal's library, or without one that of its models.
-const sp_target *sp_target_choose(const char *name, const sp_goal *goal, GError **error);
+// Sets the goal's `framework` to match.
+const sp_target *sp_target_choose(const char *name, sp_goal *goal, GError **error);

@@ -121,9 +121,13 @@ static GPtrArray *list_layers(const sp_plan *plan, const cJSON *table) {
         g_ptr_array_add(layers, layer->valuestring);
     }
     const sp_profile *library = plan->goal.library;
-    for (sp_id op = 0; library && op < library->op_count; op++)
-        if (!sp_data_contains(known, library->ops[op]) && sp_is_plain_name(library->ops[op]))
-            g_ptr_array_add(layers, (char *)library->ops[op]);
+    for (sp_id i = 0; library && i < library->registration_count; i++) {
+        const char *name = library->ops[library->registrations[i].op];
+        // Registrations are sorted by op.
+        bool is_listed = sp_data_contains(known, name) || layers->pdata[layers->len - 1] == name;
+        if (!is_listed && sp_plan_covers(plan, &library->registrations[i]) && sp_is_plain_name(name))
+            g_ptr_array_add(layers, (char *)name);
+    }
     return layers;
 }
 

@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     const sp_survey *input;    // Built for SP_PLAN_DIMENSIONS. Without it there is no cut and no prediction.
     const sp_profile *library; // The binary to cut: the input's main one, or in a sibling's goal its slice.
+    const char *framework;     // Of those in the library, the one to cut. NULL for its main one.
     const sp_models *models;
     const bool *api_roots; // In place of models: for each root of each binary in turn, whether it is the API.
     const sp_setting *settings; // Ends in one with no option.

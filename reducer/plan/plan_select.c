@@ -118,7 +118,7 @@ void sp_plan_cut_ops(sp_plan *plan, sp_selects *selects, const void *context) {
     g_autofree bool *served = g_new0(bool, library->op_count);
     for (sp_id i = 0; i < library->registration_count; i++) {
         const sp_registration *registration = &library->registrations[i];
-        if (registration->framework != library->framework) // Its kernels are another build's.
+        if (!sp_plan_covers(plan, registration))
             continue;
         const sp_keep *keep = keep_of_op[registration->op];
         plan->cut.registrations[i] = !keep || (selects && !selects(keep, registration, context));

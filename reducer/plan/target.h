@@ -56,6 +56,12 @@ static inline bool sp_plan_knows_ops(const sp_plan *plan) {
     return plan->goal.library && plan->goal.library->op_count > 0;
 }
 
+// False for a kernel of another framework in the same library, which is another build's to cut.
+static inline bool sp_plan_covers(const sp_plan *plan, const sp_registration *registration) {
+    const char *framework = plan->goal.framework ? plan->goal.framework : plan->goal.library->framework;
+    return g_strcmp0(registration->framework, framework) == 0;
+}
+
 static inline bool sp_plan_keeps_all_types(const sp_plan *plan) {
     return sp_goal_has(&plan->goal, &sp_option_all_types);
 }

@@ -33,3 +33,14 @@ library '' Cast Convolution Flatten Input Packing Padding LSTM
 expect_status 0 sizeprof reduce lib.so --model net.param -o out --cpu x86-64
 expect_json out/plan.json .predicted_ship_bytes null
 expect_text stdout "Gemm, InnerProduct"
+
+# In a file with two frameworks the model tells which to cut, though the other has more kernels.
+wrappers=$(printf 'void wrapper_CPU_op%s() {} ' {a..l})
+calls=$(printf 'def("op%s(Tensor a) -> Tensor"), impl(wrapper_CPU_op@), ' {a..l} | sed -E 's/op(.)([^@]*)@/op\1\2\1/g')
+library "} void def(const char *), impl(void (*)());
+    namespace at { namespace _ops { struct add_Tensor { static void call(); }; void add_Tensor::call() {} }
+    namespace { $wrappers } int init = ($calls 0); } namespace ncnn {" "${needed[@]}" LSTM
+expect_status 0 sizeprof reduce lib.so --model net.param -o out --cpu x86-64
+expect_text stdout "drops 1 of the library's 21 ops"
+expect_json out/plan.json '[.target, .drop]' '["ncnn",["LSTM"]]'
+expect_no_text out/ncnn.cmake aten
