@@ -4,7 +4,7 @@
 static sp_dimension default_dimension(const sp_survey *old, const sp_survey *new) {
     if (new->main->facts->binary.type == SP_BINARY_ARCHIVE)
         return SP_DIM_KIND; // Most of a static library is not code, and that is the first thing to know.
-    if (sp_check_comparable(old, new, SP_DIM_BIT(SP_DIM_OP), NULL))
+    if (sp_check_comparable(old, new, &(sp_query){.by = {SP_DIM_OP}, .depth = 1}, NULL))
         return SP_DIM_OP;
     return sp_finest_comparable(old, new);
 }
@@ -24,8 +24,7 @@ static int run(const sp_call *call, GError **error) {
     if (!query.depth)
         query.by[query.depth++] =
             query.filter_count ? sp_finest_comparable(old, new) : default_dimension(old, new);
-    if (!sp_check_comparable(old, new, sp_query_dimensions(&query), error) ||
-        !sp_query_resolve(&query, new, old, error))
+    if (!sp_check_comparable(old, new, &query, error) || !sp_query_resolve(&query, new, old, error))
         return SP_EXIT_ERROR;
     g_autoptr(sp_table) table = sp_diff(old, new, &query);
     return sp_call_emit(call, table, error);

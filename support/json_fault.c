@@ -26,6 +26,8 @@ static bool unexpected(walk *self, const char *otherwise) {
         return fault(self, "the JSON ends too early; is a closing bracket or brace missing?");
     if (next == '#' || g_str_has_prefix(self->at, "//") || g_str_has_prefix(self->at, "/*"))
         return fault(self, "JSON does not allow comments; remove this one");
+    if (g_str_has_prefix(self->at, "```"))
+        return fault(self, "this is a Markdown code fence; remove the line");
     if (next == '\'' || next == '`')
         return fault(self, "JSON needs double quotes, not single quotes");
     if (next >= 0x2018 && next <= 0x201F)

@@ -143,18 +143,6 @@ sp_match sp_survey_match(const sp_survey *survey, sp_dimension dimension, const 
     return all;
 }
 
-bool sp_survey_op_needs(const sp_survey *survey, const char *op, sp_sizes *needs) {
-    bool found = false;
-    *needs = (sp_sizes){0};
-    for (unsigned i = 0; i < survey->binary_count; i++) {
-        sp_id id = sp_profile_find_op(survey->profiles[i], op);
-        if (id != SP_NONE)
-            *needs = sp_sizes_plus(*needs, sp_profile_op_needs(survey->profiles[i], id));
-        found |= id != SP_NONE;
-    }
-    return found;
-}
-
 void sp_survey_mark_pieces(const sp_survey *survey, unsigned index, const bool *items, bool *pieces) {
     const sp_facts *facts = survey->profiles[index]->facts;
     for (sp_id id = 0; id < facts->pieces->len; id++) {
@@ -193,29 +181,5 @@ const char *sp_survey_claim_obstacle(const sp_survey *survey, sp_claim claim) {
     const char *obstacle = NULL;
     for (unsigned i = 0; i < survey->binary_count && !obstacle; i++)
         obstacle = sp_claim_obstacle(survey->profiles[i], claim);
-    return obstacle;
-}
-
-const char *sp_survey_budget_obstacle(const sp_survey *survey, sp_dimension dimension) {
-    const char *obstacle = NULL;
-    for (unsigned i = 0; i < survey->binary_count && !obstacle; i++)
-        obstacle = sp_budget_obstacle(survey->profiles[i], dimension);
-    return obstacle;
-}
-
-static const sp_profile *counterpart(const sp_survey *survey, const sp_profile *profile) {
-    for (unsigned i = 0; i < survey->binary_count; i++)
-        if (g_strcmp0(survey->profiles[i]->facts->binary.cpu, profile->facts->binary.cpu) == 0)
-            return survey->profiles[i];
-    return survey->main;
-}
-
-char *sp_survey_comparison_obstacle(const sp_survey *one, const sp_survey *other, sp_dimension dimension) {
-    char *obstacle = NULL;
-    for (unsigned i = 0; i < one->binary_count && !obstacle; i++)
-        obstacle = sp_comparison_obstacle(one->profiles[i], counterpart(other, one->profiles[i]), dimension);
-    for (unsigned i = 0; i < other->binary_count && !obstacle; i++)
-        obstacle =
-            sp_comparison_obstacle(counterpart(one, other->profiles[i]), other->profiles[i], dimension);
     return obstacle;
 }

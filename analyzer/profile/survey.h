@@ -41,9 +41,6 @@ const char *sp_survey_label_text(const sp_survey *survey, sp_dimension dimension
 // The best fit in any part. The labels are the survey's; each op is an index in its own binary.
 sp_match sp_survey_match(const sp_survey *survey, sp_dimension dimension, const char *typed, sp_fit least);
 
-// All that an op needs, in the binaries that have it. False if none has.
-bool sp_survey_op_needs(const sp_survey *survey, const char *op, sp_sizes *needs);
-
 // Sets the survey's entry in `pieces` for each piece of profile `index` whose item is marked in `items`.
 void sp_survey_mark_pieces(const sp_survey *survey, unsigned index, const bool *items, bool *pieces);
 
@@ -58,7 +55,3 @@ char *sp_survey_name(const sp_survey *survey, unsigned index);
 cJSON *sp_survey_confidence_json(const sp_survey *survey, const sp_survey *other);
 
 const char *sp_survey_claim_obstacle(const sp_survey *survey, sp_claim claim);
-const char *sp_survey_budget_obstacle(const sp_survey *survey, sp_dimension dimension);
-
-// Each binary is held against the other build's for the same CPU. The caller frees it.
-char *sp_survey_comparison_obstacle(const sp_survey *one, const sp_survey *other, sp_dimension dimension);

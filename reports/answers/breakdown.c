@@ -1,6 +1,7 @@
 #include "reports/answers/breakdown.h"
 
 #include "analyzer/profile/survey.h"
+#include "reports/answers/coverage.h"
 #include "reports/answers/tally.h"
 
 sp_table *sp_query_table(const sp_query *query, const sp_column *columns, unsigned column_count) {
@@ -26,7 +27,7 @@ static void add_caveat(sp_table *table, const sp_survey *survey, sp_dimension di
     for (unsigned i = 0; i < survey->binary_count; i++) {
         const char *caveat = sp_profile_caveat(survey->profiles[i], dimension);
         g_autofree char *name = sp_survey_name(survey, i);
-        if (caveat)
+        if (caveat && sp_query_covers(table->query, survey->profiles[i]))
             sp_table_warn(table, "%s: %s", all_alike ? survey->path : name, caveat);
     }
 }
@@ -77,7 +78,7 @@ static void add_row(void *context, const sp_tally_row *row) {
     cells[SHARE].number = sp_ratio(sp_sizes_get(row->sizes[0], self->query->measure), self->whole);
     set_cells(self, cells, row->sizes);
     sp_sizes needs;
-    if (self->shows_needs && row->level == 0 && sp_survey_op_needs(survey, row->name, &needs))
+    if (self->shows_needs && row->level == 0 && sp_covered_op_needs(survey, self->query, row->name, &needs))
         cells[NEEDS].number = needs.ship;
 }
 

@@ -1,6 +1,7 @@
 // A first budget, from today's sizes. It has one limit on each line, so that it is easy to edit and review.
 #include "analyzer/profile/survey.h"
 #include "reports/answers/budget.h"
+#include "reports/answers/coverage.h"
 #include "reports/answers/tally.h"
 
 #include <inttypes.h>
@@ -43,9 +44,9 @@ static void append_row(void *context, const sp_tally_row *row) {
 }
 
 static sp_dimension choose_dimension(const sp_survey *survey) {
-    if (!sp_survey_budget_obstacle(survey, SP_DIM_OP))
+    if (!sp_covered_budget_obstacle(survey, NULL, SP_DIM_OP))
         return SP_DIM_OP;
-    return sp_survey_budget_obstacle(survey, SP_DIM_MODULE) ? SP_DIM_KIND : SP_DIM_MODULE;
+    return sp_covered_budget_obstacle(survey, NULL, SP_DIM_MODULE) ? SP_DIM_KIND : SP_DIM_MODULE;
 }
 
 char *sp_budget_draft(const sp_survey *survey, sp_amount headroom) {

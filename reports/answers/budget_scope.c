@@ -2,6 +2,7 @@
 
 #include "analyzer/profile/survey.h"
 #include "reports/answers/breakdown.h"
+#include "reports/answers/coverage.h"
 #include "reports/answers/diff.h"
 #include "support/glob.h"
 
@@ -59,8 +60,9 @@ static const listing *listing_of(sp_budget_scope *scope, sp_dimension dimension)
     return result;
 }
 
-static bool check_dimension(sp_budget_scope *scope, sp_dimension dimension, GError **error) {
-    const char *gap = sp_survey_budget_obstacle(scope->survey, dimension);
+static bool check_dimension(sp_budget_scope *scope, const sp_query *query, sp_dimension dimension,
+                            GError **error) {
+    const char *gap = sp_covered_budget_obstacle(scope->survey, query, dimension);
     return !gap || listing_of(scope, dimension)->has_real_rows ||
            sp_fail(error, "no %ss can be found in %s: %s", sp_dimension_names[dimension], scope->survey->path,
                    gap);
@@ -109,13 +111,13 @@ static bool check_absence(sp_budget_scope *scope, const sp_limit *limit, const s
                           bool is_in_baseline, GError **error) {
     const sp_survey *survey = scope->survey;
     const char *what = sp_dimension_names[filter->dimension];
-    const char *gap = sp_survey_budget_obstacle(survey, filter->dimension);
+    const char *gap = sp_covered_budget_obstacle(survey, &limit->query, filter->dimension);
     if (gap)
         return sp_fail(error, "cannot tell whether %s has the %s '%s': %s", survey->path, what, filter->glob,
                        gap);
     bool names_archive = g_str_has_suffix(filter->glob, ".a") || g_str_has_suffix(filter->glob, ".lib");
     gap = filter->dimension == SP_DIM_MODULE && names_archive
-              ? sp_survey_budget_obstacle(survey, SP_DIM_OBJECT)
+              ? sp_covered_budget_obstacle(survey, &limit->query, SP_DIM_OBJECT)
               : NULL;
     if (gap)
         return sp_fail(error, "cannot tell whether %s has '%s': %s", survey->path, filter->glob, gap);
@@ -135,7 +137,7 @@ static bool check_absence(sp_budget_scope *scope, const sp_limit *limit, const s
 
 static bool resolve_filter(sp_budget_scope *scope, const sp_limit *limit, sp_filter *filter, bool *has_gone,
                            GError **error) {
-    if (!check_dimension(scope, filter->dimension, error))
+    if (!check_dimension(scope, &limit->query, filter->dimension, error))
         return false;
     bool may_have_gone = limit->is_optional || listing_of(scope, filter->dimension)->all_listed;
     bool is_displaced = may_have_gone && limit->max != 0 && only_finds_listed_rows(scope, filter);
@@ -163,9 +165,8 @@ bool sp_limit_resolve(sp_budget_scope *scope, const sp_limit *limit, sp_query *q
             return false;
     if (!check_measure(scope->survey, query->measure, error))
         return false;
-    return !limits_growth ||
-           (check_measure(scope->baseline, query->measure, error) &&
-            sp_check_comparable(scope->baseline, scope->survey, sp_query_dimensions(query), error));
+    return !limits_growth || (check_measure(scope->baseline, query->measure, error) &&
+                              sp_check_comparable(scope->baseline, scope->survey, query, error));
 }
 
 // Whether all bytes that the filter stands for are counted, even though some of the file's names are missing.
@@ -182,7 +183,7 @@ static bool is_whole(sp_budget_scope *scope, const sp_filter *filter) {
 bool sp_limit_confirm_pass(sp_budget_scope *scope, const sp_limit *limit, GError **error) {
     for (unsigned i = 0; i < limit->query.filter_count; i++) {
         const sp_filter *filter = &limit->query.filters[i];
-        const char *gap = sp_survey_budget_obstacle(scope->survey, filter->dimension);
+        const char *gap = sp_covered_budget_obstacle(scope->survey, &limit->query, filter->dimension);
         if (gap && (limit->max == 0 || !is_whole(scope, filter)))
             return sp_fail(error, "%s may hold more of this than it shows: %s", scope->survey->path, gap);
     }

@@ -161,7 +161,7 @@ static GArray *judge_limit(sp_table *table, sp_budget_scope *scope, const sp_lim
     if (!sp_limit_resolve(scope, limit, &query, &has_gone, error))
         return NULL;
     g_auto(sp_selection) after = sp_select(survey, &query, NULL);
-    if (baseline && !sp_check_comparable(baseline, survey, sp_query_dimensions(&query), NULL))
+    if (baseline && !sp_check_comparable(baseline, survey, &query, NULL))
         baseline = NULL;
     g_auto(sp_selection) before =
         baseline ? sp_select(baseline, &query, NULL) : (sp_selection){.survey = survey};

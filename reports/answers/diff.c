@@ -3,6 +3,7 @@
 #include "analyzer/profile/survey.h"
 #include "reports/answers/breakdown.h"
 #include "reports/answers/compiler_flags.h"
+#include "reports/answers/coverage.h"
 #include "reports/answers/tally.h"
 #include "reports/render/render.h"
 #include "reports/text.h"
@@ -88,10 +89,12 @@ static void summarize_code(sp_table *table) {
                        sp_percent(new_code, new->total.file));
 }
 
-bool sp_check_comparable(const sp_survey *old, const sp_survey *new, unsigned dimensions, GError **error) {
+bool sp_check_comparable(const sp_survey *old, const sp_survey *new, const sp_query *query, GError **error) {
+    unsigned dimensions = sp_query_dimensions(query);
     for (sp_dimension dimension = 0; dimension < SP_DIM_COUNT; dimension++) {
-        g_autofree char *obstacle =
-            dimensions & SP_DIM_BIT(dimension) ? sp_survey_comparison_obstacle(old, new, dimension) : NULL;
+        g_autofree char *obstacle = dimensions & SP_DIM_BIT(dimension)
+                                        ? sp_covered_comparison_obstacle(old, new, query, dimension)
+                                        : NULL;
         if (obstacle)
             return sp_fail(error, "cannot compare by %s: %s", sp_dimension_names[dimension], obstacle);
     }
@@ -99,7 +102,8 @@ bool sp_check_comparable(const sp_survey *old, const sp_survey *new, unsigned di
 }
 
 sp_dimension sp_finest_comparable(const sp_survey *old, const sp_survey *new) {
-    return sp_check_comparable(old, new, SP_DIM_BIT(SP_DIM_SYMBOL), NULL) ? SP_DIM_SYMBOL : SP_DIM_SECTION;
+    const sp_query by_symbol = {.by = {SP_DIM_SYMBOL}, .depth = 1};
+    return sp_check_comparable(old, new, &by_symbol, NULL) ? SP_DIM_SYMBOL : SP_DIM_SECTION;
 }
 
 sp_table *sp_diff(const sp_survey *old, const sp_survey *new, const sp_query *query) {

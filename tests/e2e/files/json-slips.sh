@@ -19,6 +19,7 @@ done <<'CASES'
 {"a": 1} # one|10|comments
 {'a': 1}|2|single quotes
 {“a”: 1}|2|curly quote
+```json|1|code fence
 {a: 1}|2|key in double quotes
 {"a" = 1}|6|colon
 {"a": 1 "b": 2}|9|comma is missing

@@ -1,0 +1,59 @@
+#include "reports/answers/coverage.h"
+
+bool sp_query_covers(const sp_query *query, const sp_profile *binary) {
+    bool has_choice = false, is_chosen = false;
+    for (unsigned i = 0; query && i < query->filter_count; i++) {
+        const sp_filter *filter = &query->filters[i];
+        if (filter->dimension != SP_DIM_ARCH)
+            continue;
+        g_auto(sp_match) match = sp_match_rows(binary, SP_DIM_ARCH, filter->glob, filter->least_fit);
+        if (filter->excludes && match.labels->len == sp_profile_label_count(binary, SP_DIM_ARCH))
+            return false;
+        has_choice |= !filter->excludes;
+        is_chosen |= !filter->excludes && match.labels->len > 0;
+    }
+    return is_chosen || !has_choice;
+}
+
+bool sp_covered_op_needs(const sp_survey *survey, const sp_query *query, const char *op, sp_sizes *needs) {
+    bool found = false;
+    *needs = (sp_sizes){0};
+    for (unsigned i = 0; i < survey->binary_count; i++) {
+        sp_id id = sp_profile_find_op(survey->profiles[i], op);
+        if (id == SP_NONE || !sp_query_covers(query, survey->profiles[i]))
+            continue;
+        *needs = sp_sizes_plus(*needs, sp_profile_op_needs(survey->profiles[i], id));
+        found = true;
+    }
+    return found;
+}
+
+const char *sp_covered_budget_obstacle(const sp_survey *survey, const sp_query *query,
+                                       sp_dimension dimension) {
+    const char *obstacle = NULL;
+    for (unsigned i = 0; i < survey->binary_count && !obstacle; i++)
+        if (sp_query_covers(query, survey->profiles[i]))
+            obstacle = sp_budget_obstacle(survey->profiles[i], dimension);
+    return obstacle;
+}
+
+static const sp_profile *counterpart(const sp_survey *survey, const sp_profile *binary) {
+    for (unsigned i = 0; i < survey->binary_count; i++)
+        if (g_strcmp0(survey->profiles[i]->facts->binary.cpu, binary->facts->binary.cpu) == 0)
+            return survey->profiles[i];
+    return survey->main;
+}
+
+char *sp_covered_comparison_obstacle(const sp_survey *one, const sp_survey *other, const sp_query *query,
+                                     sp_dimension dimension) {
+    char *obstacle = NULL;
+    for (unsigned i = 0; i < one->binary_count && !obstacle; i++)
+        if (sp_query_covers(query, one->profiles[i]))
+            obstacle =
+                sp_comparison_obstacle(one->profiles[i], counterpart(other, one->profiles[i]), dimension);
+    for (unsigned i = 0; i < other->binary_count && !obstacle; i++)
+        if (sp_query_covers(query, other->profiles[i]))
+            obstacle =
+                sp_comparison_obstacle(counterpart(one, other->profiles[i]), other->profiles[i], dimension);
+    return obstacle;
+}
