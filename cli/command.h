@@ -10,7 +10,7 @@
 //     }
 #pragma once
 #include "analyzer/analyzer.h"
-#include "reports/render/render.h"
+#include "reports/output/renderers.h"
 
 enum {
     SP_EXIT_OK,

@@ -5,13 +5,19 @@
 #include <stdbool.h>
 #include <string.h>
 
+static int decimals_for_three_digits(double value) {
+    if (value >= 99.95)
+        return 0;
+    return value >= 9.995 ? 1 : 2;
+}
+
 static char *format_size(const char *prefix, int64_t bytes) {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     double value = (double)bytes;
     unsigned unit = 0;
     for (; fabs(value) >= 1023.5; unit++)
         value /= 1024;
-    int decimals = unit == 0 || fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
+    int decimals = unit == 0 ? 0 : decimals_for_three_digits(fabs(value));
     return g_strdup_printf("%s%.*f %s", prefix, decimals, value, units[unit]);
 }
 

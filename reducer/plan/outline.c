@@ -24,6 +24,9 @@ sp_outline *sp_outline_new(const sp_profile *library, const sp_target *target) {
     for (sp_id i = 0; i < library->registration_count; i++)
         outline->registrations[i].types = library->registrations[i].types;
     target->outline(outline);
+    for (sp_id i = 0; i < library->registration_count; i++)
+        if (library->registrations[i].framework != library->framework) // Its kernels are another build's.
+            outline->registrations[i].stays = true;
     return outline;
 }
 

@@ -73,10 +73,10 @@ export function rove(parent, items) {
     const from = items.findIndex((item) => item === event.target);
     if (from < 0 || event.altKey || !/^(Arrow|Home|End)/.test(event.key)) return;
     event.preventDefault();
-    const next =
-      items[
-        event.key === "Home" ? 0 : event.key === "End" ? items.length - 1 : neighbour(items, from, event.key)
-      ];
+    let next;
+    if (event.key === "Home") next = items[0];
+    else if (event.key === "End") next = items.at(-1);
+    else next = items[neighbour(items, from, event.key)];
     if (!next) return;
     items.forEach((item) => (item.tabIndex = item === next ? 0 : -1));
     next.focus();

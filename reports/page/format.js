@@ -1,11 +1,17 @@
 // Numbers as the terminal's tables write them.
 
+/** @param {number} value */
+function decimalsForThreeDigits(value) {
+  if (value >= 99.95) return 0;
+  return value >= 9.995 ? 1 : 2;
+}
+
 /** @param {number} bytes */
 export function formatBytes(bytes) {
   const units = ["B", "KiB", "MiB", "GiB", "TiB"];
   let unit = 0;
   for (; Math.abs(bytes) >= 1023.5 && unit < units.length - 1; unit++) bytes /= 1024;
-  const decimals = unit === 0 || Math.abs(bytes) >= 99.95 ? 0 : Math.abs(bytes) >= 9.995 ? 1 : 2;
+  const decimals = unit === 0 ? 0 : decimalsForThreeDigits(Math.abs(bytes));
   return `${bytes.toFixed(decimals)} ${units[unit]}`;
 }
 
@@ -44,5 +50,6 @@ export function formatGrowth({ size, old }) {
  * @param {number} change
  */
 export function trend(change) {
-  return change > 0 ? "grew" : change < 0 ? "shrank" : "same";
+  if (change === 0) return "same";
+  return change > 0 ? "grew" : "shrank";
 }

@@ -1,6 +1,5 @@
 #include "reports/page/html.h"
 
-#include "reports/render/render.h"
 #include "reports/text.h"
 #include "support/embedded.h"
 

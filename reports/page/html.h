@@ -2,7 +2,9 @@
 // parts; page/data.d.ts describes them.
 #pragma once
 #include "reports/answers/query.h"
-#include "reports/table.h"
+#include "reports/render/render.h"
+
+void sp_render_html(const sp_table *table, const sp_output *output);
 
 // What the page can group by, besides the dimensions that the user named.
 #define SP_PAGE_DIMENSIONS                                                                                   \

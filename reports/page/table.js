@@ -95,7 +95,8 @@ export class SortableTable {
     const rows = this.inOrder(this.rows);
     this.limit = limit;
     this.headings.forEach((heading, index) => {
-      heading.ariaSort = index !== this.sortBy ? null : this.descending ? "descending" : "ascending";
+      const order = this.descending ? "descending" : "ascending";
+      heading.ariaSort = index === this.sortBy ? order : null;
     });
     this.body.replaceChildren(...rows.slice(0, limit).map((row) => this.drawRow(row)));
     rove(this.body, [...this.body.querySelectorAll("button"), ...this.body.querySelectorAll("input")]);

@@ -37,9 +37,9 @@ unsigned sp_grid_line_count(const sp_grid *grid) {
 
 // NULL for the line of headings.
 static const sp_cell *cells_of(const sp_table *table, unsigned line) {
-    return line == 0                           ? NULL
-           : line <= sp_table_row_count(table) ? sp_table_row(table, line - 1)
-                                               : table->total;
+    if (line == 0)
+        return NULL;
+    return line <= sp_table_row_count(table) ? sp_table_row(table, line - 1) : table->total;
 }
 
 static unsigned indent_of(const sp_table *table, unsigned line, const placed_column *column) {

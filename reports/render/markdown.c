@@ -8,8 +8,10 @@
 static void print_escaped(const char *printable, FILE *stream) {
     for (const char *at = printable; *at; at++) {
         bool inside_word = at > printable && g_ascii_isalnum(at[-1]) && g_ascii_isalnum(at[1]);
-        if (*at == '<' || *at == '>' || *at == '&')
-            fputs(*at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;", stream);
+        if (*at == '<' || *at == '>')
+            fputs(*at == '<' ? "&lt;" : "&gt;", stream);
+        else if (*at == '&')
+            fputs("&amp;", stream);
         else if (*at == '@' || g_str_has_prefix(at, "://")) // Found even when escaped, but not when split.
             fprintf(stream, "%c&#8203;", *at);
         else if (strchr("\\`*[]|~#$", *at) || (*at == '_' && !inside_word))

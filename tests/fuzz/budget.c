@@ -1,7 +1,7 @@
 // Budgets: parsed, then checked against a small profile and rendered in each format that `check` is for.
 #include "analyzer/profile/attribution/attribute.h"
 #include "reports/answers/check.h"
-#include "reports/render/render.h"
+#include "reports/output/renderers.h"
 #include "support/file.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -1,22 +1,8 @@
-#include "reports/page/html.h"
-#include "reports/render/render.h"
+#include "reports/cells.h"
+
 #include "reports/text.h"
 
 #include <inttypes.h>
-
-const sp_renderer sp_renderers[] = {
-    {.name = "table", .extension = ".txt", .render = sp_render_terminal, .is_brief = true},
-    {.name = "json", .extension = ".json", .render = sp_render_json},
-    {.name = "csv", .extension = ".csv", .render = sp_render_csv},
-    {.name = "markdown", .extension = ".md", .render = sp_render_markdown, .is_brief = true},
-    {.name = "html",
-     .extension = ".html",
-     .render = sp_render_html,
-     .dimensions = SP_PAGE_DIMENSIONS,
-     .predicts = true},
-    {.name = "junit", .extension = ".xml", .render = sp_render_junit, .only_for = "check"},
-    {0},
-};
 
 static char *format_list(const char *const *list) {
     g_autofree char *joined = list ? g_strjoinv(", ", (char **)list) : g_strdup("unknown");

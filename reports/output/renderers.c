@@ -1,0 +1,17 @@
+#include "reports/output/renderers.h"
+
+#include "reports/page/html.h"
+
+const sp_renderer sp_renderers[] = {
+    {.name = "table", .extension = ".txt", .render = sp_render_terminal, .is_brief = true},
+    {.name = "json", .extension = ".json", .render = sp_render_json},
+    {.name = "csv", .extension = ".csv", .render = sp_render_csv},
+    {.name = "markdown", .extension = ".md", .render = sp_render_markdown, .is_brief = true},
+    {.name = "html",
+     .extension = ".html",
+     .render = sp_render_html,
+     .dimensions = SP_PAGE_DIMENSIONS,
+     .predicts = true},
+    {.name = "junit", .extension = ".xml", .render = sp_render_junit, .only_for = "check"},
+    {0},
+};
