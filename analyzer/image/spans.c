@@ -54,7 +54,7 @@ static void add_span(sp_image *image, sp_span span) {
     if (last && last->region == span.region) {
         uint64_t distance = span.address - last->address;
         if (distance < last->size) {
-            if (last->typed || !span.typed)
+            if ((last->typed && !last->open) || !span.typed)
                 return;
             last->size = distance; // A hint yields to a symbol, and may run on into it.
             span.tied = true;

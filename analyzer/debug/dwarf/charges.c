@@ -106,18 +106,56 @@ static void name_type_units(sp_charges *charges) {
     }
 }
 
-// Of units that share a part, the first with a source gets it.
+// Leaves one start for each part. Of units that share a part, the first with a source gets it.
+static void choose_owners(sp_charges *charges, sp_debug_id id) {
+    start *starts = (start *)charges->starts[id]->data;
+    guint kept = 0;
+    for (guint i = 0; i < charges->starts[id]->len; i++) {
+        start next = starts[i];
+        if (next.unit != SP_NONE && charges->sources[next.unit] == SP_NONE)
+            next.unit = SP_NONE;
+        if (kept == 0 || starts[kept - 1].offset != next.offset)
+            starts[kept++] = next;
+        else if (starts[kept - 1].unit == SP_NONE)
+            starts[kept - 1] = next;
+    }
+    g_array_set_size(charges->starts[id], kept);
+}
+
 static void measure_parts(sp_charges *charges, sp_debug_id id) {
-    const GArray *starts = charges->starts[id];
-    for (guint first = 0, end = 0; first < starts->len; first = end) {
-        const start *all = (const start *)starts->data;
-        sp_id owner = SP_NONE;
-        for (; end < starts->len && all[end].offset == all[first].offset; end++)
-            if (owner == SP_NONE && all[end].unit != SP_NONE && charges->sources[all[end].unit] != SP_NONE)
-                owner = all[end].unit;
-        uint64_t limit = end < starts->len ? all[end].offset : charges->sections->of[id].size;
-        if (owner != SP_NONE)
-            charges->bytes[id][owner] += limit - all[first].offset;
+    const start *starts = (const start *)charges->starts[id]->data;
+    guint count = charges->starts[id]->len;
+    for (guint i = 0; i < count; i++) {
+        uint64_t end = i + 1 < count ? starts[i + 1].offset : charges->sections->of[id].size;
+        if (starts[i].unit != SP_NONE)
+            charges->bytes[id][starts[i].unit] += end - starts[i].offset;
+    }
+}
+
+// The unit whose part of a section holds an offset, or SP_NONE.
+static sp_id unit_at(const GArray *starts, uint64_t offset) {
+    guint low = 0, high = starts->len;
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+        if (g_array_index(starts, start, middle).offset <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 ? g_array_index(starts, start, low - 1).unit : SP_NONE;
+}
+
+static void claim_relocations(const sp_charges *charges, sp_debug_id id, sp_ledger *ledger,
+                              const sp_id *origins) {
+    sp_debug_relocations table = charges->sections->of[id].relocations;
+    for (uint64_t at = 0; table.entry_size && sp_fits(at, table.entry_size, table.entries.size);
+         at += table.entry_size) {
+        sp_cursor_seek(&table.entries, at);
+        sp_id unit = unit_at(charges->starts[id], sp_cursor_uint(&table.entries, table.word));
+        if (unit == SP_NONE)
+            continue;
+        table.claim.origin = origins[unit];
+        sp_ledger_claim(ledger, table.claim, table.offset + at, table.entry_size);
     }
 }
 
@@ -154,7 +192,9 @@ void sp_charges_claim(sp_charges *charges, sp_facts *facts, sp_ledger *ledger, s
         const sp_debug_section *section = &charges->sections->of[id];
         if (section->claim.section == SP_NONE || section->size == 0 || section->problem)
             continue;
+        choose_owners(charges, id);
         measure_parts(charges, id);
         claim(charges, id, ledger, origins);
+        claim_relocations(charges, id, ledger, origins);
     }
 }

@@ -27,6 +27,15 @@ typedef enum {
     SP_DEBUG_COUNT
 } sp_debug_id;
 
+// In an object: the table of a section's relocations. Each entry goes to the source whose bytes it fills in.
+typedef struct {
+    sp_cursor entries;
+    unsigned entry_size; // Zero if there is no table.
+    unsigned word;       // The size of an entry's first field, which is its place in the section.
+    sp_piece claim;
+    uint64_t offset; // In the input.
+} sp_debug_relocations;
+
 typedef struct {
     const uint8_t *data; // Still compressed while `compression` is set.
     uint64_t size;       // Once inflated.
@@ -37,6 +46,7 @@ typedef struct {
     size_t index;    // In its file's table of sections.
     sp_piece claim;  // What its bytes are in the input. The section is SP_NONE if they are in another file.
     uint64_t offset; // In the input.
+    sp_debug_relocations relocations;
 } sp_debug_section;
 
 typedef struct {

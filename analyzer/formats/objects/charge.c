@@ -76,9 +76,9 @@ static void charge_atom(const charger *c, sp_id id) {
         return;
     sp_kind kind = discarded ? SP_KIND_DUPLICATES : section->kind;
     unsigned measures = discarded ? section->measures & SP_IN_FILE : section->measures;
-    claim(link, piece_for(link, c->atom_items[id], section->name, kind, measures),
-          section->offset + atom->offset, atom->size);
-    c->link->bytes_for_kind[kind] += atom->size;
+    c->link->bytes_for_kind[kind] +=
+        claim(link, piece_for(link, c->atom_items[id], section->name, kind, measures),
+              section->offset + atom->offset, atom->size);
 }
 
 // ---- Tables

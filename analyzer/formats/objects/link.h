@@ -92,7 +92,7 @@ void sp_link_charge(sp_linker *link);
 void sp_link_note_layout(sp_linker *link);
 
 // Fails only if the user named a debug file that does not fit.
-bool sp_link_find_sources(const sp_linker *link, GArray *members, GError **error);
+bool sp_link_find_sources(sp_linker *link, GArray *members, GError **error);
 
 GHashTable *sp_link_name_set_new(void);
 

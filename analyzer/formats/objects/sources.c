@@ -64,6 +64,25 @@ static void place_sections(const sp_linker *link, const sp_link_member *member, 
     }
 }
 
+static void place_relocations(const sp_linker *link, const sp_link_member *member, const sp_elf_file *file,
+                              sp_debug_sections *sections) {
+    for (size_t i = 1; i < file->section_count; i++) {
+        const sp_elf_section *table = &file->sections[i];
+        if (table->header.sh_type != SHT_REL && table->header.sh_type != SHT_RELA)
+            continue;
+        for (sp_debug_id id = 0; id < SP_DEBUG_COUNT; id++)
+            if (sections->of[id].file_size > 0 && sections->of[id].index == table->header.sh_info)
+                sections->of[id].relocations = (sp_debug_relocations){
+                    .entries = table->bytes,
+                    .entry_size = file->word * (table->header.sh_type == SHT_RELA ? 3 : 2),
+                    .word = file->word,
+                    .claim = sp_piece_of(SP_NONE, sp_link_section_named(link, table->name)->id,
+                                         SP_KIND_RELOCATIONS, SP_IN_FILE),
+                    .offset = member->offset + table->header.sh_offset,
+                };
+    }
+}
+
 static bool open_member(void *context, size_t index, sp_dwarf_file *dwarf) {
     const dwarf_members *self = context;
     const sp_input *input = self->link->input;
@@ -78,8 +97,10 @@ static bool open_member(void *context, size_t index, sp_dwarf_file *dwarf) {
         path = self->separate.path;
     }
     *dwarf = sp_elf_open_dwarf(input, described, path);
-    if (described == own && !member->external)
+    if (described == own && !member->external) {
         place_sections(self->link, member, own, dwarf->sections);
+        place_relocations(self->link, member, own, dwarf->sections);
+    }
     g_autofree uint64_t *addresses = list_addresses(member, own, described);
     return sp_relocate_debug_sections(dwarf->sections, described, addresses);
 }
@@ -129,10 +150,12 @@ static bool read_dwarf(const sp_linker *link, GArray *members, GError **error) {
     return true;
 }
 
-bool sp_link_find_sources(const sp_linker *link, GArray *members, GError **error) {
+bool sp_link_find_sources(sp_linker *link, GArray *members, GError **error) {
     sp_facts *facts = link->input->facts;
+    uint64_t unclaimed = sp_ledger_unclaimed(link->input->ledger);
     if (!read_dwarf(link, members, error))
         return false;
+    link->bytes_for_kind[SP_KIND_DEBUG] += unclaimed - sp_ledger_unclaimed(link->input->ledger);
     g_autofree sp_id *source_of_object = sp_ids_new(facts->objects->len);
     for (sp_id i = 0; i < members->len; i++) {
         const sp_link_member *member = sp_link_member_at(members, i);

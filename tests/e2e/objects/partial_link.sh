@@ -30,6 +30,8 @@ for tools in "clang --target=riscv64-linux-gnu -gdwarf-aranges:ld.lld" gcc:ld; d
         for section in .debug_info .debug_abbrev .debug_aranges .debug_line; do
             expect_equal "$(row file wide.c $section)" "$(size_of wide.o $section)" "$file $section"
         done
+        listed=$(readelf -SW wide.o | sed -n 's/.*\] \.rela\.debug_info *RELA *[0-9a-f]* [0-9a-f]* \([0-9a-f]*\) .*/\1/p')
+        expect_equal "$(row file wide.c .rela.debug_info)" $((16#$listed)) "$file relocations"
     done
 done
 
