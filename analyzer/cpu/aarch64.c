@@ -17,14 +17,14 @@ static void set(sp_flow *flow, unsigned number, sp_value value) {
 static sp_value reach(sp_flow *flow, sp_value base, uint64_t offset) {
     if (base.kind == SP_VALUE_PAGE) {
         flow->marks[base.origin / 2] |= SP_MARK_USED;
-        sp_flow_refer(flow, SP_REFERENCE_ADDRESS, base.number + offset, flow->at, 4);
-        return sp_flow_value(flow, SP_VALUE_ADDRESS, base.number + offset);
+        sp_flow_derive(flow, base, SP_REFERENCE_ADDRESS, base.number + offset, 4);
+        return (sp_value){.number = base.number + offset, .origin = base.origin, .kind = SP_VALUE_ADDRESS};
     }
     if (base.kind != SP_VALUE_ADDRESS && base.kind != SP_VALUE_INDEXED)
         return SP_UNKNOWN;
     base.number += offset;
     if (offset != 0)
-        sp_flow_refer(flow, SP_REFERENCE_INSIDE, base.number, flow->at, 0);
+        sp_flow_derive(flow, base, SP_REFERENCE_INSIDE, base.number, 0);
     return base;
 }
 
@@ -50,7 +50,7 @@ static sp_value move_wide(sp_flow *flow, uint32_t word) {
         return SP_UNKNOWN;
     value.number |= part;
     if (part == 0) // No compiler inserts zeros into a plain constant.
-        sp_flow_guess(flow, value.number, 4);
+        sp_flow_guess(flow, value, value.number, 4);
     return value;
 }
 
@@ -115,7 +115,7 @@ static void load_literal(sp_flow *flow, uint32_t word) {
         return;
     bool known = inside && width == 8 && sp_flow_read(flow, at, width, &number);
     if (known && flow->code->fixed)
-        sp_flow_guess(flow, number, 0);
+        sp_flow_guess(flow, sp_flow_value(flow, SP_VALUE_CONSTANT, number), number, 0);
     set(flow, sp_bits(word, 0, 5), known ? sp_flow_value(flow, SP_VALUE_CONSTANT, number) : SP_UNKNOWN);
 }
 
@@ -159,7 +159,7 @@ static void read_pool(sp_flow *flow, uint64_t address) {
     uint64_t number;
     if (code->fixed && address - code->address < code->size + LARGEST_POOL &&
         sp_flow_read(flow, address, 8, &number))
-        sp_flow_guess(flow, number, 0);
+        sp_flow_guess(flow, sp_flow_value(flow, SP_VALUE_CONSTANT, number), number, 0);
 }
 
 static void access_single(sp_flow *flow, uint32_t word) {
@@ -219,12 +219,13 @@ static uint64_t jump_target(uint64_t address, uint64_t word) {
 // To avoid an erratum, a linker may move one instruction to a stub that jumps straight back.
 static void jump(sp_flow *flow, uint64_t to) {
     uint64_t moved, back;
-    sp_flow_branch(flow, to, 4);
     if (!sp_flow_contains(flow, to) && sp_flow_read(flow, to + 4, 4, &back) && is_jump(back) &&
-        jump_target(to + 4, back) == sp_flow_address(flow) + 4 && sp_flow_read(flow, to, 4, &moved))
+        jump_target(to + 4, back) == sp_flow_address(flow) + 4 && sp_flow_read(flow, to, 4, &moved)) {
+        sp_flow_refer(flow, SP_REFERENCE_JUMP, to, flow->at, 4);
         compute(flow, (uint32_t)moved);
-    else
-        flow->stops = true;
+    } else {
+        sp_flow_jump(flow, to, 4);
+    }
 }
 
 static void control(sp_flow *flow, uint32_t word) {
@@ -232,8 +233,7 @@ static void control(sp_flow *flow, uint32_t word) {
     if (is_jump(word)) {
         jump(flow, jump_target(pc, word));
     } else if ((word & 0xfc000000) == 0x94000000) { // bl
-        sp_flow_refer(flow, SP_REFERENCE_CALL, jump_target(pc, word), flow->at, 4);
-        sp_flow_call(flow);
+        sp_flow_call_to(flow, jump_target(pc, word));
     } else if ((word & 0xff000000) == 0x54000000 || (word & 0x7e000000) == 0x34000000) { // b.cond, cbz
         sp_flow_branch(flow, pc + (sp_signed_bits(word, 5, 19) << 2), 4);
     } else if ((word & 0x7e000000) == 0x36000000) { // tbz
@@ -252,8 +252,8 @@ static void control(sp_flow *flow, uint32_t word) {
 }
 
 static unsigned step(sp_flow *flow) {
-    sp_cursor cursor = sp_cursor_new(flow->code->bytes + flow->at, 4);
-    uint32_t word = sp_cursor_u32(&cursor);
+    unsigned length;
+    uint32_t word = sp_flow_word(flow, &length);
     if ((word & 0x1c000000) == 0x14000000)
         control(flow, word);
     else
@@ -261,7 +261,14 @@ static unsigned step(sp_flow *flow) {
     return 4;
 }
 
+static bool makes_frame(uint32_t word, G_GNUC_UNUSED sp_code_mode mode) {
+    bool saves_link_register = word == 0xf81f0ffe;                      // str x30, [sp, #-16]!
+    return (word & 0x3bc003e0) == 0x298003e0 ||                         // stp ..., [sp, #-n]!
+           (word & 0xff8003ff) == 0xd10003ff ||                         // sub sp, sp, #n
+           ((word & 0x3be00fe0) == 0x38000fe0 && !saves_link_register); // str ..., [sp, #-n]!
+}
+
 uint64_t sp_decode_aarch64(const sp_code *code, GArray *found) {
-    static const sp_flow_cpu cpu = {.alignment = 4, .step = step};
+    static const sp_flow_cpu cpu = {.alignment = 4, .step = step, .makes_frame = makes_frame};
     return sp_flow_run(&cpu, code, found);
 }

@@ -68,7 +68,7 @@ void sp_arm_move(sp_flow *flow, unsigned to, unsigned from) {
 // Reports that a constant leads to an address. The bytes that spell the constant depend on the layout.
 static sp_value resolve(sp_flow *flow, sp_value constant, uint32_t address) {
     flow->marks[constant.origin / 2] |= SP_MARK_USED;
-    sp_flow_refer(flow, SP_REFERENCE_ADDRESS, address, flow->at, 0);
+    sp_flow_derive(flow, constant, SP_REFERENCE_ADDRESS, address, 0);
     sp_flow_refer(flow, SP_REFERENCE_NONE, 0, constant.origin, 4);
     if (constant.partner)
         sp_flow_refer(flow, SP_REFERENCE_NONE, 0, (uint32_t)(constant.origin + constant.partner), 4);
@@ -88,7 +88,7 @@ void sp_arm_move_high(sp_flow *flow, unsigned to, uint32_t half) {
     value.number = (value.number & 0xffff) | half << 16;
     value.partner = (int16_t)(flow->at - value.origin);
     if (flow->code->fixed)
-        sp_flow_guess(flow, value.number, 0);
+        sp_flow_guess(flow, value, value.number, 0);
     set(flow, to, value);
 }
 
@@ -104,7 +104,7 @@ static sp_value reach(sp_flow *flow, sp_value base, uint32_t offset) {
         return SP_UNKNOWN;
     base.number = (uint32_t)(base.number + offset);
     if (offset != 0)
-        sp_flow_refer(flow, SP_REFERENCE_INSIDE, base.number, flow->at, 0);
+        sp_flow_derive(flow, base, SP_REFERENCE_INSIDE, base.number, 0);
     return base;
 }
 
@@ -147,7 +147,7 @@ void sp_arm_add(sp_flow *flow, unsigned to, unsigned first, unsigned second) {
 
 static sp_value load_literal(sp_flow *flow, uint32_t address, unsigned width, bool is_word) {
     uint64_t number;
-    bool inside = sp_fits(address - flow->code->address, width, flow->code->size);
+    bool inside = !flow->visit && sp_fits(address - flow->code->address, width, flow->code->size);
     sp_flow_mark(flow, address, width, SP_MARK_DATA);
     if (!inside)
         sp_flow_refer(flow, SP_REFERENCE_INSIDE, address, flow->at, 0);
@@ -159,7 +159,7 @@ static sp_value load_literal(sp_flow *flow, uint32_t address, unsigned width, bo
         flow->marks[value.origin / 2] |= SP_MARK_LOADED;
     }
     if (flow->code->fixed)
-        sp_flow_guess(flow, number, 0);
+        sp_flow_guess(flow, value, number, 0);
     return value;
 }
 
@@ -218,15 +218,15 @@ void sp_arm_load_indexed(sp_flow *flow, unsigned to, unsigned base, unsigned ind
     if (shift == 0)
         sum_of(flow, base, index);
     bool is_local = table.kind == SP_VALUE_ADDRESS || table.kind == SP_VALUE_PAGE;
-    if (is_local && get(flow, index).kind == SP_VALUE_UNKNOWN && sp_flow_contains(flow, table.number) &&
-        (base != SP_ARM_PC || to == SP_ARM_PC))
+    if (is_local && !flow->visit && get(flow, index).kind == SP_VALUE_UNKNOWN &&
+        sp_flow_contains(flow, table.number) && (base != SP_ARM_PC || to == SP_ARM_PC))
         follow_word_table(flow, (uint32_t)table.number);
     sp_arm_clobber(flow, to);
 }
 
 void sp_arm_table_branch(sp_flow *flow, unsigned width) {
     uint64_t table = sp_arm_pc(flow), end = flow->code->address + flow->code->size, at = table, entry;
-    for (; at + width <= end && sp_flow_read(flow, at, width, &entry); at += width) {
+    for (; !flow->visit && at + width <= end && sp_flow_read(flow, at, width, &entry); at += width) {
         uint64_t to = table + 2 * entry;
         if (to < at + width || !sp_flow_contains(flow, to) ||
             flow->marks[(at - flow->code->address) / 2] & (SP_MARK_VISITED | SP_MARK_USED))
@@ -260,22 +260,26 @@ void sp_arm_coprocessor(sp_flow *flow, uint32_t word) {
     }
 }
 
-void sp_arm_jump(sp_flow *flow, uint32_t to, unsigned width) {
-    sp_flow_branch(flow, to, width);
-    sp_arm_clobber(flow, SP_ARM_PC);
-}
-
-void sp_arm_call(sp_flow *flow, uint32_t to) {
-    sp_flow_refer(flow, SP_REFERENCE_CALL, to, flow->at, 4);
-    sp_flow_call(flow);
-}
-
 static unsigned step(sp_flow *flow) {
     if (flow->path.mode == SP_MODE_DATA) {
         flow->stops = true;
         return 2;
     }
     return in_thumb(flow) ? sp_arm_step_thumb(flow) : sp_arm_step_a32(flow);
+}
+
+static bool makes_frame(uint32_t word, sp_code_mode mode) {
+    if (mode == SP_MODE_ARM)
+        return (word & 0x0fff0000) == 0x092d0000 || // push
+               (word & 0x0ffff000) == 0x024dd000 || // sub sp, sp, #n
+               (word & 0x0fff00f0) == 0x016d00f0 || // strd ..., [sp, #-n]!
+               ((word & 0x0fff0000) == 0x052d0000 &&
+                sp_bits(word, 12, 4) != SP_ARM_LR); // str ..., [sp, #-n]!
+    uint32_t first = word & 0xffff;
+    return (first & 0xfe00) == 0xb400 || first == 0xe92d ||                          // push
+           (first & 0xff80) == 0xb080 ||                                             // sub sp, #n
+           first == 0xe96d ||                                                        // strd ..., [sp, #-n]!
+           ((word & 0x0f00ffff) == 0x0d00f84d && sp_bits(word, 28, 4) != SP_ARM_LR); // str ..., [sp, #-n]!
 }
 
 // Most ARM instructions carry the condition "always" in their top four bits, and few pairs of Thumb
@@ -310,7 +314,10 @@ static void resolve_got_offsets(sp_flow *flow) {
 }
 
 uint64_t sp_decode_arm(const sp_code *code, GArray *found) {
-    static const sp_flow_cpu cpu = {
-        .alignment = 2, .step = step, .guess_mode = guess_mode, .finish = resolve_got_offsets};
+    static const sp_flow_cpu cpu = {.alignment = 2,
+                                    .step = step,
+                                    .makes_frame = makes_frame,
+                                    .guess_mode = guess_mode,
+                                    .finish = resolve_got_offsets};
     return sp_flow_run(&cpu, code, found);
 }

@@ -5,7 +5,7 @@
 
 enum { SP_ARM_IP = 12, SP_ARM_SP = 13, SP_ARM_LR = 14, SP_ARM_PC = 15, SP_ARM_NO_REGISTER = 16 };
 
-// Each decodes the instruction at flow->at and returns its length.
+// Each decodes the current instruction and returns its length.
 unsigned sp_arm_step_a32(sp_flow *flow);
 unsigned sp_arm_step_thumb(sp_flow *flow);
 
@@ -38,8 +38,5 @@ void sp_arm_load_indexed(sp_flow *flow, unsigned to, unsigned base, unsigned ind
 // A floating-point or vector instruction, which both encodings spell alike.
 void sp_arm_coprocessor(sp_flow *flow, uint32_t word);
 
-// In `to`, bit 0 selects Thumb.
-void sp_arm_jump(sp_flow *flow, uint32_t to, unsigned width);
-void sp_arm_call(sp_flow *flow, uint32_t to);
 // `tbb` or `tbh`, whose table of `width`-byte entries follows it.
 void sp_arm_table_branch(sp_flow *flow, unsigned width);

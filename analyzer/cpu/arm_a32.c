@@ -70,9 +70,9 @@ static void execute(sp_flow *flow, uint32_t word) {
     uint32_t half = sp_bits(word, 16, 4) << 12 | sp_bits(word, 0, 12);
     uint32_t target = sp_arm_pc(flow) + (uint32_t)(sp_signed_bits(word, 0, 24) << 2);
     if ((word & 0x0f000000) == 0x0a000000)
-        sp_arm_jump(flow, target, 4);
+        sp_flow_jump(flow, target, 4);
     else if ((word & 0x0f000000) == 0x0b000000)
-        sp_arm_call(flow, target);
+        sp_flow_call_to(flow, target);
     else if ((word & 0x0c000000) == 0x0c000000)
         sp_arm_coprocessor(flow, word);
     else if ((word & 0x0e000000) == 0x08000000) // ldm, stm
@@ -102,15 +102,17 @@ static void execute(sp_flow *flow, uint32_t word) {
 }
 
 unsigned sp_arm_step_a32(sp_flow *flow) {
-    uint64_t word;
-    if (!sp_fits(flow->at, 4, flow->code->size) || !sp_flow_read(flow, sp_flow_address(flow), 4, &word)) {
+    unsigned length;
+    uint32_t word = sp_flow_word(flow, &length);
+    if (length < 4) {
         flow->stops = true;
         return 2;
     }
     flow->condition = word >> 28 < ALWAYS ? (uint8_t)(SP_CONDITIONAL | word >> 28) : 0;
     if (word >> 28 != NO_CONDITION)
-        execute(flow, (uint32_t)word);
+        execute(flow, word);
     else if ((word & 0x0e000000) == 0x0a000000) // blx to Thumb
-        sp_arm_call(flow, sp_arm_pc(flow) + (uint32_t)(sp_sign_extend(word, 24) << 2 | (word >> 23 & 2) | 1));
+        sp_flow_call_to(flow,
+                        sp_arm_pc(flow) + (uint32_t)(sp_sign_extend(word, 24) << 2 | (word >> 23 & 2) | 1));
     return 4;
 }

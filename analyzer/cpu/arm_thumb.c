@@ -84,7 +84,7 @@ static void execute_short(sp_flow *flow, uint32_t half) {
     else if (half < 0xdf00) // udf
         flow->stops = true;
     else if (half >= 0xe000)
-        sp_arm_jump(flow, sp_arm_pc(flow) + (uint32_t)(sp_signed_bits(half, 0, 11) << 1 | 1), 2);
+        sp_flow_jump(flow, sp_arm_pc(flow) + (uint32_t)(sp_signed_bits(half, 0, 11) << 1 | 1), 2);
 }
 
 static void long_branch(sp_flow *flow, uint32_t word) {
@@ -94,11 +94,11 @@ static void long_branch(sp_flow *flow, uint32_t word) {
     uint32_t near = sign << 20 | j2 << 19 | j1 << 18 | sp_bits(word, 16, 6) << 12 | low;
     far = (uint32_t)sp_sign_extend(far, 25);
     if ((word & 0x5000) == 0x5000)
-        sp_arm_call(flow, pc + far + 1);
+        sp_flow_call_to(flow, pc + far + 1);
     else if ((word & 0x5001) == 0x4000) // blx to ARM
-        sp_arm_call(flow, (pc & ~3U) + far);
+        sp_flow_call_to(flow, (pc & ~3U) + far);
     else if ((word & 0x5000) == 0x1000)
-        sp_arm_jump(flow, pc + far + 1, 4);
+        sp_flow_jump(flow, pc + far + 1, 4);
     else if ((word & 0x5000) == 0 && sp_bits(word, 23, 3) != 7) // The other conditions mean hints.
         sp_flow_branch(flow, pc + (uint32_t)sp_sign_extend(near, 21) + 1, 4);
 }
@@ -173,7 +173,8 @@ static void long_access_pair(sp_flow *flow, uint32_t word) {
     if ((word & 0xffffffe0) == 0xe8dff000) {
         sp_arm_table_branch(flow, 1U << sp_bits(word, 4, 1));
     } else if (word & 0x01200000) {
-        access.offset = !sp_bits(word, 24, 1) ? 0 : sp_bits(word, 23, 1) ? offset : -offset;
+        if (sp_bits(word, 24, 1)) // Otherwise it is added afterwards.
+            access.offset = sp_bits(word, 23, 1) ? offset : -offset;
         access.writes_back = sp_bits(word, 21, 1);
         sp_arm_transfer_pair(flow, access, sp_bits(word, 8, 4));
     } else if (access.loads) { // ldrex
@@ -202,16 +203,15 @@ static void execute_long(sp_flow *flow, uint32_t word) {
 }
 
 unsigned sp_arm_step_thumb(sp_flow *flow) {
-    sp_cursor cursor = sp_cursor_new(flow->code->bytes + flow->at, flow->code->size - flow->at);
-    uint32_t first = sp_cursor_u16(&cursor);
+    unsigned length;
+    uint32_t halves = sp_flow_word(flow, &length), first = halves & 0xffff, second = halves >> 16;
     bool is_long = first >= 0xe800;
-    uint32_t second = is_long ? sp_cursor_u16(&cursor) : 0;
     uint8_t state = flow->it_state;
     flow->condition = state ? SP_CONDITIONAL | state >> 4 : 0;
     flow->it_state = state & 7 ? (state & 0xe0) | (state << 1 & 0x1f) : 0;
     if (!is_long)
         execute_short(flow, first);
-    else if (!cursor.failed)
+    else if (length == 4)
         execute_long(flow, first << 16 | second);
     return is_long ? 4 : 2;
 }

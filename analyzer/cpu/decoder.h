@@ -25,15 +25,20 @@ struct sp_code {
     sp_code_mode mode;             // At the start, as far as symbols and pointers tell.
     const sp_mode_change *changes; // The mapping symbols inside it, ascending. A stripped file has none.
     size_t change_count;
-    bool open;     // Nothing tells where the function ends, so the bytes may hold further ones.
-    bool fixed;    // Not position-independent: immediates and literals may be addresses.
-    uint64_t got;  // The base of GOT-relative addressing, or zero.
-    uint64_t base; // PE: the image base, which code may add 32-bit offsets to. Otherwise zero.
+    uint64_t shift; // What the image adds to the addresses of this code, as those of `changes` show.
+    bool open;      // Nothing tells where the function ends, so the bytes may hold further ones.
+    bool fixed;     // Not position-independent: immediates and literals may be addresses.
+    uint64_t got;   // The base of GOT-relative addressing, or zero.
+    uint64_t base;  // PE: the image base, which code may add 32-bit offsets to. Otherwise zero.
 
     // The `length` bytes at any address of the image, or NULL: for literals and tables outside the function.
     const uint8_t *(*read)(const sp_code *code, uint64_t address, uint64_t length);
     const void *image;
 };
+
+static inline uint64_t sp_code_change_offset(const sp_code *code, size_t change) {
+    return code->changes[change].address - code->shift - code->address;
+}
 
 typedef enum {
     SP_REFERENCE_CALL,    // `to` starts a function.

@@ -6,6 +6,7 @@
 enum {
     MAX_WAITING = 1 << 14, // Further branch targets are visited without their registers.
     MAX_SPILLS_SEARCHED = 128,
+    LONGEST_OUTLINED = 64, // Instructions.
 };
 
 // Each path sees a list of its own, newest first. Paths share the part from before they forked.
@@ -41,19 +42,40 @@ bool sp_flow_read(const sp_flow *flow, uint64_t address, unsigned width, uint64_
 }
 
 void sp_flow_mark(sp_flow *flow, uint64_t address, uint64_t length, unsigned mark) {
+    if (flow->visit)
+        return;
     uint64_t start = address - flow->code->address;
     for (uint64_t at = start; at < flow->code->size && at - start < length; at += 2)
         flow->marks[at / 2] |= mark;
 }
 
-void sp_flow_refer(sp_flow *flow, sp_reference_kind kind, uint64_t to, uint64_t offset, unsigned width) {
-    sp_reference reference = {.to = to, .offset = (uint32_t)offset, .width = (uint8_t)width, .kind = kind};
+static void report(sp_flow *flow, sp_reference reference) {
     g_array_append_val(flow->found, reference);
 }
 
-void sp_flow_guess(sp_flow *flow, uint64_t to, unsigned width) {
-    sp_flow_refer(flow, SP_REFERENCE_ADDRESS, to, flow->at, width);
-    g_array_index(flow->found, sp_reference, flow->found->len - 1).guessed = true;
+void sp_flow_refer(sp_flow *flow, sp_reference_kind kind, uint64_t to, uint64_t offset, unsigned width) {
+    if (!flow->visit)
+        report(flow,
+               (sp_reference){.to = to, .offset = (uint32_t)offset, .width = (uint8_t)width, .kind = kind});
+}
+
+// What a callee makes has the call for its origin.
+static void report_derived(sp_flow *flow, sp_value from, sp_reference reference) {
+    reference.offset = (uint32_t)flow->at;
+    if (flow->visit)
+        reference.width = 0;
+    if (!flow->visit || from.origin != flow->at)
+        report(flow, reference);
+}
+
+void sp_flow_derive(sp_flow *flow, sp_value from, sp_reference_kind kind, uint64_t to, unsigned width) {
+    report_derived(flow, from, (sp_reference){.to = to, .width = (uint8_t)width, .kind = kind});
+}
+
+void sp_flow_guess(sp_flow *flow, sp_value from, uint64_t to, unsigned width) {
+    report_derived(
+        flow, from,
+        (sp_reference){.to = to, .width = (uint8_t)width, .kind = SP_REFERENCE_ADDRESS, .guessed = true});
 }
 
 static uint32_t pop(GArray *stack) {
@@ -62,8 +84,18 @@ static uint32_t pop(GArray *stack) {
     return top;
 }
 
+static sp_code_mode mode_at(const sp_flow *flow, uint64_t target) {
+    if (flow->path.mode == SP_MODE_A64)
+        return SP_MODE_A64;
+    return target & 1 ? SP_MODE_THUMB : SP_MODE_ARM;
+}
+
 void sp_flow_branch(sp_flow *flow, uint64_t to, unsigned width) {
     struct sp_flow_work *work = flow->work;
+    if (flow->visit) {
+        flow->visit->branched = true;
+        return;
+    }
     if (!sp_flow_contains(flow, to)) {
         sp_flow_refer(flow, SP_REFERENCE_JUMP, to, flow->at, width);
         return;
@@ -78,14 +110,17 @@ void sp_flow_branch(sp_flow *flow, uint64_t to, unsigned width) {
         g_array_append_val(work->paths, flow->path);
     else
         g_array_index(work->paths, sp_path, index) = flow->path;
-    if (flow->path.mode != SP_MODE_A64)
-        g_array_index(work->paths, sp_path, index).mode = to & 1 ? SP_MODE_THUMB : SP_MODE_ARM;
+    g_array_index(work->paths, sp_path, index).mode = mode_at(flow, to);
     work->waiting[offset / 2] = index + 1;
     if (offset <= work->sweep)
         g_array_append_val(work->behind, offset);
 }
 
 void sp_flow_branch_anywhere(sp_flow *flow) {
+    if (flow->visit) {
+        flow->visit->branched = true;
+        return;
+    }
     flow->work->at_switch = flow->path;
     flow->work->has_switch = true;
 }
@@ -108,6 +143,75 @@ void sp_flow_call(sp_flow *flow) {
     flow->work->after_call = true;
 }
 
+// At -Oz, Clang moves runs of instructions that repeat into functions of their own. These follow no calling
+// convention, and may come between the steps of an address, or hold one of them:
+//
+//     adrp x0, table              OUTLINED_FUNCTION_0:
+//     bl   OUTLINED_FUNCTION_0        mov  w3, #7
+//     add  x0, x0, :lo12:table        ret
+//
+// Stripping takes their names, but they have a shape: no frame, and no branch before the last instruction.
+// A callee of that shape is decoded as if it stood in the caller.
+typedef enum { NOT_OUTLINED, RETURNS, JUMPS_ON } callee_ending;
+
+static bool fetch(const sp_flow *flow, sp_visit *visit, sp_code_mode mode) {
+    uint64_t word;
+    bool exists =
+        sp_flow_read(flow, visit->address, 4, &word) || sp_flow_read(flow, visit->address, 2, &word);
+    visit->word = (uint32_t)word;
+    return exists && !flow->work->cpu->makes_frame(visit->word, mode);
+}
+
+static callee_ending run_callee(sp_flow *flow) {
+    for (unsigned count = 0; count < LONGEST_OUTLINED; count++) {
+        flow->visit->address += flow->work->cpu->step(flow);
+        if (flow->stops)
+            return flow->visit->branched ? JUMPS_ON : RETURNS;
+        if (flow->visit->branched || !fetch(flow, flow->visit, flow->path.mode))
+            break;
+    }
+    return NOT_OUTLINED;
+}
+
+static callee_ending visit_callee(sp_flow *flow, uint64_t to) {
+    sp_visit visit = {.address = to & ~UINT64_C(1)};
+    sp_code_mode mode = mode_at(flow, to);
+    if (flow->visit || flow->condition || !fetch(flow, &visit, mode))
+        return NOT_OUTLINED;
+    sp_path before = flow->path;
+    guint found_before = flow->found->len;
+    uint64_t undecoded_before = flow->undecoded;
+    flow->visit = &visit;
+    flow->path.mode = mode;
+    callee_ending ending = run_callee(flow);
+    flow->visit = NULL;
+    flow->path.mode = before.mode;
+    flow->undecoded = undecoded_before;
+    flow->stops = false;
+    flow->condition = flow->it_state = 0;
+    if (ending == NOT_OUTLINED) {
+        flow->path = before;
+        g_array_set_size(flow->found, found_before);
+    }
+    return ending;
+}
+
+void sp_flow_call_to(sp_flow *flow, uint64_t to) {
+    sp_flow_refer(flow, SP_REFERENCE_CALL, to, flow->at, 4);
+    bool returns = visit_callee(flow, to) == RETURNS;
+    sp_value first = flow->path.registers[0];
+    sp_flow_call(flow);
+    if (returns && is_unused(flow, first))
+        flow->path.registers[0] = first;
+}
+
+void sp_flow_jump(sp_flow *flow, uint64_t to, unsigned width) {
+    sp_flow_branch(flow, to, width);
+    if (!sp_flow_contains(flow, to))
+        visit_callee(flow, to);
+    flow->stops = !flow->condition;
+}
+
 sp_value sp_flow_reload(const sp_flow *flow, uint32_t slot) {
     uint32_t link = flow->path.last_spill;
     for (unsigned searched = 0; link && searched < MAX_SPILLS_SEARCHED; searched++) {
@@ -122,7 +226,7 @@ sp_value sp_flow_reload(const sp_flow *flow, uint32_t slot) {
 void sp_flow_spill(sp_flow *flow, uint32_t slot, sp_value value) {
     if (value.kind == SP_VALUE_UNKNOWN && sp_flow_reload(flow, slot).kind == SP_VALUE_UNKNOWN)
         return;
-    spill entry = {value, slot, flow->path.last_spill};
+    spill entry = {.value = value, .slot = slot, .previous = flow->path.last_spill};
     flow->path.last_spill = g_array_append_val(flow->work->spills, entry)->len;
 }
 
@@ -131,22 +235,24 @@ static sp_code_mode mapped_mode(const sp_code *code, uint64_t offset) {
     size_t low = 0;
     for (size_t high = code->change_count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (code->changes[middle].address <= code->address + offset)
+        if (sp_code_change_offset(code, middle) <= offset)
             low = middle + 1;
         else
             high = middle;
     }
-    return low > 0 ? code->changes[low - 1].mode : offset == 0 ? code->mode : SP_MODE_UNKNOWN;
+    if (low > 0)
+        return code->changes[low - 1].mode;
+    return offset == 0 ? code->mode : SP_MODE_UNKNOWN;
 }
 
 static void mark_mapped_data(sp_flow *flow) {
     const sp_code *code = flow->code;
-    uint64_t start = code->address;
+    uint64_t start = 0;
     sp_code_mode mode = code->mode;
     for (size_t i = 0; i <= code->change_count; i++) {
-        uint64_t end = i < code->change_count ? code->changes[i].address : code->address + code->size;
+        uint64_t end = i < code->change_count ? sp_code_change_offset(code, i) : code->size;
         if (mode == SP_MODE_DATA && end > start)
-            sp_flow_mark(flow, start, end - start, SP_MARK_DATA);
+            sp_flow_mark(flow, code->address + start, end - start, SP_MARK_DATA);
         start = end;
         mode = i < code->change_count ? code->changes[i].mode : mode;
     }

@@ -54,6 +54,13 @@ enum {
     SP_MARK_USED = 1 << 3,   // The value that this supplied became part of an address.
 };
 
+// A look into a callee. See sp_flow_call_to.
+typedef struct {
+    uint64_t address; // Of the current instruction.
+    uint32_t word;    // Its first four bytes.
+    bool branched;    // That instruction may lead somewhere else.
+} sp_visit;
+
 typedef struct sp_flow sp_flow;
 struct sp_flow {
     const sp_code *code;
@@ -61,6 +68,7 @@ struct sp_flow {
     guint first_found; // Where in `found` the references of this function start.
     uint64_t at;       // The offset of the current instruction.
     sp_path path;
+    sp_visit *visit;    // Not NULL while the instructions are a callee's. Then `at` stays at the call.
     bool stops;         // Set by an instruction that never falls through.
     uint8_t condition;  // 32-bit Arm: SP_CONDITIONAL plus the current instruction's condition, or zero.
     uint8_t it_state;   // Thumb: the conditions of the next instructions, as the CPU keeps them.
@@ -71,8 +79,11 @@ struct sp_flow {
 
 typedef struct {
     unsigned alignment;
-    // Decodes the instruction at flow->at and returns its length.
+    // Decodes the current instruction and returns its length.
     unsigned (*step)(sp_flow *flow);
+    // Whether the instruction that starts with these four bytes makes a stack frame, beyond saving the
+    // return address.
+    bool (*makes_frame)(uint32_t word, sp_code_mode mode);
     // The instruction set at flow->at, where no path and no mapping symbol tells. May be NULL.
     sp_code_mode (*guess_mode)(const sp_flow *flow);
     // Called when all instructions have been visited. May be NULL.
@@ -83,7 +94,20 @@ typedef struct {
 uint64_t sp_flow_run(const sp_flow_cpu *cpu, const sp_code *code, GArray *found);
 
 static inline uint64_t sp_flow_address(const sp_flow *flow) {
-    return flow->code->address + flow->at;
+    return flow->visit ? flow->visit->address : flow->code->address + flow->at;
+}
+
+// The first four bytes of the current instruction as a little-endian word, and how many of them exist.
+static inline uint32_t sp_flow_word(const sp_flow *flow, unsigned *length) {
+    uint32_t word = 0;
+    *length = flow->visit ? 4 : (unsigned)MIN(flow->code->size - flow->at, 4);
+    if (flow->visit)
+        return flow->visit->word;
+    if (*length == 4)
+        memcpy(&word, flow->code->bytes + flow->at, 4);
+    else
+        memcpy(&word, flow->code->bytes + flow->at, *length);
+    return GUINT32_FROM_LE(word);
 }
 
 static inline bool sp_flow_contains(const sp_flow *flow, uint64_t address) {
@@ -103,8 +127,12 @@ void sp_flow_mark(sp_flow *flow, uint64_t address, uint64_t length, unsigned mar
 // Reports a reference that the `width` bytes at `offset` encode.
 void sp_flow_refer(sp_flow *flow, sp_reference_kind kind, uint64_t to, uint64_t offset, unsigned width);
 
+// Reports that the current instruction gets to `to` from a value. Unlike the above, this counts in a
+// callee too, if the value is the caller's.
+void sp_flow_derive(sp_flow *flow, sp_value from, sp_reference_kind kind, uint64_t to, unsigned width);
+
 // Reports a number that may be an address, in code at a fixed address.
-void sp_flow_guess(sp_flow *flow, uint64_t to, unsigned width);
+void sp_flow_guess(sp_flow *flow, sp_value from, uint64_t to, unsigned width);
 
 // The path also goes on at `to`, which is reported if it lies outside. Bit 0 selects Thumb.
 void sp_flow_branch(sp_flow *flow, uint64_t to, unsigned width);
@@ -114,6 +142,12 @@ void sp_flow_branch_anywhere(sp_flow *flow);
 
 // A call, which leaves its result in the first two registers and may never return.
 void sp_flow_call(sp_flow *flow);
+
+// The same for a known callee, which is reported. Bit 0 selects Thumb.
+void sp_flow_call_to(sp_flow *flow, uint64_t to);
+
+// A branch that is always taken.
+void sp_flow_jump(sp_flow *flow, uint64_t to, unsigned width);
 
 // Values that wait on the stack or in a vector register. A `slot` is any number that tells places apart.
 void sp_flow_spill(sp_flow *flow, uint32_t slot, sp_value value);

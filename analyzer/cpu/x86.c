@@ -66,11 +66,11 @@ uint64_t sp_decode_x86_64(const sp_code *code, GArray *found) {
     bool has_base = false;
     for (uint64_t at = 0, change = 0; at < code->size;) {
         // Mach-O marks the jump tables that end a function.
-        for (; change < code->change_count && code->changes[change].address <= code->address + at; change++)
+        for (; change < code->change_count && sp_code_change_offset(code, change) <= at; change++)
             if (code->changes[change].mode == SP_MODE_DATA && change + 1 == code->change_count)
                 return undecoded;
             else if (code->changes[change].mode == SP_MODE_DATA)
-                at = MAX(at, code->changes[change + 1].address - code->address);
+                at = MAX(at, sp_code_change_offset(code, change + 1));
         sp_x86_shape shape;
         if (!shape_at(code, at, &shape)) {
             at++; // Data among the code. Decoding falls back into step within a few instructions.

@@ -10,6 +10,9 @@ static void index_regions(sp_image *image) {
         if (kept == 0 || regions[i].address - regions[kept - 1].address >= regions[kept - 1].size)
             regions[kept++] = regions[i];
     g_array_set_size(image->regions, kept);
+    for (guint i = 0; i < kept; i++)
+        if (regions[i].shift != 0)
+            g_array_append_val(image->overlays, regions[i]);
     sp_address_index_build(&image->region_index, image->regions);
 }
 
@@ -28,7 +31,8 @@ static void guess_pointers(sp_image *image) {
             continue;
         for (uint64_t offset = (0 - region->address) % width; offset < region->size; offset += width) {
             uint64_t at = region->address + offset, to;
-            if (sp_image_word(image, at, width, &to) && to != 0 && sp_image_region_at(image, to) &&
+            if (sp_image_word(image, at, width, &to) && to != 0 &&
+                sp_image_region_at(image, sp_image_resolve(image, region, to)) &&
                 !sp_image_pointer_at(image, at))
                 sp_image_guess_pointer(image, at, to, width);
         }
@@ -48,6 +52,7 @@ void sp_image_cut(sp_image *image) {
     sp_sort_by_address(image->modes);
     sp_address_index_build(&image->mode_index, image->modes);
 
+    sp_image_name_go_tables(image);
     sp_image_name_classes(image);
     sp_image_make_spans(image);
     sp_progress("decoding instructions");

@@ -5,7 +5,9 @@
 typedef struct {
     sp_image *image;
     sp_id from;
-    sp_id *mentioned_by; // For each of the image's items, the last item with an edge to it, or SP_NONE.
+    const sp_region *region; // Of that item.
+    GArray *other_targets;   // Room for sp_image_resolve_others.
+    sp_id *mentioned_by;     // For each of the image's items, the last item with an edge to it, or SP_NONE.
     sp_id next_pointer;
     GArray *near_misses; // sp_edge
 } linker;
@@ -26,6 +28,23 @@ static bool add_edge(linker *work, sp_edge edge, bool once) {
 // For an edge that no bytes of the current item spell.
 static void add_indirect_edge(linker *work, sp_id to, sp_edge_kind kind, bool guessed) {
     add_edge(work, (sp_edge){.to = to, .offset = SP_NO_OFFSET, .kind = kind, .guessed = guessed}, true);
+}
+
+// Adds edges to all that an address may stand for. Returns the likeliest item, if the edge to it is the
+// first.
+static sp_id add_edges_to(linker *work, uint64_t address, sp_edge edge, bool once) {
+    const sp_image *image = work->image;
+    edge.to = sp_image_item_at(image, sp_image_resolve(image, work->region, address));
+    sp_image_resolve_others(image, work->region, address, work->other_targets);
+    edge.guessed |= work->other_targets->len > 0;
+    sp_id first = add_edge(work, edge, once) ? edge.to : SP_NONE;
+    for (guint i = 0; i < work->other_targets->len; i++) {
+        edge.to = sp_image_item_at(image, g_array_index(work->other_targets, uint64_t, i));
+        add_edge(work, edge, once);
+    }
+    if (work->other_targets->len > 0)
+        g_array_set_size(work->other_targets, 0);
+    return first;
 }
 
 static bool jump_table_entry(const sp_image *image, const sp_item *table, uint64_t offset, uint64_t *target) {
@@ -60,12 +79,10 @@ static void follow_jump_table(linker *work, sp_id id) {
 static void link_references(linker *work, const sp_span *span) {
     for (uint32_t i = 0; i < span->reference_count; i++) {
         const sp_reference *reference = &span->references[i];
-        sp_id to = sp_image_item_at(work->image, reference->to);
-        sp_edge edge = {.to = to,
-                        .offset = reference->offset,
-                        .kind = sp_edge_kind_of(reference),
-                        .guessed = reference->guessed};
-        if (add_edge(work, edge, true) && reference->kind == SP_REFERENCE_ADDRESS)
+        sp_edge edge = {
+            .offset = reference->offset, .kind = sp_edge_kind_of(reference), .guessed = reference->guessed};
+        sp_id to = add_edges_to(work, reference->to, edge, true);
+        if (to != SP_NONE && reference->kind == SP_REFERENCE_ADDRESS)
             follow_jump_table(work, to);
         if (reference->kind == SP_REFERENCE_ADDRESS)
             sp_image_find_near_misses(work->image, work->from, reference->to, work->near_misses);
@@ -80,14 +97,13 @@ static void link_pointers(linker *work, const sp_span *span, uint64_t end) {
             break;
         if (pointer->at < span->address)
             continue;
-        sp_edge edge = {.to = sp_image_item_at(image, pointer->to),
-                        .offset = (uint32_t)MIN(pointer->at - span->address, SP_NO_OFFSET),
+        sp_edge edge = {.offset = (uint32_t)MIN(pointer->at - span->address, SP_NO_OFFSET),
                         .kind = span->code ? SP_EDGE_REFERENCE : SP_EDGE_POINTER,
                         .guessed = pointer->guessed};
         if (pointer->width > 0)
-            add_edge(work, edge, span->code);
+            add_edges_to(work, pointer->to, edge, span->code);
         else
-            add_indirect_edge(work, edge.to, SP_EDGE_UNWIND, false);
+            add_indirect_edge(work, sp_image_item_at(image, pointer->to), SP_EDGE_UNWIND, false);
     }
 }
 
@@ -131,10 +147,15 @@ static void link_false_splits(const linker *work) {
 void sp_image_make_edges(sp_image *image) {
     g_autofree sp_id *mentioned_by = sp_ids_new(image->spans->len + image->imports->len);
     g_autoptr(GArray) near_misses = g_array_new(false, false, sizeof(sp_edge));
-    linker work = {.image = image, .mentioned_by = mentioned_by, .near_misses = near_misses};
+    g_autoptr(GArray) other_targets = g_array_new(false, false, sizeof(uint64_t));
+    linker work = {.other_targets = other_targets,
+                   .image = image,
+                   .mentioned_by = mentioned_by,
+                   .near_misses = near_misses};
     for (sp_id id = 0; id < image->spans->len; id++) {
         const sp_span *span = SP_IMAGE_AT(image, spans, sp_span, id);
         work.from = image->first_item + id;
+        work.region = SP_IMAGE_AT(image, regions, sp_region, span->region);
         link_references(&work, span);
         link_pointers(&work, span, sp_image_span_end(image, id));
         link_neighbour(&work, id);

@@ -94,14 +94,14 @@ static uint64_t hash_targets(const sp_image *image, GArray *found) {
 static uint64_t hash_contents(const sp_image *image, const sp_code *code, uint64_t size, GArray *found) {
     g_autoptr(GByteArray) copy =
         g_byte_array_append(g_byte_array_new(), code->bytes, (guint)MIN(size, 1 << 30));
-    uint64_t hash = size;
-    sp_id first = code->address ? sp_address_index_find(&image->pointer_index, code->address - 1) + 1 : 0;
+    uint64_t hash = size, start = code->address + code->shift;
+    sp_id first = start > 0 ? sp_address_index_count(&image->pointer_index, start - 1) : 0;
     for (sp_id i = first; i < image->pointers->len; i++) {
         const sp_pointer *pointer = SP_IMAGE_AT(image, pointers, sp_pointer, i);
-        if (pointer->at - code->address >= size)
+        if (pointer->at - start >= size)
             break;
         sp_reference reference = {.to = pointer->to,
-                                  .offset = (uint32_t)(pointer->at - code->address),
+                                  .offset = (uint32_t)(pointer->at - start),
                                   .width = pointer->width,
                                   .kind = SP_REFERENCE_ADDRESS};
         if (pointer->addend != 0)
@@ -150,10 +150,12 @@ static void split_off_rest(const sp_image *image, const sp_span *span, uint64_t 
 
 // Moves the references that `found` holds to the batch. Most repeats are dropped here to save memory,
 // and the rest when edges are made.
-static uint32_t keep_references(const sp_image *image, const GArray *found, batch *work) {
+static uint32_t keep_references(const sp_image *image, const sp_span *span, const GArray *found,
+                                batch *work) {
     enum { RECENT = 256 };
     uint64_t recent[RECENT];
     memset(recent, 0xff, sizeof recent);
+    const sp_region *region = SP_IMAGE_AT(image, regions, sp_region, span->region);
     guint before = work->references->len, splits_before = work->splits->len;
     for (guint i = 0; i < found->len; i++) {
         const sp_reference *reference = &g_array_index(found, sp_reference, i);
@@ -163,8 +165,9 @@ static uint32_t keep_references(const sp_image *image, const GArray *found, batc
             continue;
         *seen = key;
         g_array_append_vals(work->references, reference, 1);
+        uint64_t to = sp_image_resolve(image, region, reference->to);
         if (reference->kind != SP_REFERENCE_INSIDE)
-            consider_split(image, sp_image_follow(image, reference->to), reference->kind, work->splits);
+            consider_split(image, sp_image_follow(image, to), reference->kind, work->splits);
     }
     for (guint i = splits_before; i < work->splits->len; i++)
         g_array_index(work->splits, sp_split, i).decoded = true;
@@ -183,7 +186,7 @@ static void examine_span(const sp_image *image, sp_id id, GArray *found, batch *
     g_array_set_size(found, 0);
     if (span->code && image->machine.decoder) {
         span->undecoded = (uint32_t)image->machine.decoder(&code, found);
-        span->reference_count = keep_references(image, found, work);
+        span->reference_count = keep_references(image, span, found, work);
     }
     if (span->code && span->open)
         span->padding = trailing_fill(code.bytes, size, end);
@@ -258,8 +261,22 @@ static void settle(sp_image *image, bool code, GArray *splits) {
 }
 
 static void consider_pointers(const sp_image *image, guint first, GArray *splits) {
-    for (guint i = first; i < image->pointers->len; i++)
-        consider_split(image, SP_IMAGE_AT(image, pointers, sp_pointer, i)->to, SP_REFERENCE_ADDRESS, splits);
+    for (guint i = first; i < image->pointers->len; i++) {
+        const sp_pointer *pointer = SP_IMAGE_AT(image, pointers, sp_pointer, i);
+        const sp_region *from = image->overlays->len ? sp_image_region_at(image, pointer->at) : NULL;
+        consider_split(image, sp_image_resolve(image, from, pointer->to), SP_REFERENCE_ADDRESS, splits);
+    }
+}
+
+// Runs a pass that appends pointers, and returns whether it found any.
+static bool find_pointers(sp_image *image, void (*pass)(sp_image *image), GArray *splits) {
+    guint known = image->pointers->len;
+    pass(image);
+    if (image->pointers->len == known)
+        return false;
+    consider_pointers(image, known, splits);
+    sp_image_index_pointers(image);
+    return true;
 }
 
 void sp_image_examine(sp_image *image) {
@@ -267,10 +284,8 @@ void sp_image_examine(sp_image *image) {
     consider_pointers(image, 0, splits);
     // Code first: only when all references are known can unreferenced data be told from padding.
     settle(image, true, splits);
-    guint known = image->pointers->len;
-    sp_image_find_relative_tables(image);
-    consider_pointers(image, known, splits);
-    if (image->pointers->len > known)
-        sp_image_index_pointers(image);
+    if (find_pointers(image, sp_image_find_relative_vtables, splits))
+        settle(image, true, splits);
+    find_pointers(image, sp_image_find_relative_tables, splits);
     settle(image, false, splits);
 }

@@ -15,6 +15,7 @@ sp_image *sp_image_new(const sp_input *input, sp_machine machine) {
         .imports = g_ptr_array_new(),
         .stubs = ARRAY_OF(sp_stub),
         .spans = ARRAY_OF(sp_span),
+        .overlays = ARRAY_OF(sp_region),
         .reference_blocks = g_ptr_array_new_with_free_func(g_free),
     };
     return g_memdup2(&image, sizeof image);
@@ -23,8 +24,8 @@ sp_image *sp_image_new(const sp_input *input, sp_machine machine) {
 void sp_image_free(sp_image *image) {
     if (!image)
         return;
-    GArray *arrays[] = {image->regions, image->symbols, image->pointers,
-                        image->modes,   image->stubs,   image->spans};
+    GArray *arrays[] = {image->regions, image->symbols, image->pointers, image->modes,
+                        image->stubs,   image->spans,   image->overlays};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     sp_address_index *indexes[] = {&image->region_index, &image->pointer_index, &image->mode_index,
@@ -106,7 +107,7 @@ const char *sp_image_import_at(const sp_image *image, uint64_t address) {
 
 // The slot that the stub at `address` jumps through: the first that is mentioned from there on.
 static uint64_t slot_of_stub(const sp_image *image, const sp_region *region, uint64_t address) {
-    sp_id next = sp_address_index_find(&image->stub_index, address) + 1;
+    sp_id next = sp_address_index_count(&image->stub_index, address);
     if (next >= image->stubs->len)
         return address;
     const sp_stub *stub = SP_IMAGE_AT(image, stubs, sp_stub, next);
@@ -140,13 +141,17 @@ uint64_t sp_image_span_end(const sp_image *image, sp_id span) {
 }
 
 static const uint8_t *read_for_decoder(const sp_code *code, uint64_t address, uint64_t length) {
-    return sp_image_bytes(code->image, address, length);
+    const uint8_t *own = code->shift ? sp_image_bytes(code->image, address + code->shift, length) : NULL;
+    return own ? own : sp_image_bytes(code->image, address, length);
 }
 
 sp_code sp_image_code(const sp_image *image, uint64_t address, uint64_t size, sp_code_mode mode) {
+    const sp_region *region = sp_image_region_at(image, address);
+    uint64_t shift = region ? region->shift : 0;
     sp_code code = {
         .bytes = sp_image_bytes(image, address, size),
-        .address = address,
+        .address = address - shift,
+        .shift = shift,
         .size = MIN(size, UINT32_MAX),
         .mode = mode,
         .fixed = image->machine.fixed,
@@ -155,14 +160,13 @@ sp_code sp_image_code(const sp_image *image, uint64_t address, uint64_t size, sp
         .read = read_for_decoder,
         .image = image,
     };
-    // SP_NONE + 1 is zero, so `first` is right when no change lies before the address.
-    sp_id before = sp_address_index_find(&image->mode_index, address), first = before + 1;
-    code.change_count = (sp_id)(sp_address_index_find(&image->mode_index, address + size - 1) + 1) - first;
+    uint32_t first = sp_address_index_count(&image->mode_index, address);
+    code.change_count = sp_address_index_count(&image->mode_index, address + size - 1) - first;
     if (code.change_count > 0)
         code.changes = SP_IMAGE_AT(image, modes, sp_mode_change, first);
-    if (before != SP_NONE) {
-        const sp_mode_change *change = SP_IMAGE_AT(image, modes, sp_mode_change, before);
-        bool same_region = sp_image_region_at(image, change->address) == sp_image_region_at(image, address);
+    if (first > 0) {
+        const sp_mode_change *change = SP_IMAGE_AT(image, modes, sp_mode_change, first - 1);
+        bool same_region = sp_image_region_at(image, change->address) == region;
         if (change->address == address || (mode == SP_MODE_UNKNOWN && same_region))
             code.mode = change->mode;
     }

@@ -28,6 +28,7 @@ typedef struct {
     uint8_t measures; // SP_IN_*
     uint8_t role;     // An sp_region_role.
     bool indivisible; // An input section that a link keeps or drops whole: its items keep each other alive.
+    uint64_t shift;   // Of an overlay: how far `address` is from where it runs. See overlays.c.
     uint32_t stride;  // The size of a stub, or zero if it varies.
 } sp_region;
 

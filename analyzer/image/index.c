@@ -68,11 +68,11 @@ void sp_address_index_build(sp_address_index *index, GArray *sorted) {
         index->buckets[bucket] += index->buckets[bucket - 1];
 }
 
-sp_id sp_address_index_find(const sp_address_index *index, uint64_t address) {
+uint32_t sp_address_index_count(const sp_address_index *index, uint64_t address) {
     if (index->count == 0 || address < index->addresses[0])
-        return SP_NONE;
+        return 0;
     if (address >= index->addresses[index->count - 1])
-        return index->count - 1;
+        return index->count;
     size_t bucket = (address - index->addresses[0]) >> index->shift;
     uint32_t low = index->buckets[bucket], high = index->buckets[bucket + 1];
     while (low < high) {
@@ -82,5 +82,10 @@ sp_id sp_address_index_find(const sp_address_index *index, uint64_t address) {
         else
             high = middle;
     }
-    return low - 1;
+    return low;
+}
+
+sp_id sp_address_index_find(const sp_address_index *index, uint64_t address) {
+    uint32_t count = sp_address_index_count(index, address);
+    return count > 0 ? count - 1 : SP_NONE;
 }

@@ -13,7 +13,8 @@ typedef struct {
 // Indexes an array whose elements start with their address, replacing what the index held.
 void sp_address_index_build(sp_address_index *index, GArray *sorted);
 void sp_address_index_clear(sp_address_index *index);
-sp_id sp_address_index_find(const sp_address_index *index, uint64_t address); // Or SP_NONE.
+sp_id sp_address_index_find(const sp_address_index *index, uint64_t address);     // Or SP_NONE.
+uint32_t sp_address_index_count(const sp_address_index *index, uint64_t address); // Of those not above it.
 
 typedef struct {
     uint64_t at, to;
@@ -65,6 +66,7 @@ struct sp_image {
     GPtrArray *imports; // Their names.
     GArray *stubs;      // sp_stub
     GArray *spans;      // sp_span; the i-th becomes item first_item + i.
+    GArray *overlays;   // sp_region: those that are shifted.
     GPtrArray *reference_blocks;
     sp_address_index region_index, pointer_index, mode_index, stub_index, span_index;
     sp_id first_item, first_import;
@@ -89,14 +91,15 @@ sp_code sp_image_code(const sp_image *image, uint64_t address, uint64_t size, sp
 sp_code sp_image_code_of_span(const sp_image *image, sp_id span);
 
 // The passes, in order.
-void sp_image_name_classes(sp_image *image); // rtti.c
-void sp_image_make_spans(sp_image *image);   // spans.c
-void sp_image_find_stubs(sp_image *image);   // stubs.c
-void sp_image_examine(sp_image *image);      // examine.c
-void sp_image_make_items(sp_image *image);   // items.c
-void sp_image_make_edges(sp_image *image);   // edges.c
-void sp_image_make_sites(sp_image *image);   // sites.c
-void sp_image_claim_stubs(sp_image *image);  // stubs.c
+void sp_image_name_go_tables(sp_image *image); // go_tables.c
+void sp_image_name_classes(sp_image *image);   // rtti.c
+void sp_image_make_spans(sp_image *image);     // spans.c
+void sp_image_find_stubs(sp_image *image);     // stubs.c
+void sp_image_examine(sp_image *image);        // examine.c
+void sp_image_make_items(sp_image *image);     // items.c
+void sp_image_make_edges(sp_image *image);     // edges.c
+void sp_image_make_sites(sp_image *image);     // sites.c
+void sp_image_claim_stubs(sp_image *image);    // stubs.c
 
 static inline sp_edge_kind sp_edge_kind_of(const sp_reference *reference) {
     bool is_branch = reference->kind == SP_REFERENCE_CALL || reference->kind == SP_REFERENCE_JUMP;
@@ -106,6 +109,14 @@ static inline sp_edge_kind sp_edge_kind_of(const sp_reference *reference) {
 // relative.c: tables of 32-bit offsets from their own start. The pointers are appended, and not indexed.
 void sp_image_find_relative_tables(sp_image *image);
 bool sp_image_relative_entry(const sp_image *image, uint64_t table, uint64_t offset, uint64_t *target);
+
+// relative_vtables.c: the same for vtables. It may move the start of a span back over a vtable's header.
+void sp_image_find_relative_vtables(sp_image *image);
+
+// overlays.c: what the address `to`, spelt in the region `from`, stands for in the image. The second gives
+// the further places that it may stand for, and appends them as uint64_t.
+uint64_t sp_image_resolve(const sp_image *image, const sp_region *from, uint64_t to);
+void sp_image_resolve_others(const sp_image *image, const sp_region *from, uint64_t to, GArray *others);
 
 // near_misses.c: appends an sp_edge to each static variable that an address just outside it may stand for.
 void sp_image_find_near_misses(const sp_image *image, sp_id from, uint64_t address, GArray *edges);

@@ -4,7 +4,10 @@
 
 static void add_site(const sp_image *image, sp_site site) {
     site.from = sp_image_own_item_at(image, site.address);
-    site.to = site.partial ? SP_NONE : sp_image_item_at(image, site.target);
+    site.to = site.partial
+                  ? SP_NONE
+                  : sp_image_item_at(
+                        image, sp_image_resolve(image, sp_image_region_at(image, site.address), site.target));
     if (sp_image_import_at(image, site.target))
         site.target = 0;
     sp_facts_add_site(image->input.facts, site);
@@ -18,7 +21,7 @@ static void add_code_sites(const sp_image *image, const sp_code *code, GArray *f
         const sp_reference *reference = &g_array_index(found, sp_reference, i);
         if (reference->guessed && !sp_image_region_at(image, reference->to))
             continue;
-        add_site(image, (sp_site){.address = code->address + reference->offset,
+        add_site(image, (sp_site){.address = code->address + code->shift + reference->offset,
                                   .target = reference->to,
                                   .width = reference->width,
                                   .kind = sp_edge_kind_of(reference),

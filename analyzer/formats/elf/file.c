@@ -80,6 +80,34 @@ static bool read_sections(sp_elf_file *file, Elf *elf, GError **error) {
     return true;
 }
 
+typedef struct {
+    uint64_t address;
+    sp_elf_section *section;
+} placed_section;
+
+// A section that runs where an earlier one does is an overlay. Each gets a terabyte of addresses to itself.
+static void shift_overlays(sp_elf_file *file) {
+    enum { SHIFT_BITS = 40 };
+    g_autoptr(GArray) placed = g_array_new(false, false, sizeof(placed_section));
+    for (sp_elf_section *section = file->sections; section < file->sections + file->section_count;
+         section++) {
+        const GElf_Shdr *header = &section->header;
+        placed_section entry = {.address = header->sh_addr, .section = section};
+        if ((header->sh_flags & (SHF_ALLOC | SHF_TLS)) == SHF_ALLOC && section->kind <= SP_KIND_DATA &&
+            header->sh_size > 0 && sp_fits(header->sh_addr, header->sh_size, UINT64_C(1) << SHIFT_BITS))
+            g_array_append_val(placed, entry);
+    }
+    sp_sort_by_address(placed);
+    uint64_t end = 0, overlays = 0;
+    for (guint i = 0; i < placed->len; i++) {
+        sp_elf_section *section = g_array_index(placed, placed_section, i).section;
+        if (section->header.sh_addr < end)
+            section->shift = ++overlays << SHIFT_BITS;
+        else
+            end = section->header.sh_addr + section->header.sh_size;
+    }
+}
+
 sp_elf_file *sp_elf_file_open(const uint8_t *data, uint64_t size, GError **error) {
     g_autoptr(sp_elf_file) file = g_new0(sp_elf_file, 1);
     elf_version(EV_CURRENT);
@@ -95,6 +123,8 @@ sp_elf_file *sp_elf_file_open(const uint8_t *data, uint64_t size, GError **error
         return NULL;
     if (file->section_count <= 1)
         sp_elf_invent_sections(file, NULL);
+    else
+        shift_overlays(file);
     return g_steal_pointer(&file);
 }
 

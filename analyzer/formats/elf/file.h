@@ -11,6 +11,7 @@ typedef struct {
     const char *name;
     GElf_Shdr header;
     sp_cursor bytes; // Empty if it takes no room in the file.
+    uint64_t shift;  // Not zero for an overlay: what the image adds to its addresses.
     sp_kind kind;
     unsigned measures; // With `id`, set by sp_elf_add_sections.
     sp_id id;

@@ -74,7 +74,8 @@ void sp_elf_add_regions(const sp_elf_reader *reader) {
         if (!(section->measures & SP_IN_VM) || section->kind > SP_KIND_DATA)
             continue;
         sp_region region = {
-            .address = header->sh_addr,
+            .address = header->sh_addr + section->shift,
+            .shift = section->shift,
             .size = header->sh_size,
             .offset = reader->input->offset + header->sh_offset,
             .data = header->sh_type == SHT_NOBITS ? NULL : section->bytes.data,
@@ -112,7 +113,8 @@ static sp_piece piece_outside_sections(const sweeper *sweep, const char *name, s
     char *key = g_strdup_printf("%s %p", name, (void *)segment);
     void *id = NULL;
     if (!g_hash_table_lookup_extended(sweep->sections, key, NULL, &id)) {
-        sp_section section = {name, segment_name(facts, sweep->file, segment), sweep->arch, 0, 0};
+        sp_section section = {
+            .name = name, .segment = segment_name(facts, sweep->file, segment), .arch = sweep->arch};
         id = GUINT_TO_POINTER(sp_facts_add_section(facts, section));
     }
     g_hash_table_insert(sweep->sections, key, id);

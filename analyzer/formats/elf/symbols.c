@@ -28,7 +28,8 @@ static uint64_t address_of(const sp_elf_file *file, const sp_elf_section *table,
                                                               : SP_ELF_NOWHERE;
     }
     bool thumb_bit = file->header.e_machine == EM_ARM && is_function(symbol);
-    return thumb_bit ? symbol->value & ~UINT64_C(1) : symbol->value;
+    uint64_t shift = section && table->header.sh_type == SHT_SYMTAB ? section->shift : 0;
+    return shift + (thumb_bit ? symbol->value & ~UINT64_C(1) : symbol->value);
 }
 
 sp_elf_symbol sp_elf_symbol_at(const sp_elf_file *file, const sp_elf_section *table, uint64_t index) {
@@ -92,11 +93,11 @@ static void describe_symbol(const sp_elf_reader *reader, const sp_elf_symbol *sy
         .name = symbol->name,
         .size = symbol->size,
         .source = global ? SP_NONE : source,
-        .rank = symbol->size == 0 && !is_function(symbol) ? SP_SYMBOL_LABEL
-                : global                                  ? SP_SYMBOL_GLOBAL
-                                                          : SP_SYMBOL_LOCAL,
+        .rank = global ? SP_SYMBOL_GLOBAL : SP_SYMBOL_LOCAL,
         .flags = is_weak(symbol) ? SP_ITEM_WEAK : 0,
     };
+    if (symbol->size == 0 && !is_function(symbol))
+        entry.rank = SP_SYMBOL_LABEL;
     if (symbol->type == STT_OBJECT)
         entry.mode = SP_MODE_DATA;
     else if (reader->machine.thumb && is_function(symbol))
