@@ -195,6 +195,9 @@ static cJSON *describe_build(const sp_outline *outline, unsigned choice) {
 cJSON *sp_forecast(const sp_profile *library, const sp_target *target, const bool *dropped) {
     if (!sp_may_claim(library, SP_CLAIM_PREDICTION) || !library->registration_count)
         return NULL;
+    // A tick stands for all of an op's kernels, but a build only drops those of its own framework.
+    if (sp_profile_registrations_of(library, library->framework) < library->registration_count)
+        return NULL;
     g_autoptr(sp_outline) outline = sp_outline_new(library, target ? target : &sp_target_none);
     if (!outline || outline->modules->len > MAX_SWITCHED_MODULES)
         return NULL;
