@@ -4,7 +4,7 @@ import globals from "globals";
 export default [
   { ignores: ["build*/", "corpus/"] },
   js.configs.recommended,
-  { rules: { eqeqeq: "error", "prefer-const": "error" } },
+  { rules: { eqeqeq: "error", "prefer-const": "error", "no-nested-ternary": "error" } },
   {
     files: ["reports/page/*.js"],
     languageOptions: { globals: globals.browser },

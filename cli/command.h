@@ -37,7 +37,8 @@ typedef struct {
     sp_request request; // With no dimensions or needs yet.
     const char *const *models;
     const struct sp_query *query; // From SP_FLAGS_ROWS; see reports/answers/query.h.
-    bool has_row_flags;           // Whether -n or --sort was given.
+    bool has_sort;
+    bool has_row_flags; // Whether -n or --sort was given.
 } sp_call;
 
 typedef struct {

@@ -21,6 +21,12 @@ static int run(const sp_call *call, GError **error) {
     g_autoptr(sp_survey) new = sp_call_survey(call, call->arguments[1], dimensions, SP_NEED_SOURCES, error);
     if (!new)
         return SP_EXIT_ERROR;
+    // Each row's share of the symbol table would look like growth, unless the rows are those that set it
+    // apart.
+    bool only_one_is_stripped = old->main->facts->binary.stripped != new->main->facts->binary.stripped;
+    unsigned layout = SP_DIM_BIT(SP_DIM_KIND) | SP_DIM_BIT(SP_DIM_SECTION) | SP_DIM_BIT(SP_DIM_SEGMENT);
+    if (only_one_is_stripped && !call->has_sort && !(query.depth && SP_DIM_BIT(query.by[0]) & layout))
+        query.measure = SP_MEASURE_SHIP;
     if (!query.depth)
         query.by[query.depth++] =
             query.filter_count ? sp_finest_comparable(old, new) : default_dimension(old, new);

@@ -217,6 +217,7 @@ bool sp_flags_parse(sp_flags *flags, const sp_command *command, char **words, GE
                     .api = (const char *const *)given.api},
         .models = (const char *const *)given.models,
         .query = &flags->query,
+        .has_sort = given.sort != NULL,
         .has_row_flags = given.rows || given.sort,
     };
     unsigned jobs = sp_jobs();

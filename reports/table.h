@@ -1,7 +1,8 @@
 // Every command's answer is a table, and every renderer takes one. A table holds values, not text: each
 // renderer decides how a size is written, and makes names from a binary safe for its own format.
 //
-//     static const sp_column columns[] = {{"op", "OP", SP_COLUMN_TEXT}, {"bytes", "SIZE", SP_COLUMN_BYTES}};
+//     static const sp_column columns[] = {{.key = "op", .heading = "OP", .type = SP_COLUMN_TEXT},
+//                                         {.key = "bytes", .heading = "SIZE", .type = SP_COLUMN_BYTES}};
 //     sp_table *table = sp_table_new("ops", columns, G_N_ELEMENTS(columns));
 //     sp_cell *row = sp_table_add_row(table, 0);
 //     row[0].text = sp_table_printf(table, "%s", name);

@@ -247,6 +247,15 @@ static basis basis_of_names(const sp_profile *profile) {
     return (basis){.name = "symbols"};
 }
 
+static basis basis_of_modules(const sp_profile *profile) {
+    if (profile->facts->objects->len > 0)
+        return (basis){.name = "its link inputs"};
+    // A framework's rules come before folders, and name the same modules with debug info or without.
+    if (!is_stripped(profile) && !profile->framework && profile->facts->sources->len > 0)
+        return (basis){.name = "the folders of its sources"};
+    return basis_of_names(profile);
+}
+
 static basis basis_of(const sp_profile *profile, sp_dimension dimension) {
     const sp_facts *facts = profile->facts;
     switch (dimension) {
@@ -257,7 +266,7 @@ static basis basis_of(const sp_profile *profile, sp_dimension dimension) {
             return (basis){.name = "class names", .gap = reason_if_unknown(profile, SP_TOPIC_TYPE)};
         return (basis){.name = "symbols"};
     case SP_DIM_MODULE:
-        return facts->objects->len > 0 ? (basis){.name = "its link inputs"} : basis_of_names(profile);
+        return basis_of_modules(profile);
     case SP_DIM_SYMBOL:
     case SP_DIM_TEMPLATE:
     case SP_DIM_NAMESPACE:

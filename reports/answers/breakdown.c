@@ -41,16 +41,16 @@ void sp_table_add_caveats(sp_table *table, const sp_survey *survey, unsigned dim
 enum { NAME, SIZES, NEEDS = SIZES + SP_MEASURE_COUNT, SHARE, NEEDED, DROPPABLE, NEEDED_FILE, DROPPABLE_FILE };
 
 static const sp_column columns[] = {
-    [NAME] = {"name", NULL, SP_COLUMN_NAME},
-    [SIZES + SP_MEASURE_FILE] = {"file_bytes", "FILE", SP_COLUMN_BYTES},
-    [SIZES + SP_MEASURE_SHIP] = {"ship_bytes", "SHIPPED", SP_COLUMN_BYTES},
-    [SIZES + SP_MEASURE_VM] = {"vm_bytes", "MEMORY", SP_COLUMN_BYTES},
-    [NEEDS] = {"needs_ship_bytes", "NEEDS", SP_COLUMN_BYTES},
-    [SHARE] = {NULL, "SHARE", SP_COLUMN_SHARE},
-    [NEEDED] = {"needed_ship_bytes", "NEEDED", SP_COLUMN_BYTES},
-    [DROPPABLE] = {"droppable_ship_bytes", "DROPPABLE", SP_COLUMN_BYTES},
-    [NEEDED_FILE] = {"needed_file_bytes", NULL, SP_COLUMN_BYTES},
-    [DROPPABLE_FILE] = {"droppable_file_bytes", NULL, SP_COLUMN_BYTES},
+    [NAME] = {.key = "name", .type = SP_COLUMN_NAME},
+    [SIZES + SP_MEASURE_FILE] = {.key = "file_bytes", .heading = "FILE", .type = SP_COLUMN_BYTES},
+    [SIZES + SP_MEASURE_SHIP] = {.key = "ship_bytes", .heading = "SHIPPED", .type = SP_COLUMN_BYTES},
+    [SIZES + SP_MEASURE_VM] = {.key = "vm_bytes", .heading = "MEMORY", .type = SP_COLUMN_BYTES},
+    [NEEDS] = {.key = "needs_ship_bytes", .heading = "NEEDS", .type = SP_COLUMN_BYTES},
+    [SHARE] = {.heading = "SHARE", .type = SP_COLUMN_SHARE},
+    [NEEDED] = {.key = "needed_ship_bytes", .heading = "NEEDED", .type = SP_COLUMN_BYTES},
+    [DROPPABLE] = {.key = "droppable_ship_bytes", .heading = "DROPPABLE", .type = SP_COLUMN_BYTES},
+    [NEEDED_FILE] = {.key = "needed_file_bytes", .type = SP_COLUMN_BYTES},
+    [DROPPABLE_FILE] = {.key = "droppable_file_bytes", .type = SP_COLUMN_BYTES},
 };
 
 typedef struct {
@@ -125,8 +125,10 @@ sp_table *sp_breakdown(const sp_survey *survey, const sp_query *query, const boo
     g_auto(sp_selection) all = sp_select(survey, query, NULL);
     g_auto(sp_selection) droppable = dropped ? sp_select(survey, query, dropped) : (sp_selection){0};
     sp_sizes totals[2] = {sp_selection_total(&all), sp_selection_total(&droppable)};
-    builder self = {table, query, sp_sizes_get(totals[0], query->measure),
-                    query->by[0] == SP_DIM_OP && survey->op_count > 0};
+    builder self = {.table = table,
+                    .query = query,
+                    .whole = sp_sizes_get(totals[0], query->measure),
+                    .shows_needs = query->by[0] == SP_DIM_OP && survey->op_count > 0};
     sp_tally_sizes(query, (sp_selection[]){all, droppable}, add_row, &self);
 
     sp_cell *total = sp_table_add_total(table);

@@ -27,7 +27,7 @@ bool sp_amount_parse(const char *text, sp_amount *amount, GError **error) {
             (units[i].scale == 1 && value != floor(value)))
             continue;
         // 1.001 * 1000 falls just short of 1001 in binary.
-        *amount = (sp_amount){(int64_t)(value + 1e-6), *unit == '%'};
+        *amount = (sp_amount){.value = (int64_t)(value + 1e-6), .is_ratio = *unit == '%'};
         return true;
     }
     return sp_fail(
@@ -42,7 +42,7 @@ int64_t sp_amount_of(sp_amount amount, int64_t whole) {
 
 static bool read_amount(const cJSON *entry, const char *key, sp_amount *amount, GError **error) {
     const cJSON *value = cJSON_GetObjectItemCaseSensitive(entry, key);
-    *amount = (sp_amount){SP_NO_LIMIT, false};
+    *amount = (sp_amount){.value = SP_NO_LIMIT};
     if (!value)
         return true;
     if (cJSON_IsString(value)) {
@@ -178,7 +178,8 @@ static bool read_limits(sp_budget *budget, GError **error) {
 
 sp_budget *sp_budget_parse(const char *text, GError **error) {
     g_autoptr(sp_budget) budget = g_new(sp_budget, 1);
-    *budget = (sp_budget){g_ptr_array_new_with_free_func(free_limit), sp_json_parse(text, error)};
+    *budget =
+        (sp_budget){.limits = g_ptr_array_new_with_free_func(free_limit), .json = sp_json_parse(text, error)};
     return budget->json && read_limits(budget, error) ? g_steal_pointer(&budget) : NULL;
 }
 

@@ -51,8 +51,9 @@ static sp_dimension choose_dimension(const sp_survey *survey) {
 
 char *sp_budget_draft(const sp_survey *survey, sp_amount headroom) {
     sp_dimension dimension = choose_dimension(survey);
-    draft self = {g_string_new("{\n  \"format\": 1,\n  \"budgets\": [\n    {"), headroom,
-                  sp_dimension_names[dimension]};
+    draft self = {.text = g_string_new("{\n  \"format\": 1,\n  \"budgets\": [\n    {"),
+                  .headroom = headroom,
+                  .dimension = sp_dimension_names[dimension]};
     append_max(&self, survey->total.ship);
     g_string_append_c(self.text, '}');
     sp_query query = {.by = {dimension}, .depth = 1, .rows = MAX_ROWS, .measure = SP_MEASURE_SHIP};

@@ -63,7 +63,9 @@ static const listing *listing_of(sp_budget_scope *scope, sp_dimension dimension)
 static bool check_dimension(sp_budget_scope *scope, const sp_query *query, sp_dimension dimension,
                             GError **error) {
     const char *gap = sp_covered_budget_obstacle(scope->survey, query, dimension);
-    return !gap || listing_of(scope, dimension)->has_real_rows ||
+    if (!gap)
+        gap = "nothing in it names one";
+    return listing_of(scope, dimension)->has_real_rows ||
            sp_fail(error, "no %ss can be found in %s: %s", sp_dimension_names[dimension], scope->survey->path,
                    gap);
 }
@@ -106,21 +108,29 @@ static const char *near_miss(const sp_survey *survey, const sp_filter *filter) {
     return NULL;
 }
 
+// Why the file may have what the filter names, though no row shows it; or NULL.
+static const char *obstacle_to_absence(const sp_survey *survey, const sp_limit *limit,
+                                       const sp_filter *filter) {
+    const char *obstacle = sp_covered_budget_obstacle(survey, &limit->query, filter->dimension);
+    bool names_archive = g_str_has_suffix(filter->glob, ".a") || g_str_has_suffix(filter->glob, ".lib");
+    if (!obstacle && filter->dimension == SP_DIM_MODULE && names_archive)
+        return sp_covered_budget_obstacle(survey, &limit->query, SP_DIM_OBJECT);
+    bool bans_op = filter->dimension == SP_DIM_OP && limit->max == 0;
+    for (unsigned i = 0; bans_op && !obstacle && i < survey->binary_count; i++)
+        if (sp_query_covers(&limit->query, survey->profiles[i]))
+            obstacle = sp_absence_obstacle(survey->profiles[i], filter->glob);
+    return obstacle;
+}
+
 // For a name that matches nothing: fails unless it is spelt right, and the file would show it.
 static bool check_absence(sp_budget_scope *scope, const sp_limit *limit, const sp_filter *filter,
                           bool is_in_baseline, GError **error) {
     const sp_survey *survey = scope->survey;
     const char *what = sp_dimension_names[filter->dimension];
-    const char *gap = sp_covered_budget_obstacle(survey, &limit->query, filter->dimension);
-    if (gap)
+    const char *obstacle = obstacle_to_absence(survey, limit, filter);
+    if (obstacle)
         return sp_fail(error, "cannot tell whether %s has the %s '%s': %s", survey->path, what, filter->glob,
-                       gap);
-    bool names_archive = g_str_has_suffix(filter->glob, ".a") || g_str_has_suffix(filter->glob, ".lib");
-    gap = filter->dimension == SP_DIM_MODULE && names_archive
-              ? sp_covered_budget_obstacle(survey, &limit->query, SP_DIM_OBJECT)
-              : NULL;
-    if (gap)
-        return sp_fail(error, "cannot tell whether %s has '%s': %s", survey->path, filter->glob, gap);
+                       obstacle);
     if (limit->is_optional || is_in_baseline)
         return true;
     if (limit->max != 0 && !listing_of(scope, filter->dimension)->all_listed)
@@ -175,9 +185,8 @@ static bool is_whole(sp_budget_scope *scope, const sp_filter *filter) {
         return true;
     if (filter->dimension == SP_DIM_SYMBOL)
         return sp_glob_is_plain(filter->glob);
-    // A framework's rules know its modules without symbols, and a full list was drawn up from such a file.
-    return filter->dimension == SP_DIM_MODULE && (!sp_survey_claim_obstacle(scope->survey, SP_CLAIM_OPS) ||
-                                                  listing_of(scope, SP_DIM_MODULE)->all_listed);
+    // A list of just the modules that the file shows was drawn up from one that shows as little.
+    return filter->dimension == SP_DIM_MODULE && listing_of(scope, SP_DIM_MODULE)->all_listed;
 }
 
 bool sp_limit_confirm_pass(sp_budget_scope *scope, const sp_limit *limit, GError **error) {

@@ -10,16 +10,16 @@ enum { CULPRITS = 5, PASSES_SHOWN = 50, FAILURES_SUMMARIZED = 10 };
 enum { NAME, RESULT, STATUS, MEASURE, BYTES, OLD, CHANGE, LIMIT, HEADROOM, MESSAGE, COLUMN_COUNT };
 
 static const sp_column columns[COLUMN_COUNT] = {
-    [NAME] = {"name", "BUDGET", SP_COLUMN_NAME},
-    [RESULT] = {NULL, "RESULT", SP_COLUMN_NAME},
-    [STATUS] = {"status", NULL, SP_COLUMN_NAME},
-    [MEASURE] = {"measure", NULL, SP_COLUMN_NAME},
-    [BYTES] = {"bytes", "SIZE", SP_COLUMN_BYTES},
-    [OLD] = {"baseline_bytes", NULL, SP_COLUMN_BYTES},
-    [CHANGE] = {"growth_bytes", "CHANGE", SP_COLUMN_CHANGE},
-    [LIMIT] = {"limit_bytes", "LIMIT", SP_COLUMN_BYTES},
-    [HEADROOM] = {"headroom_bytes", "HEADROOM", SP_COLUMN_BYTES},
-    [MESSAGE] = {"message", NULL, SP_COLUMN_TEXT},
+    [NAME] = {.key = "name", .heading = "BUDGET", .type = SP_COLUMN_NAME},
+    [RESULT] = {.heading = "RESULT", .type = SP_COLUMN_NAME},
+    [STATUS] = {.key = "status", .type = SP_COLUMN_NAME},
+    [MEASURE] = {.key = "measure", .type = SP_COLUMN_NAME},
+    [BYTES] = {.key = "bytes", .heading = "SIZE", .type = SP_COLUMN_BYTES},
+    [OLD] = {.key = "baseline_bytes", .type = SP_COLUMN_BYTES},
+    [CHANGE] = {.key = "growth_bytes", .heading = "CHANGE", .type = SP_COLUMN_CHANGE},
+    [LIMIT] = {.key = "limit_bytes", .heading = "LIMIT", .type = SP_COLUMN_BYTES},
+    [HEADROOM] = {.key = "headroom_bytes", .heading = "HEADROOM", .type = SP_COLUMN_BYTES},
+    [MESSAGE] = {.key = "message", .type = SP_COLUMN_TEXT},
 };
 
 // A row that a limit selects, or a symbol in it.
@@ -48,7 +48,8 @@ typedef struct {
 
 static measured measure_row(const judge *self, const char *name, const sp_sizes sizes[2]) {
     sp_measure measure = self->limit->query.measure;
-    return (measured){name, sp_sizes_get(sizes[0], measure), sp_sizes_get(sizes[1], measure)};
+    return (measured){
+        .name = name, .old = sp_sizes_get(sizes[0], measure), .new = sp_sizes_get(sizes[1], measure)};
 }
 
 static int64_t headroom(const verdict *result) {

@@ -5,7 +5,7 @@
 #include "reports/answers/compiler_flags.h"
 #include "reports/answers/coverage.h"
 #include "reports/answers/tally.h"
-#include "reports/render/render.h"
+#include "reports/cells.h"
 #include "reports/text.h"
 
 enum {
@@ -22,19 +22,19 @@ enum {
 // People see the query's measure, and the change in another, which may be why a row is listed. Those columns
 // get their headings in sp_diff.
 static const sp_column columns[COLUMN_COUNT] = {
-    [NAME] = {"name", NULL, SP_COLUMN_NAME},
-    [OLD] = {"old.file_bytes", NULL, SP_COLUMN_BYTES},
-    {"old.ship_bytes", NULL, SP_COLUMN_BYTES},
-    {"old.vm_bytes", NULL, SP_COLUMN_BYTES},
-    [NEW] = {"new.file_bytes", NULL, SP_COLUMN_BYTES},
-    {"new.ship_bytes", NULL, SP_COLUMN_BYTES},
-    {"new.vm_bytes", NULL, SP_COLUMN_BYTES},
-    [CHANGE] = {"file_bytes", NULL, SP_COLUMN_CHANGE},
-    {"ship_bytes", NULL, SP_COLUMN_CHANGE},
-    {"vm_bytes", NULL, SP_COLUMN_CHANGE},
-    [PERCENT] = {NULL, "%", SP_COLUMN_GROWTH},
-    [OTHER_CHANGE] = {NULL, NULL, SP_COLUMN_CHANGE},
-    [STATUS] = {"status", NULL, SP_COLUMN_NAME},
+    [NAME] = {.key = "name", .type = SP_COLUMN_NAME},
+    [OLD + SP_MEASURE_FILE] = {.key = "old.file_bytes", .type = SP_COLUMN_BYTES},
+    [OLD + SP_MEASURE_SHIP] = {.key = "old.ship_bytes", .type = SP_COLUMN_BYTES},
+    [OLD + SP_MEASURE_VM] = {.key = "old.vm_bytes", .type = SP_COLUMN_BYTES},
+    [NEW + SP_MEASURE_FILE] = {.key = "new.file_bytes", .type = SP_COLUMN_BYTES},
+    [NEW + SP_MEASURE_SHIP] = {.key = "new.ship_bytes", .type = SP_COLUMN_BYTES},
+    [NEW + SP_MEASURE_VM] = {.key = "new.vm_bytes", .type = SP_COLUMN_BYTES},
+    [CHANGE + SP_MEASURE_FILE] = {.key = "file_bytes", .type = SP_COLUMN_CHANGE},
+    [CHANGE + SP_MEASURE_SHIP] = {.key = "ship_bytes", .type = SP_COLUMN_CHANGE},
+    [CHANGE + SP_MEASURE_VM] = {.key = "vm_bytes", .type = SP_COLUMN_CHANGE},
+    [PERCENT] = {.heading = "%", .type = SP_COLUMN_GROWTH},
+    [OTHER_CHANGE] = {.type = SP_COLUMN_CHANGE},
+    [STATUS] = {.key = "status", .type = SP_COLUMN_NAME},
 };
 
 typedef struct {
@@ -61,9 +61,13 @@ static void add_row(void *context, const sp_tally_row *row) {
     sp_cell *cells = sp_table_add_row(self->table, row->level);
     cells[NAME].text = row->others ? sp_table_printf(self->table, "%s", row->name) : row->name;
     set_cells(self, cells, row->sizes);
-    cells[STATUS].text = is_nothing(row->sizes[0]) ? "added" : is_nothing(row->sizes[1]) ? "removed" : NULL;
-    if (cells[STATUS].text)
-        cells[PERCENT].number = is_nothing(row->sizes[0]) ? SP_GROWTH_ADDED : SP_GROWTH_REMOVED;
+    if (is_nothing(row->sizes[0])) {
+        cells[STATUS].text = "added";
+        cells[PERCENT].number = SP_GROWTH_ADDED;
+    } else if (is_nothing(row->sizes[1])) {
+        cells[STATUS].text = "removed";
+        cells[PERCENT].number = SP_GROWTH_REMOVED;
+    }
 }
 
 static const char *describe_change(sp_table *table, int64_t old, int64_t new) {
@@ -125,7 +129,7 @@ sp_table *sp_diff(const sp_survey *old, const sp_survey *new, const sp_query *qu
 
     g_auto(sp_selection) before = sp_select(old, query, NULL);
     g_auto(sp_selection) after = sp_select(new, query, NULL);
-    builder self = {table, query->measure};
+    builder self = {.table = table, .measure = query->measure};
     sp_tally_changes(query, (sp_selection[]){before, after}, add_row, &self);
     sp_sizes totals[2] = {sp_selection_total(&before), sp_selection_total(&after)};
     sp_cell *total = sp_table_add_total(table);

@@ -68,12 +68,11 @@ static void set_title(sp_table *table, const ranking *arches) {
             g_string_append_printf(title, named++ ? " + %s" : " %s", row_at(arches, i)->name);
     const char *format = sp_binary_format_names[survey->main->facts->binary.format];
     const char *type = sp_binary_type_names[survey->main->facts->binary.type];
+    if (is_archive(survey))
+        type = "static library";
     g_autofree char *upper = g_ascii_strup(format ? format : "", -1);
     g_string_append_printf(title, " %s%s%s", g_str_equal(upper, "MACHO") ? "Mach-O" : upper,
-                           format ? " " : "",
-                           is_archive(survey) ? "static library"
-                           : type             ? type
-                                              : "file");
+                           format ? " " : "", type ? type : "file");
     if (survey->op_count)
         g_string_append_printf(title, " with %u op%s", survey->op_count, survey->op_count > 1 ? "s" : "");
     g_autofree char *frameworks = g_strjoinv(", ", (char **)survey->main->frameworks);
@@ -169,14 +168,11 @@ static sp_table *make_panel(const sp_survey *survey, sp_dimension dimension, uns
     bool names_only = dimension != SP_DIM_MODULE;
     g_auto(ranking) top = rank(survey, dimension, measure, limit + OWN_ROWS_ALLOWED);
     g_autofree char *heading = g_ascii_strup(sp_dimension_names[dimension], -1);
+    const char *shipped = is_linked(survey) ? "SHIPPED" : "LINKED";
     const sp_column columns[] = {
-        [NAME] = {NULL, NULL, SP_COLUMN_NAME},
-        [BYTES] = {NULL,
-                   measure == SP_MEASURE_FILE ? "ON DISK"
-                   : is_linked(survey)        ? "SHIPPED"
-                                              : "LINKED",
-                   SP_COLUMN_BYTES},
-        [SHARE] = {NULL, "", SP_COLUMN_SHARE},
+        [NAME] = {.type = SP_COLUMN_NAME},
+        [BYTES] = {.heading = measure == SP_MEASURE_FILE ? "ON DISK" : shipped, .type = SP_COLUMN_BYTES},
+        [SHARE] = {.heading = "", .type = SP_COLUMN_SHARE},
     };
     g_autoptr(sp_table) panel = sp_table_new(NULL, columns, G_N_ELEMENTS(columns));
     panel->is_panel = true;
@@ -264,7 +260,8 @@ static step second_step(const sp_survey *survey) {
 
 // The file and its flags are as they have to be typed, unless they would push the line off the screen.
 static sp_table *next_steps(const sp_survey *survey, const char *flags) {
-    static const sp_column columns[] = {{NULL, "NEXT", SP_COLUMN_TEXT}, {NULL, "TO SEE", SP_COLUMN_TEXT}};
+    static const sp_column columns[] = {{.heading = "NEXT", .type = SP_COLUMN_TEXT},
+                                        {.heading = "TO SEE", .type = SP_COLUMN_TEXT}};
     sp_table *table = sp_table_new(NULL, columns, G_N_ELEMENTS(columns));
     g_autofree char *quoted = sp_text_shell_word(survey->path);
     const char *file = strlen(quoted) <= LONGEST_WORD ? quoted : "FILE";
@@ -283,7 +280,7 @@ static sp_table *next_steps(const sp_survey *survey, const char *flags) {
 }
 
 sp_table *sp_overview(const sp_survey *survey, const char *advice, const char *flags) {
-    static const sp_column no_columns[] = {{NULL, NULL, SP_COLUMN_NAME}};
+    static const sp_column no_columns[] = {{.type = SP_COLUMN_NAME}};
     sp_table *table = sp_table_new(NULL, no_columns, 1);
     sp_table_set_survey(table, survey);
     g_auto(ranking) arches = rank(survey, SP_DIM_ARCH, SP_MEASURE_FILE, 0);

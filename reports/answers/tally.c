@@ -160,22 +160,27 @@ static void visit_children(const tally *self, unsigned depth, const group *paren
     uint32_t shown = limit ? MIN(limit, count) : count;
     group *rows = (group *)groups->data;
     if (shown < count) // A diff has all its names at hand; a breakdown would have to demangle them.
-        qsort_r(rows, count, sizeof *rows, compare_groups, &(ordering){self, at, at->pairing != NULL});
-    qsort_r(rows, shown, sizeof *rows, compare_groups, &(ordering){self, at, true});
+        qsort_r(rows, count, sizeof *rows, compare_groups,
+                &(ordering){.self = self, .at = at, .ties_by_name = at->pairing != NULL});
+    qsort_r(rows, shown, sizeof *rows, compare_groups,
+            &(ordering){.self = self, .at = at, .ties_by_name = true});
     if (depth + 1 < self->query->depth)
         arrange(self, at, parent, groups);
 
     for (const group *row = rows; row < rows + shown; row++) {
-        self->visit(self->context,
-                    &(sp_tally_row){depth, name_of(self, at, row->key), 0, {row->sizes[0], row->sizes[1]}});
+        self->visit(self->context, &(sp_tally_row){.level = depth,
+                                                   .name = name_of(self, at, row->key),
+                                                   .sizes = {row->sizes[0], row->sizes[1]}});
         visit_children(self, depth + 1, row);
     }
     if (shown < count) {
         char name[32];
         snprintf(name, sizeof name, "[%u others]", count - shown);
         group rest = merge(rows + shown, count - shown);
-        self->visit(self->context,
-                    &(sp_tally_row){depth, name, count - shown, {rest.sizes[0], rest.sizes[1]}});
+        self->visit(self->context, &(sp_tally_row){.level = depth,
+                                                   .name = name,
+                                                   .others = count - shown,
+                                                   .sizes = {rest.sizes[0], rest.sizes[1]}});
         visit_children(self, depth + 1, &rest);
     }
 }
@@ -186,7 +191,8 @@ static void run(tally *self, bool pairs) {
         sp_dimension dimension = self->query->by[depth];
         sp_pairing *pairing = pairs ? sp_pairing_new(self->sides, dimension) : NULL;
         uint32_t keys = pairing ? pairing->names->len : sp_survey_label_count(first, dimension);
-        self->levels[depth] = (level){dimension, pairing, g_new0(uint32_t, keys + 1)};
+        self->levels[depth] =
+            (level){.dimension = dimension, .pairing = pairing, .slots = g_new0(uint32_t, keys + 1)};
     }
     visit_children(self, 0, &(group){.count = {self->sides[0].count, self->sides[1].count}});
     for (unsigned depth = 0; depth < self->query->depth; depth++) {

@@ -178,12 +178,12 @@ static const sp_why_subject *choose_subject(const sp_survey *survey, const GArra
 
 sp_table *sp_why(const sp_survey *survey, const sp_filter *filter, unsigned most, GError **error) {
     static const sp_column columns[COLUMN_COUNT] = {
-        [STEP] = {NULL, "SHORTEST CHAINS", SP_COLUMN_NAME},
-        [CHAIN] = {"chain", NULL, SP_COLUMN_COUNT},
-        [ROLE] = {"role", NULL, SP_COLUMN_NAME},
-        [SHIP] = {"ship_bytes", "SHIPPED", SP_COLUMN_BYTES},
-        [MODULE] = {"module", "MODULE", SP_COLUMN_NAME},
-        [SYMBOL] = {"symbol", NULL, SP_COLUMN_NAME},
+        [STEP] = {.heading = "SHORTEST CHAINS", .type = SP_COLUMN_NAME},
+        [CHAIN] = {.key = "chain", .type = SP_COLUMN_COUNT},
+        [ROLE] = {.key = "role", .type = SP_COLUMN_NAME},
+        [SHIP] = {.key = "ship_bytes", .heading = "SHIPPED", .type = SP_COLUMN_BYTES},
+        [MODULE] = {.key = "module", .heading = "MODULE", .type = SP_COLUMN_NAME},
+        [SYMBOL] = {.key = "symbol", .type = SP_COLUMN_NAME},
     };
     g_autoptr(GArray) subjects = sp_why_subjects(survey, filter, error);
     if (!subjects)

@@ -99,8 +99,8 @@ static int largest_first(const void *left, const void *right) {
 
 static sp_table *list_what_goes(const sp_survey *survey, sp_dimension dimension, const bool *dropped) {
     enum { MOST_ROWS = 8 };
-    static const sp_column columns[] = {{"name", "WOULD GO", SP_COLUMN_NAME},
-                                        {"ship_bytes", "SHIPPED", SP_COLUMN_BYTES}};
+    static const sp_column columns[] = {{.key = "name", .heading = "WOULD GO", .type = SP_COLUMN_NAME},
+                                        {.key = "ship_bytes", .heading = "SHIPPED", .type = SP_COLUMN_BYTES}};
     uint32_t count = sp_survey_label_count(survey, dimension);
     g_autofree share *shares = g_new0(share, count + 1);
     for (sp_id id = 0; id < sp_survey_piece_count(survey); id++) {
@@ -108,7 +108,7 @@ static sp_table *list_what_goes(const sp_survey *survey, sp_dimension dimension,
         if (!dropped[id] || !(piece->measures & SP_IN_SHIP))
             continue;
         sp_id label = sp_survey_label(survey, dimension, id);
-        shares[label] = (share){label, shares[label].ship + (int64_t)piece->bytes};
+        shares[label] = (share){.label = label, .ship = shares[label].ship + (int64_t)piece->bytes};
     }
     qsort(shares, count, sizeof *shares, largest_first);
     sp_table *table = sp_table_new("retained", columns, G_N_ELEMENTS(columns));

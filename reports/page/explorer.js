@@ -199,7 +199,8 @@ export class Explorer {
     this.crumbs.replaceChildren(...crumbs);
     const amount = this.cube.old ? formatChange(group.change) : formatBytes(group.size);
     const named = rows.filter((row) => !row.isBracketed).length;
-    const count = named ? `, ${formatCount(named)} ${rows[0].dimension}${named === 1 ? "" : "s"}` : "";
+    const plural = named === 1 ? "" : "s";
+    const count = named ? `, ${formatCount(named)} ${rows[0].dimension}${plural}` : "";
     this.status.textContent = `${amount}${count}${this.text && " where a name matches"}`;
     this.table.empty.textContent = this.text
       ? "No name matches."

@@ -62,7 +62,7 @@ static void place_columns(sp_grid *grid) {
         if (!sp_column_is_shown(table, i) || (type == SP_COLUMN_SHARE && is_cramped))
             continue;
         name_goes_last &= type == SP_COLUMN_NAME || sp_column_is_numeric(type);
-        placed_column column = {i, 0, type};
+        placed_column column = {.index = i, .type = type};
         for (unsigned line = 0; line < sp_grid_line_count(grid); line++) {
             g_autofree char *text = text_of(table, line, &column);
             unsigned width = indent_of(table, line, &column) + sp_text_width(text);
@@ -167,7 +167,7 @@ static char *fit_text(const sp_grid *grid, const placed_column *column, const ch
 
 unsigned sp_grid_append_line(const sp_grid *grid, unsigned line, GString *text) {
     const sp_table *table = grid->table;
-    line_writer writer = {text, 0, grid->output->colour};
+    line_writer writer = {.text = text, .colour = grid->output->colour};
     unsigned start = 0;
     for (const placed_column *column = grid->columns; column < grid->columns + grid->count; column++) {
         unsigned indent = indent_of(table, line, column);

@@ -19,7 +19,7 @@ c++ -fPIC -c optimizer.cc -o optimizer.cc.o
 ar rc libtrainer.a optimizer.cc.o
 cc -shared ops.o -Wl,-Map=a.map,--whole-archive libtrainer.a -Wl,--no-whole-archive -o a.so
 cat >rules.json <<'J'
-{"name": "mine", "domains": {"ml": "ai.onnx.ml", "onnx": ""},
+{"name": "mine", "default_domain": "ai.onnx", "domains": {"ml": "ai.onnx.ml", "onnx": ""},
  "registrations": [{"symbol": "^make_(?<domain>ml|onnx)_(?<op>\\w+)$"}]}
 J
 while read -r -a words; do

@@ -41,6 +41,23 @@ expect_json stdout '.budgets[0].rows[0] | [.name, .growth_bytes]' '[".rodata",40
 check 0 old.so '{"module": "gemm", "max": "1 MB"}' --baseline old-stripped.so --format json
 expect_json stdout '.budgets[0] | has("growth_bytes")' false
 
-sizeprof diff old-stripped.so new.so --sort ship --format json >out.json
+sizeprof diff old-stripped.so new.so --format json >out.json
 expect_json out.json '.rows[0] | [.name, .ship_bytes]' '[".rodata",40000]'
 expect_refusal "cannot compare by symbol" sizeprof diff old-stripped.so old.so --by symbol
+
+# Without debug info, a C library has no folders to call modules.
+mkdir gemm train
+echo 'int mul(int x) { return x * x; }' >gemm/mul.c
+echo 'int step(int x) { return x + 1; }' >train/step.c
+cc -g -shared -fPIC gemm/mul.c train/step.c -o debug.so
+strip -g debug.so -o plain.so
+check 1 debug.so '{"module": "train", "max": 0}'
+check 2 plain.so '{"module": "train", "max": 0}'
+check 2 debug.so '{"module": "*", "max_growth": 0}' --baseline plain.so
+
+# Stripped, libinfer shows its ops, but only a tenth of its core.
+strip -o infer.so "$BUILD/lib/libinfer.so"
+check 1 "$BUILD/lib/libinfer.so" '{"module": "core", "max": "15 kB"}'
+check 2 infer.so '{"module": "core", "max": "15 kB"}'
+sizeprof diff infer.so "$BUILD/lib/libinfer.so" >diff.txt
+expect_text diff.txt "OLD SHIPPED"
