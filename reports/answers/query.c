@@ -99,9 +99,18 @@ bool sp_filter_refuse(const sp_filter *filter, const sp_survey *survey, GError *
                    survey->path, filter->glob, hint, gap ? ": " : "", gap ? gap : "");
 }
 
+// Kinds and types are closed sets, so "kind!=debug" is no mistake in a file that has no debug info.
+static bool excludes_known_name(const sp_filter *filter) {
+    bool is_known = filter->dimension == SP_DIM_TYPE &&
+                    g_strcmp0(sp_type_name(sp_type_from_name(filter->glob)), filter->glob) == 0;
+    for (sp_kind kind = 0; filter->dimension == SP_DIM_KIND && kind < SP_KIND_COUNT; kind++)
+        is_known |= g_str_equal(filter->glob, sp_kind_name(kind));
+    return filter->excludes && is_known;
+}
+
 bool sp_query_resolve(sp_query *query, const sp_survey *survey, const sp_survey *old, GError **error) {
     for (unsigned i = 0; i < query->filter_count; i++)
-        if (!sp_filter_resolve(&query->filters[i], survey, old))
+        if (!sp_filter_resolve(&query->filters[i], survey, old) && !excludes_known_name(&query->filters[i]))
             return sp_filter_refuse(&query->filters[i], survey, error);
     return true;
 }

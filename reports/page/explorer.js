@@ -202,11 +202,8 @@ export class Explorer {
     const plural = named === 1 ? "" : "s";
     const count = named ? `, ${formatCount(named)} ${rows[0].dimension}${plural}` : "";
     this.status.textContent = `${amount}${count}${this.text && " where a name matches"}`;
-    this.table.empty.textContent = this.text
-      ? "No name matches."
-      : this.changesOnly
-        ? "Nothing changed."
-        : "No bytes.";
+    const nothing = this.changesOnly ? "Nothing changed." : "No bytes.";
+    this.table.empty.textContent = this.text ? "No name matches." : nothing;
     this.element.classList.toggle(
       "wordy",
       Boolean(this.cube.old) || rows.some((row) => row.name.length > 48),

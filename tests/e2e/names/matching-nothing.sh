@@ -13,6 +13,8 @@ expect_refusal "matches 'nothing'" sizeprof diff old.so new.so --filter symbol=n
 expect_refusal "has no op 'Gemm'" sizeprof why old.so op=Gemm
 expect_refusal "'kernl' matches no export" sizeprof advise old.so --api kernel --api kernl
 expect_refusal "'kernl' matches no export" sizeprof old.so --by section --api kernl
+expect_refusal "matches 'debgu'" sizeprof old.so --filter 'kind!=debgu'
+expect_status 0 sizeprof old.so --filter 'kind!=debug' --filter 'type!=float16'
 
 # In a diff, one side is enough.
 expect_status 0 sizeprof diff old.so new.so --filter symbol=extra_table
