@@ -5,8 +5,8 @@
 // Invariant: each byte is in exactly one piece, so the pieces that count as SP_IN_FILE add up to the
 // file's length, however they are grouped.
 //
-// A reader appends in any order and then seals. Strings are borrowed: from a buffer that the facts retain,
-// from sp_facts_copy, or from a literal. They are raw, and may hold any bytes but NUL.
+// Facts are made through builder.h, sealed once, and never change afterwards. Their strings are raw, and may
+// hold any bytes but NUL.
 #pragma once
 #include "analyzer/facts/binary.h"
 
@@ -71,7 +71,7 @@ enum {
 typedef struct {
     const char *name; // As the symbol table spells it. NULL if anonymous.
     const char *text; // If the item starts with a printable C string: that string, up to its NUL.
-    uint64_t address; // Zero for an import. In objects and archives, an address of the modelled link.
+    uint64_t address; // Zero for an import. Made up in an overlay, and in objects and archives.
     uint64_t size;    // Without trailing alignment and other satellites.
     uint64_t hash;    // Of the contents with references blanked; zero if unknown. See SP_NEED_HASHES.
     sp_id section;    // SP_NONE for an import.
@@ -88,7 +88,7 @@ typedef struct {
 
 typedef enum {
     // References: the one item uses the other.
-    SP_EDGE_REFERENCE, // In a way that is not known: an object's relocation in code, or a report of format 1.
+    SP_EDGE_REFERENCE, // In a way that is not known: an unusual relocation in code, or a report of format 1.
     SP_EDGE_CALL,      // An instruction calls it or jumps to it.
     SP_EDGE_ADDRESS,   // Instructions form its address, or read it.
     SP_EDGE_POINTER,   // Data holds its address, or its distance from somewhere.
@@ -122,6 +122,8 @@ typedef enum {
     // What these very bytes need, in a link of this file or in a copy with parts cut out.
     SP_FOLLOW_ALL = SP_FOLLOW_REBUILD | 1 << SP_EDGE_SAME_SECTION,
 } sp_follow;
+
+const char *sp_edge_kind_name(sp_edge_kind kind);
 
 static inline bool sp_edge_is_in(const sp_edge *edge, sp_follow follow) {
     return follow >> edge->kind & 1;
@@ -208,37 +210,32 @@ typedef struct {
     sp_binary binary;
     GArray *sections;   // sp_section
     GArray *items;      // sp_item
-    GArray *aliases;    // sp_alias; by item once sealed
-    GArray *edges;      // sp_edge; by `from`, then offset, once sealed
+    GArray *aliases;    // sp_alias; by item
+    GArray *edges;      // sp_edge; by `from`, then offset
     GArray *roots;      // sp_root
     GArray *objects;    // sp_object
     GArray *origins;    // sp_origin
-    GArray *pieces;     // sp_piece; by item once sealed, with SP_NONE last and alike pieces merged
+    GArray *pieces;     // sp_piece; by item, with SP_NONE last and alike pieces merged
     GPtrArray *sources; // Paths of source files.
 
     // Empty unless the request needs them. A saved report has none of these.
-    GArray *sites;       // sp_site; by address once sealed
-    GArray *relocations; // sp_relocation; by address once sealed
+    GArray *sites;       // sp_site; by address
+    GArray *relocations; // sp_relocation; by address
     GPtrArray *contents; // See sp_facts_contents.
 
-    // Once sealed, item i has edges [first_edge[i], first_edge[i + 1]), and its pieces likewise.
+    // Item i has edges [first_edge[i], first_edge[i + 1]), and its pieces likewise.
     uint32_t *first_edge, *first_piece;
 
     struct sp_facts_storage *storage;
 } sp_facts;
 
-sp_facts *sp_facts_new(void);
 void sp_facts_free(sp_facts *facts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_facts, sp_facts_free)
 
-// sp_facts_item(facts, id) points at an item until the next is added; sp_facts_add_item(facts, item)
-// appends one and returns its id. The same for each array.
+// Defines sp_facts_item(facts, id) and its like.
 #define SP_FACTS_ARRAY(element, array)                                                                       \
-    static inline sp_##element *sp_facts_##element(const sp_facts *facts, sp_id id) {                        \
+    static inline const sp_##element *sp_facts_##element(const sp_facts *facts, sp_id id) {                  \
         return &g_array_index(facts->array, sp_##element, id);                                               \
-    }                                                                                                        \
-    static inline sp_id sp_facts_add_##element(sp_facts *facts, sp_##element value) {                        \
-        return g_array_append_val(facts->array, value)->len - 1;                                             \
     }
 SP_FACTS_ARRAY(section, sections)
 SP_FACTS_ARRAY(item, items)
@@ -260,22 +257,7 @@ static inline const uint8_t *sp_facts_contents(const sp_facts *facts, sp_id item
 // The relocation that patches a site's address, or NULL.
 const sp_relocation *sp_facts_relocation_at(const sp_facts *facts, uint64_t address);
 
-// Keeps a buffer alive, so that names can point into it.
-void sp_facts_retain(sp_facts *facts, GBytes *bytes);
-
-// A copy that lives as long as the facts. A length of -1 means up to the NUL.
-const char *sp_facts_copy(sp_facts *facts, const char *text, gssize length);
-
-// The id of a source path, which is copied if it is new.
-sp_id sp_facts_source(sp_facts *facts, const char *path);
-
-#define sp_facts_warn(facts, ...) sp_binary_warn(&(facts)->binary, __VA_ARGS__)
-
-// Asks the next seal to give `origin` to up to `bytes` of what `item` (which may be SP_NONE) owns of
-// `kind` in `section`, out of the bytes that have no origin yet. The totals do not change.
-void sp_facts_carve(sp_facts *facts, sp_id item, sp_id section, sp_kind kind, sp_id origin, uint64_t bytes);
-
-// Sorts, merges and indexes. Facts may be added to and sealed again.
-void sp_facts_seal(sp_facts *facts);
+// The first edge between two items, or NULL.
+const sp_edge *sp_facts_edge_between(const sp_facts *facts, sp_id from, sp_id to);
 
 sp_sizes sp_facts_total(const sp_facts *facts);

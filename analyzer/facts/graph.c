@@ -101,9 +101,9 @@ static void anchor_members(sp_graph *graph, GArray *links) {
     graph->links = sp_adjacency_new(links, graph->node_count, false);
 }
 
-sp_graph *sp_graph_new(const sp_facts *facts, const bool *counting, sp_id first_row) {
+sp_graph *sp_graph_new(const sp_facts *facts, sp_follow follow, const bool *counting, sp_id first_row) {
     sp_graph *graph = g_new(sp_graph, 1);
-    *graph = (sp_graph){.facts = facts, .first_object = facts->items->len};
+    *graph = (sp_graph){.facts = facts, .follow = follow, .first_object = facts->items->len};
     graph->first_root = graph->first_object + facts->objects->len;
     graph->start = graph->first_root + facts->roots->len;
     graph->node_count = graph->start + 1;

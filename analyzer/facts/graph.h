@@ -13,22 +13,26 @@
 
 typedef struct {
     const sp_facts *facts;
+    sp_follow follow; // The edges between items that count.
     sp_id first_object, first_root, start;
     uint32_t node_count;
     sp_adjacency links; // Those beyond the facts' edges.
 } sp_graph;
 
 // `counting` says which of the facts' roots count. Items from `first_row` on are registrations' rows.
-sp_graph *sp_graph_new(const sp_facts *facts, const bool *counting, sp_id first_row);
+sp_graph *sp_graph_new(const sp_facts *facts, sp_follow follow, const bool *counting, sp_id first_row);
 void sp_graph_free(sp_graph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_graph, sp_graph_free)
 
-// The node's successor with this index, or SP_NONE after the last.
+// The node's successor with this index, or SP_NONE after the last. An edge that does not count leads back
+// to the node itself.
 static inline sp_id sp_graph_next(const sp_graph *graph, sp_id node, uint32_t index) {
     if (node < graph->first_object) {
         uint32_t first = graph->facts->first_edge[node], count = graph->facts->first_edge[node + 1] - first;
-        if (index < count)
-            return sp_facts_edge(graph->facts, first + index)->to;
+        if (index < count) {
+            const sp_edge *edge = sp_facts_edge(graph->facts, first + index);
+            return sp_edge_is_in(edge, graph->follow) ? edge->to : node;
+        }
         index -= count;
     }
     index += graph->links.first[node];

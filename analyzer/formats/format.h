@@ -1,20 +1,6 @@
 // A format is one file of code and one row in inputs/binary.c.
 #pragma once
-#include "analyzer/facts/request.h"
-#include "analyzer/image/ledger.h"
-#include "support/error.h"
-
-// The bytes to read: a whole file, or one slice of a fat one.
-typedef struct {
-    const char *path; // For finding the files beside it. NULL when fuzzing: then look for none.
-    const uint8_t *data;
-    uint64_t size;
-    uint64_t offset;           // Of `data` in the file, which is what the ledger counts in.
-    const sp_request *request; // Its `needs` are complete: the dimensions have been taken into account.
-    const struct sp_map *map;  // The request's link map, parsed. Or NULL.
-    sp_facts *facts;           // They retain `data`.
-    sp_ledger *ledger;
-} sp_input;
+#include "analyzer/image/input.h"
 
 typedef struct {
     bool (*recognize)(const uint8_t *data, uint64_t size);

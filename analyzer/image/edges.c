@@ -98,7 +98,7 @@ static void link_pointers(linker *work, const sp_span *span, uint64_t end) {
         if (pointer->at < span->address)
             continue;
         sp_edge edge = {.offset = (uint32_t)MIN(pointer->at - span->address, SP_NO_OFFSET),
-                        .kind = span->code ? SP_EDGE_REFERENCE : SP_EDGE_POINTER,
+                        .kind = span->code ? pointer->use : SP_EDGE_POINTER,
                         .guessed = pointer->guessed};
         if (pointer->width > 0)
             add_edges_to(work, pointer->to, edge, span->code);

@@ -51,8 +51,9 @@ uint64_t sp_image_add_import(sp_image *image, const char *name) {
     return SP_FIRST_IMPORT_ADDRESS + image->imports->len - 1;
 }
 
-void sp_image_add_relocation(sp_image *image, uint64_t at, uint64_t to, unsigned width, int64_t addend) {
-    sp_pointer pointer = {.at = at, .to = to, .width = (uint8_t)width, .addend = (int32_t)addend};
+void sp_image_add_relocation(sp_image *image, uint64_t at, uint64_t to, unsigned width, int64_t addend,
+                             sp_edge_kind use) {
+    sp_pointer pointer = {.at = at, .to = to, .width = (uint8_t)width, .use = use, .addend = (int32_t)addend};
     g_array_append_val(image->pointers, pointer);
 }
 
@@ -62,7 +63,7 @@ void sp_image_guess_pointer(sp_image *image, uint64_t at, uint64_t to, unsigned 
 }
 
 void sp_image_add_pointer(sp_image *image, uint64_t at, uint64_t to, unsigned width) {
-    sp_image_add_relocation(image, at, to, width, 0);
+    sp_image_add_relocation(image, at, to, width, 0, SP_EDGE_REFERENCE);
 }
 
 void sp_image_add_mode(sp_image *image, uint64_t address, sp_code_mode mode) {

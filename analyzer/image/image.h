@@ -8,7 +8,7 @@
 //     sweep:     sp_ledger_claim with SP_NONE                         what is left of each section
 #pragma once
 #include "analyzer/cpu/decoder.h"
-#include "analyzer/formats/format.h"
+#include "analyzer/image/input.h"
 
 typedef enum {
     SP_REGION_ITEMS, // Code or data, cut into items.
@@ -81,7 +81,9 @@ uint64_t sp_image_add_import(sp_image *image, const char *name);
 void sp_image_add_pointer(sp_image *image, uint64_t at, uint64_t to, unsigned width);
 
 // The same for a symbol plus an addend. The edge leads to the symbol, and the addend counts in the hash.
-void sp_image_add_relocation(sp_image *image, uint64_t at, uint64_t to, unsigned width, int64_t addend);
+// `use` is the kind of the edge if the bytes are code.
+void sp_image_add_relocation(sp_image *image, uint64_t at, uint64_t to, unsigned width, int64_t addend,
+                             sp_edge_kind use);
 
 // From `address` on, code is in this mode: one of ARM's mapping symbols.
 void sp_image_add_mode(sp_image *image, uint64_t address, sp_code_mode mode);

@@ -19,6 +19,7 @@ uint32_t sp_address_index_count(const sp_address_index *index, uint64_t address)
 typedef struct {
     uint64_t at, to;
     uint8_t width;
+    uint8_t use; // An sp_edge_kind, for when it lies in code.
     bool guessed;
     int32_t addend;
 } sp_pointer;

@@ -93,7 +93,7 @@ static void make_aliases(sp_image *image) {
         if (!symbol->name || symbol->rank == SP_SYMBOL_HINT || !region || region->role != SP_REGION_ITEMS)
             continue;
         sp_id id = sp_image_item_at(image, symbol->address);
-        sp_item *item = sp_facts_item(facts, id);
+        sp_item *item = sp_facts_edit_item(facts, id);
         if (symbol->name == item->name ||
             (symbol->rank == SP_SYMBOL_LABEL && symbol->address != item->address))
             continue;

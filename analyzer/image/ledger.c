@@ -79,7 +79,7 @@ uint64_t sp_ledger_claim(sp_ledger *ledger, sp_piece like, uint64_t offset, uint
     // Tables are claimed entry by entry, and neighbours often have one owner.
     sp_id count = ledger->facts->pieces->len;
     if (count > 0 && alike(sp_facts_piece(ledger->facts, count - 1), &like))
-        sp_facts_piece(ledger->facts, count - 1)->bytes += like.bytes;
+        sp_facts_edit_piece(ledger->facts, count - 1)->bytes += like.bytes;
     else
         sp_facts_add_piece(ledger->facts, like);
     return like.bytes;

@@ -1,7 +1,7 @@
 // The ledger is why rows add up. Symbols alias, tables overlap and headers lie, so a byte of the file
 // stays with its first claimant: claim precise owners first, then sweep up the rest.
 #pragma once
-#include "analyzer/facts/facts.h"
+#include "analyzer/facts/builder.h"
 
 typedef struct sp_ledger sp_ledger;
 

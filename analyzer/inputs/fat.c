@@ -1,4 +1,5 @@
 // A fat file holds one thin file or archive for each architecture, of which a device gets one.
+#include "analyzer/facts/builder.h"
 #include "analyzer/formats/macho/slices.h"
 #include "analyzer/inputs/container.h"
 #include "support/cursor.h"

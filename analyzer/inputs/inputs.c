@@ -1,5 +1,6 @@
 #include "analyzer/inputs/inputs.h"
 
+#include "analyzer/facts/builder.h"
 #include "analyzer/formats/link_inputs/link_inputs.h"
 #include "analyzer/formats/saved/gzip.h"
 #include "analyzer/formats/saved/report.h"

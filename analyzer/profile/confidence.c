@@ -30,7 +30,7 @@ static const sp_evidence *measure_code(const sp_profile *profile) {
     g_autofree bool *reached = NULL;
     if (is_stripped(profile)) {
         g_autofree bool *all_roots = memset(g_new(bool, facts->roots->len + 1), true, facts->roots->len);
-        g_autoptr(sp_graph) graph = sp_graph_new(facts, all_roots, facts->items->len);
+        g_autoptr(sp_graph) graph = sp_graph_new(facts, SP_FOLLOW_ALL, all_roots, facts->items->len);
         reached = sp_graph_reach(graph, NULL);
     }
     for (sp_id id = 0; id < facts->pieces->len; id++) {

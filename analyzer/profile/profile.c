@@ -51,7 +51,8 @@ void sp_profile_free(sp_profile *profile) {
 const sp_graph *sp_profile_graph(const sp_profile *profile) {
     struct sp_profile_detail *detail = profile->detail;
     if (!detail->graph)
-        detail->graph = sp_graph_new(profile->facts, detail->counting_roots, detail->first_row);
+        detail->graph =
+            sp_graph_new(profile->facts, SP_FOLLOW_ALL, detail->counting_roots, detail->first_row);
     return detail->graph;
 }
 

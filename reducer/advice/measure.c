@@ -48,7 +48,7 @@ static sp_graph *graph_of(const sp_advisee *subject, bool api_only) {
     g_autofree bool *counting = g_new(bool, facts->roots->len + 1);
     for (sp_id i = 0; i < facts->roots->len; i++)
         counting[i] = !api_only || sp_profile_root_counts(subject->profile, i);
-    return sp_graph_new(facts, counting, facts->items->len);
+    return sp_graph_new(facts, SP_FOLLOW_ALL, counting, facts->items->len);
 }
 
 static bool *nodes_of(const sp_graph *graph, const bool *items) {

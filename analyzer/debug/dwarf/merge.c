@@ -104,7 +104,7 @@ static void place_item(sp_merger *self, sp_id item) {
     if (item >= self->facts->items->len || self->placed[item] || self->source == SP_NONE)
         return;
     self->placed[item] = true;
-    sp_facts_item(self->facts, item)->source = self->source;
+    sp_facts_edit_item(self->facts, item)->source = self->source;
 }
 
 static void take(sp_merger *self, const sp_finding *finding, sp_charges *charges, sp_id unit) {

@@ -96,8 +96,8 @@ static void name_items(const sp_map *map, sp_facts *facts) {
         const sp_map_symbol *symbol = &g_array_index(map->symbols, sp_map_symbol, i);
         sp_id id = sp_item_starting_at(facts, symbol->address);
         if (id != SP_NONE && !has_own_name(sp_facts_item(facts, id))) {
-            sp_facts_item(facts, id)->name = sp_facts_copy(facts, symbol->name, -1);
-            sp_facts_item(facts, id)->flags &= ~(uint32_t)SP_ITEM_NAME_INFERRED;
+            sp_facts_edit_item(facts, id)->name = sp_facts_copy(facts, symbol->name, -1);
+            sp_facts_edit_item(facts, id)->flags &= ~(uint32_t)SP_ITEM_NAME_INFERRED;
         }
     }
     facts->binary.stripped = false;
@@ -136,9 +136,9 @@ static void assign_objects(const sp_map *map, const GArray *parts, sp_facts *fac
             charge_overrun(facts, first++, part, origin_of_object);
         first = MAX(first, unassigned);
         for (sp_id id = first; sp_item_starts_before(facts, id, part->address + part->size); id++) {
-            sp_facts_item(facts, id)->object = part->object;
+            sp_facts_edit_item(facts, id)->object = part->object;
             if (map->names_are_raw)
-                continue_name(sp_facts_item(facts, first), sp_facts_item(facts, id));
+                continue_name(sp_facts_item(facts, first), sp_facts_edit_item(facts, id));
             unassigned = id + 1;
         }
     }

@@ -58,10 +58,10 @@ static bool check_elf_sections(const sp_map *map, const sp_facts *facts, GError 
 static bool check_symbols(const sp_map *map, const sp_facts *facts, GError **error) {
     g_autoptr(GHashTable) globals = g_hash_table_new(g_str_hash, g_str_equal); // name -> sp_item
     for (sp_id id = 0; id < facts->items->len; id++) {
-        sp_item *item = sp_facts_item(facts, id);
+        const sp_item *item = sp_facts_item(facts, id);
         if (item->name &&
             (item->flags & (SP_ITEM_GLOBAL | SP_ITEM_IMPORT | SP_ITEM_NAME_INFERRED)) == SP_ITEM_GLOBAL)
-            g_hash_table_insert(globals, (char *)item->name, item);
+            g_hash_table_insert(globals, (char *)item->name, (void *)item);
     }
     tally count = {0};
     for (guint i = 0; i < map->symbols->len; i++) {

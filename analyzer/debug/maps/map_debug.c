@@ -51,7 +51,7 @@ static void pay(const charger *self, sp_id from, sp_id object) {
         return;
     sp_origin origin = {.caller = SP_NONE, .source = source_of(facts, from), .object = object};
     paid.origin = sp_facts_add_origin(facts, origin);
-    sp_facts_piece(facts, from)->bytes -= paid.bytes;
+    sp_facts_edit_piece(facts, from)->bytes -= paid.bytes;
     self->owed[object] -= paid.bytes;
     sp_facts_add_piece(facts, paid);
 }

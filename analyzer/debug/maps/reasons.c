@@ -41,7 +41,7 @@ void sp_spread_objects(sp_facts *facts) {
         }
     }
     for (sp_id id = 0; id < count; id++)
-        sp_facts_item(facts, id)->object = found[id] == MIXED ? SP_NONE : found[id];
+        sp_facts_edit_item(facts, id)->object = found[id] == MIXED ? SP_NONE : found[id];
 }
 
 // Nobody links these whole. A member without references was wanted by code that was then discarded.
@@ -87,7 +87,7 @@ static void follow(const object_graph *graph, sp_id linked) {
         sp_id from = g_array_index(pending, sp_id, next);
         for (guint i = 0; graph->wants[from] && i < graph->wants[from]->len; i++) {
             sp_id to = g_array_index(graph->wants[from], sp_id, i);
-            sp_object *object = sp_facts_object(graph->facts, to);
+            sp_object *object = sp_facts_edit_object(graph->facts, to);
             if (object->linked != SP_LINKED_UNKNOWN)
                 continue;
             object->linked = SP_LINKED_ON_DEMAND;
@@ -99,7 +99,7 @@ static void follow(const object_graph *graph, sp_id linked) {
 
 static void take_whole(const object_graph *graph, bool even_if_wanted) {
     for (sp_id id = 0; id < graph->facts->objects->len; id++) {
-        sp_object *object = sp_facts_object(graph->facts, id);
+        sp_object *object = sp_facts_edit_object(graph->facts, id);
         if (object->linked == SP_LINKED_UNKNOWN && !is_from_toolchain(object) &&
             (even_if_wanted || !graph->is_wanted[id])) {
             object->linked = SP_LINKED_WHOLE;
@@ -119,7 +119,7 @@ static void attach_strays(sp_facts *facts) {
             g_hash_table_insert(entries, (char *)object->archive, GUINT_TO_POINTER(id));
     }
     for (sp_id id = 0; id < facts->objects->len; id++) {
-        sp_object *object = sp_facts_object(facts, id);
+        sp_object *object = sp_facts_edit_object(facts, id);
         gpointer entry;
         if (object->linked == SP_LINKED_UNKNOWN && object->archive &&
             g_hash_table_lookup_extended(entries, object->archive, NULL, &entry)) {

@@ -1,5 +1,7 @@
 #include "analyzer/formats/elf/vocabulary.h"
 
+#include "analyzer/facts/builder.h"
+
 #include <elf.h>
 
 static const sp_elf_cpu cpus[] = {

@@ -6,6 +6,7 @@
 #include "analyzer/formats/link_inputs/libs.h"
 
 #include "analyzer/facts/adjacency.h"
+#include "analyzer/facts/builder.h"
 #include "analyzer/formats/link_inputs/definitions.h"
 
 enum {
@@ -134,7 +135,7 @@ static void take_best_path(const matcher *self) {
     }
     objects[members->len] = SP_NONE;
     for (sp_id id = self->best_in_row; id != SP_NONE; id = choice_at(self, id)->before)
-        sp_facts_item(facts, choice_at(self, id)->item)->object =
+        sp_facts_edit_item(facts, choice_at(self, id)->item)->object =
             objects[MIN(choice_at(self, id)->member, members->len)];
 }
 
@@ -152,7 +153,7 @@ static void fill_gaps(sp_facts *facts) {
         if (before && before->object == item->object && before->section == item->section &&
             item->flags & SP_ITEM_FUNCTION)
             while (++last < id)
-                sp_facts_item(facts, last)->object = item->object;
+                sp_facts_edit_item(facts, last)->object = item->object;
         last = id;
     }
 }

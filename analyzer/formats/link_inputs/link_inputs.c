@@ -22,11 +22,11 @@ static void forget_objects(sp_facts *facts) {
         return;
     g_array_set_size(facts->objects, 0);
     for (sp_id id = 0; id < facts->items->len; id++)
-        sp_facts_item(facts, id)->object = SP_NONE;
+        sp_facts_edit_item(facts, id)->object = SP_NONE;
     for (sp_id id = 0; id < facts->origins->len; id++)
-        sp_facts_origin(facts, id)->object = SP_NONE;
+        sp_facts_edit_origin(facts, id)->object = SP_NONE;
     for (sp_id id = 0; id < facts->pieces->len; id++) {
-        sp_piece *piece = sp_facts_piece(facts, id);
+        sp_piece *piece = sp_facts_edit_piece(facts, id);
         const sp_origin *origin = piece->origin == SP_NONE ? NULL : sp_facts_origin(facts, piece->origin);
         if (origin && !origin->inlined && origin->source == SP_NONE)
             piece->origin = SP_NONE;

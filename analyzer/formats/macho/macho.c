@@ -49,7 +49,7 @@ static void add_sections(sp_macho *macho) {
         const sp_macho_section *section = sp_macho_section_of(&macho->file, i);
         g_autofree char *name = g_strconcat(section->segment, ",", section->name, NULL);
         sp_section *row =
-            sp_facts_section(facts, add_row(macho, sp_facts_copy(facts, name, -1), section->segment));
+            sp_facts_edit_section(facts, add_row(macho, sp_facts_copy(facts, name, -1), section->segment));
         if (section->measures & SP_IN_VM) {
             row->address = section->address;
             row->size = section->size;

@@ -1,5 +1,6 @@
 // Linked Mach-O files: programs, dylibs and bundles.
 #pragma once
+#include "analyzer/formats/format.h"
 #include "analyzer/formats/macho/commands.h"
 #include "analyzer/image/deferred.h"
 #include "analyzer/image/unwind/eh_frame.h"

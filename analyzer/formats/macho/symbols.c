@@ -158,7 +158,7 @@ void sp_macho_read_debug_map(sp_macho *macho) {
             object = add_object(facts, name_of(macho, &macho->file, &symbol));
         } else if (symbol.stab == STAB_GLOBAL || symbol.stab == STAB_FUNCTION || symbol.stab == STAB_STATIC) {
             sp_id id = item_of_stab(macho, &symbol, items_by_name);
-            sp_item *item = id == SP_NONE ? NULL : sp_facts_item(facts, id);
+            sp_item *item = id == SP_NONE ? NULL : sp_facts_edit_item(facts, id);
             if (item && item->source == SP_NONE)
                 item->source = source;
             if (item && item->object == SP_NONE)

@@ -89,7 +89,7 @@ static void add_reference(const sp_linker *link, const sp_object_relocation *rel
     else
         sp_image_add_relocation(link->image, atom->address + from.offset, to,
                                 (unsigned)MIN(relocation->width, atom->size - from.offset),
-                                is_anchored ? 0 : relocation->addend);
+                                is_anchored ? 0 : relocation->addend, relocation->use);
 }
 
 static void add_references(const sp_linker *link) {

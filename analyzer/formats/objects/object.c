@@ -1,5 +1,7 @@
 #include "analyzer/formats/objects/object.h"
 
+#include "analyzer/facts/builder.h"
+
 // COFF objects have no magic number, so they come last.
 static const sp_object_reader *const readers[] = {
     &sp_elf_object_reader, &sp_macho_object_reader, &sp_coff_import_reader,

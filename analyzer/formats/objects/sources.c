@@ -159,11 +159,11 @@ bool sp_link_find_sources(sp_linker *link, GArray *members, GError **error) {
     g_autofree sp_id *source_of_object = sp_ids_new(facts->objects->len);
     for (sp_id i = 0; i < members->len; i++) {
         const sp_link_member *member = sp_link_member_at(members, i);
-        sp_facts_origin(facts, member->origin)->source = member->source;
+        sp_facts_edit_origin(facts, member->origin)->source = member->source;
         source_of_object[member->object] = member->source;
     }
     for (sp_id i = 0; i < facts->items->len; i++) {
-        sp_item *item = sp_facts_item(facts, i);
+        sp_item *item = sp_facts_edit_item(facts, i);
         if (item->object != SP_NONE && source_of_object[item->object] != SP_NONE)
             item->source = source_of_object[item->object];
     }

@@ -4,6 +4,7 @@
 //
 // Addresses here are RVAs, which count from the image base. Those of the facts include the base.
 #pragma once
+#include "analyzer/formats/format.h"
 #include "analyzer/image/deferred.h"
 #include "analyzer/image/unwind/unwind.h"
 

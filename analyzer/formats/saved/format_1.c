@@ -3,6 +3,7 @@
 // And the slices of a fat file are in one
 // set of tables, told apart only by the `arch` of their sections.
 #include "analyzer/facts/adjacency.h"
+#include "analyzer/facts/builder.h"
 #include "analyzer/formats/saved/fields.h"
 #include "analyzer/formats/saved/lines.h"
 #include "analyzer/formats/saved/schema.h"
@@ -110,7 +111,7 @@ static void infer_edge_kinds(sp_facts *facts) {
     sp_edge_kind tie = sp_binary_is_linked(&facts->binary) ? SP_EDGE_ADJACENT : SP_EDGE_SAME_SECTION;
     sp_id chain_start = SP_NONE, chain_end = SP_NONE;
     for (sp_id i = 0; i < facts->edges->len; i++) {
-        sp_edge *edge = sp_facts_edge(facts, i);
+        sp_edge *edge = sp_facts_edit_edge(facts, i);
         if (edge->offset != SP_NO_OFFSET) {
             if (!(sp_facts_item(facts, edge->from)->flags & SP_ITEM_FUNCTION))
                 edge->kind = SP_EDGE_POINTER;

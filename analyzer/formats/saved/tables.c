@@ -1,4 +1,5 @@
 // Reads one part's tables, a line on each core.
+#include "analyzer/facts/builder.h"
 #include "analyzer/formats/saved/lines.h"
 #include "analyzer/formats/saved/schema.h"
 #include "support/file.h"

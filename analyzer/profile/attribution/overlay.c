@@ -1,6 +1,7 @@
 #include "analyzer/profile/attribution/overlay.h"
 
 #include "analyzer/facts/adjacency.h"
+#include "analyzer/facts/builder.h"
 
 // With room to grow, since growing would copy it all again.
 static GArray *copy_array(GArray *array) {
@@ -90,7 +91,7 @@ static void drop_empty_pieces(sp_facts *view) {
     sp_id kept = 0;
     for (sp_id id = 0; id < view->pieces->len; id++)
         if (sp_facts_piece(view, id)->bytes > 0)
-            *sp_facts_piece(view, kept++) = *sp_facts_piece(view, id);
+            *sp_facts_edit_piece(view, kept++) = *sp_facts_piece(view, id);
     g_array_set_size(view->pieces, kept);
 }
 

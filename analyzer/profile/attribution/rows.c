@@ -3,6 +3,7 @@
 //
 //     table -> add_f32, "Add", relu_f32, "Relu"     becomes     table -> row 0 -> add_f32, "Add"
 //                                                               table -> row 1 -> relu_f32, "Relu"
+#include "analyzer/facts/builder.h"
 #include "analyzer/profile/attribution/passes.h"
 
 #include <stdlib.h>
@@ -66,13 +67,13 @@ static void add_edge(cutter *cut, sp_edge model, sp_id from, sp_id to) {
 }
 
 static void move_edge(cutter *cut, sp_id edge, sp_id row) {
-    sp_edge *moved = sp_facts_edge(cut->facts, edge);
+    sp_edge *moved = sp_facts_edit_edge(cut->facts, edge);
     add_edge(cut, *moved, row, moved->to);
     moved->to = row;
 }
 
 static uint64_t move_bytes(cutter *cut, sp_id piece, sp_id row, uint64_t bytes) {
-    sp_piece *whole = sp_facts_piece(cut->facts, piece), part = *whole;
+    sp_piece *whole = sp_facts_edit_piece(cut->facts, piece), part = *whole;
     part.item = row;
     part.bytes = MIN(bytes, whole->bytes);
     whole->bytes -= part.bytes;
@@ -89,7 +90,7 @@ static void move_contents(cutter *cut, table *from, sp_id row, uint64_t bytes) {
             continue;
         }
         uint64_t moved = move_bytes(cut, from->next_contents, row, bytes);
-        sp_facts_item(cut->facts, row)->size += moved;
+        sp_facts_edit_item(cut->facts, row)->size += moved;
         bytes -= moved;
     }
 }
@@ -116,7 +117,7 @@ static uint32_t move_neighbours(cutter *cut, const table *from, const sp_entranc
 }
 
 static void place_row(cutter *cut, sp_id registration, sp_id beside, uint32_t offset) {
-    sp_item *row = sp_facts_item(cut->facts, cut->first_row + registration);
+    sp_item *row = sp_facts_edit_item(cut->facts, cut->first_row + registration);
     const sp_item *model = sp_facts_item(cut->facts, beside);
     if (row->section == SP_NONE)
         *row = (sp_item){.address = model->address + offset,
@@ -185,7 +186,7 @@ static void redirect_root(cutter *cut, const sp_entrance *entrance) {
     place_row(cut, entrance->registration, entrance->kernel->item, 0);
     add_edge(cut, (sp_edge){.offset = SP_NO_OFFSET}, row, entrance->kernel->item);
     if (!entrance->shared) {
-        sp_facts_root(cut->facts, entrance->root)->item = row;
+        sp_facts_edit_root(cut->facts, entrance->root)->item = row;
         return;
     }
     sp_root root = entrance->root == SP_NONE ? (sp_root){.kind = SP_ROOT_ENTRY}

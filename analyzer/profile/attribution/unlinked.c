@@ -1,5 +1,6 @@
 // An archive or object has not been through a link, and taken as it stands it would be all core: every
 // global symbol is an export, and functions that share a section keep each other alive.
+#include "analyzer/facts/builder.h"
 #include "analyzer/profile/attribution/passes.h"
 
 // Weak definitions could have come from any member.
@@ -32,9 +33,9 @@ static bool *find_registrars(const sp_facts *facts, const bool *is_kernel) {
     return registrars;
 }
 
-static sp_edge *ring_edge(const sp_facts *facts, sp_id id) {
+static sp_edge *ring_edge(sp_facts *facts, sp_id id) {
     for (uint32_t i = facts->first_edge[id + 1]; i-- > facts->first_edge[id];) {
-        sp_edge *edge = sp_facts_edge(facts, i);
+        sp_edge *edge = sp_facts_edit_edge(facts, i);
         if (edge->offset != SP_NO_OFFSET)
             break;
         if (edge->kind == SP_EDGE_SAME_SECTION)
@@ -63,7 +64,7 @@ static void skip_kernels_in_rings(sp_facts *facts, const bool *is_kernel) {
 static void narrow_exports(sp_profile *profile, const bool *kernel_items) {
     const sp_facts *facts = profile->facts;
     bool *counting = profile->detail->counting_roots;
-    g_autoptr(sp_graph) graph = sp_graph_new(facts, counting, facts->items->len);
+    g_autoptr(sp_graph) graph = sp_graph_new(facts, SP_FOLLOW_ALL, counting, facts->items->len);
     g_autofree bool *is_kernel = g_new0(bool, graph->node_count), *blocked = g_new0(bool, graph->node_count);
     memcpy(is_kernel, kernel_items, facts->items->len);
     memset(blocked + graph->first_object, true, graph->node_count - graph->first_object);

@@ -1,4 +1,5 @@
 // The walks against their definitions, on seeded random graphs and on the shapes that trip naive ones.
+#include "analyzer/facts/builder.h"
 #include "analyzer/profile/attribution/attribute.h"
 
 #include <setjmp.h>

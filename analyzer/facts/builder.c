@@ -1,0 +1,227 @@
+#include "analyzer/facts/builder.h"
+
+struct sp_facts_storage {
+    GStringChunk *strings;
+    GPtrArray *buffers;     // GBytes
+    GHashTable *source_ids; // path -> id + 1
+    GArray *carvings;       // sp_piece
+};
+
+#define ARRAY_OF(type) g_array_new(false, false, sizeof(type))
+
+sp_facts *sp_facts_new(void) {
+    struct sp_facts_storage storage = {
+        .strings = g_string_chunk_new(1 << 16),
+        .buffers = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
+        .source_ids = g_hash_table_new(g_str_hash, g_str_equal),
+        .carvings = ARRAY_OF(sp_piece),
+    };
+    sp_facts facts = {
+        .sections = ARRAY_OF(sp_section),
+        .items = ARRAY_OF(sp_item),
+        .aliases = ARRAY_OF(sp_alias),
+        .edges = ARRAY_OF(sp_edge),
+        .roots = ARRAY_OF(sp_root),
+        .objects = ARRAY_OF(sp_object),
+        .origins = ARRAY_OF(sp_origin),
+        .pieces = ARRAY_OF(sp_piece),
+        .sources = g_ptr_array_new(),
+        .sites = ARRAY_OF(sp_site),
+        .relocations = ARRAY_OF(sp_relocation),
+        .contents = g_ptr_array_new(),
+        .storage = g_memdup2(&storage, sizeof storage),
+    };
+    sp_binary_init(&facts.binary);
+    return g_memdup2(&facts, sizeof facts);
+}
+
+void sp_facts_free(sp_facts *facts) {
+    if (!facts)
+        return;
+    struct sp_facts_storage *storage = facts->storage;
+    GArray *arrays[] = {facts->sections, facts->items,       facts->aliases,   facts->edges,
+                        facts->roots,    facts->objects,     facts->origins,   facts->pieces,
+                        facts->sites,    facts->relocations, storage->carvings};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
+    g_ptr_array_unref(facts->sources);
+    g_ptr_array_unref(facts->contents);
+    g_free(facts->first_edge);
+    g_free(facts->first_piece);
+    g_string_chunk_free(storage->strings);
+    g_ptr_array_unref(storage->buffers);
+    g_hash_table_unref(storage->source_ids);
+    sp_binary_clear(&facts->binary);
+    g_free(storage);
+    g_free(facts);
+}
+
+void sp_facts_retain(sp_facts *facts, GBytes *bytes) {
+    g_ptr_array_add(facts->storage->buffers, g_bytes_ref(bytes));
+}
+
+const char *sp_facts_copy(sp_facts *facts, const char *text, gssize length) {
+    return g_string_chunk_insert_len(facts->storage->strings, text, length);
+}
+
+sp_id sp_facts_source(sp_facts *facts, const char *path) {
+    sp_id known = GPOINTER_TO_UINT(g_hash_table_lookup(facts->storage->source_ids, path));
+    if (known)
+        return known - 1;
+    char *copy = g_string_chunk_insert(facts->storage->strings, path);
+    g_ptr_array_add(facts->sources, copy);
+    g_hash_table_insert(facts->storage->source_ids, copy, GUINT_TO_POINTER(facts->sources->len));
+    return facts->sources->len - 1;
+}
+
+void sp_facts_carve(sp_facts *facts, sp_id item, sp_id section, sp_kind kind, sp_id origin, uint64_t bytes) {
+    sp_piece carving = {.bytes = bytes, .item = item, .section = section, .origin = origin, .kind = kind};
+    g_array_append_val(facts->storage->carvings, carving);
+}
+
+// For sites and relocations, which start with their address.
+static int compare_addresses(const void *left, const void *right) {
+    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+// ---- Sealing
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+// Stably groups an array by the item id at `field` in each element, with SP_NONE last, in linear time.
+// Returns where each item's group starts.
+static uint32_t *group_by_item(GArray *array, size_t field, uint32_t item_count) {
+    size_t width = g_array_get_element_size(array);
+    uint32_t *first = g_new0(uint32_t, (size_t)item_count + 3);
+    g_autofree uint32_t *place = g_new(uint32_t, array->len);
+    for (uint32_t i = 0; i < array->len; i++) {
+        sp_id item;
+        memcpy(&item, array->data + i * width + field, sizeof item);
+        place[i] = MIN(item, item_count);
+        first[place[i] + 2]++;
+    }
+    for (size_t item = 2; item < (size_t)item_count + 3; item++)
+        first[item] += first[item - 1];
+    bool in_order = true;
+    for (uint32_t i = 0; i < array->len; i++) {
+        place[i] = first[place[i] + 1]++;
+        in_order &= place[i] == i;
+    }
+    if (in_order)
+        return first;
+    g_autofree char *before = g_memdup2(array->data, array->len * width);
+    for (uint32_t i = 0; i < array->len; i++)
+        memcpy(array->data + place[i] * width, before + i * width, width);
+    return first;
+}
+
+// Most groups are short and in order already.
+static inline void sort_group(void *group, size_t count, size_t width,
+                              int (*compare)(const void *, const void *)) {
+    for (size_t i = 1; i < count; i++)
+        if (compare((char *)group + (i - 1) * width, (char *)group + i * width) > 0) {
+            qsort(group, count, width, compare);
+            return;
+        }
+}
+
+static int compare_edges(const void *left, const void *right) {
+    const sp_edge *a = left, *b = right;
+    return a->offset != b->offset ? COMPARE(a->offset, b->offset) : COMPARE(a->to, b->to);
+}
+
+// The order within an item. A piece without an origin comes before those carved from it.
+static int compare_pieces(const void *left, const void *right) {
+    const sp_piece *a = left, *b = right;
+    if (a->section != b->section)
+        return COMPARE(a->section, b->section);
+    if (a->kind != b->kind)
+        return COMPARE(a->kind, b->kind);
+    if (a->origin == b->origin)
+        return COMPARE(b->measures, a->measures);
+    if (a->origin == SP_NONE || b->origin == SP_NONE)
+        return a->origin == SP_NONE ? -1 : 1;
+    return COMPARE(a->origin, b->origin);
+}
+
+static void seal_edges(sp_facts *facts) {
+    uint32_t count = facts->items->len, kept = 0;
+    uint32_t *first = group_by_item(facts->edges, offsetof(sp_edge, from), count);
+    sp_edge *edges = (sp_edge *)facts->edges->data;
+    for (sp_id item = 0; item < count; item++) {
+        uint32_t start = first[item], end = first[item + 1];
+        first[item] = kept;
+        if (start < end)
+            sort_group(edges + start, end - start, sizeof *edges, compare_edges);
+        for (uint32_t i = start; i < end; i++)
+            if (kept == first[item] || compare_edges(&edges[kept - 1], &edges[i]) != 0)
+                edges[kept++] = edges[i];
+    }
+    first[count] = kept;
+    g_array_set_size(facts->edges, kept);
+    facts->first_edge = first;
+}
+
+static void seal_pieces(sp_facts *facts) {
+    uint32_t count = facts->items->len, kept = 0;
+    uint32_t *first = group_by_item(facts->pieces, offsetof(sp_piece, item), count);
+    sp_piece *pieces = (sp_piece *)facts->pieces->data;
+    for (size_t item = 0; item <= count; item++) {
+        uint32_t start = first[item], end = first[item + 1];
+        first[item] = kept;
+        if (start < end)
+            sort_group(pieces + start, end - start, sizeof *pieces, compare_pieces);
+        for (uint32_t i = start; i < end; i++) {
+            if (kept > first[item] && compare_pieces(&pieces[kept - 1], &pieces[i]) == 0)
+                pieces[kept - 1].bytes += pieces[i].bytes;
+            else if (pieces[i].bytes > 0)
+                pieces[kept++] = pieces[i];
+        }
+    }
+    first[count + 1] = kept;
+    g_array_set_size(facts->pieces, kept);
+    g_free(facts->first_piece);
+    facts->first_piece = first;
+}
+
+static void apply_carving(sp_facts *facts, sp_piece carving) {
+    sp_id group = MIN(carving.item, facts->items->len);
+    sp_piece key = carving;
+    key.origin = SP_NONE;
+    key.measures = SP_IN_ALL;
+    uint32_t low = facts->first_piece[group], end = facts->first_piece[group + 1];
+    for (uint32_t high = end; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (compare_pieces(sp_facts_piece(facts, middle), &key) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < end && carving.bytes > 0; low++) {
+        sp_piece *whole = sp_facts_edit_piece(facts, low), part = *whole;
+        if (whole->section != key.section || whole->kind != key.kind || whole->origin != SP_NONE)
+            break;
+        part.origin = carving.origin;
+        part.bytes = MIN(whole->bytes, carving.bytes);
+        whole->bytes -= part.bytes;
+        carving.bytes -= part.bytes;
+        sp_facts_add_piece(facts, part);
+    }
+}
+
+void sp_facts_seal(sp_facts *facts) {
+    g_assert(!facts->first_edge);
+    g_free(group_by_item(facts->aliases, offsetof(sp_alias, item), facts->items->len));
+    g_array_sort(facts->sites, compare_addresses);
+    g_array_sort(facts->relocations, compare_addresses);
+    seal_edges(facts);
+    seal_pieces(facts);
+    GArray *carvings = facts->storage->carvings;
+    if (carvings->len == 0)
+        return;
+    for (guint i = 0; i < carvings->len; i++)
+        apply_carving(facts, g_array_index(carvings, sp_piece, i));
+    g_free(g_array_steal(carvings, NULL));
+    seal_pieces(facts);
+}
