@@ -61,7 +61,11 @@ static void trim_parts(sp_map *map) {
 
 // The text is not required to be UTF-8: linkers copy names and paths as they find them.
 sp_map *sp_map_parse(const void *data, size_t size, GError **error) {
-    const char *text = size ? data : "";
+    const char *text = data;
+    if (size == 0) {
+        sp_set_error(error, "is empty; did the link fail?");
+        return NULL;
+    }
     if (memchr(text, '\0', size)) {
         sp_set_error(error, "is not a link map: it is a binary file or UTF-16 text");
         return NULL;
