@@ -55,6 +55,7 @@ typedef struct {
     const char *arch;    // "x86-64", "aarch64", "arm", ...
     uint64_t address;    // With `size`, zero unless the section is loaded as part of a linked file.
     uint64_t size;
+    uint64_t shift; // Not zero for an overlay: how far its items' addresses are from where they run.
 } sp_section;
 
 enum {

@@ -6,8 +6,8 @@ enum { ITEMS = 32, ITEM_BYTES = 256, START = 0x1000, DEBUG_BYTES = 500 };
 
 static sp_facts *make_library(void) {
     sp_facts *facts = sp_facts_new();
-    sp_id text =
-        sp_facts_add_section(facts, (sp_section){".text", NULL, "x86-64", START, ITEMS * ITEM_BYTES});
+    sp_id text = sp_facts_add_section(
+        facts, (sp_section){.name = ".text", .arch = "x86-64", .address = START, .size = ITEMS * ITEM_BYTES});
     sp_id debug = sp_facts_add_section(facts, (sp_section){.name = ".debug_info", .arch = "x86-64"});
     for (sp_id id = 0; id < ITEMS; id++) {
         sp_facts_add_item(

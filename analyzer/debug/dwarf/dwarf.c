@@ -21,6 +21,13 @@ static bool has_units(const sp_dwarf_file *file) {
     return file->sections && file->sections->of[SP_DEBUG_INFO].file_size > 0;
 }
 
+static bool has_overlays(const sp_facts *facts) {
+    for (sp_id id = 0; id < facts->sections->len; id++)
+        if (sp_facts_section(facts, id)->shift)
+            return true;
+    return false;
+}
+
 static sp_scanner scanner_for(const sp_input *input, const sp_dwarf_file *file) {
     return (sp_scanner){.facts = input->facts,
                         .needs = input->request->needs,
@@ -45,6 +52,7 @@ static sp_id *read_units(const sp_input *input, const sp_dwarf_file *file, sp_id
             sp_facts_warn(input->facts, "the debug info is damaged: .debug_%s %s", sp_debug_name(id),
                           sections->of[id].problem);
     sp_scanner scanner = scanner_for(input, file);
+    scanner.has_overlays = has_overlays(input->facts);
     scanner.reports_bytes = sections->of[SP_DEBUG_INFO].claim.section != SP_NONE;
     g_autoptr(sp_charges) charges = scanner.reports_bytes ? sp_charges_new(sections) : NULL;
     g_autoptr(GPtrArray) results = sp_workers_run(sp_units_of(sections)->len, scan_unit, &scanner);

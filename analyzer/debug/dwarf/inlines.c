@@ -90,7 +90,7 @@ static sp_id name_number(sp_inlines *self, const sp_die *entry) {
     return self->name_count++;
 }
 
-static bool read_call(sp_inlines *self, sp_id index) {
+static bool read_call(sp_inlines *self, sp_id index, uint64_t shift) {
     const sp_pick *pick = &g_array_index(self->picks, sp_pick, index);
     sp_die entry;
     if (!sp_adapter_read(self->unit->adapter, pick->offset, &entry) ||
@@ -101,7 +101,8 @@ static bool read_call(sp_inlines *self, sp_id index) {
         self->calls, &(call){.caller = self->links[pick->parent].call, .name = name_number(self, &entry)}, 1);
     for (guint i = 0; i < self->ranges->len; i++) {
         sp_code_range range = g_array_index(self->ranges, sp_code_range, i);
-        g_array_append_vals(self->spans, &(span){.start = range.start, .end = range.end, .call = number}, 1);
+        g_array_append_vals(
+            self->spans, &(span){.start = range.start + shift, .end = range.end + shift, .call = number}, 1);
     }
     return true;
 }
@@ -167,13 +168,13 @@ static guint report_bytes(const sp_inlines *self, sp_id number, guint index) {
     return index;
 }
 
-bool sp_inlines_scan(sp_inlines *self, sp_id function) {
+bool sp_inlines_scan(sp_inlines *self, sp_id function, uint64_t shift) {
     GArray *arrays[] = {self->calls, self->spans, self->own, self->open};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_set_size(arrays[i], 0);
     bool whole = true;
     for (sp_id pick = self->links[function].next; pick != SP_NONE; pick = self->links[pick].next)
-        whole &= read_call(self, pick);
+        whole &= read_call(self, pick, shift);
     flatten(self);
     sp_findings_add(self->out, SP_FOUND_FUNCTION, 0, 0);
     for (guint number = 0, index = 0; number < self->calls->len; number++) {

@@ -13,5 +13,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_inlines, sp_inlines_free)
 // Whether anything was inlined into the function at this index of the picks.
 bool sp_inlines_any(const sp_inlines *self, sp_id function);
 
-// False if some of its calls are damaged.
-bool sp_inlines_scan(sp_inlines *self, sp_id function);
+// `shift` leads from its addresses to its items'. False if some of its calls are damaged.
+bool sp_inlines_scan(sp_inlines *self, sp_id function, uint64_t shift);

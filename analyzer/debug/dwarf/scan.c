@@ -19,6 +19,7 @@ typedef struct {
     bool mixed;            // Its entries come from several sources.
     bool by_function;      // The unit's own ranges do not place all its code.
     bool damaged;
+    uint64_t shift; // Of the overlay that the last function is in, or zero.
 } scan;
 
 // GCC's link-time optimizer puts all code in such units. Their entries' origins are in the real ones.
@@ -54,15 +55,12 @@ static bool report_source_of(scan *self, sp_die entry) {
 
 // ---- Placing items
 
-static const sp_item *item_at_zero(const scan *self) {
-    sp_id id = sp_item_starting_at(self->scanner->facts, 0);
-    return id == SP_NONE ? NULL : sp_facts_item(self->scanner->facts, id);
-}
-
-// A linker gives what it discarded the address zero, where firmware also has a real function or table.
-// Only the name and size can tell them apart. Clones and local statics have a suffix after a dot.
-static bool is_really_at_zero(const scan *self, const sp_die *entry, uint64_t size) {
-    const sp_item *item = item_at_zero(self);
+// Some addresses stand for several things. A linker gives what it discarded the address zero, where firmware
+// also has a real function or table; and overlays all run at one address. There only the name and the size,
+// which is zero if unknown, tell which item an entry is about. Clones and local statics have a suffix.
+static bool describes(const scan *self, const sp_die *entry, uint64_t address, uint64_t size) {
+    sp_id id = sp_item_starting_at(self->scanner->facts, address);
+    const sp_item *item = id == SP_NONE ? NULL : sp_facts_item(self->scanner->facts, id);
     if (!item || (size && size != item->size && !(item->flags & SP_ITEM_SIZE_INFERRED)))
         return false;
     const char *name = sp_unit_entry_name(self->unit, *entry);
@@ -71,6 +69,36 @@ static bool is_really_at_zero(const scan *self, const sp_die *entry, uint64_t si
     if (g_str_has_prefix(item->name, "_Z") && !g_str_has_prefix(name, "_Z")) // GCC, for a static function.
         return strstr(item->name, name) != NULL;
     return g_str_has_prefix(item->name, name) && strchr(".", item->name[strlen(name)]);
+}
+
+static bool is_overlay_at(const sp_section *section, uint64_t start, uint64_t end) {
+    return section->shift && start < section->address + section->size && end > section->address;
+}
+
+static bool is_ambiguous(const scan *self, uint64_t start, uint64_t end) {
+    const sp_facts *facts = self->scanner->facts;
+    for (sp_id id = 0; self->scanner->has_overlays && id < facts->sections->len; id++)
+        if (is_overlay_at(sp_facts_section(facts, id), start, end))
+            return true;
+    return start == 0;
+}
+
+// Finds how far from an ambiguous address the entry's item is. False if it has none.
+static bool find_shift(const scan *self, const sp_die *entry, uint64_t address, uint64_t size,
+                       uint64_t *shift) {
+    const sp_facts *facts = self->scanner->facts;
+    *shift = 0;
+    if (describes(self, entry, address, size))
+        return true;
+    for (sp_id id = 0; self->scanner->has_overlays && id < facts->sections->len; id++) {
+        const sp_section *section = sp_facts_section(facts, id);
+        if (is_overlay_at(section, address, address + 1) &&
+            describes(self, entry, address + section->shift, size)) {
+            *shift = section->shift;
+            return true;
+        }
+    }
+    return false;
 }
 
 static void place_code(const scan *self) {
@@ -84,14 +112,21 @@ static void place_code(const scan *self) {
     }
 }
 
-// Reads an entry's ranges, without those of discarded code. Returns whether any was left out.
+// Reads an entry's ranges, without those of discarded code or, for a whole unit, any ambiguous ones.
+// Returns whether any was left out.
 static bool read_live_ranges(scan *self, const sp_unit *unit, const sp_die *entry) {
     self->damaged |= !sp_unit_ranges(unit, entry, self->ranges);
     guint kept = 0, count = self->ranges->len;
     for (guint i = 0; i < count; i++) {
         sp_code_range range = g_array_index(self->ranges, sp_code_range, i);
-        if (range.start > 0 || (entry != &unit->root && is_really_at_zero(self, entry, range.end)))
-            g_array_index(self->ranges, sp_code_range, kept++) = range;
+        uint64_t shift = 0;
+        if (is_ambiguous(self, range.start, range.end) &&
+            (entry == &unit->root || !find_shift(self, entry, range.start, range.end - range.start, &shift)))
+            continue;
+        if (kept == 0)
+            self->shift = shift;
+        g_array_index(self->ranges, sp_code_range, kept++) =
+            (sp_code_range){.start = range.start + shift, .end = range.end + shift};
     }
     g_array_set_size(self->ranges, kept);
     return kept < count;
@@ -99,18 +134,19 @@ static bool read_live_ranges(scan *self, const sp_unit *unit, const sp_die *entr
 
 static void place_unit(scan *self, const sp_unit *unit) {
     bool doubtful = read_live_ranges(self, unit, &unit->root);
-    bool is_incomplete = doubtful ? item_at_zero(self) != NULL : self->ranges->len == 0;
+    bool may_matter = self->scanner->has_overlays || sp_item_starting_at(self->scanner->facts, 0) != SP_NONE;
+    bool is_incomplete = doubtful ? may_matter : self->ranges->len == 0;
     self->by_function = !self->source || is_incomplete;
     if (self->source)
         place_code(self);
 }
 
 static void place_variable(scan *self, const sp_die *entry) {
-    uint64_t address;
+    uint64_t address, shift = 0;
     if (!sp_unit_variable_address(self->unit, entry, &address) ||
-        (address == 0 && !is_really_at_zero(self, entry, 0)))
+        (is_ambiguous(self, address, address + 1) && !find_shift(self, entry, address, 0, &shift)))
         return;
-    sp_id item = sp_item_starting_at(self->scanner->facts, address);
+    sp_id item = sp_item_starting_at(self->scanner->facts, address + shift);
     if (item != SP_NONE && report_source_of(self, *entry))
         sp_findings_add(self->out, SP_FOUND_ITEM, item, 0);
 }
@@ -136,7 +172,7 @@ static void scan_picks(scan *self, const GArray *picks) {
             if (self->ranges->len > 0 && self->by_function && report_source_of(self, entry))
                 place_code(self);
             if (self->ranges->len > 0 && has_calls)
-                self->damaged |= !sp_inlines_scan(inlines, i);
+                self->damaged |= !sp_inlines_scan(inlines, i, self->shift);
         }
     }
 }

@@ -6,6 +6,7 @@
 typedef struct {
     const sp_facts *facts;
     unsigned needs;
+    bool has_overlays;
     bool reports_bytes; // Of the debug sections: which of them each unit uses.
     sp_debug_sections *sections;
     sp_debug_sections *package; // Or NULL.

@@ -12,18 +12,31 @@ static bool is_loaded(const sp_map_output *output, const sp_facts *facts) {
     return output->address != 0;
 }
 
-// In address order.
-static GArray *list_loaded_parts(const sp_map *map, const sp_facts *facts) {
+static uint64_t shift_of(const sp_map_output *output, const sp_facts *facts) {
+    for (sp_id id = 0; id < facts->sections->len; id++) {
+        const sp_section *section = sp_facts_section(facts, id);
+        if (section->shift && section->address == output->address &&
+            g_strcmp0(section->name, output->name) == 0)
+            return section->shift;
+    }
+    return 0;
+}
+
+GArray *sp_map_loaded_parts(const sp_map *map, const sp_facts *facts) {
     GArray *loaded = g_array_new(false, false, sizeof(sp_map_part));
     sp_id output = SP_NONE;
     bool is_wanted = false;
+    uint64_t shift = 0;
     for (guint i = 0; i < map->parts->len; i++) {
-        const sp_map_part *part = sp_map_part_at(map, i);
-        if (part->output != output)
-            is_wanted = is_loaded(sp_map_output_at(map, part->output), facts);
-        output = part->output;
+        sp_map_part part = *sp_map_part_at(map, i);
+        if (part.output != output) {
+            output = part.output;
+            is_wanted = is_loaded(sp_map_output_at(map, output), facts);
+            shift = shift_of(sp_map_output_at(map, output), facts);
+        }
+        part.address += shift;
         if (is_wanted)
-            g_array_append_vals(loaded, part, 1);
+            g_array_append_val(loaded, part);
     }
     sp_sort_by_address(loaded);
     return loaded;
@@ -69,7 +82,7 @@ void sp_map_describe(const sp_input *input, sp_image *image) {
     const sp_map *map = input->map;
     if (!map)
         return;
-    g_autoptr(GArray) parts = list_loaded_parts(map, input->facts);
+    g_autoptr(GArray) parts = sp_map_loaded_parts(map, input->facts);
     describe_parts(map, parts, image);
     if (map->names_are_raw)
         describe_symbols(map, input->facts, image);
@@ -145,7 +158,7 @@ static void assign_objects(const sp_map *map, const GArray *parts, sp_facts *fac
 }
 
 void sp_map_apply(const sp_map *map, sp_facts *facts) {
-    g_autoptr(GArray) parts = list_loaded_parts(map, facts);
+    g_autoptr(GArray) parts = sp_map_loaded_parts(map, facts);
     copy_objects(map, facts);
     if (map->names_are_raw)
         name_items(map, facts);

@@ -54,6 +54,10 @@ static bool check_elf_sections(const sp_map *map, const sp_facts *facts, GError 
     return true;
 }
 
+static uint64_t run_address(const sp_facts *facts, const sp_item *item) {
+    return item->section == SP_NONE ? 0 : item->address - sp_facts_section(facts, item->section)->shift;
+}
+
 // A name may stand several times in the map, for locals, so it is wrong only if it is never right.
 static bool check_symbols(const sp_map *map, const sp_facts *facts, GError **error) {
     g_autoptr(GHashTable) globals = g_hash_table_new(g_str_hash, g_str_equal); // name -> sp_item
@@ -67,7 +71,7 @@ static bool check_symbols(const sp_map *map, const sp_facts *facts, GError **err
     for (guint i = 0; i < map->symbols->len; i++) {
         const sp_map_symbol *symbol = &g_array_index(map->symbols, sp_map_symbol, i);
         const sp_item *item = g_hash_table_lookup(globals, symbol->name);
-        if (item && (item->address | 1) == (symbol->address | 1)) // With or without the Thumb bit.
+        if (item && (run_address(facts, item) | 1) == (symbol->address | 1)) // With or without the Thumb bit.
             count.compared += g_hash_table_remove(globals, symbol->name);
     }
     const char *example = NULL;
@@ -84,9 +88,10 @@ static bool check_symbols(const sp_map *map, const sp_facts *facts, GError **err
 
 static bool check_functions(const sp_map *map, const sp_facts *facts, GError **error) {
     tally count = {0};
-    for (guint i = 0; i < map->parts->len; i++) {
-        const sp_map_part *part = sp_map_part_at(map, i);
-        if (part->object == SP_NONE || sp_map_output_at(map, part->output)->address == 0)
+    g_autoptr(GArray) parts = sp_map_loaded_parts(map, facts);
+    for (guint i = 0; i < parts->len; i++) {
+        const sp_map_part *part = &g_array_index(parts, sp_map_part, i);
+        if (part->object == SP_NONE)
             continue;
         sp_id id = sp_item_from(facts, part->address);
         if (!sp_item_starts_before(facts, id, part->address + 1))

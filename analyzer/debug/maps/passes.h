@@ -8,6 +8,9 @@
 // Adds the input's map, if it has one, to the description of its image.
 void sp_map_describe(const sp_input *input, sp_image *image);
 
+// The parts that are loaded, in order, at the addresses that their items have. The caller frees them.
+GArray *sp_map_loaded_parts(const sp_map *map, const sp_facts *facts);
+
 // Fails, with the cause alone, if the map is of another build.
 bool sp_map_check(const sp_map *map, const sp_facts *facts, GError **error);
 

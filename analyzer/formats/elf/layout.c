@@ -32,6 +32,7 @@ void sp_elf_add_sections(const sp_input *input, sp_elf_file *file, const char *a
             entry.segment = segment_name(input->facts, file, sp_elf_segment_at(file, header->sh_addr));
             entry.address = header->sh_addr;
             entry.size = header->sh_size;
+            entry.shift = section->shift;
         }
         section->id = sp_facts_add_section(input->facts, entry);
     }

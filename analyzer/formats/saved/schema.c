@@ -15,7 +15,8 @@ const sp_report_table sp_report_tables[SP_TABLE_COUNT] = {
         {FIELD(sp_section, segment), TEXT | OPTIONAL, 0},
         {FIELD(sp_section, arch), TEXT | OPTIONAL, 0},
         {FIELD(sp_section, address), 0, 0},
-        {FIELD(sp_section, size), 0, MOST_BYTES}}},
+        {FIELD(sp_section, size), 0, MOST_BYTES},
+        {FIELD(sp_section, shift), ADDED, 0}}},
     [SP_TABLE_SOURCES] = {"sources", sizeof(char *), {
         {"path", 0, sizeof(char *), TEXT, 0}}},
     [SP_TABLE_OBJECTS] = {"objects", sizeof(sp_object), {
