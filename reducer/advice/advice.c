@@ -1,7 +1,7 @@
 #include "reducer/advice/advice.h"
 
 #include "reducer/advice/wording.h"
-#include "support/embedded.h"
+#include "reducer/plan/data.h"
 
 enum {
     ONLY_C = SP_LANGUAGE_C,
@@ -60,12 +60,10 @@ static sp_advisee subject_of(const sp_profile *profile, sp_table *table) {
 // A framework's advice.json, or NULL. Under an id it has "cmake", the framework's own switches; or
 // "breaks", the reason never to give that advice.
 static cJSON *framework_notes(const sp_profile *profile) {
-    extern const sp_embedded sp_target_data[];
     if (!profile->framework)
         return NULL;
     g_autofree char *path = g_strdup_printf("frameworks/%s/advice.json", profile->framework);
-    const sp_embedded *file = sp_embedded_find(sp_target_data, path);
-    return file ? cJSON_Parse(file->text) : NULL;
+    return sp_data_exists(path) ? sp_data_table(path) : NULL;
 }
 
 static int largest_first(const void *left, const void *right) {
@@ -99,7 +97,7 @@ static bool ask(const sp_advisee *subject, const adviser *whom, const cJSON *not
     if (!(whom->languages & subject->tools.language) || cJSON_HasObjectItem(note, "breaks") ||
         !whom->advise(subject, advice))
         return false;
-    const char *switches = cJSON_GetStringValue(cJSON_GetObjectItem(note, "cmake"));
+    const char *switches = sp_data_string(note, "cmake");
     if (switches)
         advice->cmake = sp_table_printf(subject->table, "%s", switches);
     sp_advice_put_into_words(subject, advice);

@@ -29,16 +29,28 @@ static bool measure_against_api(const sp_advisee *subject, sp_advice *advice) {
     return hidden > 0;
 }
 
+// The standard library's templates are exported even with -fvisibility=hidden.
+static bool is_from_std(const sp_item *item) {
+    static const char *const prefixes[] = {"_ZSt", "_ZNSt", "_ZNKSt", "_ZN9__gnu_cxx", "_ZNK9__gnu_cxx"};
+    for (size_t i = 0; item->name && i < G_N_ELEMENTS(prefixes); i++)
+        if (g_str_has_prefix(item->name, prefixes[i]))
+            return true;
+    return false;
+}
+
 // Without an API, the sign of default visibility is that a large share of the functions are exported.
 static bool exports_freely(const sp_advisee *subject, sp_advice *advice) {
     enum { FEW = 16 };
     g_autofree bool *exported = exported_items(subject, false);
-    sp_id functions = 0, exports = 0;
+    sp_id functions = 0, exports = 0, own_functions = 0, own_exports = 0;
     int64_t tables = 0;
     for (sp_id i = 0; i < subject->facts->items->len; i++) {
         bool is_function = sp_facts_item(subject->facts, i)->flags & SP_ITEM_FUNCTION;
+        bool is_own = is_function && !is_from_std(sp_facts_item(subject->facts, i));
         functions += is_function;
         exports += is_function && exported[i];
+        own_functions += is_own;
+        own_exports += is_own && exported[i];
         tables += exported[i] ? sp_export_table_bytes(subject->facts, i) : 0;
     }
     advice->found =
@@ -48,7 +60,7 @@ static bool exports_freely(const sp_advisee *subject, sp_advice *advice) {
                             ? "; name those that you need with --api to see the saving"
                             : "");
     bool has_version_script = sp_section_bytes(subject->facts, ".gnu.version_d") > 0;
-    return !has_version_script && exports >= FEW && exports >= functions / 3 &&
+    return !has_version_script && own_exports >= FEW && own_exports >= own_functions / 3 &&
            !sp_text_set_mentions(&subject->binary->producers, "-fvisibility=hidden");
 }
 

@@ -70,8 +70,7 @@ static bool *unfoldable_items(const sp_advisee *subject) {
     for (sp_id i = 0; i < facts->first_piece[facts->items->len]; i++) {
         const sp_piece *piece = sp_facts_piece(facts, i);
         const char *section = sp_facts_section(facts, piece->section)->name;
-        if (piece->kind == SP_KIND_UNWIND &&
-            (strstr(section, "gcc_except_tab") || strstr(section, ".ARM.extab")))
+        if (piece->kind == SP_KIND_UNWIND && strstr(section, "gcc_except_tab"))
             items[piece->item] = true;
     }
     if (sp_binary_is_windows(subject->binary))
@@ -120,13 +119,22 @@ static const char *folding_flags(const sp_advisee *subject) {
                                                                            : NULL;
 }
 
+// On 32-bit Arm, gold and lld fold two functions that differ only in the type that they catch, even with
+// --icf=safe: they do not look into .ARM.extab. One of the two then lets its exception escape.
+static bool folding_breaks_exceptions(const sp_advisee *subject) {
+    return sp_section_bytes(subject->facts, ".ARM.extab*") > 0 &&
+           (subject->tools.has_cpp || sp_has_own_cpp_runtime(subject->facts));
+}
+
 bool sp_advise_folding(const sp_advisee *subject, sp_advice *advice) {
     advice->link = folding_flags(subject);
-    if (!advice->link || !link_can_drop_functions(subject))
+    if (!advice->link || folding_breaks_exceptions(subject) || !link_can_drop_functions(subject))
         return false;
     g_autofree bool *unfoldable = unfoldable_items(subject);
     folding folded = measure_folding(subject, unfoldable);
     advice->saves = folded.bytes;
+    // Another linker lays the whole file out differently.
+    advice->is_estimate = subject->is_linked && subject->tools.linker == SP_LINKER_GNU;
     advice->once_linked = !subject->is_linked;
     advice->found =
         sp_table_printf(subject->table, "%u functions that are identical to another", folded.functions);

@@ -118,7 +118,7 @@ static const char *relr_flags(const sp_advisee *subject) {
         return "-Wl,-z,pack-relative-relocs";
     if (tools->linker == SP_LINKER_LLD && !sp_text_set_has(&subject->binary->needs, "libc.so.6"))
         return "-fuse-ld=lld -Wl,--pack-dyn-relocs=relr";
-    return gnu_ld_can ? "-fuse-ld=bfd -Wl,-z,pack-relative-relocs" : NULL;
+    return NULL; // A change of linker could lose more, such as folding.
 }
 
 static bool advise_for_linux(const sp_advisee *subject, sp_advice *advice) {

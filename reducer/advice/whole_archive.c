@@ -28,22 +28,25 @@ static bool *reached_at_start_up(const sp_facts *facts) {
             sp_links_add(links, start, sp_facts_root(facts, i)->item);
     for (sp_id i = 0; i < facts->edges->len; i++) {
         const sp_edge *edge = sp_facts_edge(facts, i);
-        // An edge without an offset only says that two items share a section.
-        if (edge->offset != SP_NO_OFFSET &&
+        if (sp_edge_is_in(edge, SP_FOLLOW_REFERENCES) &&
             sp_facts_item(facts, edge->from)->object == sp_facts_item(facts, edge->to)->object)
             sp_links_add(links, edge->from, edge->to);
     }
     return reach(links, start);
 }
 
-// For each object: whether its start-up code refers to anything outside it, as a registration has to.
-static bool *members_that_reach_out(const sp_facts *facts, const bool *at_start_up) {
+// For each object: whether its start-up code takes the address of one of its functions, as a registration
+// does. One that only calls them is setting itself up.
+static bool *members_that_hand_out_code(const sp_facts *facts, const bool *at_start_up) {
     bool *members = g_new0(bool, facts->objects->len + 1);
     for (sp_id i = 0; i < facts->edges->len; i++) {
         const sp_edge *edge = sp_facts_edge(facts, i);
         const sp_item *from = sp_facts_item(facts, edge->from), *to = sp_facts_item(facts, edge->to);
-        if (at_start_up[edge->from] && from->object != SP_NONE && from->object != to->object)
-            members[from->object] = true;
+        bool is_address =
+            edge->kind == SP_EDGE_ADDRESS || edge->kind == SP_EDGE_POINTER || edge->kind == SP_EDGE_REFERENCE;
+        if (is_address && at_start_up[edge->from] && to->flags & SP_ITEM_FUNCTION && to->object != SP_NONE &&
+            from->object == to->object)
+            members[to->object] = true;
     }
     return members;
 }
@@ -64,7 +67,7 @@ static bool *wanted_members(const sp_advisee *subject) {
     const sp_facts *facts = subject->facts;
     bool api_is_known = sp_api_is_known(subject), is_prelinked = is_one_member(facts);
     g_autofree bool *at_start_up = reached_at_start_up(facts);
-    g_autofree bool *reaches_out = members_that_reach_out(facts, at_start_up);
+    g_autofree bool *hands_out_code = members_that_hand_out_code(facts, at_start_up);
     bool *wanted = g_new0(bool, facts->objects->len + 1);
     for (sp_id i = 0; i < facts->roots->len; i++) {
         const sp_root *root = sp_facts_root(facts, i);
@@ -73,7 +76,7 @@ static bool *wanted_members(const sp_advisee *subject) {
             continue;
         bool is_function = item->flags & SP_ITEM_FUNCTION;
         bool is_registered =
-            !api_is_known && at_start_up[root->item] && (!is_function || reaches_out[item->object]);
+            !api_is_known && at_start_up[root->item] && (!is_function || hands_out_code[item->object]);
         if ((is_prelinked && is_function) || (sp_profile_root_counts(subject->profile, i) && !is_registered))
             wanted[item->object] = true;
     }

@@ -12,6 +12,10 @@ const char *sp_data_text(const char *name) {
     return file->text;
 }
 
+bool sp_data_exists(const char *name) {
+    return sp_embedded_find(sp_target_data, name) != NULL;
+}
+
 cJSON *sp_data_table(const char *name) {
     GError *error = NULL;
     cJSON *table = sp_json_parse(sp_data_text(name), &error);

@@ -7,6 +7,7 @@
 // The text of a built-in file, and the same parsed. These are the program's own, so a fault aborts.
 const char *sp_data_text(const char *name);
 cJSON *sp_data_table(const char *name);
+bool sp_data_exists(const char *name);
 
 // A member of `row`, or NULL. One whose value is "$name" stands for that list among the table's "sets".
 const cJSON *sp_data_get(const cJSON *table, const cJSON *row, const char *key);

@@ -6,22 +6,18 @@
 # shellcheck source=tests/advice.sh
 . "$TESTS/advice.sh"
 
-need clang ld.lld arm-linux-gnueabihf-gcc
+need clang ld.lld mold arm-linux-gnueabihf-gcc
 echo 'int puts(const char *); static int cell; int *slots[5000] = {[0 ... 4999] = &cell};
 int greet(void) { return puts("") < 0 || *slots[4999]; }' >slots.c
 echo 'int greet(void); int main(void) { return greet(); }' >main.c
 gcc -c main.c
-for compiler in gcc 'clang -fuse-ld=lld' 'gcc -fuse-ld=gold'; do
-    read -ra build <<<"$compiler -s -fPIC -shared slots.c"
-    "${build[@]}" -o plain.so
-    advise plain.so
-    with_advice pack-relocations "${build[@]}" -o packed.so
-    # Another linker pads the segments differently.
-    expect_saving_within 12288 pack-relocations plain.so packed.so
-    expect_no_advice pack-relocations packed.so
-    gcc main.o ./packed.so -o main
-    ./main
-done
+build=(gcc -s -fPIC -shared slots.c)
+"${build[@]}" -o plain.so
+advise plain.so
+with_advice pack-relocations "${build[@]}" -o packed.so
+expect_saving pack-relocations plain.so packed.so
+gcc main.o ./packed.so -o main
+./main
 sizeprof plain.so >overview
 expect_no_text overview pack-relative
 
@@ -38,6 +34,14 @@ expect_text overview pack-relative-relocs
 gcc -shared -Wl,-soname,libpthread.so.0 new.c -o pthread.so
 gcc -fPIC -shared slots.c -Wl,--no-as-needed pthread.so -o old.so
 expect_no_advice pack-relocations old.so
+
+# Before its release 15, lld's RELR lacks the version that glibc asks for. Whatever is advised must load.
+for linker in lld gold mold; do
+    "${build[@]}" -fuse-ld=$linker -o other.so
+    advise other.so
+    with_advice pack-relocations "${build[@]}" -fuse-ld=$linker -o packed.so
+    ./main
+done
 
 # GNU ld packs nothing for armv7.
 arm-linux-gnueabihf-gcc -fPIC -shared slots.c -o arm.so

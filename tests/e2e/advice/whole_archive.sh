@@ -36,13 +36,23 @@ expect_bytes "$(advised whole-archive adds_bytes)" $(($(wc -c <whole) - $(wc -c 
 # A member that defines the API is asked for, even where its initializer uses that API too.
 echo 'int puts(const char *); __attribute__((noinline)) int api(void) { return puts("ready"); }
 __attribute__((constructor)) static void prepare(void) { api(); }' >prelinked.c
-echo 'volatile int calls; __attribute__((noinline)) int api(void) { return ++calls; }
+echo 'int op_count(void); __attribute__((noinline)) int api(void) { return op_count() + 1; }
 __attribute__((constructor)) static void prepare(void) { api(); }' >own.c
 clang --target=arm64-apple-ios13 -O1 -c prelinked.c own.c registry.c
 llvm-ar rc framework.a prelinked.o
 expect_no_advice whole-archive framework.a
 llvm-ar rc two.a own.o registry.o
 expect_no_advice whole-archive two.a
+
+# A kernel that is handed to the registry is no API, though it is global.
+echo 'extern void *ops[]; int kernel(void) { return 1; }
+__attribute__((constructor)) static void enrol(void) { ops[0] = kernel; }' >kernel.c
+for target in arm64-apple-ios13 x86_64-linux-gnu x86_64-pc-windows-msvc; do
+    clang "--target=$target" -O0 -c kernel.c registry.c
+    llvm-ar rc "$target.a" kernel.o registry.o
+    advise "$target.a"
+    expect_json advice.json '.advice[] | select(.id == "whole-archive").names' '["kernel.o"]'
+done
 
 odd self_registration
 advise self_registration/ops.a

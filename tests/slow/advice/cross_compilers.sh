@@ -28,6 +28,17 @@ arm-linux-gnueabihf qemu-arm 4096
 aarch64-linux-gnu qemu-aarch64 65536
 TARGETS
 
+# Folding armv7 code merges functions that differ only in what they catch.
+need arm-linux-gnueabihf-g++
+echo 'struct A {}; struct B {}; __attribute__((noinline)) void fail(int a) { if (a) throw A(); throw B(); }
+template <class T> __attribute__((noinline)) int catches(int a) { try { fail(a); } catch (T &) { return 0; } return 1; }
+int main(int count, char **) { return catches<A>(count) + catches<B>(count - 1); }' >catch.cc
+build=(arm-linux-gnueabihf-g++ -O1 -xc lib.c -xc++ catch.cc)
+"${build[@]}" -o catching
+advise catching
+with_advice icf "${build[@]}" -o catching
+qemu-arm -L /usr/arm-linux-gnueabihf ./catching
+
 # Some Arm64 kernels have pages of 16 KiB, and some of 64: the overview leaves the choice to `advise`.
 aarch64-linux-gnu-gcc -s main.c ./folded.so -o padded
 sizeprof padded >overview
