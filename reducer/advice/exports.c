@@ -18,6 +18,10 @@ static bool measure_against_api(const sp_advisee *subject, sp_advice *advice) {
     g_autofree bool *unused = sp_unused_items(subject, true);
     sp_id hidden = 0;
     advice->saves = sp_linked_bytes_of_set(subject, unused, SP_ALL_KINDS);
+    if (!sp_unreached_is_dead(subject)) {
+        g_autofree bool *untraced = sp_unused_items(subject, false);
+        advice->saves -= sp_linked_bytes_of_set(subject, untraced, SP_ALL_KINDS);
+    }
     for (sp_id i = 0; i < subject->facts->items->len; i++) {
         if (!exported[i] || api[i])
             continue;

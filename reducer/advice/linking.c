@@ -10,14 +10,12 @@ static bool link_can_drop_functions(const sp_advisee *subject) {
     return sp_may_claim(subject->profile, SP_CLAIM_UNREACHABLE);
 }
 
-// For a file whose prebuilt code cannot be told from the rest. What is left in a C library is a few percent
-// of it, so much more than that is worth a word, though not a promise.
-static bool advise_without_number(const sp_advisee *subject, sp_advice *advice, int64_t least) {
+// For bytes that may be out of the flag's reach. Many of them are worth a word, though not a promise.
+static bool advise_without_number(const sp_advisee *subject, sp_advice *advice, const char *doubt,
+                                  int64_t least) {
     int64_t bytes = advice->saves;
     advice->saves = SP_NO_NUMBER;
-    advice->found = sp_table_printf(
-        subject->table, "%s; some may be in the prebuilt runtime, which the unstripped file tells",
-        advice->found);
+    advice->found = sp_table_printf(subject->table, "%s, unless %s", advice->found, doubt);
     return bytes > least;
 }
 
@@ -52,12 +50,15 @@ bool sp_advise_gc_sections(const sp_advisee *subject, sp_advice *advice) {
     advice->saves = sp_linked_bytes_of_set(subject, unused, SP_ALL_KINDS);
     advice->found = "code and data that no export, initializer or entry point reaches";
     int64_t shipped = subject->profile->total.ship;
-    bool is_stripped = subject->binary->stripped;
-    if (sp_hides_prebuilt_code(subject) || (is_stripped && sp_has_own_cpp_runtime(subject->facts)))
-        return advise_without_number(subject, advice, shipped / 8);
+    // An eighth is more than a collected link leaves of a prebuilt runtime.
+    if (sp_hides_prebuilt_code(subject) ||
+        (subject->binary->stripped && sp_has_own_cpp_runtime(subject->facts)))
+        return advise_without_number(subject, advice, "it is of the prebuilt runtime", shipped / 8);
+    if (!sp_unreached_is_dead(subject))
+        return advise_without_number(subject, advice, "by references that could not be followed",
+                                     shipped / 20);
     // Even a collected file has a little that no known reference reaches, and more without its symbols.
-    advice->is_estimate = is_stripped;
-    return advice->saves > shipped / (is_stripped ? 20 : 100);
+    return advice->saves > shipped / (subject->binary->stripped ? 20 : 100);
 }
 
 // ---- Identical code
@@ -146,7 +147,8 @@ bool sp_advise_folding(const sp_advisee *subject, sp_advice *advice) {
               "which leaves functions with exception tables alone; gold and mold fold those too."
             : "");
     if (sp_hides_prebuilt_code(subject))
-        return advise_without_number(subject, advice, subject->profile->total.ship / 50);
+        return advise_without_number(subject, advice, "they are of the prebuilt C library",
+                                     subject->profile->total.ship / 50);
     // A linker leaves a few twins apart, such as those that share a section with other code.
     return advice->saves > subject->profile->total.ship / 1000;
 }

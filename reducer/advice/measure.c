@@ -66,6 +66,10 @@ bool *sp_unused_items(const sp_advisee *subject, bool api_only) {
     return nodes;
 }
 
+bool sp_unreached_is_dead(const sp_advisee *subject) {
+    return sp_profile_verdict(subject->profile, SP_TOPIC_REFERENCES).confidence == SP_EXACT;
+}
+
 int64_t sp_bytes_leaving_with(const sp_advisee *subject, const bool *items) {
     g_autoptr(sp_graph) graph = graph_of(subject, false);
     g_autofree bool *leaving = nodes_of(graph, items);

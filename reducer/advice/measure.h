@@ -18,6 +18,9 @@ int64_t sp_linked_bytes_of_set(const sp_advisee *subject, const bool *items, uns
 // stays whole, with all that it refers to.
 bool *sp_unused_items(const sp_advisee *subject, bool api_only);
 
+// Whether the unused items are sure to be dead, and not reached in a way that was missed.
+bool sp_unreached_is_dead(const sp_advisee *subject);
+
 // The bytes of a set of items and of all that only they keep alive.
 int64_t sp_bytes_leaving_with(const sp_advisee *subject, const bool *items);
 

@@ -49,8 +49,10 @@ static void describe_linked(const sp_advisee *subject, sp_advice *advice) {
 }
 
 bool sp_advise_strip(const sp_advisee *subject, sp_advice *advice) {
-    if (sp_binary_has_codeview(subject->binary))
-        return false; // See sp_advise_z7.
+    // MSVC puts a record of itself in each object, whatever the flags. For the rest, see sp_advise_z7.
+    if (sp_binary_has_codeview(subject->binary) ||
+        (subject->tools.driver == SP_DRIVER_MSVC && !subject->is_linked))
+        return false;
     advice->saves = (int64_t)subject->binary->strippable_bytes;
     advice->command =
         sp_table_printf(subject->table, "%sstrip %s FILE", subject->tools.binutils, strip_options(subject));

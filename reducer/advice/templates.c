@@ -22,10 +22,9 @@ static bool has_duplicates(const sp_facts *facts, sp_id item) {
     return false;
 }
 
-// A program may not instantiate the standard library's templates for the library's own types.
+// The standard library's templates are not the user's to instantiate, nor is "vtable for std::ctype<>".
 static bool can_be_declared_extern(const char *name) {
-    return name[0] != '[' && strchr(name, '<') && !g_str_has_prefix(name, "std::") &&
-           !g_str_has_prefix(name, "__");
+    return name[0] != '[' && strchr(name, '<') && !strstr(name, "std::") && !strstr(name, "__gnu_cxx::");
 }
 
 // Adds up, for each template, the bytes that its instantiations own in members whose copy a link discards.

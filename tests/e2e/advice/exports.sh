@@ -28,6 +28,11 @@ advise uncollected.so
 with_advice gc-sections gcc -fPIC -shared -fvisibility=hidden lib.c -o collected.so
 expect_saving gc-sections uncollected.so collected.so
 
+# Without symbols, dead code looks like code whose references were missed.
+strip uncollected.so
+advise uncollected.so
+expect_equal "$(advised gc-sections link) $(advised gc-sections saves_bytes)" "-Wl,--gc-sections "
+
 # An archive is told to give functions their own sections, unless nearly all have them.
 echo 'int first(void) { return 1; } int second(void) { return 2; }' >prebuilt.c
 gcc -c prebuilt.c lib.c
