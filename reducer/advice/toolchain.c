@@ -13,6 +13,14 @@ static bool is_rust_name(const char *name) {
     return hash && strspn(hash + 3, "0123456789abcdef") == HASH_DIGITS;
 }
 
+// Before it named itself in .comment, Rust showed in the files that its panics cite. Its strings have no NUL
+// between them, so one may come anywhere in a text.
+static bool is_rust_text(const char *text) {
+    enum { SEARCHED = 256 };
+    return g_strstr_len(text, SEARCHED, "library/std/src/") ||
+           g_strstr_len(text, SEARCHED, "library/core/src/");
+}
+
 // What the names and strings of a file give away.
 typedef struct {
     uint64_t rust_code, other_code; // The bytes of named functions.
@@ -36,7 +44,7 @@ static survey survey_items(const sp_facts *facts) {
             survey_name(&seen, item);
         if (!item->text)
             continue;
-        seen.rust_paths |= g_str_has_prefix(item->text, "/rustc/");
+        seen.rust_paths |= facts->binary.stripped && is_rust_text(item->text);
         seen.gnu_strings |=
             g_str_has_prefix(item->text, "GCC: (") || g_str_has_prefix(item->text, "Mingw-w64 ");
     }
