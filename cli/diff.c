@@ -46,8 +46,8 @@ const sp_command sp_diff_command = {
         "change.\n"
         "Without --by, rows are ops where both files have them, kinds for static libraries, and "
         "otherwise symbols, or sections if only one file is stripped. OLD and NEW may be reports from "
-        "'sizeprof save'. --debug-file and --map are "
-        "those of NEW; to give OLD its own, save it with them.",
+        "'sizeprof save'. --debug-file, --map and --libs are those of NEW; to give OLD its own, save it with "
+        "them.",
     .examples = "# Which ops changed, and which symbols in them\n"
                 "sizeprof diff old/libinfer.so new/libinfer.so --by op,symbol\n"
                 "# Release against MinSizeRel, in shipped bytes\n"

@@ -99,8 +99,14 @@ bool sp_check_comparable(const sp_survey *old, const sp_survey *new, const sp_qu
         g_autofree char *obstacle = dimensions & SP_DIM_BIT(dimension)
                                         ? sp_covered_comparison_obstacle(old, new, query, dimension)
                                         : NULL;
-        if (obstacle)
-            return sp_fail(error, "cannot compare by %s: %s", sp_dimension_names[dimension], obstacle);
+        if (!obstacle)
+            continue;
+        bool only_new_has_objects = old->main->facts->objects->len == 0 && new->main->facts->objects->len > 0;
+        bool needs_objects = dimension == SP_DIM_OBJECT || dimension == SP_DIM_MODULE;
+        return sp_fail(error, "cannot compare by %s: %s%s", sp_dimension_names[dimension], obstacle,
+                       only_new_has_objects && needs_objects
+                           ? ". The older build needs its own --map or --libs: give that to 'sizeprof save'"
+                           : "");
     }
     return true;
 }

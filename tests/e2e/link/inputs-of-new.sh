@@ -19,6 +19,7 @@ refused() { # TEXT ARGUMENT...
     expect_status 2 sizeprof "${@:2}"
     expect_text stderr "$1"
 }
+refused "needs its own --map or --libs" diff old.so new.so --libs libnew.a --by object
 refused "libother.a defines none" new.so --libs libother.a
 refused "libother.a defines none" new.so --libs libnew.a --libs libother.a
 refused "absent.a" old.so --map old.map --libs absent.a
