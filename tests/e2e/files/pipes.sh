@@ -20,7 +20,7 @@ zcat piped.gz | answer - | cmp - expected
 answer a.so --map <(cat a.map) | cmp - <(answer a.so --map a.map)
 echo '{"budgets": [{"max": 1}]}' | expect_status 1 sizeprof check a.so --budget -
 echo Conv,Relu | sizeprof ops /dev/stdin --format json >out.json
-expect_json out.json '[.. | .op? // empty]' '["Conv","Relu"]'
+expect_json out.json '[.ops[].op]' '["Conv","Relu"]'
 # The rules are read for each of the two files.
 expect_status 0 sizeprof diff piped.gz a.so --rules <(echo '{"name": "mine"}')
 
