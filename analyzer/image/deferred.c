@@ -45,24 +45,17 @@ bool sp_deferred_check(const sp_deferred *deferred, GError **error) {
            sp_fail(error, "its tables describe far more than a file of this size can hold; is it damaged?");
 }
 
-// A slice of a fat file claims nothing of the next.
-static void claim(const sp_input *input, sp_piece like, uint64_t offset, uint64_t length) {
-    if (like.measures & SP_IN_FILE)
-        length = offset < input->size ? MIN(length, input->size - offset) : 0;
-    sp_ledger_claim(input->ledger, like, input->offset + offset, length);
-}
-
 void sp_claim_unowned(const sp_input *input, sp_id section, sp_kind kind, unsigned measures, uint64_t offset,
                       uint64_t length) {
-    claim(input, sp_piece_of(SP_NONE, section, kind, measures), offset, length);
+    sp_ledger_claim(input->ledger, sp_piece_of(SP_NONE, section, kind, measures), offset, length);
 }
 
 void sp_deferred_apply(const sp_deferred *deferred, const sp_input *input, sp_image *image) {
     for (guint i = 0; i < deferred->charges->len; i++) {
         const sp_charge *charge = &g_array_index(deferred->charges, sp_charge, i);
         sp_id item = image && charge->owner != SP_NO_OWNER ? sp_image_item_at(image, charge->owner) : SP_NONE;
-        claim(input, sp_piece_of(item, charge->section, charge->kind, charge->measures), charge->offset,
-              charge->length);
+        sp_ledger_claim(input->ledger, sp_piece_of(item, charge->section, charge->kind, charge->measures),
+                        charge->offset, charge->length);
     }
     for (guint i = 0; image && i < deferred->roots->len; i++) {
         const deferred_root *root = &g_array_index(deferred->roots, deferred_root, i);

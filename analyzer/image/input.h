@@ -9,7 +9,6 @@ typedef struct {
     const char *path; // For finding the files beside it. NULL when fuzzing: then look for none.
     const uint8_t *data;
     uint64_t size;
-    uint64_t offset;           // Of `data` in the file, which is what the ledger counts in.
     const sp_request *request; // Its `needs` are complete: the dimensions have been taken into account.
     const struct sp_map *map;  // The request's link map, parsed. Or NULL.
     sp_facts *facts;           // They retain `data`.

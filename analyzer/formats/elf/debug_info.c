@@ -105,7 +105,7 @@ void sp_elf_read_dwarf(const sp_input *input, const sp_elf_file *file, const sp_
         sp_debug_section *section = &dwarf.sections->of[id];
         const sp_elf_section *own = &file->sections[section->index];
         if (section->file_size > 0 && own->kind == SP_KIND_DEBUG)
-            sp_debug_section_place(section, own->id, own->measures, input->offset + own->header.sh_offset);
+            sp_debug_section_place(section, own->id, own->measures, own->header.sh_offset);
     }
     sp_dwarf_read(input, &dwarf);
 }

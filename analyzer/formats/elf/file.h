@@ -75,7 +75,7 @@ static inline void sp_elf_charge(const sp_elf_reader *reader, const sp_elf_secti
     if (item != SP_NONE && sp_fits(start, length, section->bytes.size))
         sp_ledger_claim(reader->input->ledger,
                         sp_piece_of(item, section->id, section->kind, section->measures),
-                        reader->input->offset + section->header.sh_offset + start, length);
+                        section->header.sh_offset + start, length);
 }
 
 // layout.c

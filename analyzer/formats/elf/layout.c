@@ -78,7 +78,7 @@ void sp_elf_add_regions(const sp_elf_reader *reader) {
             .address = header->sh_addr + section->shift,
             .shift = section->shift,
             .size = header->sh_size,
-            .offset = reader->input->offset + header->sh_offset,
+            .offset = header->sh_offset,
             .data = header->sh_type == SHT_NOBITS ? NULL : section->bytes.data,
             .section = section->id,
             .object = SP_NONE,
@@ -132,11 +132,11 @@ static void claim_outside_sections(const sweeper *sweep, const char *name, sp_ki
                  end = MIN(range.end, segment->p_offset + segment->p_filesz);
         if (segment->p_type == PT_LOAD && start < end)
             left -= sp_ledger_claim(sweep->input->ledger, piece_outside_sections(sweep, name, kind, segment),
-                                    sweep->input->offset + start, end - start);
+                                    start, end - start);
     }
     if (left > 0)
-        sp_ledger_claim(sweep->input->ledger, piece_outside_sections(sweep, name, kind, NULL),
-                        sweep->input->offset + range.start, range.end - range.start);
+        sp_ledger_claim(sweep->input->ledger, piece_outside_sections(sweep, name, kind, NULL), range.start,
+                        range.end - range.start);
 }
 
 // Linkers pad with zeros and with trap instructions. Anything else was appended or has lost its header.
@@ -190,7 +190,7 @@ void sp_elf_claim_rest(const sp_input *input, const sp_elf_file *file, const cha
         extent range = {section->header.sh_offset, section->header.sh_offset + section->header.sh_size};
         g_array_append_val(used, range);
         sp_ledger_claim(input->ledger, sp_piece_of(SP_NONE, section->id, section->kind, section->measures),
-                        input->offset + range.start, range.end - range.start);
+                        range.start, range.end - range.start);
     }
     const GElf_Ehdr *header = &file->header;
     uint64_t segment_table_size =

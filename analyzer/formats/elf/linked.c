@@ -37,11 +37,10 @@ static sp_machine machine_of(const sp_elf_file *file, const char *arch) {
     };
 }
 
-static sp_unwind_table unwind_table(const sp_elf_reader *reader, const sp_elf_section *section) {
+static sp_unwind_table unwind_table(const sp_elf_section *section) {
     if (!section || !(section->measures & SP_IN_FILE))
         return (sp_unwind_table){0};
-    return (sp_unwind_table){section->bytes, section->header.sh_addr,
-                             reader->input->offset + section->header.sh_offset, section->id,
+    return (sp_unwind_table){section->bytes, section->header.sh_addr, section->header.sh_offset, section->id,
                              section->measures};
 }
 
@@ -52,9 +51,9 @@ static sp_unwind unwind_of(const sp_elf_reader *reader, const sp_elf_section *en
         .ledger = reader->input->ledger,
         .pointer_size = reader->file->word,
         .thumb = reader->machine.thumb,
-        .entries = unwind_table(reader, entries),
-        .index = unwind_table(reader, sp_elf_section_by_name(reader->file, ".eh_frame_hdr")),
-        .exceptions = unwind_table(reader, sp_elf_section_by_name(reader->file, exceptions)),
+        .entries = unwind_table(entries),
+        .index = unwind_table(sp_elf_section_by_name(reader->file, ".eh_frame_hdr")),
+        .exceptions = unwind_table(sp_elf_section_by_name(reader->file, exceptions)),
     };
 }
 

@@ -187,7 +187,7 @@ static void list(const sp_elf_reader *reader, const sp_elf_section *section, con
         (sp_relocation){
             .address = entry->at,
             .addend = (int64_t)sp_sign_extend(entry->addend, 8 * reader->file->word),
-            .file_offset = reader->input->offset + section->header.sh_offset + entry->start,
+            .file_offset = section->header.sh_offset + entry->start,
             .size = (uint32_t)(entry->end - entry->start),
             .type = entry->type,
             .symbol = (uint32_t)entry->symbol,

@@ -87,8 +87,7 @@ void sp_macho_read_dwarf(sp_macho *macho) {
         sp_debug_section *added =
             sp_debug_sections_add(dwarf.sections, section->name, sp_macho_contents(file, section));
         if (added && !separate)
-            sp_debug_section_place(added, macho->first_section + i, section->measures,
-                                   macho->input->offset + section->offset);
+            sp_debug_section_place(added, macho->first_section + i, section->measures, section->offset);
     }
     sp_dwarf_read(macho->input, &dwarf);
 }

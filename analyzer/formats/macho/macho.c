@@ -102,7 +102,7 @@ static void add_region(sp_macho *macho, const sp_macho_section *section) {
     bool is_slots = sp_macho_holds_slots(section) || sp_macho_holds_initializers(section);
     sp_image_add_region(macho->image, (sp_region){.address = section->address,
                                                   .size = section->size,
-                                                  .offset = macho->input->offset + section->offset,
+                                                  .offset = section->offset,
                                                   .data = sp_macho_contents(&macho->file, section).data,
                                                   .section = sp_macho_section_id(macho, section),
                                                   .object = SP_NONE,

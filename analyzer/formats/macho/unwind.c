@@ -124,9 +124,8 @@ static sp_unwind_table unwind_table(const sp_macho *macho, const char *name) {
     const sp_macho_section *section = sp_macho_section_named(&macho->file, name);
     if (!section || !(section->measures & SP_IN_FILE))
         return (sp_unwind_table){0};
-    return (sp_unwind_table){sp_macho_contents(&macho->file, section), section->address,
-                             macho->input->offset + section->offset, sp_macho_section_id(macho, section),
-                             section->measures};
+    return (sp_unwind_table){sp_macho_contents(&macho->file, section), section->address, section->offset,
+                             sp_macho_section_id(macho, section), section->measures};
 }
 
 static sp_unwind frames_of(const sp_macho *macho) {

@@ -137,9 +137,8 @@ static bool find_external(archive *a, const header *entry, sp_link_member *membe
 static bool add_member(archive *a, const header *entry, GError **error) {
     sp_link_member member = {0};
     if (!a->thin)
-        member = (sp_link_member){.data = a->input->data + entry->start,
-                                  .size = entry->size,
-                                  .offset = a->input->offset + entry->start};
+        member = (sp_link_member){
+            .data = a->input->data + entry->start, .size = entry->size, .offset = entry->start};
     else if (!find_external(a, entry, &member, error))
         return false;
     sp_facts *facts = a->input->facts;
@@ -153,8 +152,7 @@ static bool add_member(archive *a, const header *entry, GError **error) {
 }
 
 static void add_framing(archive *a, uint64_t offset, uint64_t end, sp_id member, bool is_index) {
-    framing bytes = {
-        .offset = a->input->offset + offset, .size = end - offset, .member = member, .is_index = is_index};
+    framing bytes = {.offset = offset, .size = end - offset, .member = member, .is_index = is_index};
     g_array_append_val(a->framings, bytes);
 }
 
@@ -202,8 +200,8 @@ static void claim_framings(const archive *a, const char *arch) {
         sp_ledger_claim(a->input->ledger, piece, bytes->offset, bytes->size);
     }
     // Members start at even offsets.
-    sp_ledger_claim(a->input->ledger, sp_piece_of(SP_NONE, headers, SP_KIND_PADDING, SP_IN_FILE),
-                    a->input->offset, a->input->size);
+    sp_ledger_claim(a->input->ledger, sp_piece_of(SP_NONE, headers, SP_KIND_PADDING, SP_IN_FILE), 0,
+                    a->input->size);
 }
 
 static const char *base_name(const sp_input *input) {
@@ -261,8 +259,7 @@ static bool read_loose_object(const sp_input *input, GError **error) {
                                                                  .name = base_name(input),
                                                                  .linked = SP_LINKED_DIRECTLY,
                                                                  .wanted_by = SP_NONE});
-    sp_link_member member = {
-        .data = input->data, .size = input->size, .offset = input->offset, .object = object};
+    sp_link_member member = {.data = input->data, .size = input->size, .object = object};
     g_autoptr(GArray) members = g_array_new(false, false, sizeof member);
     g_array_append_val(members, member);
     input->facts->binary.type = SP_BINARY_OBJECT;

@@ -66,8 +66,8 @@ static void warn_of_missing_names(const sp_pe *pe) {
 }
 
 sp_unwind_table sp_pe_unwind_table(const sp_pe *pe, const sp_pe_section *section) {
-    return (sp_unwind_table){sp_pe_at(pe, section->rva), pe->base + section->rva,
-                             pe->input->offset + section->offset, section->id, section->measures};
+    return (sp_unwind_table){sp_pe_at(pe, section->rva), pe->base + section->rva, section->offset,
+                             section->id, section->measures};
 }
 
 // 32-bit MinGW unwinds with DWARF's tables. Stripping cuts the section's name to eight characters.
@@ -134,8 +134,7 @@ static void read_dwarf(const sp_pe *pe) {
         sp_cursor contents = sp_cursor_slice(&pe->file, section->offset, section->size);
         sp_debug_section *added = sp_debug_sections_add(dwarf.sections, section->name, contents);
         if (added)
-            sp_debug_section_place(added, section->id, section->measures,
-                                   pe->input->offset + section->offset);
+            sp_debug_section_place(added, section->id, section->measures, section->offset);
     }
     sp_dwarf_read(pe->input, &dwarf);
 }
