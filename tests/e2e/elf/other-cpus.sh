@@ -10,7 +10,7 @@ for target in i386-linux-gnu riscv64-linux-gnu powerpc-linux-gnu powerpc64-linux
     expect_equal "$(row file table .rodata)" 4096 $target
     breakdown lib.so op 2>stderr
     expect_equal "$(row file '[unreachable]')" 0 $target
-    expect_text stderr "could not be read"
+    expect_json out.json .confidence.references unknown
     sizeprof why lib.so symbol=table --format json 2>/dev/null >why.json
     expect_json why.json 'any(.chains[]; . == ["pointer", "table"])' true
 done
