@@ -47,6 +47,8 @@ typedef struct {
     const char *summary;     // One line, in lower case, without a full stop.
     const char *description; // Sentences, unwrapped; "\n" starts a paragraph.
     const char *examples;    // Lines, each ending in "\n": "# What it does\nsizeprof ...\n".
+    // Append to those two what the list of frameworks tells. Either may be NULL.
+    void (*add_description)(GString *text), (*add_examples)(GString *text);
     unsigned min_arguments, max_arguments;
     unsigned flags; // SP_FLAGS_*
     // Its own flags, or NULL. They point at static variables; use the FILENAME kinds for all text, since

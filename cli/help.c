@@ -79,11 +79,27 @@ static void print_flags(const sp_command *command) {
         print_term("    --version", "Show the release, and the libdwarf in use", FLAG_COLUMN);
 }
 
+static char *extend(const char *start, void (*add)(GString *text)) {
+    GString *text = g_string_new(start);
+    if (add)
+        add(text);
+    return g_string_free(text, false);
+}
+
+char *sp_help_description(const sp_command *command) {
+    return extend(command->description, command->add_description);
+}
+
+char *sp_help_examples(const sp_command *command) {
+    return extend(command->examples, command->add_examples);
+}
+
 void sp_help_print(const sp_command *command) {
     bool is_main = command == sp_commands[0];
     g_autofree char *usage = sp_help_usage(command);
     printf("Usage: %s\n%s", usage, is_main ? "       sizeprof COMMAND ...\n" : "");
-    g_auto(GStrv) paragraphs = g_strsplit(command->description, "\n", -1);
+    g_autofree char *description = sp_help_description(command), *examples = sp_help_examples(command);
+    g_auto(GStrv) paragraphs = g_strsplit(description, "\n", -1);
     for (char **paragraph = paragraphs; *paragraph; paragraph++) {
         if (**paragraph) {
             putchar('\n');
@@ -105,7 +121,7 @@ void sp_help_print(const sp_command *command) {
     if (is_main)
         print_section("Exit status", sp_status_help);
     puts("\nExamples:");
-    g_auto(GStrv) lines = g_strsplit(command->examples, "\n", -1);
+    g_auto(GStrv) lines = g_strsplit(examples, "\n", -1);
     for (char **line = lines; *line; line++)
         if (**line)
             printf("  %s\n", *line);

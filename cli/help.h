@@ -8,6 +8,10 @@ extern const char sp_sizes_help[], sp_status_help[];
 // "sizeprof diff OLD NEW". The caller frees it.
 char *sp_help_usage(const sp_command *command);
 
+// A command's whole description, and all its examples. The caller frees them.
+char *sp_help_description(const sp_command *command);
+char *sp_help_examples(const sp_command *command);
+
 // "-n, --rows ROWS". The caller frees it.
 char *sp_help_flag(const GOptionEntry *entry);
 

@@ -91,15 +91,23 @@ static int run(const sp_call *call, GError **error) {
     return sp_call_emit(call, table, error);
 }
 
+static void describe_formats(GString *text) {
+    g_autofree char *extensions = sp_model_formats_list_extensions(sp_list_formats());
+    g_string_append_printf(
+        text,
+        "\nA MODEL is an %s file, a folder of models or of a framework's records, or a list "
+        "of ops: a framework's own config or trace, a YAML list, or names on lines or "
+        "between commas. Its content tells which.",
+        extensions);
+}
+
 const sp_command sp_ops_command = {
     .name = "ops",
     .usage = "MODEL...",
     .summary = "list the ops and element types that models use",
-    .description =
-        "Lists each op of the models with its opsets and the element types that it computes on: "
-        "those of its first data input. Several models give the union.\n"
-        "A MODEL is a model of any framework that sizeprof knows, a folder of models, or a list of ops: a "
-        "framework's own config, a YAML list, or names on lines or between commas. Its content tells which.",
+    .description = "Lists each op of the models with its opsets and the element types that it computes on: "
+                   "those of its first data input. Several models give the union.",
+    .add_description = describe_formats,
     .examples = "# What one model needs\nsizeprof ops model.onnx\n"
                 "# The union of all models in a folder, for a script\nsizeprof ops models/ --format json\n",
     .min_arguments = 1,

@@ -73,6 +73,12 @@ static int run(const sp_call *call, GError **error) {
     return carry_out(call, &goal, error);
 }
 
+static void add_examples(GString *text) {
+    for (const sp_target *const *target = sp_list_targets(); *target; target++)
+        if ((*target)->example)
+            g_string_append(text, (*target)->example);
+}
+
 const sp_command sp_reduce_command = {
     .name = "reduce",
     .usage = "[FILE] --model MODEL... -o DIR",
@@ -84,13 +90,7 @@ const sp_command sp_reduce_command = {
         "With FILE, the library as it is today, it also predicts the new size, and exits with 1 if "
         "the library lacks an op that a model needs. Target link suits any library, and takes the "
         "functions to keep with --api in place of --model.",
-    .examples = "# Shrink a runtime to one model, then build it\n"
-                "sizeprof reduce libruntime.so --model model.onnx -o reduced\n"
-                "reduced/build.sh ~/checkout\n"
-                "# One build for two models on an Arm board, with no library at hand\n"
-                "sizeprof reduce --model a.onnx --model b.onnx --cpu arm -o reduced\n"
-                "# Crop a library to its inference API\n"
-                "sizeprof reduce libfoo.so --map libfoo.map --api 'infer_*' -o cropped\n",
+    .add_examples = add_examples,
     .max_arguments = 1,
     .flags = SP_FLAGS_FORMAT | SP_FLAGS_PROFILE | SP_FLAGS_MODEL,
     .options = options,

@@ -32,14 +32,15 @@ static void print_command(const sp_command *command) {
     g_autofree char *usage = sp_help_usage(command);
     puts(".SS");
     print_line(usage);
-    print_lines(".PP\n", command->description);
+    g_autofree char *description = sp_help_description(command), *examples = sp_help_examples(command);
+    print_lines(".PP\n", description);
     g_autoptr(GArray) entries = sp_flags_list(command);
     for (const GOptionEntry *entry = (const GOptionEntry *)entries->data; entry->long_name; entry++) {
         g_autofree char *flag = sp_help_flag(entry), *text = sp_help_flag_text(entry);
         print_term(flag, text);
     }
     puts(".PP\n.RS 4\n.EX");
-    print_lines("", command->examples);
+    print_lines("", examples);
     puts(".EE\n.RE");
 }
 

@@ -127,6 +127,12 @@ static void keep_ops(sp_plan *plan, GHashTable *built_in) {
     }
 }
 
+static GStrv list_ops(G_GNUC_UNUSED const sp_plan *plan) {
+    g_autoptr(GHashTable) built_in = sp_infer_ops();
+    g_autofree char **names = (char **)g_hash_table_get_keys_as_array(built_in, NULL);
+    return g_strdupv(names);
+}
+
 static bool select_ops(sp_plan *plan, G_GNUC_UNUSED GError **error) {
     g_autoptr(GHashTable) built_in = sp_infer_ops();
     keep_ops(plan, built_in);
@@ -178,6 +184,9 @@ static const sp_target target = {
     .formats =
         (const sp_model_format *const[]){&sp_onnx_format, &sp_ort_config_format, &sp_op_list_format, NULL},
     .options = (const sp_option *const[]){&sp_option_keep, &sp_option_all_types, &no_error_text_option, NULL},
+    .example = "# One libinfer for two models\n"
+               "sizeprof reduce libinfer.so --model a.onnx --model b.onnx -o reduced\n",
+    .list_ops = list_ops,
     .select = select_ops,
     .write_recipe = write_recipe,
     .outline = make_outline,

@@ -3,7 +3,6 @@
 #include "frameworks/lists/op_list.h"
 
 #include "frameworks/onnx/onnx.h"
-#include "reducer/plan/models/lines.h"
 
 #include <string.h>
 
@@ -22,6 +21,23 @@ bool sp_line_is_path(const char *line) {
     bool has_extension =
         g_regex_match_simple("\\.(onnx|ort|ptl?|pdmodel|param)[\"'`)]?$", line, G_REGEX_CASELESS, 0);
     return has_root || (has_extension && !starts_like_list(line));
+}
+
+void sp_lines_check_title(sp_lines *lines, const char *title) {
+    g_auto(GStrv) known = sp_onnx_op_names();
+    g_auto(GStrv) words = g_strsplit_set(title, " \t:/", -1);
+    sp_builder_spend(lines->builder, g_strv_length(known));
+    bool has_op = false;
+    for (char **word = words; *word; word++) {
+        if (**word && !g_strv_contains((const char *const *)known, *word))
+            return;
+        has_op |= **word != '\0';
+    }
+    if (has_op)
+        sp_lines_fail(lines,
+                      "'%.60s' is laid out as a title, but names ops; list them like the others, or "
+                      "put # before it",
+                      title);
 }
 
 bool sp_is_op_name(const char *text) {
@@ -74,6 +90,8 @@ static void read_model(sp_builder *builder) {
         bool is_heading = sp_line_is_heading(line);
         if (is_heading && bare_heading && g_ascii_isupper(*line) && sp_is_op_name(line))
             break;
+        if (is_heading)
+            sp_lines_check_title(&lines, line);
         g_clear_pointer(&bare_heading, g_free);
         if (is_heading && sp_is_op_name(line)) {
             bare_heading = g_strdup(line);

@@ -131,18 +131,11 @@ static GPtrArray *list_layers(const sp_plan *plan, const cJSON *table) {
     return layers;
 }
 
-// With a library, such a layer is reported as missing.
-static bool check_asked_layers(const sp_plan *plan, const cJSON *table, GError **error) {
+static GStrv list_ops(const sp_plan *plan) {
+    g_autoptr(cJSON) table = sp_data_table("frameworks/ncnn/layers.json");
     g_autoptr(GPtrArray) layers = list_layers(plan, table);
     g_ptr_array_add(layers, NULL);
-    const char *const *known = (const char *const *)layers->pdata;
-    for (char **layer = plan->selection.asked_ops; *layer && !sp_plan_knows_ops(plan); layer++) {
-        if (g_strv_contains(known, *layer))
-            continue;
-        g_autofree char *hint = sp_spelling_hint(*layer, known);
-        return sp_fail(error, "--keep '%s' names no layer of ncnn%s", *layer, hint);
-    }
-    return true;
+    return g_strdupv((char **)layers->pdata);
 }
 
 static void warn_of_unknown_layers(sp_plan *plan, const cJSON *table) {
@@ -210,8 +203,6 @@ static bool select_ops(sp_plan *plan, GError **error) {
         return false;
     const choices *chosen = choose(plan, cpu);
     const cJSON *table = chosen->table;
-    if (!check_asked_layers(plan, table, error))
-        return false;
     keep_named_layers(plan, table);
     keep_created_layers(plan->selection.ops, table, cpu, chosen->vulkan);
     warn_of_unknown_layers(plan, table);
@@ -292,6 +283,7 @@ static const sp_target target = {
     .name = "ncnn",
     .formats = (const sp_model_format *const[]){&sp_ncnn_param_format, &sp_op_list_format, NULL},
     .options = (const sp_option *const[]){&sp_option_keep, &sp_option_cpu, NULL},
+    .list_ops = list_ops,
     .select = select_ops,
     .write_recipe = write_recipe,
     .outline = make_outline,

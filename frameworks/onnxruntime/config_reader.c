@@ -93,6 +93,15 @@ static void read_types(sp_lines *lines, sp_use *use, const cJSON *json) {
     sp_builder_connect(lines->builder, use, inputs, outputs);
 }
 
+// Custom ops and their domains are named by their authors: "3DConv", "example.com/ops".
+static bool is_name(const char *text) {
+    return sp_is_op_name(text) || g_regex_match_simple("^\\d+[A-Za-z_][\\w.-]*$", text, 0, 0);
+}
+
+static bool is_domain(const char *text) {
+    return g_regex_match_simple("^[\\w.:/-]*$", text, 0, 0);
+}
+
 // Reads the ops of one line for one of its opsets.
 static void read_ops(sp_lines *lines, const char *domain, int opset, const char *at) {
     sp_builder *builder = lines->builder;
@@ -102,7 +111,7 @@ static void read_ops(sp_lines *lines, const char *domain, int opset, const char 
     while (*(at += strspn(at, ", \t")) && sp_builder_ok(builder)) {
         size_t size = strcspn(at, ",{");
         g_autofree char *name = g_strchomp(g_strndup(at, size));
-        if (!sp_is_op_name(name))
+        if (!is_name(name))
             sp_lines_fail(lines, "'%.60s' is not an op's name", name);
         sp_use *use = sp_onnx_add_use(builder, domain, name, opset);
         at += size;
@@ -128,7 +137,7 @@ static void read_op_line(sp_lines *lines, const char *line) {
         sp_lines_fail(lines, "expected DOMAIN;OPSET;OP,OP,... as in ai.onnx;17;Add,Conv");
         return;
     }
-    if (*g_strstrip(fields[0]) && !sp_is_op_name(fields[0]))
+    if (!is_domain(g_strstrip(fields[0])))
         sp_lines_fail(lines, "'%.60s' is not a domain's name", fields[0]);
     char *rest;
     char *opset = strtok_r(fields[1], ",", &rest);
@@ -184,6 +193,8 @@ static void read_model(sp_builder *builder) {
         if (strchr(line, ';') || !is_prose(model, line)) {
             read_op_line(&lines, line);
             has_op_line = true;
+        } else {
+            sp_lines_check_title(&lines, line);
         }
     }
     model->needs_all_ops &= !has_op_line; // Even a line with no op on it overrides the directive.

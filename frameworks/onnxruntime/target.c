@@ -314,6 +314,10 @@ static setup *set_up(sp_plan *plan, GError **error) {
     return s;
 }
 
+static GStrv list_ops(G_GNUC_UNUSED const sp_plan *plan) {
+    return sp_onnx_op_names();
+}
+
 static bool select_ops(sp_plan *plan, GError **error) {
     setup *s = set_up(plan, error);
     if (!s)
@@ -374,6 +378,12 @@ static const sp_target target = {
                                                 &sp_op_list_format, NULL},
     .options = (const sp_option *const[]){&sp_option_keep, &sp_option_all_types, &level_option,
                                           &minimal_option, &sp_option_cpu, &cmake_cache_option, NULL},
+    .example = "# Shrink ONNX Runtime to one model, then build it\n"
+               "sizeprof reduce libonnxruntime.so --model model.onnx -o reduced\n"
+               "reduced/build.sh ~/onnxruntime\n"
+               "# The smallest build for an Arm board, with no library at hand\n"
+               "sizeprof reduce --model model.onnx --cpu arm --minimal -o reduced\n",
+    .list_ops = list_ops,
     .select = select_ops,
     .write_recipe = write_recipe,
     .outline = make_outline,

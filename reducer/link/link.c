@@ -150,6 +150,8 @@ static bool write_recipe(sp_plan *plan, G_GNUC_UNUSED GError **error) {
 const sp_target sp_link_target = {
     .name = "link",
     .options = (const sp_option *const[]){&sp_option_keep, &sp_link_option_drop, NULL},
+    .example = "# Crop a library to its inference API\n"
+               "sizeprof reduce libfoo.so --map libfoo.map --api 'infer_*' -o cropped\n",
     .select = select_modules,
     .write_recipe = write_recipe,
 };

@@ -10,15 +10,6 @@ static sp_goal goal_for_binary(const sp_goal *goal, const sp_profile *binary) {
     return own;
 }
 
-static bool check_asked_ops(const sp_plan *plan, GError **error) {
-    for (char **op = plan->selection.asked_ops; *op; op++)
-        if (!sp_is_plain_name(*op))
-            return sp_fail(error, "--keep '%s' names no op%s", *op,
-                           sp_plan_knows_ops(plan) ? " of the library"
-                                                   : "; a glob needs a library whose ops are known");
-    return true;
-}
-
 // `binary` is NULL if there is no input.
 static sp_plan *plan_binary(const sp_goal *goal, const sp_profile *binary, const sp_target *target,
                             GError **error) {
@@ -26,7 +17,7 @@ static sp_plan *plan_binary(const sp_goal *goal, const sp_profile *binary, const
     g_autoptr(sp_plan) plan = sp_plan_start(&own, target);
     for (unsigned i = 0; goal->models && i < goal->models->warnings->len; i++)
         g_ptr_array_add(plan->warnings, goal->models->warnings->pdata[i]);
-    if (!check_asked_ops(plan, error) || !target->select(plan, error))
+    if (!target->select(plan, error) || !sp_plan_check_asked_ops(plan, error))
         return NULL;
     sp_plan_finish(plan);
     return g_steal_pointer(&plan);
@@ -39,20 +30,13 @@ static unsigned index_in_input(const sp_plan *plan) {
     return index;
 }
 
-static bool lacks(const sp_plan *plan, const char *op) {
-    for (unsigned i = 0; i < plan->selection.missing->len; i++)
-        if (g_str_equal(g_array_index(plan->selection.missing, sp_missing, i).op, op))
-            return true;
-    return false;
-}
-
 static void add_sibling(sp_plan *plan, sp_plan *sibling) {
     g_ptr_array_add(plan->siblings, sibling);
     const char *cpu = sibling->goal.library->facts->binary.cpu;
     for (unsigned i = 0; i < sibling->selection.missing->len; i++) {
         sp_missing missing = g_array_index(sibling->selection.missing, sp_missing, i);
         missing.message = sp_plan_text(plan, "%s (%s)", missing.message, cpu);
-        if (!lacks(plan, missing.op))
+        if (!sp_plan_misses(plan, missing.op))
             g_array_append_val(plan->selection.missing, missing);
     }
     sp_verdict verdict = sibling->prediction.verdict;

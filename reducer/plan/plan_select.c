@@ -85,6 +85,53 @@ GStrv sp_plan_spell_asked_ops(const sp_goal *goal) {
     return g_strv_builder_end(names);
 }
 
+bool sp_plan_misses(const sp_plan *plan, const char *op) {
+    for (unsigned i = 0; i < plan->selection.missing->len; i++)
+        if (g_str_equal(g_array_index(plan->selection.missing, sp_missing, i).op, op))
+            return true;
+    return false;
+}
+
+// A real op that the library lacks is not bad usage: the plan reports it as missing.
+static bool is_no_op(const sp_plan *plan, const char *name, const char *const *of_target) {
+    bool is_in_library = sp_plan_knows_ops(plan) && find_op(plan->goal.library, name) != SP_NONE;
+    if (is_in_library || sp_models_find_op(plan->goal.models, name))
+        return false;
+    if (of_target && g_strv_contains(of_target, name))
+        return false;
+    return sp_plan_misses(plan, name) || (of_target && !strchr(name, ':'));
+}
+
+static char *hint_at_op(const sp_plan *plan, const char *name, const char *const *of_target) {
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    for (; of_target && *of_target; of_target++)
+        g_ptr_array_add(known, (char *)*of_target);
+    for (sp_id op = 0; plan->goal.library && op < plan->goal.library->op_count; op++)
+        g_ptr_array_add(known, (char *)plan->goal.library->ops[op]);
+    g_ptr_array_add(known, NULL);
+    return sp_spelling_hint(name, (const char *const *)known->pdata);
+}
+
+bool sp_plan_check_asked_ops(const sp_plan *plan, GError **error) {
+    if (!*plan->selection.asked_ops)
+        return true;
+    g_auto(GStrv) listed = plan->target->list_ops ? plan->target->list_ops(plan) : NULL;
+    const char *const *of_target = (const char *const *)listed;
+    for (char **op = plan->selection.asked_ops; *op; op++) {
+        if (!sp_is_plain_name(*op))
+            return sp_fail(error, "--keep '%s' names no op%s", *op,
+                           sp_plan_knows_ops(plan) ? " of the library"
+                                                   : "; a glob needs a library whose ops are known");
+        if (is_no_op(plan, *op, of_target)) {
+            g_autofree char *hint = hint_at_op(plan, *op, of_target);
+            return sp_fail(
+                error, "--keep '%s' names no op that sizeprof knows for target %s%s", *op, plan->target->name,
+                *hint ? hint : "; if it is real, put it in a list of ops and give that as --model");
+        }
+    }
+    return true;
+}
+
 static void report_unserved_ops(sp_plan *plan, const bool *served) {
     const sp_profile *library = plan->goal.library;
     g_autofree const char **names = g_new0(const char *, library->op_count + 1);

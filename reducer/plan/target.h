@@ -10,6 +10,9 @@ struct sp_target {
     const char *name;
     const sp_model_format *const *formats; // Of the models that it takes. NULL if it takes --api instead.
     const sp_option *const *options;       // Any other flag is refused.
+    const char *example; // For --help: "# What it does\nsizeprof reduce ...\n". May be NULL.
+    GStrv (*list_ops)(
+        const sp_plan *plan); // All that its build has without a domain. NULL if that is unknown.
     bool (*select)(sp_plan *plan, GError **error); // Makes the selection and the cut.
     bool (*write_recipe)(sp_plan *plan, GError **error);
     void (*outline)(sp_outline *outline); // NULL unless it predicts from a list of names.
@@ -65,6 +68,12 @@ static inline bool sp_plan_covers(const sp_plan *plan, const sp_registration *re
 static inline bool sp_plan_keeps_all_types(const sp_plan *plan) {
     return sp_goal_has(&plan->goal, &sp_option_all_types);
 }
+
+// Fails if a name of --keep is no op of the models, the library or the target. Call it after `select`.
+bool sp_plan_check_asked_ops(const sp_plan *plan, GError **error);
+
+// Whether the plan reports the op as missing.
+bool sp_plan_misses(const sp_plan *plan, const char *op);
 
 // The library's ops that --keep names, with or without their domain or by a glob. A name that fits none stays
 // as it was typed. The caller frees the list.

@@ -10,3 +10,12 @@ expect_status 2 sizeprof reduce "$library" --model ops.txt --keep 'Zz*' -o out
 expect_text stderr "names no op of the library"
 expect_status 2 sizeprof reduce --target infer --model ops.txt --keep 'Arg*' -o out
 expect_text stderr "a glob needs a library"
+
+# A name that is no op is bad usage, and no plan is written.
+for source in "$library" --target=infer --target=onnxruntime; do
+    expect_status 2 sizeprof reduce "$source" --model ops.txt --keep Cnov -o typo
+    expect_text stderr "did you mean 'Conv'"
+    [ ! -e typo ] || fail "a plan was written for $source"
+done
+expect_status 2 sizeprof reduce "$library" --model ops.txt --keep my.domain:Mine -o typo
+expect_status 0 sizeprof reduce --target onnxruntime --model ops.txt --keep my.domain:Mine -o custom
