@@ -184,6 +184,7 @@ static const sp_target target = {
     .formats =
         (const sp_model_format *const[]){&sp_onnx_format, &sp_ort_config_format, &sp_op_list_format, NULL},
     .options = (const sp_option *const[]){&sp_option_keep, &sp_option_all_types, &no_error_text_option, NULL},
+    .default_domain = SP_ONNX_DOMAIN,
     .example = "# One libinfer for two models\n"
                "sizeprof reduce libinfer.so --model a.onnx --model b.onnx -o reduced\n",
     .list_ops = list_ops,

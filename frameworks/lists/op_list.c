@@ -73,6 +73,14 @@ static void read_names(sp_lines *lines, char *text) {
     }
 }
 
+// One word with a colon is more likely an op if it has a namespace, or if the names above it had no heading.
+static void check_heading(sp_lines *lines, const char *heading, bool follows_bare_names) {
+    sp_lines_check_title(lines, heading);
+    if (sp_is_op_name(heading) && (follows_bare_names || strstr(heading, "::")))
+        sp_lines_fail(lines, "'%.60s' may be an op or a heading; remove the colon, or put # before it",
+                      heading);
+}
+
 // Any text that is nothing else.
 static bool detect(G_GNUC_UNUSED const uint8_t *data, G_GNUC_UNUSED size_t size) {
     return true;
@@ -83,6 +91,7 @@ static void read_model(sp_builder *builder) {
     // "Conv:" is a heading if something stands under it. With nothing there, it may well be an op.
     g_autofree char *bare_heading = NULL;
     unsigned heading_line = 0;
+    bool has_headings = false;
     while (sp_lines_next(&lines)) {
         if (g_str_equal(lines.line, "---") || g_str_equal(lines.line, "..."))
             continue;
@@ -91,7 +100,8 @@ static void read_model(sp_builder *builder) {
         if (is_heading && bare_heading && g_ascii_isupper(*line) && sp_is_op_name(line))
             break;
         if (is_heading)
-            sp_lines_check_title(&lines, line);
+            check_heading(&lines, line, !has_headings && builder->model->uses->len);
+        has_headings |= is_heading;
         g_clear_pointer(&bare_heading, g_free);
         if (is_heading && sp_is_op_name(line)) {
             bare_heading = g_strdup(line);

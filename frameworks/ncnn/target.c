@@ -132,8 +132,8 @@ static GPtrArray *list_layers(const sp_plan *plan, const cJSON *table) {
 }
 
 static GStrv list_ops(const sp_plan *plan) {
-    g_autoptr(cJSON) table = sp_data_table("frameworks/ncnn/layers.json");
-    g_autoptr(GPtrArray) layers = list_layers(plan, table);
+    const choices *chosen = plan->choices;
+    g_autoptr(GPtrArray) layers = list_layers(plan, chosen->table);
     g_ptr_array_add(layers, NULL);
     return g_strdupv((char **)layers->pdata);
 }

@@ -122,7 +122,7 @@ char **sp_onnx_op_names(void) {
 }
 
 sp_use *sp_onnx_add_use(sp_builder *builder, const char *domain, const char *name, int opset) {
-    sp_use *use = sp_builder_add_use(builder, g_str_equal(domain, "ai.onnx") ? "" : domain, name, opset);
+    sp_use *use = sp_builder_add_use(builder, g_str_equal(domain, SP_ONNX_DOMAIN) ? "" : domain, name, opset);
     if (g_str_equal(use->op, "Where")) // Its first input is the condition.
         use->data_input = 1;
     if (g_str_equal(use->op, "ConstantOfShape")) // Its one input is a shape.

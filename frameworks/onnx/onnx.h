@@ -4,6 +4,8 @@
 
 extern const sp_model_format sp_onnx_format;
 
+#define SP_ONNX_DOMAIN "ai.onnx" // The default one, which an op's name leaves out.
+
 // Tags of a model, for kinds of value that a build can leave out.
 #define SP_ONNX_TAG_SPARSE "sparse"
 #define SP_ONNX_TAG_OPTIONAL "optional"

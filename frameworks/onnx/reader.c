@@ -29,7 +29,7 @@ static void read_nodes(scope *names, rt_pb_cursor parent, uint32_t number);
 
 static const char *read_domain(sp_builder *builder, rt_pb_cursor message, uint32_t number) {
     rt_pb_cursor domain = sp_builder_pb_bytes(builder, message, number);
-    return sp_builder_pb_text(builder, rt_pb_equals(domain, "ai.onnx") ? (rt_pb_cursor){0} : domain);
+    return sp_builder_pb_text(builder, rt_pb_equals(domain, SP_ONNX_DOMAIN) ? (rt_pb_cursor){0} : domain);
 }
 
 static char *function_key(sp_builder *builder, rt_pb_cursor message, uint32_t domain, uint32_t name,

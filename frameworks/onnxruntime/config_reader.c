@@ -172,6 +172,38 @@ static bool is_prose(const sp_model *model, const char *line) {
            !g_regex_match_simple("^(ai\\.onnx|com\\.m)|[,{]|\\\\$", line, G_REGEX_CASELESS, 0);
 }
 
+static bool have_same_types(sp_tensor *const *a, sp_tensor *const *b, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if ((a[i] ? a[i]->types : 0) != (b[i] ? b[i]->types : 0))
+            return false;
+    return true;
+}
+
+static bool list_same_types(const sp_use *a, const sp_use *b) {
+    return a->input_count == b->input_count && a->output_count == b->output_count &&
+           have_same_types(a->inputs, b->inputs, a->input_count) &&
+           have_same_types(a->outputs, b->outputs, a->output_count);
+}
+
+// Configs that were pasted together give one op different types. To keep only the last would break the models
+// of the others, so this is the one place where a config means more here than to ONNX Runtime.
+static void warn_of_differing_types(sp_model *model) {
+    g_autoptr(GHashTable) last_use = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < model->uses->len; i++) {
+        sp_use *use = model->uses->pdata[i];
+        const sp_use *earlier = g_hash_table_lookup(last_use, use->op);
+        if (earlier && !list_same_types(earlier, use)) {
+            g_autofree char *text = g_strdup_printf(
+                "%s is listed more than once, with different types; sizeprof keeps them all, where ONNX "
+                "Runtime's own script would keep only the last that are given",
+                use->op);
+            model->warnings = g_slist_append(model->warnings, g_string_chunk_insert(model->strings, text));
+            return;
+        }
+        g_hash_table_insert(last_use, (char *)use->op, use);
+    }
+}
+
 // One line is enough: a directive, or the start of an op line.
 static bool detect(const uint8_t *data, size_t size) {
     const char *text = (const char *)data;
@@ -197,6 +229,7 @@ static void read_model(sp_builder *builder) {
             sp_lines_check_title(&lines, line);
         }
     }
+    warn_of_differing_types(model);
     model->needs_all_ops &= !has_op_line; // Even a line with no op on it overrides the directive.
     if (!model->uses->len && !model->needs_all_ops)
         sp_builder_fail(builder, "the config names no op");

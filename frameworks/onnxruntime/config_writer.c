@@ -6,7 +6,6 @@
 
 #include <string.h>
 
-#define DEFAULT_DOMAIN "ai.onnx"
 #define ONE_HOT "OneHot"
 
 static const cJSON *find_processor(const cJSON *table, const char *op) {
@@ -187,7 +186,7 @@ static sp_opset_set opsets_to_list(const sp_ort_route *route, const sp_keep *kee
 static void add_to_lines(GTree *lines, const sp_ort_route *route, const sp_keep *keep) {
     const char *colon = strrchr(keep->op, ':');
     g_autofree char *domain =
-        colon ? g_strndup(keep->op, (size_t)(colon - keep->op)) : g_strdup(DEFAULT_DOMAIN);
+        colon ? g_strndup(keep->op, (size_t)(colon - keep->op)) : g_strdup(SP_ONNX_DOMAIN);
     sp_opset_set opsets = opsets_to_list(route, keep, domain);
     for (int opset = 1; opset <= SP_OPSET_MAX; opset++) {
         if (!(opsets & sp_opset_range(opset, opset)))

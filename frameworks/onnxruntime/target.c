@@ -378,6 +378,7 @@ static const sp_target target = {
                                                 &sp_op_list_format, NULL},
     .options = (const sp_option *const[]){&sp_option_keep, &sp_option_all_types, &level_option,
                                           &minimal_option, &sp_option_cpu, &cmake_cache_option, NULL},
+    .default_domain = SP_ONNX_DOMAIN,
     .example = "# Shrink ONNX Runtime to one model, then build it\n"
                "sizeprof reduce libonnxruntime.so --model model.onnx -o reduced\n"
                "reduced/build.sh ~/onnxruntime\n"

@@ -7,7 +7,7 @@ sp_plan *sp_plan_start(const sp_goal *goal, const sp_target *target) {
     sp_plan *plan = g_new(sp_plan, 1);
     *plan = (sp_plan){.goal = *goal,
                       .target = target,
-                      .selection = {.asked_ops = sp_plan_spell_asked_ops(goal),
+                      .selection = {.asked_ops = sp_plan_spell_asked_ops(goal, target),
                                     .ops = sp_keeps_new(),
                                     .dropped_ops = g_ptr_array_new(),
                                     .missing = g_array_new(FALSE, FALSE, sizeof(sp_missing)),

@@ -68,19 +68,26 @@ static sp_id find_op(const sp_profile *library, const char *name) {
     return sp_profile_find_op(library, base);
 }
 
-GStrv sp_plan_spell_asked_ops(const sp_goal *goal) {
+static const char *skip_default_domain(const sp_target *target, const char *name) {
+    const char *domain = target->default_domain;
+    bool has_it = domain && g_str_has_prefix(name, domain) && name[strlen(domain)] == ':';
+    return has_it ? name + strlen(domain) + 1 : name;
+}
+
+GStrv sp_plan_spell_asked_ops(const sp_goal *goal, const sp_target *target) {
     const sp_profile *library = goal->library;
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     for (const char *const *typed = sp_goal_values(goal, &sp_option_keep); goal->models && *typed; typed++) {
-        if (!library || find_op(library, *typed) != SP_NONE) {
-            g_strv_builder_add(names, *typed);
+        const char *name = skip_default_domain(target, *typed);
+        if (!library || find_op(library, name) != SP_NONE) {
+            g_strv_builder_add(names, name);
             continue;
         }
         g_auto(sp_match) match = sp_match_rows(library, SP_DIM_OP, *typed, SP_FIT_LOOSE);
         for (unsigned i = 0; i < match.ops->len; i++)
             g_strv_builder_add(names, library->ops[g_array_index(match.ops, sp_id, i)]);
         if (match.ops->len == 0)
-            g_strv_builder_add(names, *typed);
+            g_strv_builder_add(names, name);
     }
     return g_strv_builder_end(names);
 }

@@ -10,6 +10,7 @@ struct sp_target {
     const char *name;
     const sp_model_format *const *formats; // Of the models that it takes. NULL if it takes --api instead.
     const sp_option *const *options;       // Any other flag is refused.
+    const char *default_domain;            // What users may write before an op that has none. May be NULL.
     const char *example; // For --help: "# What it does\nsizeprof reduce ...\n". May be NULL.
     GStrv (*list_ops)(
         const sp_plan *plan); // All that its build has without a domain. NULL if that is unknown.
@@ -77,7 +78,7 @@ bool sp_plan_misses(const sp_plan *plan, const char *op);
 
 // The library's ops that --keep names, with or without their domain or by a glob. A name that fits none stays
 // as it was typed. The caller frees the list.
-GStrv sp_plan_spell_asked_ops(const sp_goal *goal);
+GStrv sp_plan_spell_asked_ops(const sp_goal *goal, const sp_target *target);
 
 // Keeps every op that a model uses, with the types that it computes on, and those of --keep.
 void sp_plan_keep_used_ops(sp_plan *plan);

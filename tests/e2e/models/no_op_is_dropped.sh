@@ -19,7 +19,9 @@ reads 'Ops of models/tiny.onnx\n/home/me/tiny\nops:\n- Conv\nHead:\n- Add\n' Add
 refuses 'Conv, Relu, \\\nAdd\n' 'line 1: '
 refuses 'Conv/Relu\nAdd\n' "line 1: 'Conv/Relu' is not"
 refuses 'Mine:\nYours:\nAdd\n' "line 1: nothing stands under the heading 'Mine:'"
-refuses 'Add\nMine:\n' 'line 2: nothing stands under'
+refuses 'ops:\nAdd\nMine:\n' 'line 3: nothing stands under'
+refuses 'Convolution\nPooling:\nReLU\n' "line 2: 'Pooling:' may be an op or a heading"
+refuses 'aten::add.Tensor:\naten::relu\n' "line 1: 'aten::add.Tensor:' may be an op"
 refuses 'Conv\nRelu:\nAdd\n' "line 2: 'Relu:' is laid out as a title, but names ops"
 refuses 'Conv Relu:\nAdd\n' 'but names ops'
 refuses 'Conv Relu\nai.onnx;17;Add\n' "line 1: 'Conv Relu' is laid out as a title"

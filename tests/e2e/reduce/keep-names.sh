@@ -19,3 +19,9 @@ for source in "$library" --target=infer --target=onnxruntime; do
 done
 expect_status 2 sizeprof reduce "$library" --model ops.txt --keep my.domain:Mine -o typo
 expect_status 0 sizeprof reduce --target onnxruntime --model ops.txt --keep my.domain:Mine -o custom
+
+# With no library too, the default domain makes no difference: the op brings what it runs as.
+sizeprof reduce --target onnxruntime --model ops.txt --keep ai.onnx:HardSwish -o domain >/dev/null
+expect_json domain/plan.json '[.keep[].op | select(test("Hard"))]' '["HardSigmoid","HardSwish"]'
+expect_status 0 sizeprof reduce --target infer --model ops.txt --keep ai.onnx:Tanh -o domain
+expect_status 2 sizeprof reduce --target onnxruntime --model ops.txt --keep ai.onnx:Cnov -o typo

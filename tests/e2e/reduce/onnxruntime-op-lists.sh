@@ -36,7 +36,10 @@ cat >typed.config <<'END'
 ai.onnx;11;Abs{"inputs": {"0": ["int8_t"]}},OneHot{"custom": [["int64_t", "float", "int32_t"]]}
 ai.onnx;13;Abs{"inputs": {"0": ["float"]}}
 END
-sizeprof reduce --model typed.config -o out >/dev/null
+sizeprof reduce --model typed.config -o out >/dev/null 2>stderr
+expect_text stderr "typed.config: Abs is listed more than once, with different types"
+sizeprof ops out/required_operators.config >/dev/null 2>stderr
+expect_equal "$(cat stderr)" ""
 diff <(grep -v '^#' out/required_operators.config) - <<'END'
 ai.onnx;11;Abs{"inputs": {"0": ["float", "int8_t"]}},OneHot{"custom": [["int64_t", "float", "int32_t"]]}
 ai.onnx;13;Abs{"inputs": {"0": ["float", "int8_t"]}}
