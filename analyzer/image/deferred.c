@@ -23,7 +23,7 @@ void sp_defer_charge(sp_deferred *deferred, sp_charge charge) {
 }
 
 void sp_defer_root(sp_deferred *deferred, uint64_t address, sp_root_kind kind, const char *name) {
-    deferred_root root = {name, address, kind};
+    deferred_root root = {.name = name, .address = address, .kind = kind};
     g_array_append_val(deferred->roots, root);
 }
 
@@ -50,10 +50,19 @@ void sp_claim_unowned(const sp_input *input, sp_id section, sp_kind kind, unsign
     sp_ledger_claim(input->ledger, sp_piece_of(SP_NONE, section, kind, measures), offset, length);
 }
 
+static sp_id owner_of(const sp_charge *charge, const sp_image *image) {
+    if (!image || charge->owner == SP_NO_OWNER)
+        return SP_NONE;
+    return charge->rule == SP_CHARGE_IF_OWN_ITEM ? sp_image_own_item_at(image, charge->owner)
+                                                 : sp_image_item_at(image, charge->owner);
+}
+
 void sp_deferred_apply(const sp_deferred *deferred, const sp_input *input, sp_image *image) {
     for (guint i = 0; i < deferred->charges->len; i++) {
         const sp_charge *charge = &g_array_index(deferred->charges, sp_charge, i);
-        sp_id item = image && charge->owner != SP_NO_OWNER ? sp_image_item_at(image, charge->owner) : SP_NONE;
+        sp_id item = owner_of(charge, image);
+        if (item == SP_NONE && charge->rule != SP_CHARGE_ANYWAY)
+            continue;
         sp_ledger_claim(input->ledger, sp_piece_of(item, charge->section, charge->kind, charge->measures),
                         charge->offset, charge->length);
     }

@@ -1,10 +1,17 @@
-// The tables of PE and Mach-O files both tell where items start and are owned by those items. So that each
+// A linked file's tables both tell where items start and are owned by those items. So that each
 // is parsed once, before the cut, its reader leaves here what can be done only afterwards.
 #pragma once
 #include "analyzer/image/image.h"
 #include "support/cursor.h"
 
 #define SP_NO_OWNER UINT64_MAX
+
+// What becomes of a charge whose owner is not an item.
+typedef enum {
+    SP_CHARGE_ANYWAY,      // The bytes get their kind, and no item.
+    SP_CHARGE_IF_OWNED,    // They are left to later claims.
+    SP_CHARGE_IF_OWN_ITEM, // The same, and a slot or stub does not stand for what it leads to.
+} sp_charge_rule;
 
 // Bytes of the file for the item at the address `owner`.
 typedef struct {
@@ -13,6 +20,7 @@ typedef struct {
     sp_id section;
     uint8_t kind;     // An sp_kind.
     uint8_t measures; // SP_IN_*
+    uint8_t rule;     // An sp_charge_rule.
 } sp_charge;
 
 typedef struct {
@@ -37,7 +45,7 @@ const char *sp_deferred_string(sp_deferred *deferred, sp_cursor *cursor);
 // Fails if steps were refused.
 bool sp_deferred_check(const sp_deferred *deferred, GError **error);
 
-// Claims what is left of some bytes, for no item. `offset` counts from the input's start.
+// Claims what is left of some bytes, for no item.
 void sp_claim_unowned(const sp_input *input, sp_id section, sp_kind kind, unsigned measures, uint64_t offset,
                       uint64_t length);
 

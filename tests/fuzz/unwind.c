@@ -14,14 +14,22 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     sp_id section = sp_facts_add_section(facts, (sp_section){.name = "all"});
     sp_image_add_region(image,
                         (sp_region){.size = size, .data = data, .section = section, .measures = SP_IN_ALL});
-    sp_unwind_table table = {sp_cursor_new(data, size), 0, size, section, SP_IN_ALL};
-    sp_unwind unwind = {image, ledger, thumb ? 4 : 8, thumb, table, table, table};
+    sp_unwind_table table = {
+        .bytes = sp_cursor_new(data, size), .offset = size, .section = section, .measures = SP_IN_ALL};
+    sp_deferred deferred = sp_deferred_new(2 * size);
+    sp_unwind unwind = {.image = image,
+                        .deferred = &deferred,
+                        .pointer_size = thumb ? 4 : 8,
+                        .thumb = thumb,
+                        .entries = table,
+                        .index = table,
+                        .exceptions = table};
 
-    sp_eh_frame_describe(&unwind);
-    sp_arm_exidx_describe(&unwind);
+    sp_eh_frame_read(&unwind);
+    sp_arm_exidx_read(&unwind);
     sp_image_cut(image);
-    sp_eh_frame_charge(&unwind);
-    sp_arm_exidx_charge(&unwind);
+    sp_deferred_apply(&deferred, &input, image);
+    sp_deferred_clear(&deferred);
     REQUIRE(sp_eh_frame_size(table.bytes) <= size);
     REQUIRE(sp_facts_total(facts).file + sp_ledger_unclaimed(ledger) == 2 * size);
     return 0;

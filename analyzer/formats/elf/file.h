@@ -1,8 +1,9 @@
 // A linked ELF file as the passes of its reader see it. libelf reads the headers. The large tables go
 // through the cursor, which also works on a file whose section headers are gone.
 #pragma once
+#include "analyzer/formats/elf/entries.h"
 #include "analyzer/formats/elf/vocabulary.h"
-#include "analyzer/image/image.h"
+#include "analyzer/image/deferred.h"
 #include "support/cursor.h"
 
 #include <gelf.h>
@@ -61,21 +62,25 @@ typedef struct {
     const sp_input *input;
     const sp_elf_file *file;
     sp_image *image;
+    sp_deferred *deferred;
     sp_machine machine;
-    GHashTable *imports; // name -> where its address is in `dynamic_addresses`
-    GArray
-        *dynamic_addresses; // uint64_t for each dynamic symbol: its address in the image, or SP_ELF_NOWHERE
+    GHashTable *imports;       // name -> where its address is in `dynamic_addresses`
+    GArray *dynamic_addresses; // uint64_t for each dynamic symbol: its place in the image.
 } sp_elf_reader;
 
-#define SP_ELF_NOWHERE UINT64_MAX
+#define SP_ELF_NOWHERE SP_NO_OWNER
 
-// Charges part of a section to an item.
-static inline void sp_elf_charge(const sp_elf_reader *reader, const sp_elf_section *section, sp_id item,
+// Charges part of a section to the item at the address `owner`.
+static inline void sp_elf_charge(const sp_elf_reader *reader, const sp_elf_section *section, uint64_t owner,
                                  uint64_t start, uint64_t length) {
-    if (item != SP_NONE && sp_fits(start, length, section->bytes.size))
-        sp_ledger_claim(reader->input->ledger,
-                        sp_piece_of(item, section->id, section->kind, section->measures),
-                        section->header.sh_offset + start, length);
+    if (owner != SP_ELF_NOWHERE && sp_fits(start, length, section->bytes.size))
+        sp_defer_charge(reader->deferred, (sp_charge){.owner = owner,
+                                                      .offset = section->header.sh_offset + start,
+                                                      .length = length,
+                                                      .section = section->id,
+                                                      .kind = section->kind,
+                                                      .measures = (uint8_t)section->measures,
+                                                      .rule = SP_CHARGE_IF_OWNED});
 }
 
 // layout.c
@@ -93,15 +98,13 @@ typedef struct {
 } sp_elf_symbol;
 
 sp_elf_symbol sp_elf_symbol_at(const sp_elf_file *file, const sp_elf_section *table, uint64_t index);
-void sp_elf_describe_symbols(sp_elf_reader *reader, const sp_elf_file *names);
-void sp_elf_charge_symbols(const sp_elf_reader *reader);
+void sp_elf_read_symbols(const sp_elf_reader *reader, const sp_elf_file *names);
 
 // versions.c
 void sp_elf_read_versions(const sp_elf_reader *reader);
 
 // relocations.c
-void sp_elf_describe_relocations(const sp_elf_reader *reader);
-void sp_elf_charge_relocations(const sp_elf_reader *reader);
+void sp_elf_read_relocations(const sp_elf_reader *reader);
 
 // stripping.c: by how much `strip` shortens the file.
 uint64_t sp_elf_strippable_bytes(const sp_elf_file *file);

@@ -40,15 +40,18 @@ static sp_machine machine_of(const sp_elf_file *file, const char *arch) {
 static sp_unwind_table unwind_table(const sp_elf_section *section) {
     if (!section || !(section->measures & SP_IN_FILE))
         return (sp_unwind_table){0};
-    return (sp_unwind_table){section->bytes, section->header.sh_addr, section->header.sh_offset, section->id,
-                             section->measures};
+    return (sp_unwind_table){.bytes = section->bytes,
+                             .address = section->header.sh_addr,
+                             .offset = section->header.sh_offset,
+                             .section = section->id,
+                             .measures = section->measures};
 }
 
 static sp_unwind unwind_of(const sp_elf_reader *reader, const sp_elf_section *entries,
                            const char *exceptions) {
     return (sp_unwind){
         .image = reader->image,
-        .ledger = reader->input->ledger,
+        .deferred = reader->deferred,
         .pointer_size = reader->file->word,
         .thumb = reader->machine.thumb,
         .entries = unwind_table(entries),
@@ -71,23 +74,23 @@ static bool is_used_from_outside(const sp_elf_section *section) {
 static void add_roots(const sp_elf_reader *reader) {
     const sp_elf_file *file = reader->file;
     if (file->header.e_entry != 0 || reader->machine.fixed)
-        sp_image_add_root(reader->image, file->header.e_entry, SP_ROOT_ENTRY, NULL);
+        sp_defer_root(reader->deferred, file->header.e_entry, SP_ROOT_ENTRY, NULL);
     const uint64_t hooks[] = {sp_elf_dynamic_value(file, DT_INIT), sp_elf_dynamic_value(file, DT_FINI)};
     for (size_t i = 0; i < G_N_ELEMENTS(hooks); i++)
         if (hooks[i] != 0)
-            sp_image_add_root(reader->image, hooks[i], SP_ROOT_ENTRY, NULL);
+            sp_defer_root(reader->deferred, hooks[i], SP_ROOT_ENTRY, NULL);
     uint64_t budget = file->bytes.size; // Lists that overlap could otherwise take quadratic time.
     for (const sp_elf_section *section = file->sections; section < file->sections + file->section_count;
          section++) {
         if (section->measures != SP_IN_ALL)
             continue;
         if (is_used_from_outside(section))
-            sp_image_add_root(reader->image, section->header.sh_addr, SP_ROOT_ENTRY, NULL);
+            sp_defer_root(reader->deferred, section->header.sh_addr, SP_ROOT_ENTRY, NULL);
         if (!is_initializer_list(section) || section->bytes.size > budget)
             continue;
         budget -= section->bytes.size;
         for (uint64_t at = 0; at < section->bytes.size; at += file->word)
-            sp_image_add_root(reader->image, section->header.sh_addr + at, SP_ROOT_INITIALIZER, NULL);
+            sp_defer_root(reader->deferred, section->header.sh_addr + at, SP_ROOT_INITIALIZER, NULL);
     }
 }
 
@@ -106,29 +109,34 @@ static void read_items(const sp_input *input, const sp_elf_file *file, const sp_
     g_autoptr(sp_image) image = sp_image_new(input, machine);
     g_autoptr(GHashTable) imports = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GArray) dynamic_addresses = g_array_new(false, false, sizeof(uint64_t));
-    sp_elf_reader reader = {input, file, image, machine, imports, dynamic_addresses};
+    sp_deferred deferred = sp_deferred_new(input->size);
+    sp_elf_reader reader = {.input = input,
+                            .file = file,
+                            .image = image,
+                            .deferred = &deferred,
+                            .machine = machine,
+                            .imports = imports,
+                            .dynamic_addresses = dynamic_addresses};
     sp_unwind frames = unwind_of(&reader, sp_elf_section_by_name(file, ".eh_frame"), ".gcc_except_table");
     sp_unwind exidx =
         unwind_of(&reader, machine.thumb ? sp_elf_section_by_type(file, SHT_ARM_EXIDX) : NULL, ".ARM.extab");
 
     sp_progress("reading symbols");
     sp_elf_add_regions(&reader);
-    sp_elf_describe_symbols(&reader, names); // Before relocations, which refer to its imports.
-    sp_elf_describe_relocations(&reader);
+    add_roots(&reader);
+    sp_elf_read_symbols(&reader, names); // Before relocations, which refer to its imports.
+    sp_elf_read_versions(&reader);
+    sp_elf_read_relocations(&reader);
     describe_entry_points(&reader);
-    sp_eh_frame_describe(&frames);
-    sp_arm_exidx_describe(&exidx);
+    sp_eh_frame_read(&frames);
+    sp_arm_exidx_read(&exidx);
     sp_map_describe(input, image);
 
     sp_image_cut(image);
 
     sp_progress("charging tables");
-    add_roots(&reader);
-    sp_elf_charge_symbols(&reader);
-    sp_elf_read_versions(&reader);
-    sp_elf_charge_relocations(&reader);
-    sp_eh_frame_charge(&frames);
-    sp_arm_exidx_charge(&exidx);
+    sp_deferred_apply(&deferred, input, image);
+    sp_deferred_clear(&deferred);
 }
 
 static bool read_linked(const sp_input *input, GError **error) {
@@ -162,4 +170,4 @@ static bool read_linked(const sp_input *input, GError **error) {
     return true;
 }
 
-const sp_format sp_format_elf = {recognize, read_linked};
+const sp_format sp_format_elf = {.recognize = recognize, .read = read_linked};

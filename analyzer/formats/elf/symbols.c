@@ -1,8 +1,8 @@
-// Symbol tables name the items. Afterwards each entry, with its name, is charged to the item it names.
+// Symbol tables name the items, and each entry, with its name, is charged to the item it names.
 #include "analyzer/formats/elf/file.h"
 
 static uint64_t entry_size(const sp_elf_file *file) {
-    return file->word == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
+    return sp_elf_symbol_size(&file->header);
 }
 
 static uint64_t symbol_count(const sp_elf_file *file, const sp_elf_section *table) {
@@ -33,21 +33,15 @@ static uint64_t address_of(const sp_elf_file *file, const sp_elf_section *table,
 }
 
 sp_elf_symbol sp_elf_symbol_at(const sp_elf_file *file, const sp_elf_section *table, uint64_t index) {
-    sp_cursor entry = sp_cursor_slice(&table->bytes, index * entry_size(file), entry_size(file));
-    sp_elf_symbol symbol = {.name_offset = sp_cursor_u32(&entry)};
-    if (file->word == 4) {
-        symbol.value = sp_cursor_u32(&entry);
-        symbol.size = sp_cursor_u32(&entry);
-    }
-    uint8_t info = sp_cursor_u8(&entry);
-    symbol.type = GELF_ST_TYPE(info);
-    symbol.binding = GELF_ST_BIND(info);
-    symbol.visibility = GELF_ST_VISIBILITY(sp_cursor_u8(&entry));
-    symbol.section = sp_cursor_u16(&entry);
-    if (file->word == 8) {
-        symbol.value = sp_cursor_u64(&entry);
-        symbol.size = sp_cursor_u64(&entry);
-    }
+    sp_cursor bytes = sp_cursor_slice(&table->bytes, index * entry_size(file), entry_size(file));
+    GElf_Sym entry = sp_elf_next_symbol(&file->header, &bytes);
+    sp_elf_symbol symbol = {.name_offset = entry.st_name,
+                            .value = entry.st_value,
+                            .size = entry.st_size,
+                            .section = entry.st_shndx,
+                            .type = GELF_ST_TYPE(entry.st_info),
+                            .binding = GELF_ST_BIND(entry.st_info),
+                            .visibility = GELF_ST_VISIBILITY(entry.st_other)};
     symbol.name = sp_elf_string(sp_elf_section_by_index(file, table->header.sh_link), symbol.name_offset);
     symbol.address = address_of(file, table, &symbol);
     return symbol;
@@ -120,21 +114,47 @@ static uint64_t misleading_file_symbol(const sp_elf_file *file, const sp_elf_sec
     return 0;
 }
 
-void sp_elf_describe_symbols(sp_elf_reader *reader, const sp_elf_file *names) {
-    const sp_elf_section *table = sp_elf_section_by_type(names, SHT_SYMTAB);
-    uint64_t misleading = misleading_file_symbol(names, table);
-    sp_id source = SP_NONE;
-    for (uint64_t i = 1; i < symbol_count(names, table); i++) {
-        sp_elf_symbol symbol = sp_elf_symbol_at(names, table, i);
-        if (symbol.type == STT_FILE)
-            source = i == misleading ? SP_NONE : source_of(reader->input->facts, &symbol);
-        else
-            describe_symbol(reader, &symbol, source);
-    }
-    table = sp_elf_section_by_type(reader->file, SHT_DYNSYM);
-    g_array_set_size(reader->dynamic_addresses, (guint)symbol_count(reader->file, table));
+static void charge_entry(const sp_elf_reader *reader, const sp_elf_section *table, uint64_t index,
+                         const sp_elf_symbol *symbol, uint64_t owner) {
+    sp_elf_charge(reader, table, owner, index * entry_size(reader->file), entry_size(reader->file));
+    const sp_elf_section *strings = sp_elf_section_by_index(reader->file, table->header.sh_link);
+    if (strings && symbol->name_offset != 0 && owner != SP_ELF_NOWHERE)
+        sp_elf_charge(reader, strings, owner, symbol->name_offset,
+                      strnlen(symbol->name, SP_LONGEST_NAME) + 1);
+}
+
+static bool has_owner(const sp_elf_symbol *symbol) {
+    return symbol->type != STT_SECTION && !is_boundary(symbol);
+}
+
+// ---- The dynamic symbols
+
+// Both kinds of hash table end in one 32-bit word for each symbol that they hold, up to the last.
+static void charge_hash_chain(const sp_elf_reader *reader, const sp_elf_section *hash, uint64_t index,
+                              uint64_t owner) {
+    if (!hash)
+        return;
+    sp_cursor header = hash->bytes;
+    sp_cursor_seek(&header, 4);
+    if (hash->header.sh_type == SHT_HASH || index >= sp_cursor_u32(&header))
+        sp_elf_charge(reader, hash, owner, hash->bytes.size - 4 * (reader->dynamic_addresses->len - index),
+                      4);
+}
+
+static bool is_exported(const sp_elf_symbol *symbol) {
+    return symbol->section != SHN_UNDEF && symbol->binding != STB_LOCAL &&
+           (symbol->visibility == STV_DEFAULT || symbol->visibility == STV_PROTECTED);
+}
+
+static void read_dynamic_symbols(const sp_elf_reader *reader) {
+    const sp_elf_file *file = reader->file;
+    const sp_elf_section *table = sp_elf_section_by_type(file, SHT_DYNSYM);
+    const sp_elf_section *versions = sp_elf_section_by_type(file, SHT_GNU_versym);
+    const sp_elf_section *hash = sp_elf_section_by_type(file, SHT_HASH);
+    const sp_elf_section *gnu_hash = sp_elf_section_by_type(file, SHT_GNU_HASH);
+    g_array_set_size(reader->dynamic_addresses, (guint)symbol_count(file, table));
     for (guint i = 0; i < reader->dynamic_addresses->len; i++) {
-        sp_elf_symbol symbol = sp_elf_symbol_at(reader->file, table, i);
+        sp_elf_symbol symbol = sp_elf_symbol_at(file, table, i);
         uint64_t *address = &g_array_index(reader->dynamic_addresses, uint64_t, i);
         *address = symbol.address;
         describe_symbol(reader, &symbol, SP_NONE);
@@ -142,69 +162,49 @@ void sp_elf_describe_symbols(sp_elf_reader *reader, const sp_elf_file *names) {
             *address = sp_image_add_import(reader->image, symbol.name);
             g_hash_table_insert(reader->imports, (char *)symbol.name, address);
         }
-    }
-}
-
-static void charge_entry(const sp_elf_reader *reader, const sp_elf_section *table, uint64_t index,
-                         const sp_elf_symbol *symbol, sp_id item) {
-    sp_elf_charge(reader, table, item, index * entry_size(reader->file), entry_size(reader->file));
-    const sp_elf_section *strings = sp_elf_section_by_index(reader->file, table->header.sh_link);
-    if (strings && symbol->name_offset != 0 && item != SP_NONE)
-        sp_elf_charge(reader, strings, item, symbol->name_offset, strnlen(symbol->name, SP_LONGEST_NAME) + 1);
-}
-
-static void charge_static_symbols(const sp_elf_reader *reader) {
-    const sp_elf_section *table = sp_elf_section_by_type(reader->file, SHT_SYMTAB);
-    for (uint64_t i = 1; i < symbol_count(reader->file, table); i++) {
-        sp_elf_symbol symbol = sp_elf_symbol_at(reader->file, table, i);
-        if (symbol.type == STT_SECTION || is_boundary(&symbol))
+        if (i == 0 || !has_owner(&symbol))
             continue;
-        if (symbol.section == SHN_UNDEF) {
-            g_autofree char *name = g_strndup(symbol.name, strnlen(symbol.name, SP_LONGEST_NAME));
-            name[strcspn(name, "@")] = 0;
-            const uint64_t *import = g_hash_table_lookup(reader->imports, name);
-            symbol.address = import ? *import : SP_ELF_NOWHERE;
-        }
-        charge_entry(reader, table, i, &symbol, sp_image_item_at(reader->image, symbol.address));
-    }
-}
-
-// Both kinds of hash table end in one 32-bit word for each symbol that they hold, up to the last.
-static void charge_hash_chain(const sp_elf_reader *reader, const sp_elf_section *hash, uint64_t index,
-                              sp_id item) {
-    if (!hash)
-        return;
-    sp_cursor header = hash->bytes;
-    sp_cursor_seek(&header, 4);
-    if (hash->header.sh_type == SHT_HASH || index >= sp_cursor_u32(&header))
-        sp_elf_charge(reader, hash, item, hash->bytes.size - 4 * (reader->dynamic_addresses->len - index), 4);
-}
-
-static void charge_dynamic_symbols(const sp_elf_reader *reader) {
-    const sp_elf_file *file = reader->file;
-    const sp_elf_section *table = sp_elf_section_by_type(file, SHT_DYNSYM);
-    const sp_elf_section *versions = sp_elf_section_by_type(file, SHT_GNU_versym);
-    const sp_elf_section *hash = sp_elf_section_by_type(file, SHT_HASH);
-    const sp_elf_section *gnu_hash = sp_elf_section_by_type(file, SHT_GNU_HASH);
-    for (guint i = 1; i < reader->dynamic_addresses->len; i++) {
-        sp_elf_symbol symbol = sp_elf_symbol_at(file, table, i);
-        if (symbol.type == STT_SECTION || is_boundary(&symbol))
-            continue;
-        sp_id item = sp_image_item_at(reader->image, g_array_index(reader->dynamic_addresses, uint64_t, i));
-        charge_entry(reader, table, i, &symbol, item);
+        charge_entry(reader, table, i, &symbol, *address);
         if (versions)
-            sp_elf_charge(reader, versions, item, 2 * (uint64_t)i, 2);
-        charge_hash_chain(reader, hash, i, item);
-        if (symbol.section == SHN_UNDEF)
-            continue;
-        charge_hash_chain(reader, gnu_hash, i, item);
-        if (symbol.binding != STB_LOCAL &&
-            (symbol.visibility == STV_DEFAULT || symbol.visibility == STV_PROTECTED))
-            sp_image_add_root(reader->image, symbol.address, SP_ROOT_EXPORT, symbol.name);
+            sp_elf_charge(reader, versions, *address, 2 * (uint64_t)i, 2);
+        charge_hash_chain(reader, hash, i, *address);
+        if (symbol.section != SHN_UNDEF)
+            charge_hash_chain(reader, gnu_hash, i, *address);
+        if (is_exported(&symbol))
+            sp_defer_root(reader->deferred, symbol.address, SP_ROOT_EXPORT, symbol.name);
     }
 }
 
-void sp_elf_charge_symbols(const sp_elf_reader *reader) {
-    charge_static_symbols(reader);
-    charge_dynamic_symbols(reader);
+// ---- The symbol table
+
+static uint64_t owner_of_static_symbol(const sp_elf_reader *reader, const sp_elf_symbol *symbol) {
+    if (symbol->section != SHN_UNDEF)
+        return symbol->address;
+    g_autofree char *name = g_strndup(symbol->name, strnlen(symbol->name, SP_LONGEST_NAME));
+    name[strcspn(name, "@")] = 0;
+    const uint64_t *import = g_hash_table_lookup(reader->imports, name);
+    return import ? *import : SP_ELF_NOWHERE;
+}
+
+// The table of a debug file gives names and is not charged. Beside one, the file's own is only charged.
+static void read_symbol_table(const sp_elf_reader *reader, const sp_elf_file *file, bool gives_names) {
+    const sp_elf_section *table = sp_elf_section_by_type(file, SHT_SYMTAB);
+    uint64_t misleading = misleading_file_symbol(file, table);
+    sp_id source = SP_NONE;
+    for (uint64_t i = 1; i < symbol_count(file, table); i++) {
+        sp_elf_symbol symbol = sp_elf_symbol_at(file, table, i);
+        if (gives_names && symbol.type == STT_FILE)
+            source = i == misleading ? SP_NONE : source_of(reader->input->facts, &symbol);
+        else if (gives_names)
+            describe_symbol(reader, &symbol, source);
+        if (file == reader->file && has_owner(&symbol))
+            charge_entry(reader, table, i, &symbol, owner_of_static_symbol(reader, &symbol));
+    }
+}
+
+void sp_elf_read_symbols(const sp_elf_reader *reader, const sp_elf_file *names) {
+    read_dynamic_symbols(reader); // First, since they make the imports.
+    read_symbol_table(reader, names, true);
+    if (names != reader->file)
+        read_symbol_table(reader, reader->file, false);
 }

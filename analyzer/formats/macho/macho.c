@@ -17,17 +17,24 @@ const sp_macho_section *sp_macho_section_at(const sp_macho *macho, uint64_t addr
 void sp_macho_charge(sp_macho *macho, uint64_t owner, const sp_macho_section *section, uint64_t start,
                      uint64_t length) {
     if (section->measures & SP_IN_FILE && sp_fits(start, length, section->size))
-        sp_defer_charge(&macho->deferred,
-                        (sp_charge){owner, section->offset + start, length,
-                                    sp_macho_section_id(macho, section), section->kind, section->measures});
+        sp_defer_charge(&macho->deferred, (sp_charge){.owner = owner,
+                                                      .offset = section->offset + start,
+                                                      .length = length,
+                                                      .section = sp_macho_section_id(macho, section),
+                                                      .kind = section->kind,
+                                                      .measures = section->measures});
 }
 
 void sp_macho_charge_table(sp_macho *macho, uint64_t owner, sp_macho_table table, uint64_t start,
                            uint64_t end) {
     if (start < end && end <= macho->file.tables[table].size)
         sp_defer_charge(&macho->deferred,
-                        (sp_charge){owner, sp_macho_table_offset(&macho->file, table) + start, end - start,
-                                    macho->table_sections[table], sp_macho_tables[table].kind, SP_IN_ALL});
+                        (sp_charge){.owner = owner,
+                                    .offset = sp_macho_table_offset(&macho->file, table) + start,
+                                    .length = end - start,
+                                    .section = macho->table_sections[table],
+                                    .kind = sp_macho_tables[table].kind,
+                                    .measures = SP_IN_ALL});
 }
 
 void sp_macho_hint(sp_macho *macho, uint64_t address, uint64_t size) {
@@ -209,10 +216,8 @@ static bool read_image(sp_macho *macho, GError **error) {
         sp_macho_read_symbols(macho);
     if (!sp_deferred_check(&macho->deferred, error))
         return false;
-    if (macho->image) {
+    if (macho->image)
         sp_image_cut(macho->image);
-        sp_macho_charge_unwind(macho);
-    }
     sp_deferred_apply(&macho->deferred, input, macho->image);
     if (macho->image) {
         sp_macho_read_dwarf(macho);

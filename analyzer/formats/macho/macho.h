@@ -70,7 +70,6 @@ void sp_macho_read_unwind(sp_macho *macho);
 void sp_macho_read_special_sections(sp_macho *macho);
 
 // Charges exception tables and __eh_frame. Call it after the cut.
-void sp_macho_charge_unwind(const sp_macho *macho);
 
 // ---- dsym.c
 

@@ -73,9 +73,13 @@ static void read_page(const compact_unwind *info, uint64_t first_function, uint6
         uint32_t entry = sp_cursor_u32(&entries), index = entry >> 24;
         uint64_t function =
             macho->file.base + (kind == REGULAR_PAGE ? entry : first_function + (entry & 0xffffff));
-        uint32_t encoding = kind == REGULAR_PAGE   ? sp_cursor_u32(&entries)
-                            : index < common_count ? element(info->common_encodings, index)
-                                                   : element(own_encodings, index - common_count);
+        uint32_t encoding;
+        if (kind == REGULAR_PAGE)
+            encoding = sp_cursor_u32(&entries);
+        else if (index < common_count)
+            encoding = element(info->common_encodings, index);
+        else
+            encoding = element(own_encodings, index - common_count);
         charge(info, function, &entries, width);
         if (sp_macho_needs_frame(&macho->file, encoding))
             macho->ignores_frames = false;
@@ -90,13 +94,19 @@ static void read_page(const compact_unwind *info, uint64_t first_function, uint6
 
 static void read_lsda_list(const compact_unwind *info, sp_cursor list, const sp_unwind *frames) {
     sp_macho *macho = info->macho;
+    g_autoptr(GArray) parts = g_array_new(false, false, sizeof(sp_unwind_part));
     while (sp_cursor_left(&list) >= LSDA_ENTRY_SIZE) {
         uint64_t function = macho->file.base + sp_cursor_u32(&list),
                  lsda = macho->file.base + sp_cursor_u32(&list);
         charge(info, function, &list, LSDA_ENTRY_SIZE);
-        if (g_hash_table_insert(macho->served, GSIZE_TO_POINTER(lsda), GSIZE_TO_POINTER(function)))
-            sp_unwind_describe_lsda(frames, function, lsda);
+        bool is_new = g_hash_table_insert(macho->served, GSIZE_TO_POINTER(lsda), GSIZE_TO_POINTER(function));
+        if (!is_new)
+            continue;
+        sp_unwind_describe_lsda(frames, function, lsda);
+        sp_unwind_part part = {.address = lsda, .function = function};
+        g_array_append_val(parts, part);
     }
+    sp_unwind_charge_exceptions(frames, parts);
 }
 
 // The index ends with an entry that has no page, and only marks where the list of exception tables ends.
@@ -124,13 +134,16 @@ static sp_unwind_table unwind_table(const sp_macho *macho, const char *name) {
     const sp_macho_section *section = sp_macho_section_named(&macho->file, name);
     if (!section || !(section->measures & SP_IN_FILE))
         return (sp_unwind_table){0};
-    return (sp_unwind_table){sp_macho_contents(&macho->file, section), section->address, section->offset,
-                             sp_macho_section_id(macho, section), section->measures};
+    return (sp_unwind_table){.bytes = sp_macho_contents(&macho->file, section),
+                             .address = section->address,
+                             .offset = section->offset,
+                             .section = sp_macho_section_id(macho, section),
+                             .measures = section->measures};
 }
 
-static sp_unwind frames_of(const sp_macho *macho) {
+static sp_unwind frames_of(sp_macho *macho) {
     return (sp_unwind){.image = macho->image,
-                       .ledger = macho->input->ledger,
+                       .deferred = &macho->deferred,
                        .pointer_size = macho->file.pointer_size,
                        .entries = unwind_table(macho, "__eh_frame"),
                        .exceptions = unwind_table(macho, "__gcc_except_tab")};
@@ -144,20 +157,5 @@ void sp_macho_read_unwind(sp_macho *macho) {
     if (compact)
         read_compact_unwind(macho, compact, &frames);
     if (!macho->ignores_frames) // lld 14 copies the entries that are not used, and does not relocate them.
-        sp_eh_frame_describe(&frames);
-}
-
-void sp_macho_charge_unwind(const sp_macho *macho) {
-    sp_unwind frames = frames_of(macho);
-    g_autoptr(GArray) parts = g_array_new(false, false, sizeof(sp_unwind_part));
-    GHashTableIter served;
-    g_hash_table_iter_init(&served, macho->served);
-    for (gpointer lsda, function; g_hash_table_iter_next(&served, &lsda, &function);) {
-        sp_unwind_part part = {GPOINTER_TO_SIZE(lsda),
-                               sp_image_item_at(macho->image, GPOINTER_TO_SIZE(function))};
-        g_array_append_val(parts, part);
-    }
-    sp_unwind_charge_exceptions(&frames, parts);
-    if (!macho->ignores_frames)
-        sp_eh_frame_charge(&frames);
+        sp_eh_frame_read(&frames);
 }

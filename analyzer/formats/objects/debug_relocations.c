@@ -74,25 +74,22 @@ static void apply(const relocator *self, sp_elf_section table, sp_debug_sections
     if (!section->owned)
         section->data = section->owned = g_memdup2(section->data, section->size);
     sp_cursor contents = sp_debug_at(sections, id, 0);
-    bool has_addends = table.header.sh_type == SHT_RELA, is_64_bit = self->file->word == 8;
+    bool has_addends = table.header.sh_type == SHT_RELA;
     while (sp_cursor_left(&table.bytes)) {
-        uint64_t offset = sp_cursor_uint(&table.bytes, self->file->word);
-        uint64_t info = sp_cursor_uint(&table.bytes, self->file->word);
-        uint64_t addend = has_addends ? sp_cursor_uint(&table.bytes, self->file->word) : 0;
-        effect does = effect_of(self, is_64_bit ? ELF64_R_TYPE(info) : ELF32_R_TYPE(info));
-        sp_cursor place = sp_cursor_slice(&contents, offset, does.width);
+        sp_elf_relocation entry = sp_elf_next_relocation(&self->file->header, &table.bytes, has_addends);
+        effect does = effect_of(self, entry.type);
+        sp_cursor place = sp_cursor_slice(&contents, entry.offset, does.width);
         if (does.width == 0 || place.failed)
             continue;
         uint64_t stored = sp_cursor_uint(&place, does.width);
-        uint64_t value =
-            resolve(self, is_64_bit ? ELF64_R_SYM(info) : ELF32_R_SYM(info), has_addends ? addend : stored);
+        uint64_t value = resolve(self, entry.symbol, has_addends ? entry.addend : stored);
         if (does.operation == ADD)
             value = stored + value;
         else if (does.operation == SUBTRACT)
             value = stored - value;
         else if (value == 0 && id == SP_DEBUG_RANGES)
             value = 1; // Two zeros would end an old-style range list, so linkers write ones there.
-        store(section->owned + offset, does.width, value, contents.big_endian);
+        store(section->owned + entry.offset, does.width, value, contents.big_endian);
     }
 }
 

@@ -1,4 +1,5 @@
 // Relocatable ELF objects, of any CPU. Sections and symbols keep their ELF indexes as their ids.
+#include "analyzer/formats/elf/entries.h"
 #include "analyzer/formats/elf/vocabulary.h"
 #include "analyzer/formats/objects/elf_addends.h"
 
@@ -26,10 +27,6 @@ static sp_cursor contents_of(const object *o, uint64_t id) {
     if (id >= o->count || o->sections[id].sh_type == SHT_NOBITS)
         return (sp_cursor){.failed = true};
     return sp_cursor_slice(&o->file->bytes, o->sections[id].sh_offset, o->sections[id].sh_size);
-}
-
-static Elf_Data *table_of(const object *o, sp_id id) {
-    return id ? elf_getdata(elf_getscn(o->elf, id), NULL) : NULL;
 }
 
 // ---- Sections
@@ -171,19 +168,19 @@ static void add_symbol(const object *o, const GElf_Sym *entry, uint32_t extended
 
 static void read_symbols(const object *o) {
     const GElf_Shdr *table = &o->sections[o->symbol_table];
-    Elf_Data *data = table_of(o, o->symbol_table), *indexes = table_of(o, o->extended_indexes);
-    uint64_t size = gelf_fsize(o->elf, ELF_T_SYM, 1, EV_CURRENT);
+    sp_cursor entries = contents_of(o, o->symbol_table), indexes = contents_of(o, o->extended_indexes);
+    uint64_t size = sp_elf_symbol_size(&o->header);
     sp_cursor strings = contents_of(o, table->sh_link);
-    GElf_Sym entry;
-    uint32_t extended = 0;
-    for (int i = 0; data && gelf_getsymshndx(data, indexes, i, &entry, &extended); i++) {
+    for (sp_id i = 0; sp_cursor_left(&entries) >= size; i++) {
+        GElf_Sym entry = sp_elf_next_symbol(&o->header, &entries);
+        uint32_t extended = sp_cursor_u32(&indexes);
         const char *name = sp_object_string(o->file, strings, entry.st_name);
         add_symbol(o, &entry, extended, name);
         sp_object_add_overhead(o->file, (sp_object_overhead){.name = ".symtab",
                                                              .offset = table->sh_offset + (uint64_t)i * size,
                                                              .size = size,
                                                              .section = SP_NONE,
-                                                             .symbol = (sp_id)i,
+                                                             .symbol = i,
                                                              .kind = SP_KIND_SYMBOLS});
         if (*name)
             sp_object_add_overhead(
@@ -191,7 +188,7 @@ static void read_symbols(const object *o) {
                                               .offset = o->sections[table->sh_link].sh_offset + entry.st_name,
                                               .size = strlen(name) + 1,
                                               .section = SP_NONE,
-                                              .symbol = (sp_id)i,
+                                              .symbol = i,
                                               .kind = SP_KIND_SYMBOLS});
     }
 }
@@ -213,16 +210,6 @@ static sp_id read_group(const object *o, sp_id id) {
     return first;
 }
 
-static bool get_relocation(Elf_Data *data, bool in_place, int index, GElf_Rela *entry) {
-    GElf_Rel plain;
-    if (!in_place)
-        return gelf_getrela(data, index, entry);
-    if (!gelf_getrel(data, index, &plain))
-        return false;
-    *entry = (GElf_Rela){.r_offset = plain.r_offset, .r_info = plain.r_info, .r_addend = 0};
-    return true;
-}
-
 static bool is_label(const sp_object_file *file, sp_id id) {
     const sp_object_symbol *symbol = id < file->symbols->len ? sp_object_file_symbol(file, id) : NULL;
     return symbol && symbol->name && (symbol->binding == SP_BINDING_ANCHOR || !*symbol->name);
@@ -235,24 +222,18 @@ static void read_relocations(const object *o, sp_id id, sp_id target) {
                                   .kind = section->kind,
                                   .in_place = o->sections[id].sh_type == SHT_REL};
     uint8_t size = (uint8_t)gelf_fsize(o->elf, relocated.in_place ? ELF_T_REL : ELF_T_RELA, 1, EV_CURRENT);
-    Elf_Data *data = section->measures & SP_IN_SHIP ? table_of(o, id) : NULL;
-    GElf_Rela entry;
-    for (int i = 0; data && get_relocation(data, relocated.in_place, i, &entry); i++) {
+    sp_cursor entries = contents_of(o, id);
+    for (uint64_t i = 0; section->measures & SP_IN_SHIP && sp_cursor_left(&entries) >= size; i++) {
+        sp_elf_relocation entry = sp_elf_next_relocation(&o->header, &entries, !relocated.in_place);
         sp_object_relocation relocation = {
-            .offset = entry.r_offset,
-            .addend = entry.r_addend,
-            .entry = o->sections[id].sh_offset + (uint64_t)i * size,
+            .offset = entry.offset,
+            .addend = (int64_t)entry.addend,
+            .entry = o->sections[id].sh_offset + i * size,
             .section = target,
-            .symbol = (sp_id)GELF_R_SYM(entry.r_info),
+            .symbol = entry.symbol,
             .entry_size = size,
         };
-        unsigned type = (unsigned)GELF_R_TYPE(entry.r_info);
-        if (o->header.e_machine == EM_MIPS &&
-            relocation.symbol >= 1 << 24) { // Little-endian MIPS64 swaps them.
-            type = relocation.symbol >> 24;
-            relocation.symbol = (sp_id)GELF_R_TYPE(entry.r_info);
-        }
-        sp_elf_interpret_relocation(&relocated, type, &relocation);
+        sp_elf_interpret_relocation(&relocated, entry.type, &relocation);
         if (is_label(o->file, relocation.symbol))
             relocation.addend = 0; // The assembler keeps a label exactly when the addend would mislead.
         sp_object_add_relocation(o->file, relocation);

@@ -66,13 +66,16 @@ static void warn_of_missing_names(const sp_pe *pe) {
 }
 
 sp_unwind_table sp_pe_unwind_table(const sp_pe *pe, const sp_pe_section *section) {
-    return (sp_unwind_table){sp_pe_at(pe, section->rva), pe->base + section->rva, section->offset,
-                             section->id, section->measures};
+    return (sp_unwind_table){.bytes = sp_pe_at(pe, section->rva),
+                             .address = pe->base + section->rva,
+                             .offset = section->offset,
+                             .section = section->id,
+                             .measures = section->measures};
 }
 
 // 32-bit MinGW unwinds with DWARF's tables. Stripping cuts the section's name to eight characters.
-static sp_unwind frames_of(const sp_pe *pe) {
-    sp_unwind frames = {.image = pe->image, .ledger = pe->input->ledger, .pointer_size = pe->pointer_size};
+static sp_unwind frames_of(sp_pe *pe) {
+    sp_unwind frames = {.image = pe->image, .deferred = &pe->deferred, .pointer_size = pe->pointer_size};
     for (guint i = 0; i < pe->sections->len; i++)
         if (g_str_has_prefix(section_of(pe, i)->name, ".eh_fram"))
             frames.entries = sp_pe_unwind_table(pe, section_of(pe, i));
@@ -91,14 +94,13 @@ static bool read_items(sp_pe *pe, sp_id symbol_row, GError **error) {
     sp_pe_read_unwind(pe);
     sp_pe_read_startup(pe);
     sp_pe_read_rtti(pe);
-    sp_eh_frame_describe(&frames);
     sp_map_describe(pe->input, image);
-    sp_pe_add_regions(pe); // Last, since it avoids the tables that the others have charged.
+    sp_pe_add_regions(pe); // Avoids the tables that have been charged so far.
+    sp_eh_frame_read(&frames);
     if (!sp_deferred_check(&pe->deferred, error))
         return false;
     sp_image_cut(image);
     sp_deferred_apply(&pe->deferred, pe->input, image);
-    sp_eh_frame_charge(&frames);
     warn_of_missing_names(pe);
     return true;
 }

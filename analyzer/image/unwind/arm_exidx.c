@@ -20,8 +20,9 @@ static bool next_entry(const sp_unwind *unwind, sp_cursor *index, entry *result)
     uint64_t start = index->position, address = unwind->entries.address + start;
     uint32_t function = sp_cursor_u32(index), data = sp_cursor_u32(index);
     bool elsewhere = data != CANNOT_UNWIND && !(data & COMPACT);
-    *result =
-        (entry){start, prel31(address, function) & ~UINT64_C(1), elsewhere ? prel31(address + 4, data) : 0};
+    *result = (entry){.start = start,
+                      .function = prel31(address, function) & ~UINT64_C(1),
+                      .table = elsewhere ? prel31(address + 4, data) : 0};
     return !index->failed;
 }
 
@@ -36,25 +37,19 @@ static void describe_table(const sp_unwind *unwind, const entry *function) {
     sp_unwind_describe_lsda(unwind, function->function, function->table + 8 + 4 * (uint64_t)more_words);
 }
 
-void sp_arm_exidx_describe(const sp_unwind *unwind) {
-    sp_cursor index = unwind->entries.bytes;
-    for (entry function; next_entry(unwind, &index, &function);) {
-        sp_image_add_symbol(unwind->image, (sp_symbol){.address = function.function, .source = SP_NONE});
-        if (function.table)
-            describe_table(unwind, &function);
-    }
-}
-
-void sp_arm_exidx_charge(const sp_unwind *unwind) {
+void sp_arm_exidx_read(const sp_unwind *unwind) {
     g_autoptr(GArray) parts = g_array_new(false, false, sizeof(sp_unwind_part));
     sp_cursor index = unwind->entries.bytes;
-    for (entry function; next_entry(unwind, &index, &function);) {
-        sp_unwind_part part = {function.table, sp_image_own_item_at(unwind->image, function.function)};
-        if (part.item == SP_NONE) // The entry that ends the last function's range.
-            part.item = sp_image_own_item_at(unwind->image, function.function - 1);
-        sp_unwind_charge(unwind, &unwind->entries, part.item, function.start, ENTRY_SIZE);
-        if (function.table)
+    for (entry next; next_entry(unwind, &index, &next);) {
+        sp_image_add_symbol(unwind->image, (sp_symbol){.address = next.function, .source = SP_NONE});
+        sp_unwind_charge(unwind, &unwind->entries, next.function, next.start, ENTRY_SIZE);
+        if (next.table) {
+            describe_table(unwind, &next);
+            sp_unwind_part part = {.address = next.table, .function = next.function};
             g_array_append_val(parts, part);
+        } else { // If no function starts here, the entry only ends the range of the one before.
+            sp_unwind_charge(unwind, &unwind->entries, next.function - 1, next.start, ENTRY_SIZE);
+        }
     }
     sp_unwind_charge_exceptions(unwind, parts);
 }

@@ -91,22 +91,6 @@ static bool next_fde(walk *frames, fde *entry) {
     return false;
 }
 
-static walk start_walk(const sp_unwind *unwind) {
-    return (walk){unwind, unwind->entries.bytes, {.start = UINT64_MAX}};
-}
-
-void sp_eh_frame_describe(const sp_unwind *unwind) {
-    walk frames = start_walk(unwind);
-    for (fde entry; next_fde(&frames, &entry);) {
-        sp_symbol hint = {.address = entry.function, .size = entry.function_size, .source = SP_NONE};
-        sp_image_add_symbol(unwind->image, hint);
-        if (entry.personality)
-            sp_image_add_pointer(unwind->image, entry.function, entry.personality, 0);
-        if (entry.lsda)
-            sp_unwind_describe_lsda(unwind, entry.function, entry.lsda);
-    }
-}
-
 // .eh_frame_hdr: a version, three encodings, the address of .eh_frame, then a table for binary search.
 static uint64_t read_index_header(sp_cursor *index, uint64_t base, unsigned pointer_size,
                                   unsigned *row_encoding) {
@@ -126,19 +110,24 @@ static void charge_index(const sp_unwind *unwind) {
         uint64_t start = index.position;
         uint64_t function = sp_unwind_pointer(&index, unwind->index.address, encoding, unwind->pointer_size);
         sp_unwind_pointer(&index, unwind->index.address, encoding, unwind->pointer_size);
-        sp_unwind_charge(unwind, &unwind->index, sp_image_own_item_at(unwind->image, function), start,
-                         index.position - start);
+        sp_unwind_charge(unwind, &unwind->index, function, start, index.position - start);
     }
 }
 
-void sp_eh_frame_charge(const sp_unwind *unwind) {
+void sp_eh_frame_read(const sp_unwind *unwind) {
     g_autoptr(GArray) parts = g_array_new(false, false, sizeof(sp_unwind_part));
-    walk frames = start_walk(unwind);
+    walk frames = {.unwind = unwind, .rest = unwind->entries.bytes, .last.start = UINT64_MAX};
     for (fde entry; next_fde(&frames, &entry);) {
-        sp_unwind_part part = {entry.lsda, sp_image_own_item_at(unwind->image, entry.function)};
-        sp_unwind_charge(unwind, &unwind->entries, part.item, entry.start, entry.length);
-        if (entry.lsda)
+        sp_symbol hint = {.address = entry.function, .size = entry.function_size, .source = SP_NONE};
+        sp_image_add_symbol(unwind->image, hint);
+        sp_unwind_charge(unwind, &unwind->entries, entry.function, entry.start, entry.length);
+        if (entry.personality)
+            sp_image_add_pointer(unwind->image, entry.function, entry.personality, 0);
+        if (entry.lsda) {
+            sp_unwind_describe_lsda(unwind, entry.function, entry.lsda);
+            sp_unwind_part part = {.address = entry.lsda, .function = entry.function};
             g_array_append_val(parts, part);
+        }
     }
     sp_unwind_charge_exceptions(unwind, parts);
     charge_index(unwind);

@@ -3,7 +3,9 @@
 // The size of a stored pointer, or zero for LEB128.
 static unsigned width_of(unsigned encoding, unsigned pointer_size) {
     unsigned format = encoding & 7;
-    return format == 0 ? pointer_size : format >= 2 && format <= 4 ? 1U << (format - 1) : 0;
+    if (format == 0)
+        return pointer_size;
+    return format >= 2 && format <= 4 ? 1U << (format - 1) : 0;
 }
 
 uint64_t sp_unwind_pointer(sp_cursor *cursor, uint64_t base, unsigned encoding, unsigned pointer_size) {
@@ -22,11 +24,16 @@ uint64_t sp_unwind_pointer(sp_cursor *cursor, uint64_t base, unsigned encoding, 
     return pointer_size == 4 ? (uint32_t)value : value;
 }
 
-void sp_unwind_charge(const sp_unwind *unwind, const sp_unwind_table *table, sp_id item, uint64_t start,
-                      uint64_t length) {
-    if (item != SP_NONE && sp_fits(start, length, table->bytes.size))
-        sp_ledger_claim(unwind->ledger, sp_piece_of(item, table->section, SP_KIND_UNWIND, table->measures),
-                        table->offset + start, length);
+void sp_unwind_charge(const sp_unwind *unwind, const sp_unwind_table *table, uint64_t function,
+                      uint64_t start, uint64_t length) {
+    if (sp_fits(start, length, table->bytes.size))
+        sp_defer_charge(unwind->deferred, (sp_charge){.owner = function,
+                                                      .offset = table->offset + start,
+                                                      .length = length,
+                                                      .section = table->section,
+                                                      .kind = SP_KIND_UNWIND,
+                                                      .measures = (uint8_t)table->measures,
+                                                      .rule = SP_CHARGE_IF_OWN_ITEM});
 }
 
 // Real tables are far below these, and many functions could be made to share one huge table.
@@ -90,6 +97,6 @@ void sp_unwind_charge_exceptions(const sp_unwind *unwind, GArray *parts) {
         const sp_unwind_part *part = &g_array_index(parts, sp_unwind_part, i);
         uint64_t end = i + 1 < parts->len ? part[1].address - table->address : table->bytes.size;
         uint64_t start = part->address - table->address;
-        sp_unwind_charge(unwind, table, part->item, start, MIN(end, table->bytes.size) - start);
+        sp_unwind_charge(unwind, table, part->function, start, MIN(end, table->bytes.size) - start);
     }
 }
