@@ -10,6 +10,7 @@ typedef struct {
     sp_id *root;   // For a root's item: which root.
     sp_id *queue;
     uint32_t head, tail;
+    uint32_t tied; // The items in the queue before this have had their ties followed.
     GArray *chains;
 } search;
 
@@ -53,21 +54,35 @@ static void start_from_roots(search *walk, const sp_profile *profile, bool initi
     }
 }
 
-static void spread(search *walk, unsigned most) {
+// Follows an item's references, or else its ties. Only so many chains are `left` to add.
+static void step_from(search *walk, sp_id item, bool ties, unsigned *left) {
     const sp_facts *facts = walk->facts;
-    for (; walk->head < walk->tail; walk->head++) {
-        sp_id item = walk->queue[walk->head];
-        bool told = false;
-        for (uint32_t i = facts->first_edge[item]; i < facts->first_edge[item + 1]; i++) {
-            sp_id next = sp_facts_edge(facts, i)->to;
-            if (walk->targets[next] && !told && most > 0) {
-                add_chain(walk, item, next);
-                told = true;
-                most--;
-            } else if (!walk->targets[next] && walk->parent[next] == SP_NONE) {
-                walk->parent[next] = item;
-                walk->queue[walk->tail++] = next;
-            }
+    bool told = false;
+    for (uint32_t i = facts->first_edge[item]; i < facts->first_edge[item + 1]; i++) {
+        const sp_edge *edge = sp_facts_edge(facts, i);
+        if (sp_edge_is_in(edge, SP_FOLLOW_REFERENCES) == ties)
+            continue;
+        if (walk->targets[edge->to] && !told && *left > 0) {
+            add_chain(walk, item, edge->to);
+            told = true;
+            --*left;
+        } else if (!walk->targets[edge->to] && walk->parent[edge->to] == SP_NONE) {
+            walk->parent[edge->to] = item;
+            walk->queue[walk->tail++] = edge->to;
+        }
+    }
+}
+
+// Ties are the last resort: they are followed when references lead no further, and end a chain only if
+// there is no other.
+static void spread(search *walk, unsigned most) {
+    guint chains_before = walk->chains->len;
+    while (walk->head < walk->tail) {
+        while (walk->head < walk->tail)
+            step_from(walk, walk->queue[walk->head++], false, &most);
+        for (; walk->tied < walk->head; walk->tied++) {
+            unsigned none = 0;
+            step_from(walk, walk->queue[walk->tied], true, walk->chains->len > chains_before ? &none : &most);
         }
     }
 }

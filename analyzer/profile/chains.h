@@ -11,6 +11,7 @@ typedef struct {
 // Chains from exports and entry points come first, and the shorter before the longer. A way that both
 // they and the initializers lead to is given as theirs. At most `most` of each of the four sorts are
 // returned: from an initializer or not, and straight to a target or not.
+// A chain has a tie in it only where no references lead.
 GArray *sp_profile_chains(const sp_profile *profile, const bool *targets, unsigned most);
 
 // Whether an item is the row of a registration.

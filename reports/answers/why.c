@@ -41,6 +41,36 @@ static bool is_from_whole_archive(const sp_facts *facts, const bool *items) {
     return false;
 }
 
+static const sp_edge *edge_into(const sp_facts *facts, const sp_chain *chain, guint step) {
+    const sp_id *items = (sp_id *)chain->items->data;
+    return sp_facts_edge_between(facts, items[step - 1], items[step]);
+}
+
+// How a step is held by the one before, if that does not refer to it. Otherwise NULL.
+static const char *tie_of(const sp_facts *facts, const sp_chain *chain, guint step) {
+    switch (step > 0 ? edge_into(facts, chain, step)->kind : SP_EDGE_REFERENCE) {
+    case SP_EDGE_ADJACENT:
+        return "lies next to it";
+    case SP_EDGE_SAME_LIST:
+    case SP_EDGE_SAME_SECTION:
+        return "shares its section";
+    default:
+        return NULL;
+    }
+}
+
+static bool every_chain_has_a_tie(const sp_facts *facts, const GArray *chains) {
+    for (guint i = 0; i < chains->len; i++) {
+        const sp_chain *chain = &g_array_index(chains, sp_chain, i);
+        guint step = 1;
+        while (step < chain->items->len && !tie_of(facts, chain, step))
+            step++;
+        if (step == chain->items->len)
+            return false;
+    }
+    return chains->len > 0;
+}
+
 static void give_verdict(sp_table *table, const sp_profile *profile, const sp_why_subject *subject,
                          const GArray *chains) {
     bool held[HOLD_COUNT] = {false};
@@ -58,6 +88,9 @@ static void give_verdict(sp_table *table, const sp_profile *profile, const sp_wh
     if (subject->is_op && chains->len > 0)
         sp_table_summarize(table,
                            "It is registered in the op table, so it stays whether or not a model uses it.");
+    else if (every_chain_has_a_tie(profile->facts, chains))
+        sp_table_summarize(table, "No chain of references is known to reach it. It stays with a neighbour, "
+                                  "at the step marked '..'.");
     else if (held[CALLED])
         sp_table_summarize(table, "%s", holds[CALLED].sentence);
     else if (held[OWN_INITIALIZER] && !held[EXPORTED] && !held[CALLED_BY_INITIALIZER])
@@ -96,7 +129,7 @@ static void extend_to_kernel(const sp_facts *facts, GArray *items) {
             const sp_item *item = sp_facts_item(facts, sp_facts_edge(facts, i)->to);
             bool better = next == SP_NONE || item->flags & SP_ITEM_FUNCTION ||
                           !(sp_facts_item(facts, next)->flags & SP_ITEM_FUNCTION);
-            if (!item->text && better)
+            if (!item->text && better && sp_edge_is_in(sp_facts_edge(facts, i), SP_FOLLOW_REFERENCES))
                 next = sp_facts_edge(facts, i)->to;
         }
         if (next == SP_NONE)
@@ -109,6 +142,8 @@ static const char *role_of(const sp_profile *profile, const sp_chain *chain, gui
     const sp_id *items = (sp_id *)chain->items->data;
     if (step == 0)
         return root_name(profile->facts, chain);
+    if (tie_of(profile->facts, chain, step))
+        return tie_of(profile->facts, chain, step);
     if (step + 1 < chain->items->len && sp_profile_is_row(profile, items[step + 1]))
         return "op table";
     return sp_profile_is_row(profile, items[step]) ? "registration" : NULL;
@@ -120,6 +155,11 @@ static void add_chain(sp_table *table, const sp_profile *profile, const sp_chain
     cJSON_AddItemToArray(chains, names);
     cJSON_AddItemToArray(cJSON_GetObjectItem(table->fields, "root_kinds"),
                          cJSON_CreateString(root_name(facts, chain)));
+    cJSON *kinds = cJSON_CreateArray();
+    cJSON_AddItemToArray(cJSON_GetObjectItem(table->fields, "edge_kinds"), kinds);
+    for (guint step = 1; step < chain->items->len; step++)
+        cJSON_AddItemToArray(kinds,
+                             cJSON_CreateString(sp_edge_kind_name(edge_into(facts, chain, step)->kind)));
     int number = cJSON_GetArraySize(chains);
     for (guint step = 0; step < chain->items->len; step++) {
         sp_id item = g_array_index(chain->items, sp_id, step), first = facts->first_piece[item];
@@ -134,7 +174,8 @@ static void add_chain(sp_table *table, const sp_profile *profile, const sp_chain
         const char *role = row[ROLE].text = role_of(profile, chain, step);
         bool is_told =
             role && (step == 0 || !sp_profile_is_row(profile, item)); // A row's name tells its role.
-        row[STEP].text = sp_table_printf(table, "%s%s%s%s", step ? "  -> " : "", is_told ? role : "",
+        const char *arrow = tie_of(facts, chain, step) ? "  .. " : "  -> ";
+        row[STEP].text = sp_table_printf(table, "%s%s%s%s", step ? arrow : "", is_told ? role : "",
                                          is_told ? ": " : "", name);
         row[SHIP].number = sizes.ship;
         if (first < facts->first_piece[item + 1])
@@ -147,6 +188,7 @@ static void add_chain(sp_table *table, const sp_profile *profile, const sp_chain
 static void add_chains(sp_table *table, const sp_profile *profile, const GArray *chains, unsigned most) {
     cJSON_AddArrayToObject(table->fields, "chains");
     cJSON_AddArrayToObject(table->fields, "root_kinds");
+    cJSON_AddArrayToObject(table->fields, "edge_kinds");
     guint next[HOLD_COUNT] = {0};
     for (unsigned shown = 0, hold = 0; shown < MIN(most, chains->len); hold = (hold + 1) % HOLD_COUNT) {
         while (next[hold] < chains->len &&
