@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define PLAN_FILE "plan.json"
 enum { LARGEST_FILE = 64 << 20 };
@@ -51,14 +52,27 @@ static void read_earlier_plan(plan_folder *folder) {
         folder->marks = cJSON_GetObjectItemCaseSensitive(folder->unlisted_plans, target);
 }
 
+// Where there is no checksum, the time shows an edit. A plan's files are written, copied or checked out
+// together.
+static bool is_newer_than_plan(const plan_folder *folder, const char *name) {
+    enum { SECONDS_TO_COPY = 2 };
+    g_autofree char *path = g_build_filename(folder->path, name, NULL);
+    g_autofree char *plan_path = g_build_filename(folder->path, PLAN_FILE, NULL);
+    struct stat file, plan;
+    return stat(path, &file) == 0 && stat(plan_path, &plan) == 0 &&
+           file.st_mtime - plan.st_mtime > SECONDS_TO_COPY;
+}
+
 static bool is_from_earlier_plan(const plan_folder *folder, const char *name, const char *text) {
     if (g_str_equal(name, PLAN_FILE))
         return folder->plan != NULL;
     if (!text)
         return false;
     const char *mark = sp_data_string(folder->marks, name);
+    if (mark)
+        return strstr(text, mark) && !is_newer_than_plan(folder, name);
     g_autofree char *checksum = sp_plan_checksum(text);
-    return (mark && strstr(text, mark)) || g_strcmp0(sp_data_string(folder->checksums, name), checksum) == 0;
+    return g_strcmp0(sp_data_string(folder->checksums, name), checksum) == 0;
 }
 
 static bool check_replaceable(const plan_folder *folder, const sp_output_file *file, const char *name,
@@ -68,10 +82,12 @@ static bool check_replaceable(const plan_folder *folder, const sp_output_file *f
     g_autofree char *text = read_text(file->path);
     if (is_from_earlier_plan(folder, name, text) || g_strcmp0(text, file->data) == 0)
         return true;
+    const char *mark = sp_data_string(folder->marks, name);
+    bool was_ours = sp_data_string(folder->checksums, name) || (mark && text && strstr(text, mark));
     return sp_fail(error, "%s: %s, and will not be overwritten; move it away, or give -o another folder",
                    file->path,
-                   sp_data_string(folder->checksums, name) ? "has been edited since sizeprof wrote it"
-                                                           : "is not part of an earlier plan in this folder");
+                   was_ours ? "has been edited since sizeprof wrote it"
+                            : "is not part of an earlier plan in this folder");
 }
 
 static bool has_file(const sp_plan *plan, const char *name) {

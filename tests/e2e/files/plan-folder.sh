@@ -38,6 +38,11 @@ expect_equal "$(cd out && echo *)" "build.sh exports.map modules.cmake notes.txt
 # A plan of release 1.0 has no list of its files.
 cp -r "$TESTS/stored/plan-1.0" released
 cp -r released mixed
+cp -r released edited
+touch -d '1 hour ago' edited/*
+echo 'echo my own step' >>edited/build.sh
+expect_status 2 plan new.txt edited
+expect_text stderr 'edited/build.sh: has been edited'
 cp released/build.sh released/copy.sh
 expect_status 0 plan new.txt released
 expect_text released/required_operators.config Softmax
