@@ -23,6 +23,11 @@ static const char *describe_unknown(const sp_input *input) {
     } lookalikes[] = {
         {"PK\3\4", "is a zip file; unpack it and name the library inside"},
         {"\x1f\x8b", "is compressed with gzip; unpack it first"},
+        {"\3757zXZ", "is compressed with xz; unpack it first"},
+        {"\x28\xb5\x2f\xfd", "is compressed with zstd; unpack it first"},
+        {"BZh", "is compressed with bzip2; unpack it first"},
+        {"\xff\xfe",
+         "is UTF-16 text, as PowerShell's > writes it; if it is a saved report, convert it to UTF-8"},
         {"version https://git-lfs", "is a Git LFS pointer; run 'git lfs pull' to get the file itself"},
         {"#!", "is a script, not a binary"},
         {"Microsoft C/C++ MSF", "is a PDB, which is not read; name the DLL, and link it with /MAP for names"},

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# A report that was packed or re-encoded on its way is refused for that cause.
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../../lib.sh"
+echo 'int api_run(void) { return 1; }' | cc -shared -fPIC -x c - -o a.so
+sizeprof save a.so -o report.json >/dev/null
+cmake -E tar cJ report.xz report.json
+expect_status 2 sizeprof report.xz
+expect_text stderr "is compressed with xz"
+cmake -E tar cj report.bz2 report.json
+expect_status 2 sizeprof report.bz2
+expect_text stderr "is compressed with bzip2"
+cmake -E tar c report.zst --zstd report.json
+expect_status 2 sizeprof report.zst
+expect_text stderr "is compressed with zstd"
+{ printf '\xff\xfe' && iconv -f UTF-8 -t UTF-16LE report.json; } >wide.json
+expect_status 2 sizeprof wide.json
+expect_text stderr "is UTF-16 text"
