@@ -150,8 +150,6 @@ sp_verdict sp_profile_verdict(const sp_profile *profile, sp_topic topic) {
         [SP_TOPIC_TYPE] = judge_types,
         [SP_TOPIC_MODULE] = judge_modules,
     };
-    if (profile->detail->evidence.only_layout)
-        return unknown("only its sections were read");
     return judges[topic](profile);
 }
 
@@ -247,11 +245,19 @@ static basis basis_of_names(const sp_profile *profile) {
     return (basis){.name = "symbols"};
 }
 
+// A symbol table may name source files, but without their folders.
+static bool has_source_folders(const sp_facts *facts) {
+    for (sp_id id = 0; id < facts->sources->len; id++)
+        if (strpbrk(facts->sources->pdata[id], "/\\"))
+            return true;
+    return false;
+}
+
 static basis basis_of_modules(const sp_profile *profile) {
     if (profile->facts->objects->len > 0)
         return (basis){.name = "its link inputs"};
     // A framework's rules come before folders, and name the same modules with debug info or without.
-    if (!is_stripped(profile) && !profile->framework && profile->facts->sources->len > 0)
+    if (!is_stripped(profile) && !profile->framework && has_source_folders(profile->facts))
         return (basis){.name = "the folders of its sources"};
     return basis_of_names(profile);
 }
@@ -291,6 +297,15 @@ static basis basis_of(const sp_profile *profile, sp_dimension dimension) {
 
 const char *sp_budget_obstacle(const sp_profile *profile, sp_dimension dimension) {
     return basis_of(profile, dimension).gap;
+}
+
+const char *sp_module_ban_obstacle(const sp_profile *profile) {
+    const sp_facts *facts = profile->facts;
+    if (profile->detail->evidence.modules_from_rules || facts->objects->len > 0 ||
+        facts->binary.build_folders.count > 0 || has_source_folders(facts))
+        return NULL;
+    return "without debug info its modules are namespaces, and no folder would show; give --debug-file or "
+           "--map, or ban a \"namespace\"";
 }
 
 char *sp_comparison_obstacle(const sp_profile *one, const sp_profile *other, sp_dimension dimension) {

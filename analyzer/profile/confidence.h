@@ -44,6 +44,9 @@ const char *sp_absence_obstacle(const sp_profile *profile, const char *op);
 // Against judging a budget by a dimension's rows. Without an obstacle, a row that is absent has no bytes.
 const char *sp_budget_obstacle(const sp_profile *profile, sp_dimension dimension);
 
+// Against saying that the file lacks a module, whose name may be that of a folder.
+const char *sp_module_ban_obstacle(const sp_profile *profile);
+
 // Against subtracting one profile's rows of a dimension from the other's, as when only one file is stripped.
 // This clause names the file at fault, and the caller frees it.
 char *sp_comparison_obstacle(const sp_profile *one, const sp_profile *other, sp_dimension dimension);

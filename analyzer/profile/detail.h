@@ -13,7 +13,7 @@ typedef struct {
 
 // What attribution learned of its own reading. confidence.c draws the conclusions.
 typedef struct {
-    bool only_layout;         // No more than sections was asked for, so items may not have been read.
+    bool modules_from_rules;  // The rules name modules.
     bool hidden_calls;        // The rules say that ops call each other in ways that leave no reference.
     bool ops_sought;          // The rules tell how to find ops.
     bool ops_from_strings;    // Some were recognised by the strings near them, and not by a symbol.

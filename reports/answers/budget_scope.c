@@ -122,6 +122,21 @@ static const char *obstacle_to_absence(const sp_survey *survey, const sp_limit *
     return obstacle;
 }
 
+// A list of all the modules that the file shows was drawn up from one that names them in the same way.
+static bool check_module_ban(sp_budget_scope *scope, const sp_limit *limit, const sp_filter *filter,
+                             GError **error) {
+    const sp_survey *survey = scope->survey;
+    if (listing_of(scope, SP_DIM_MODULE)->all_listed)
+        return true;
+    for (unsigned i = 0; i < survey->binary_count; i++) {
+        const char *obstacle = sp_module_ban_obstacle(survey->profiles[i]);
+        if (obstacle && sp_query_covers(&limit->query, survey->profiles[i]))
+            return sp_fail(error, "cannot tell whether %s has the module '%s': %s", survey->path,
+                           filter->glob, obstacle);
+    }
+    return true;
+}
+
 // For a name that matches nothing: fails unless it is spelt right, and the file would show it.
 static bool check_absence(sp_budget_scope *scope, const sp_limit *limit, const sp_filter *filter,
                           bool is_in_baseline, GError **error) {
@@ -139,10 +154,10 @@ static bool check_absence(sp_budget_scope *scope, const sp_limit *limit, const s
     if (filter->dimension == SP_DIM_KIND || filter->dimension == SP_DIM_TYPE)
         return true;
     const char *meant = near_miss(survey, filter);
-    if (!meant)
-        return true;
-    return sp_fail(error, "no %s in %s matches '%s'; did you mean '%s'? If not, add \"optional\": true", what,
-                   survey->path, filter->glob, meant);
+    if (meant)
+        return sp_fail(error, "no %s in %s matches '%s'; did you mean '%s'? If not, add \"optional\": true",
+                       what, survey->path, filter->glob, meant);
+    return filter->dimension != SP_DIM_MODULE || check_module_ban(scope, limit, filter, error);
 }
 
 static bool resolve_filter(sp_budget_scope *scope, const sp_limit *limit, sp_filter *filter, bool *has_gone,

@@ -1,10 +1,12 @@
 #include "reports/output/renderers.h"
 
+#include "analyzer/facts/request.h"
 #include "reports/page/html.h"
 
 const sp_renderer sp_renderers[] = {
     {.name = "table", .extension = ".txt", .render = sp_render_terminal, .is_brief = true},
-    {.name = "json", .extension = ".json", .render = sp_render_json},
+    // JSON tells the confidence, which is judged from the items.
+    {.name = "json", .extension = ".json", .render = sp_render_json, .needs = SP_NEED_ITEMS},
     {.name = "csv", .extension = ".csv", .render = sp_render_csv},
     {.name = "markdown", .extension = ".md", .render = sp_render_markdown, .is_brief = true},
     {.name = "html",

@@ -23,9 +23,6 @@ expect_unreached() { # SYMBOL...
 
 # The view by section, which cuts no items, must agree with one that does.
 expect_same_sections() { # FILE
-    local sizes='[.rows[] | del(.rows)] | sort_by(.name)' quick
-    breakdown "$1" section
-    quick=$(jq -c "$sizes" out.json)
-    breakdown "$1" section,symbol 2>warnings
-    expect_json out.json "$sizes" "$quick"
+    expect_equal "$(sizeprof "$1" --by section -n 0 --format csv)" \
+        "$(sizeprof "$1" --by section --filter 'kind=*' -n 0 --format csv 2>warnings)" "sections"
 }

@@ -39,14 +39,9 @@ static const char *warning_of_msvc_names(const sp_facts *facts) {
     return NULL;
 }
 
-// A saved report always has items, but must answer as its binary does.
-static bool asks_only_for_layout(const sp_request *request) {
-    unsigned layout = SP_DIM_BIT(SP_DIM_SECTION) | SP_DIM_BIT(SP_DIM_SEGMENT) | SP_DIM_BIT(SP_DIM_ARCH);
-    return request->dimensions && !(request->dimensions & ~layout) && !(request->needs & SP_NEED_ITEMS);
-}
-
 static void note_evidence(sp_evidence *evidence, const sp_kernel_search *search) {
     evidence->ops_sought = search->rules->registrations->len > 0;
+    evidence->modules_from_rules = search->rules->modules->len > 0;
     evidence->hidden_calls = search->rules->hidden_calls;
     evidence->unnamed_kernels = search->unnamed_kernels;
     evidence->suspected_ops = search->suspected_ops;
@@ -116,7 +111,6 @@ sp_profile *sp_attribute_with(sp_facts *facts, const char *path, sp_rules *rules
     work->rules = rules;
     profile->detail->namer =
         (sp_namer){.context = work, .label = label, .name_item = name_item, .free = attribution_free};
-    profile->detail->evidence.only_layout = asks_only_for_layout(request);
     profile->warning = warning_of_msvc_names(facts);
     if (!sp_narrow_roots(profile, rules, request, error))
         return NULL;

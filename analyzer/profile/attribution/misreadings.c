@@ -4,6 +4,7 @@
 
 enum {
     MAX_UNNAMED_PERCENT = 5,
+    MAX_BYPASSED_PERCENT = 5,
     MAX_KERNELS_OF_ONE_OP = 128, // For an op that has most of the kernels.
 };
 
@@ -32,6 +33,29 @@ static char *check_one_name(const GArray *kernels) {
                                    kernels->len);
     }
     return NULL;
+}
+
+// With link-time optimization, `table[CONV].create()` becomes `create_conv()`. The kernel then seems to be
+// the core's, though a build without the op would drop it, and the op is left with a pointer's worth of
+// bytes.
+static char *check_bypassed(const sp_facts *facts, const GArray *kernels, const bool *core) {
+    g_autofree bool *by_core = g_new0(bool, facts->items->len);
+    for (sp_id id = 0; id < facts->edges->len; id++) {
+        const sp_edge *edge = sp_facts_edge(facts, id);
+        if (core[edge->from] && sp_facts_item(facts, edge->from)->flags & SP_ITEM_FUNCTION)
+            by_core[edge->to] |= sp_edge_is_in(edge, SP_FOLLOW_REFERENCES);
+    }
+    uint64_t bypassed = 0;
+    for (sp_id i = 0; i < kernels->len; i++) {
+        const sp_kernel *kernel = sp_kernel_at(kernels, i);
+        bypassed += kernel->rule->finder == SP_FINDER_TABLE && by_core[kernel->item];
+    }
+    if (100 * bypassed <= MAX_BYPASSED_PERCENT * (uint64_t)kernels->len)
+        return NULL;
+    return g_strdup_printf(
+        "its ops are unknown, since its core reaches %" G_GUINT64_FORMAT
+        " of its %u kernels without their table; use a build without link-time optimization",
+        bypassed, kernels->len);
 }
 
 // A helper that only kernels refer to should go when they go. In an object whose functions share one
@@ -69,6 +93,8 @@ char *sp_find_misreading(const sp_profile *profile, const sp_kernel_search *sear
     char *reason = check_unnamed(search);
     if (!reason)
         reason = check_one_name(search->kernels);
+    if (!reason)
+        reason = check_bypassed(profile->facts, search->kernels, core);
     if (!reason)
         reason = check_helpers(profile, entrances, core);
     return reason;
