@@ -185,21 +185,20 @@ static bool list_same_types(const sp_use *a, const sp_use *b) {
            have_same_types(a->outputs, b->outputs, a->output_count);
 }
 
-// Configs that were pasted together give one op different types. To keep only the last would break the models
-// of the others, so this is the one place where a config means more here than to ONNX Runtime.
-static void warn_of_differing_types(sp_model *model) {
+// Configs that were pasted together give one op different types. ONNX Runtime keeps only the last, which
+// breaks the models of the others, so there is no telling what was meant.
+static void refuse_differing_types(sp_builder *builder) {
+    const GPtrArray *uses = builder->model->uses;
     g_autoptr(GHashTable) last_use = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < model->uses->len; i++) {
-        sp_use *use = model->uses->pdata[i];
+    for (guint i = 0; i < uses->len && sp_builder_ok(builder); i++) {
+        sp_use *use = uses->pdata[i];
         const sp_use *earlier = g_hash_table_lookup(last_use, use->op);
-        if (earlier && !list_same_types(earlier, use)) {
-            g_autofree char *text = g_strdup_printf(
-                "%s is listed more than once, with different types; sizeprof keeps them all, where ONNX "
-                "Runtime's own script would keep only the last that are given",
+        if (earlier && !list_same_types(earlier, use))
+            sp_builder_fail(
+                builder,
+                "%.60s is listed twice with different types, of which ONNX Runtime would keep only "
+                "the last; to keep all, give each config as a file of its own",
                 use->op);
-            model->warnings = g_slist_append(model->warnings, g_string_chunk_insert(model->strings, text));
-            return;
-        }
         g_hash_table_insert(last_use, (char *)use->op, use);
     }
 }
@@ -229,7 +228,7 @@ static void read_model(sp_builder *builder) {
             sp_lines_check_title(&lines, line);
         }
     }
-    warn_of_differing_types(model);
+    refuse_differing_types(builder);
     model->needs_all_ops &= !has_op_line; // Even a line with no op on it overrides the directive.
     if (!model->uses->len && !model->needs_all_ops)
         sp_builder_fail(builder, "the config names no op");

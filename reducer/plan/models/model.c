@@ -9,7 +9,6 @@ void sp_model_free(sp_model *model) {
         model->free_extra(model->extra);
     g_ptr_array_unref(model->uses);
     g_slist_free(model->tags);
-    g_slist_free(model->warnings);
     g_ptr_array_unref(model->tensors);
     g_string_chunk_free(model->strings);
     g_free(model);

@@ -42,7 +42,6 @@ typedef struct {
     const sp_model_format *format;
     GPtrArray *uses; // Of sp_use, in the order in which they run.
     GSList *tags;
-    GSList *warnings;          // Of text among `strings`.
     bool needs_all_ops;        // A list may say so in place of naming them.
     sp_type_set allowed_types; // What a list says of the types that its uses leave open, or 0.
 

@@ -60,14 +60,6 @@ static void unite_ops(sp_models *models) {
         list_versions(models->ops->pdata[i]);
 }
 
-static void gather_warnings(sp_models *models) {
-    for (guint i = 0; i < models->models->len; i++) {
-        const sp_model *model = models->models->pdata[i];
-        for (const GSList *warning = model->warnings; warning; warning = warning->next)
-            g_ptr_array_add(models->warnings, g_strdup_printf("%s: %s", model->path, (char *)warning->data));
-    }
-}
-
 static sp_models *new_models(void) {
     sp_models *models = g_new(sp_models, 1);
     models->models = g_ptr_array_new_with_free_func((GDestroyNotify)sp_model_free);
@@ -84,7 +76,6 @@ sp_models *sp_models_parse(const sp_model_format *const *formats, const char *pa
     g_autoptr(sp_models) models = new_models();
     g_ptr_array_add(models->models, model);
     unite_ops(models);
-    gather_warnings(models);
     return g_steal_pointer(&models);
 }
 
@@ -94,7 +85,6 @@ sp_models *sp_models_load(const sp_model_format *const *formats, const char *con
         if (!sp_models_search(formats, *paths, models, error))
             return NULL;
     unite_ops(models);
-    gather_warnings(models);
     return g_steal_pointer(&models);
 }
 

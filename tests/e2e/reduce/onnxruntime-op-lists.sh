@@ -36,8 +36,10 @@ cat >typed.config <<'END'
 ai.onnx;11;Abs{"inputs": {"0": ["int8_t"]}},OneHot{"custom": [["int64_t", "float", "int32_t"]]}
 ai.onnx;13;Abs{"inputs": {"0": ["float"]}}
 END
-sizeprof reduce --model typed.config -o out >/dev/null 2>stderr
-expect_text stderr "typed.config: Abs is listed more than once, with different types"
+expect_status 2 sizeprof reduce --model typed.config -o out
+expect_text stderr "typed.config: Abs is listed twice with different types"
+split -l 1 --additional-suffix=.config typed.config
+sizeprof reduce --model xaa.config --model xab.config -o out >/dev/null
 sizeprof ops out/required_operators.config >/dev/null 2>stderr
 expect_equal "$(cat stderr)" ""
 diff <(grep -v '^#' out/required_operators.config) - <<'END'
