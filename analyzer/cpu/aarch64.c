@@ -73,7 +73,9 @@ static void with_immediate(sp_flow *flow, uint32_t word) {
 static sp_value add_registers(sp_flow *flow, sp_value a, sp_value b) {
     if (a.kind == SP_VALUE_CONSTANT && b.kind == SP_VALUE_ADDRESS) // A long veneer.
         return reach(flow, b, a.number);
-    sp_value base = a.kind >= SP_VALUE_ADDRESS ? a : b;
+    sp_value base = a.kind >= SP_VALUE_ADDRESS ? a : b, other = a.kind >= SP_VALUE_ADDRESS ? b : a;
+    if (base.kind == SP_VALUE_ADDRESS && other.kind == SP_VALUE_ENTRY && other.number == base.number)
+        sp_flow_derive(flow, base, SP_REFERENCE_TABLE, base.number, 0);
     base.kind = base.kind >= SP_VALUE_ADDRESS ? SP_VALUE_INDEXED : SP_VALUE_UNKNOWN;
     return base;
 }
@@ -184,8 +186,16 @@ static void access_single(sp_flow *flow, uint32_t word) {
         transfer(flow, loads, is_whole, sp_bits(word, 0, 5), base, offset);
 }
 
+static void load_table_entry(sp_flow *flow, uint32_t word) {
+    sp_value table = flow->path.registers[sp_bits(word, 5, 5)];
+    table.kind = table.kind == SP_VALUE_ADDRESS ? SP_VALUE_ENTRY : SP_VALUE_UNKNOWN;
+    set(flow, sp_bits(word, 0, 5), table);
+}
+
 static void access_memory(sp_flow *flow, uint32_t word) {
-    if ((word & 0x3b000000) == 0x18000000)
+    if ((word & 0xffe00c00) == 0xb8a00800) // ldrsw with an index register
+        load_table_entry(flow, word);
+    else if ((word & 0x3b000000) == 0x18000000)
         load_literal(flow, word);
     else if ((word & 0x38000000) == 0x28000000)
         access_pair(flow, word);

@@ -29,7 +29,7 @@ struct sp_code {
     bool open;      // Nothing tells where the function ends, so the bytes may hold further ones.
     bool fixed;     // Not position-independent: immediates and literals may be addresses.
     uint64_t got;   // The base of GOT-relative addressing, or zero.
-    uint64_t base;  // PE: the image base, which code may add 32-bit offsets to. Otherwise zero.
+    uint64_t base;  // The start of the image, if code may add 32-bit offsets to it. Otherwise zero.
 
     // The `length` bytes at any address of the image, or NULL: for literals and tables outside the function.
     const uint8_t *(*read)(const sp_code *code, uint64_t address, uint64_t length);
@@ -45,7 +45,8 @@ typedef enum {
     SP_REFERENCE_JUMP,    // A branch out of the function.
     SP_REFERENCE_ADDRESS, // Something starts at `to`, or is read there.
     SP_REFERENCE_INSIDE,  // Keeps alive whatever holds `to`, but starts no item: a base plus an offset.
-    SP_REFERENCE_NONE,    // No target; the bytes just depend on the layout, as those of an `adrp` do.
+    SP_REFERENCE_TABLE, // A word was loaded from the table at `to` and added to `to`, so it holds distances.
+    SP_REFERENCE_NONE,  // No target; the bytes just depend on the layout, as those of an `adrp` do.
 } sp_reference_kind;
 
 typedef struct {

@@ -23,6 +23,7 @@ typedef enum {
     SP_VALUE_UNKNOWN,
     SP_VALUE_CONSTANT, // From a literal pool or a pair of moves: perhaps the distance to something.
     SP_VALUE_PAGE,     // The upper part of an address. It refers to nothing until the rest is added.
+    SP_VALUE_ENTRY,    // A signed word from some place in the table at this address.
     SP_VALUE_ADDRESS,
     SP_VALUE_INDEXED, // An address plus an unknown index.
 } sp_value_kind;

@@ -53,6 +53,41 @@ static void add_displacement(const sp_code *code, const sp_x86_shape *shape, uin
     }
 }
 
+// A table of distances is read in three steps, which the compiler keeps close together:
+//
+//     lea table(%rip), %rcx;  movslq (%rcx,%rax,4), %rax;  add %rcx, %rax
+typedef struct {
+    uint64_t addresses[16]; // What the latest `lea` put in each register, or zero.
+    unsigned base, entry;   // The registers of the latest such `movslq`.
+    uint64_t table;         // Its table, or zero.
+} table_reads;
+
+static void watch_table_reads(const sp_code *code, const sp_x86_shape *shape, uint64_t at, table_reads *reads,
+                              GArray *found) {
+    enum { LEA = 0x8d, MOVSLQ = 0x63, ADD = 0x01, HAS_INDEX = 4 };
+    const uint8_t *bytes = code->bytes + at;
+    if ((bytes[0] & 0xf8) != 0x48 || shape->length < 3) // Each has one prefix, for 64-bit operands.
+        return;
+    unsigned first = (bytes[0] & 4) << 1 | (bytes[2] >> 3 & 7), second = (bytes[0] & 1) << 3 | (bytes[2] & 7);
+    bool has_two_registers = bytes[2] >> 6 == 3;
+    if (bytes[1] == LEA) {
+        reads->addresses[first] =
+            shape->rip_relative ? g_array_index(found, sp_reference, found->len - 1).to : 0;
+    } else if (bytes[1] == MOVSLQ && !has_two_registers && (bytes[2] & 7) == HAS_INDEX) {
+        unsigned base = (bytes[0] & 1) << 3 | (bytes[3] & 7),
+                 index = (bytes[0] & 2) << 2 | (bytes[3] >> 3 & 7);
+        reads->base =
+            reads->addresses[base] || bytes[3] >> 6 ? base : index; // Unscaled, either may be the table.
+        reads->entry = first;
+        reads->table = reads->addresses[reads->base];
+    } else if (bytes[1] == ADD && has_two_registers && reads->table &&
+               MIN(first, second) == MIN(reads->base, reads->entry) &&
+               MAX(first, second) == MAX(reads->base, reads->entry)) {
+        add(found, reads->table, at, 0, SP_REFERENCE_TABLE);
+        reads->table = 0;
+    }
+}
+
 static bool shape_at(const sp_code *code, uint64_t at, sp_x86_shape *shape) {
     uint8_t padded[16] = {0};
     uint64_t left = code->size - at;
@@ -64,8 +99,9 @@ static bool shape_at(const sp_code *code, uint64_t at, sp_x86_shape *shape) {
 uint64_t sp_decode_x86_64(const sp_code *code, GArray *found) {
     uint64_t undecoded = 0;
     bool has_base = false;
+    table_reads reads = {0};
     for (uint64_t at = 0, change = 0; at < code->size;) {
-        // Mach-O marks the jump tables that end a function.
+        // A jump table among the code may be marked as data.
         for (; change < code->change_count && sp_code_change_offset(code, change) <= at; change++)
             if (code->changes[change].mode == SP_MODE_DATA && change + 1 == code->change_count)
                 return undecoded;
@@ -79,6 +115,7 @@ uint64_t sp_decode_x86_64(const sp_code *code, GArray *found) {
         }
         if (shape.displacement_size > 0)
             add_displacement(code, &shape, at, &has_base, found);
+        watch_table_reads(code, &shape, at, &reads, found);
         if (shape.is_branch)
             add_branch(code, &shape, at, found);
         else if (shape.immediate_size >= 4)

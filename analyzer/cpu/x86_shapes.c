@@ -45,7 +45,16 @@ static const char opcodes_after_0f[256 + 1] =
 
 // Map 1 is the opcodes after 0F, 2 those after 0F 38, and 3 those after 0F 3A.
 static char form_in_map(unsigned map, uint8_t opcode) {
-    return (char)(map == 1 ? opcodes_after_0f[opcode] : map == 2 ? 'm' : map == 3 ? 'B' : ' ');
+    switch (map) {
+    case 1:
+        return opcodes_after_0f[opcode];
+    case 2:
+        return 'm';
+    case 3:
+        return 'B';
+    default:
+        return ' ';
+    }
 }
 
 // Steps over the opcode with its escape bytes or its VEX or EVEX prefix.
@@ -53,8 +62,12 @@ static char read_opcode(const uint8_t *bytes, unsigned *at) {
     const uint8_t *first = bytes + *at;
     switch (first[0]) {
     case 0x0f:
-        *at += first[1] == 0x38 || first[1] == 0x3a ? 3 : 2;
-        return form_in_map(first[1] == 0x38 ? 2 : first[1] == 0x3a ? 3 : 1, first[1]);
+        if (first[1] == 0x38 || first[1] == 0x3a) {
+            *at += 3;
+            return form_in_map(first[1] == 0x38 ? 2 : 3, first[1]);
+        }
+        *at += 2;
+        return form_in_map(1, first[1]);
     case 0xc5:
         *at += 3;
         return form_in_map(1, first[2]);

@@ -26,7 +26,8 @@ static void drop_repeats(sp_adjacency *adjacency, uint32_t node_count) {
 }
 
 sp_adjacency sp_adjacency_new(const GArray *links, uint32_t node_count, bool reversed) {
-    sp_adjacency adjacency = {g_new0(uint32_t, (size_t)node_count + 2), g_new0(sp_id, links->len + 1)};
+    sp_adjacency adjacency = {.first = g_new0(uint32_t, (size_t)node_count + 2),
+                              .next = g_new0(sp_id, links->len + 1)};
     const sp_link *link = (const sp_link *)links->data;
     for (uint32_t i = 0; i < links->len; i++)
         adjacency.first[(reversed ? link[i].to : link[i].from) + 2]++;

@@ -16,7 +16,7 @@ static inline GArray *sp_links_new(void) {
 }
 
 static inline void sp_links_add(GArray *links, sp_id from, sp_id to) {
-    sp_link link = {from, to};
+    sp_link link = {.from = from, .to = to};
     g_array_append_val(links, link);
 }
 

@@ -79,6 +79,8 @@ static void follow_jump_table(linker *work, sp_id id) {
 static void link_references(linker *work, const sp_span *span) {
     for (uint32_t i = 0; i < span->reference_count; i++) {
         const sp_reference *reference = &span->references[i];
+        if (reference->kind == SP_REFERENCE_TABLE) // Another reference has formed its address.
+            continue;
         sp_edge edge = {
             .offset = reference->offset, .kind = sp_edge_kind_of(reference), .guessed = reference->guessed};
         sp_id to = add_edges_to(work, reference->to, edge, true);

@@ -81,7 +81,7 @@ static uint64_t hash_targets(const sp_image *image, GArray *found) {
     const sp_reference *first = NULL;
     for (guint i = 0; i < found->len; i++) {
         const sp_reference *reference = &g_array_index(found, sp_reference, i);
-        if (reference->kind == SP_REFERENCE_NONE)
+        if (reference->kind == SP_REFERENCE_NONE || reference->kind == SP_REFERENCE_TABLE)
             continue;
         bool is_repeat = first && first->to == reference->to;
         first = is_repeat ? first : reference;
@@ -159,14 +159,14 @@ static uint32_t keep_references(const sp_image *image, const sp_span *span, cons
     guint before = work->references->len, splits_before = work->splits->len;
     for (guint i = 0; i < found->len; i++) {
         const sp_reference *reference = &g_array_index(found, sp_reference, i);
-        uint64_t key = reference->to * 4 + reference->kind,
+        uint64_t key = reference->to * 8 + reference->kind,
                  *seen = &recent[key * UINT64_C(0x9e3779b97f4a7c15) >> 56];
         if (reference->kind == SP_REFERENCE_NONE || *seen == key)
             continue;
         *seen = key;
         g_array_append_vals(work->references, reference, 1);
         uint64_t to = sp_image_resolve(image, region, reference->to);
-        if (reference->kind != SP_REFERENCE_INSIDE)
+        if (reference->kind != SP_REFERENCE_INSIDE && reference->kind != SP_REFERENCE_TABLE)
             consider_split(image, sp_image_follow(image, to), reference->kind, work->splits);
     }
     for (guint i = splits_before; i < work->splits->len; i++)

@@ -98,8 +98,10 @@ static void make_aliases(sp_image *image) {
             (symbol->rank == SP_SYMBOL_LABEL && symbol->address != item->address))
             continue;
         item->flags |= symbol->rank == SP_SYMBOL_GLOBAL ? SP_ITEM_GLOBAL : 0;
-        if (g_strcmp0(symbol->name, item->name) != 0 && g_strcmp0(symbol->name, last) != 0)
-            sp_facts_add_alias(facts, (sp_alias){last = symbol->name, id});
+        if (g_strcmp0(symbol->name, item->name) != 0 && g_strcmp0(symbol->name, last) != 0) {
+            sp_facts_add_alias(facts, (sp_alias){.name = symbol->name, .item = id});
+            last = symbol->name;
+        }
     }
 }
 

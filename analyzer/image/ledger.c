@@ -16,7 +16,10 @@ struct sp_ledger {
 };
 
 sp_ledger *sp_ledger_new(sp_facts *facts, uint64_t file_size) {
-    sp_ledger ledger = {facts, file_size, file_size, g_new0(block, file_size / BLOCK_BYTES + 1)};
+    sp_ledger ledger = {.facts = facts,
+                        .size = file_size,
+                        .unclaimed = file_size,
+                        .blocks = g_new0(block, file_size / BLOCK_BYTES + 1)};
     return g_memdup2(&ledger, sizeof ledger);
 }
 

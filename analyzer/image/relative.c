@@ -1,5 +1,6 @@
 // Clang turns a table of pointers to constants into 32-bit offsets from the table's start, which need no
-// relocations. Only the contents give such a table away: its entries lead to the starts of things.
+// relocations. Such a table gives itself away by the instructions that read it or, failing that, by its
+// contents: its entries lead to the starts of things.
 #include "analyzer/image/internal.h"
 #include "support/cursor.h"
 
@@ -46,20 +47,72 @@ static uint64_t table_length(const sp_image *image, uint64_t table, uint64_t roo
     return distinct >= 2 && likely * 2 >= length / 4 ? length : 0;
 }
 
+static void add_entries(sp_image *image, uint64_t table, uint64_t length) {
+    for (uint64_t offset = 0, target; offset < length; offset += 4)
+        if (sp_image_relative_entry(image, table, offset, &target))
+            sp_image_guess_pointer(image, table + offset, target, 4);
+}
+
+// The tables that instructions read as distances, ascending and with repeats.
+static GArray *tables_read(const sp_image *image) {
+    GArray *tables = g_array_new(false, false, sizeof(uint64_t));
+    for (sp_id id = 0; id < image->spans->len; id++) {
+        const sp_span *span = SP_IMAGE_AT(image, spans, sp_span, id);
+        for (uint32_t i = 0; span->examined && i < span->reference_count; i++)
+            if (span->references[i].kind == SP_REFERENCE_TABLE)
+                g_array_append_vals(tables, &span->references[i].to, 1);
+    }
+    sp_sort_by_address(tables);
+    return tables;
+}
+
+// Nothing records the length. The table ends where an entry leads to no data, or where such data starts.
+// That of a switch leads to code, and so has a length of zero here.
+static uint64_t read_table_length(const sp_image *image, uint64_t table, uint64_t end) {
+    uint64_t length = 0;
+    for (uint64_t target; table + length + 4 <= end && sp_image_relative_entry(image, table, length, &target);
+         length += 4) {
+        const sp_region *region = sp_image_region_at(image, target);
+        if (!region || region->kind == SP_KIND_CODE || region->role != SP_REGION_ITEMS ||
+            target - table < length + 4)
+            break;
+        if (target > table)
+            end = MIN(end, target);
+    }
+    return length;
+}
+
+// Marks the spans that start with such a table.
+static void add_read_tables(sp_image *image, bool *done) {
+    g_autoptr(GArray) tables = tables_read(image);
+    for (guint i = 0; i < tables->len; i++) {
+        uint64_t table = g_array_index(tables, uint64_t, i);
+        const sp_region *region = sp_image_region_at(image, table);
+        if (!region || region->role != SP_REGION_ITEMS)
+            continue;
+        sp_id span = sp_address_index_find(&image->span_index, table);
+        uint64_t next = i + 1 < tables->len ? g_array_index(tables, uint64_t, i + 1) : UINT64_MAX;
+        uint64_t length = read_table_length(image, table, MIN(next, sp_image_span_end(image, span)));
+        add_entries(image, table, length);
+        done[span] |= length > 0 && SP_IMAGE_AT(image, spans, sp_span, span)->address == table;
+    }
+}
+
 void sp_image_find_relative_tables(sp_image *image) {
-    if (!image->machine.decoder || image->machine.fixed || image->machine.pointer_size != 8)
+    if (!image->machine.decoder || image->machine.pointer_size != 8)
+        return;
+    g_autofree bool *done = g_new0(bool, image->spans->len + 1);
+    add_read_tables(image, done);
+    if (image->machine.fixed)
         return;
     for (sp_id id = 0; id < image->spans->len; id++) {
         const sp_span *span = SP_IMAGE_AT(image, spans, sp_span, id);
-        if (span->address % 4 != 0 ||
+        if (done[id] || span->address % 4 != 0 ||
             SP_IMAGE_AT(image, regions, sp_region, span->region)->kind != SP_KIND_CONSTANTS)
             continue;
         uint64_t room = span->open ? sp_image_span_end(image, id) - span->address : span->size;
         uint64_t length = table_length(image, span->address, room);
-        if (!span->open && length < room) // A symbol's table fills it.
-            continue;
-        for (uint64_t offset = 0, target; offset < length; offset += 4)
-            if (sp_image_relative_entry(image, span->address, offset, &target))
-                sp_image_guess_pointer(image, span->address + offset, target, 4);
+        if (span->open || length == room) // A symbol's table fills it.
+            add_entries(image, span->address, length);
     }
 }

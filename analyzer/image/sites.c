@@ -19,7 +19,8 @@ static void add_code_sites(const sp_image *image, const sp_code *code, GArray *f
     image->machine.decoder(code, g_array_set_size(found, 0));
     for (guint i = 0; i < found->len; i++) {
         const sp_reference *reference = &g_array_index(found, sp_reference, i);
-        if (reference->guessed && !sp_image_region_at(image, reference->to))
+        if (reference->kind == SP_REFERENCE_TABLE ||
+            (reference->guessed && !sp_image_region_at(image, reference->to)))
             continue;
         add_site(image, (sp_site){.address = code->address + code->shift + reference->offset,
                                   .target = reference->to,

@@ -12,7 +12,8 @@ void sp_image_find_stubs(sp_image *image) {
         for (guint j = 0; j < found->len; j++) {
             const sp_reference *reference = &g_array_index(found, sp_reference, j);
             const sp_region *target = sp_image_region_at(image, reference->to);
-            sp_stub stub = {region->address + reference->offset + MAX(reference->width, 1), reference->to};
+            sp_stub stub = {.end = region->address + reference->offset + MAX(reference->width, 1),
+                            .slot = reference->to};
             if (reference->kind != SP_REFERENCE_NONE && target && target->role == SP_REGION_SLOTS)
                 g_array_append_val(image->stubs, stub);
         }
@@ -38,8 +39,7 @@ static void claim_slots(const sp_image *image, const sp_region *region) {
 // Where stubs vary in size, each gets the bytes from the jump before it up to its own.
 static void claim_stubs(const sp_image *image, const sp_region *region) {
     uint64_t start = 0;
-    for (sp_id i = sp_address_index_find(&image->stub_index, region->address) + 1; i < image->stubs->len;
-         i++) {
+    for (sp_id i = sp_address_index_count(&image->stub_index, region->address); i < image->stubs->len; i++) {
         const sp_stub *stub = SP_IMAGE_AT(image, stubs, sp_stub, i);
         uint64_t end = stub->end - region->address;
         if (end > region->size)

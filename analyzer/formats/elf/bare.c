@@ -125,9 +125,11 @@ static int by_address(const void *left, const void *right) {
 
 static void add_rest(const sp_elf_file *file, GArray *sections, const GElf_Phdr *segment,
                      const GArray *tables) {
-    const char *name = segment->p_flags & PF_X   ? "[code]"
-                       : segment->p_flags & PF_W ? "[data]"
-                                                 : "[constants]";
+    const char *name = "[constants]";
+    if (segment->p_flags & PF_X)
+        name = "[code]";
+    else if (segment->p_flags & PF_W)
+        name = "[data]";
     uint64_t headers = file->header.e_phoff + (uint64_t)file->header.e_phnum * file->header.e_phentsize;
     uint64_t at = segment->p_vaddr + (segment->p_offset == 0 ? headers : 0),
              end = segment->p_vaddr + segment->p_filesz;

@@ -181,13 +181,14 @@ static void claim_zero_filled(const sp_input *input, const sp_elf_file *file) {
 
 void sp_elf_claim_rest(const sp_input *input, const sp_elf_file *file, const char *arch) {
     g_autoptr(GHashTable) sections = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    sweeper sweep = {input, file, arch, sections};
+    sweeper sweep = {.input = input, .file = file, .arch = arch, .sections = sections};
     g_autoptr(GArray) used = g_array_new(false, false, sizeof(extent));
     for (const sp_elf_section *section = file->sections; section < file->sections + file->section_count;
          section++) {
         if (!(section->measures & SP_IN_FILE))
             continue;
-        extent range = {section->header.sh_offset, section->header.sh_offset + section->header.sh_size};
+        extent range = {.start = section->header.sh_offset,
+                        .end = section->header.sh_offset + section->header.sh_size};
         g_array_append_val(used, range);
         sp_ledger_claim(input->ledger, sp_piece_of(SP_NONE, section->id, section->kind, section->measures),
                         range.start, range.end - range.start);
@@ -196,22 +197,22 @@ void sp_elf_claim_rest(const sp_input *input, const sp_elf_file *file, const cha
     uint64_t segment_table_size =
         file->segment_count * (file->word == 8 ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr));
     const extent headers[] = {
-        {0, file->word == 8 ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr)},
-        {header->e_phoff, header->e_phoff + segment_table_size},
-        {header->e_shoff, header->e_shoff + file->section_table_size},
+        {.start = 0, .end = file->word == 8 ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr)},
+        {.start = header->e_phoff, .end = header->e_phoff + segment_table_size},
+        {.start = header->e_shoff, .end = header->e_shoff + file->section_table_size},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
         if (headers[i].start < headers[i].end) {
             claim_outside_sections(&sweep, "[ELF headers]", SP_KIND_HEADERS, headers[i]);
             g_array_append_val(used, headers[i]);
         }
-    extent end = {file->bytes.size, file->bytes.size};
+    extent end = {.start = file->bytes.size, .end = file->bytes.size};
     sp_sort_by_address(g_array_append_val(used, end));
     uint64_t at = 0;
     for (guint i = 0; i < used->len; i++) {
         extent next = g_array_index(used, extent, i);
         if (at < next.start)
-            claim_gap(&sweep, (extent){at, next.start});
+            claim_gap(&sweep, (extent){.start = at, .end = next.start});
         at = MAX(at, next.end);
     }
     claim_zero_filled(input, file);

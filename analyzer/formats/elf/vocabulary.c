@@ -99,7 +99,9 @@ sp_kind sp_elf_section_kind(const char *name, uint32_t type, uint64_t flags, uns
             return by_name[i].kind;
     if (!(flags & SHF_ALLOC))
         return SP_KIND_OTHER;
-    return flags & SHF_EXECINSTR ? SP_KIND_CODE : flags & SHF_WRITE ? SP_KIND_DATA : SP_KIND_CONSTANTS;
+    if (flags & SHF_EXECINSTR)
+        return SP_KIND_CODE;
+    return flags & SHF_WRITE ? SP_KIND_DATA : SP_KIND_CONSTANTS;
 }
 
 bool sp_elf_is_marker(const char *name) {

@@ -41,7 +41,8 @@ static GArray *read_imports(sp_macho *macho, sp_cursor *header) {
     for (uint32_t i = 0; i < count && !table.failed && !names.failed; i++) {
         uint64_t start = table.position;
         uint64_t name = format == IMPORT_ADDEND_64 ? sp_cursor_u64(&table) >> 32 : sp_cursor_u32(&table) >> 9;
-        sp_cursor_bytes(&table, format == IMPORT_ADDEND_64 ? 8 : format == IMPORT_ADDEND ? 4 : 0);
+        if (format == IMPORT_ADDEND || format == IMPORT_ADDEND_64)
+            sp_cursor_bytes(&table, format == IMPORT_ADDEND_64 ? 8 : 4);
         sp_cursor_seek(&names, names_start + name);
         uint64_t address =
             sp_macho_resolve(macho, sp_macho_plain_name(sp_deferred_string(&macho->deferred, &names)));

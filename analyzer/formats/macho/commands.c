@@ -85,7 +85,9 @@ static sp_cursor after_magic(const uint8_t *data, uint64_t size, unsigned *point
     sp_cursor header = sp_cursor_new(data, size);
     header.big_endian = size > 0 && data[0] == MAGIC_32 >> 24;
     uint32_t magic = sp_cursor_u32(&header);
-    *pointer_size = magic == MAGIC_64 ? 8 : magic == MAGIC_32 ? 4 : 0;
+    *pointer_size = 0;
+    if (magic == MAGIC_32 || magic == MAGIC_64)
+        *pointer_size = magic == MAGIC_64 ? 8 : 4;
     return header;
 }
 
@@ -145,7 +147,10 @@ static bool read_section(sp_macho_file *file, sp_cursor *command, GError **error
                     (section.offset == 0 && file->type == SP_MACHO_DSYM);
     bool for_tools =
         flags & DEBUG_ONLY || section.kind == SP_KIND_DEBUG || section.kind == SP_KIND_COMPILER_IR;
-    section.measures = is_zeros ? SP_IN_VM : for_tools ? SP_IN_FILE : SP_IN_ALL;
+    if (is_zeros)
+        section.measures = SP_IN_VM;
+    else
+        section.measures = for_tools ? SP_IN_FILE : SP_IN_ALL;
     if (!is_zeros && section.size > 0 && !sp_fits(section.offset, section.size, file->bytes.size))
         return fail_past_end(file, section.name, error);
     if (section.size > UINT64_C(1) << 40 || section.address + section.size < section.address)

@@ -105,20 +105,22 @@ static void add_region(sp_macho *macho, const sp_macho_section *section) {
     if (!(section->measures & SP_IN_VM) || section->kind > SP_KIND_DATA ||
         section->type == SP_MACHO_INITIALIZER_OFFSETS || g_str_equal(section->name, "__stub_helper"))
         return;
-    bool is_stubs = section->type == SP_MACHO_STUBS;
-    bool is_slots = sp_macho_holds_slots(section) || sp_macho_holds_initializers(section);
-    sp_image_add_region(macho->image, (sp_region){.address = section->address,
-                                                  .size = section->size,
-                                                  .offset = section->offset,
-                                                  .data = sp_macho_contents(&macho->file, section).data,
-                                                  .section = sp_macho_section_id(macho, section),
-                                                  .object = SP_NONE,
-                                                  .kind = section->kind,
-                                                  .measures = section->measures,
-                                                  .role = is_stubs   ? SP_REGION_STUBS
-                                                          : is_slots ? SP_REGION_SLOTS
-                                                                     : SP_REGION_ITEMS,
-                                                  .stride = is_stubs ? section->stub_size : 0});
+    sp_region_role role = SP_REGION_ITEMS;
+    if (section->type == SP_MACHO_STUBS)
+        role = SP_REGION_STUBS;
+    else if (sp_macho_holds_slots(section) || sp_macho_holds_initializers(section))
+        role = SP_REGION_SLOTS;
+    sp_image_add_region(macho->image,
+                        (sp_region){.address = section->address,
+                                    .size = section->size,
+                                    .offset = section->offset,
+                                    .data = sp_macho_contents(&macho->file, section).data,
+                                    .section = sp_macho_section_id(macho, section),
+                                    .object = SP_NONE,
+                                    .kind = section->kind,
+                                    .measures = section->measures,
+                                    .role = role,
+                                    .stride = role == SP_REGION_STUBS ? section->stub_size : 0});
 }
 
 static void add_root(sp_macho *macho, uint64_t function, sp_root_kind kind) {
@@ -247,4 +249,4 @@ static bool recognize(const uint8_t *data, uint64_t size) {
     return sp_macho_type(data, size) > SP_MACHO_OBJECT;
 }
 
-const sp_format sp_format_macho = {recognize, read_macho};
+const sp_format sp_format_macho = {.recognize = recognize, .read = read_macho};

@@ -18,7 +18,7 @@ typedef struct {
 } table;
 
 static table open_table(const table *from, uint64_t rva) {
-    return (table){from->pe, from->function, rva, sp_pe_at(from->pe, rva)};
+    return (table){.pe = from->pe, .function = from->function, .rva = rva, .bytes = sp_pe_at(from->pe, rva)};
 }
 
 // Charges as much as has been read.
@@ -159,7 +159,7 @@ static void read_scopes(table t, uint32_t count) {
 }
 
 void sp_pe_read_handler_data(sp_pe *pe, uint64_t function, uint64_t rva) {
-    table data = {pe, function, rva, sp_pe_at(pe, rva)};
+    table data = {.pe = pe, .function = function, .rva = rva, .bytes = sp_pe_at(pe, rva)};
     uint32_t first = sp_cursor_u32(&data.bytes);
     table info = open_table(&data, first);
     sp_cursor magic = info.bytes;

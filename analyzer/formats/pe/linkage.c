@@ -11,7 +11,7 @@ static void read_relocation(sp_pe *pe, uint64_t entry_rva, uint64_t page, uint16
         return;
     sp_pe_charge(pe, pe->base + at, SP_KIND_RELOCATIONS, entry_rva, 2);
     sp_cursor place = sp_pe_at(pe, at);
-    sp_pe_pointer pointer = {at, sp_cursor_uint(&place, width) - pe->base};
+    sp_pe_pointer pointer = {.at = at, .to = sp_cursor_uint(&place, width) - pe->base};
     if (place.failed || (type != RELOCATION_DIR64 && type != RELOCATION_HIGHLOW))
         return;
     sp_pe_refer(pe, at, pointer.to, width);
@@ -78,7 +78,12 @@ void sp_pe_read_exports(sp_pe *pe) {
         fields[i] = sp_cursor_u32(&table);
     if (table.failed)
         return;
-    export_header header = {fields[4], fields[5], fields[6], fields[7], fields[8], fields[9]};
+    export_header header = {.first_ordinal = fields[4],
+                            .count = fields[5],
+                            .name_count = fields[6],
+                            .addresses = fields[7],
+                            .names = fields[8],
+                            .indexes = fields[9]};
     g_autofree bool *named = g_new0(bool, UINT16_MAX + 1);
     read_export_names(pe, &header, named);
     for (uint64_t i = 0; i < MIN(header.count, UINT16_MAX + 1); i++) {
@@ -128,7 +133,7 @@ static void read_library(sp_pe *pe, uint64_t name, uint64_t lookups, uint64_t sl
     }
     if (lookups != slots)
         sp_pe_charge(pe, SP_NO_OWNER, SP_KIND_SYMBOLS, lookups + at, width);
-    sp_pe_range range = {slots, at + width};
+    sp_pe_range range = {.rva = slots, .size = at + width};
     if (!delayed)
         g_array_append_val(pe->slots, range);
 }

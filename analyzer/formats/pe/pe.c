@@ -172,4 +172,4 @@ static bool read_pe(const sp_input *input, GError **error) {
     return ok;
 }
 
-const sp_format sp_format_pe = {sp_pe_recognize, read_pe};
+const sp_format sp_format_pe = {.recognize = sp_pe_recognize, .read = read_pe};

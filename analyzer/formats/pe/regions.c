@@ -19,12 +19,20 @@ static GArray *list_tables(const sp_pe *pe) {
         sp_cursor bytes = sp_pe_at(pe, range.rva);
         if (bytes.failed)
             continue;
-        table slots = {(uint64_t)(bytes.data - pe->file.data), range.size, SP_NO_OWNER, SP_KIND_DATA, true};
+        table slots = {.offset = (uint64_t)(bytes.data - pe->file.data),
+                       .length = range.size,
+                       .owner = SP_NO_OWNER,
+                       .kind = SP_KIND_DATA,
+                       .is_slots = true};
         g_array_append_val(tables, slots);
     }
     for (guint i = 0; i < pe->deferred.charges->len; i++) {
         const sp_charge *charge = &g_array_index(pe->deferred.charges, sp_charge, i);
-        table charged = {charge->offset, charge->length, charge->owner, charge->kind, false};
+        table charged = {.offset = charge->offset,
+                         .length = charge->length,
+                         .owner = charge->owner,
+                         .kind = charge->kind,
+                         .is_slots = false};
         g_array_append_val(tables, charged);
     }
     sp_sort_by_address(tables);

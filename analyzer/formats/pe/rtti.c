@@ -174,7 +174,7 @@ static void search(reader *r, record kind, void (*found)(reader *r, uint64_t fie
 
 void sp_pe_read_rtti(sp_pe *pe) {
     g_autoptr(GHashTable) records = g_hash_table_new(NULL, NULL);
-    reader r = {pe, records};
+    reader r = {.pe = pe, .records = records};
     const sp_pe_pointer *pointers = (const sp_pe_pointer *)pe->pointers->data;
     for (guint i = 0; i < pe->pointers->len; i++) {
         const char *name = type_name(&r, pointers[i].at);

@@ -61,13 +61,13 @@ static void add_symbol(sp_pe *pe, const coff_symbol *symbol, uint64_t rva, sp_id
         name++;
     if (g_str_equal(name, "__CTOR_LIST__") || g_str_equal(name, "__DTOR_LIST__"))
         sp_pe_add_initializers(pe, rva, UINT64_MAX);
-    bool is_label = symbol->class == CLASS_LABEL || (symbol->type != TYPE_FUNCTION && is_mark(name));
+    sp_symbol_rank rank = is_static ? SP_SYMBOL_LOCAL : SP_SYMBOL_GLOBAL;
+    if (symbol->class == CLASS_LABEL || (symbol->type != TYPE_FUNCTION && is_mark(name)))
+        rank = SP_SYMBOL_LABEL;
     sp_image_add_symbol(pe->image, (sp_symbol){.name = name,
                                                .address = pe->base + rva,
                                                .source = is_static ? source : SP_NONE,
-                                               .rank = is_label    ? SP_SYMBOL_LABEL
-                                                       : is_static ? SP_SYMBOL_LOCAL
-                                                                   : SP_SYMBOL_GLOBAL});
+                                               .rank = rank});
 }
 
 void sp_pe_read_symbols(sp_pe *pe, sp_id section) {

@@ -50,3 +50,22 @@ C
 clang --target=x86_64-linux-gnu -O2 -fPIC -shared -nostdlib -fuse-ld=lld -fbasic-block-sections=all blocks.c -o blocks.so
 breakdown blocks.so op
 expect_equal "$(row ship '[unreachable]')" 0
+
+# Where the targets are neither named nor text, only the instructions that read the table give it away.
+cat >ops.c <<'C'
+struct op { int (*run)(int); char pad[3000]; };
+static int one(int x) { static const volatile char table[5000] = {1}; return table[x]; }
+static int two(int x) { return x * 2; }
+static const struct op a = {one}, b = {two}, c = {0, {1}};
+const struct op *op_of(int x) {
+    switch (x) { case 0: return &a; case 1: return &b; case 2: return &c; case 3: return &a; default: return 0; }
+}
+C
+for target in x86_64-linux-gnu aarch64-linux-gnu x86_64-apple-macos11; do
+    clang --target=$target -O2 -fPIC -shared -nostdlib -fuse-ld=lld ops.c -o ops.so
+    llvm-strip "$([[ $target == *apple* ]] && echo -x || echo -s)" ops.so -o stripped.so
+    for file in ops.so stripped.so; do
+        sizeprof why $file symbol=op_of --format json >why.json
+        expect_between "$(jq .retained_ship_bytes why.json)" 14024 14400 "what op_of keeps in $file for $target"
+    done
+done
