@@ -233,13 +233,16 @@ void sp_match_clear(sp_match *match) {
     g_clear_pointer(&match->ops, g_array_unref);
 }
 
-// What was typed may also say more than a row does: folders before a file, a version after a symbol, the
-// underscore that Mach-O puts before one, or an op's overload. Returns it with one such part less, or NULL.
+// What was typed may also say more than a row does: folders before a file, the global scope, a version after
+// a symbol, the underscore that Mach-O puts before one, or an op's overload. Returns it with one such part
+// less, or NULL.
 static char *shorten(sp_dimension dimension, const char *typed) {
     if (dimension == SP_DIM_MODULE || dimension == SP_DIM_OBJECT || dimension == SP_DIM_SOURCE) {
         const char *slash = strpbrk(typed, "/\\");
         return slash ? g_strdup(slash + 1) : NULL;
     }
+    if (g_str_has_prefix(typed, "::"))
+        return g_strdup(typed + 2);
     if (dimension == SP_DIM_SYMBOL && g_str_has_prefix(typed, "__Z"))
         return g_strdup(typed + 1);
     if (dimension == SP_DIM_SYMBOL && g_str_has_suffix(typed, "()"))
@@ -294,6 +297,38 @@ static char *stem_of(sp_dimension dimension, const char *typed) {
     return g_strndup(stem, strcspn(stem, "."));
 }
 
+// Whether the row has each of the scopes, in their order, though it may have others between them.
+static bool has_scopes(const char *row, char *const *parts) {
+    for (; row && parts[1]; parts++) {
+        g_autofree char *scope = g_strconcat(*parts, "::", NULL);
+        row = strstr(row, scope);
+    }
+    return row != NULL;
+}
+
+// A function whose name is right, but not what stands around it: "net::fit(const T&)", "net.fit", or
+// "net::fit" for "net::v2::fit". Or the name is that of its class. Returns its label, or SP_NONE.
+static sp_id find_by_parts(const sp_profile *profile, sp_dimension dimension, const char *typed) {
+    const sp_row_index *index = index_of(profile, dimension);
+    g_autofree char *name = g_strndup(typed, strcspn(typed, "(<"));
+    const char *after_return_type = strrchr(g_strstrip(name), ' ');
+    g_auto(GStrv) parts =
+        g_regex_split_simple("::|\\.", after_return_type ? after_return_type + 1 : name, 0, 0);
+    if (!parts[0])
+        return SP_NONE;
+    const char *last = parts[g_strv_length(parts) - 1];
+    for (sp_id id = *bucket_of(index, last, strlen(last)); id != SP_NONE; id = spelling_at(index, id)->next) {
+        const spelling *one = spelling_at(index, id);
+        if (sp_spelling_matches(last, one->text, one->length) &&
+            has_scopes(sp_profile_label_text(profile, dimension, one->label), parts))
+            return one->label;
+    }
+    g_autofree char *members = g_strconcat(name, "::*", NULL);
+    g_auto(sp_match) match = match_new();
+    search(&match, index, members, SP_FIT_EXACT);
+    return match.labels->len > 0 ? g_array_index(match.labels, sp_id, 0) : SP_NONE;
+}
+
 const char *sp_near_miss(const sp_profile *profile, sp_dimension dimension, const char *typed) {
     const sp_row_index *index = index_of(profile, dimension);
     g_autofree char *stem = sp_glob_is_plain(typed) ? stem_of(dimension, typed) : g_strdup(typed);
@@ -306,6 +341,12 @@ const char *sp_near_miss(const sp_profile *profile, sp_dimension dimension, cons
         return profile->ops[g_array_index(match.ops, sp_id, 0)];
     if (match.labels->len > 0)
         return sp_profile_label_text(profile, dimension, g_array_index(match.labels, sp_id, 0));
+    bool names_functions =
+        dimension == SP_DIM_SYMBOL || dimension == SP_DIM_TEMPLATE || dimension == SP_DIM_INLINE;
+    sp_id label =
+        names_functions && sp_glob_is_plain(typed) ? find_by_parts(profile, dimension, typed) : SP_NONE;
+    if (label != SP_NONE)
+        return sp_profile_label_text(profile, dimension, label);
     sp_fit least = needs_exact_fit(dimension, typed) ? SP_FIT_EXACT : SP_FIT_LOOSE;
     g_autoptr(sp_typos) typos = sp_typos_new(typed);
     for (sp_id id = 0; id < index->spellings->len; id++) {

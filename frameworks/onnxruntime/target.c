@@ -370,6 +370,7 @@ static void make_outline(sp_outline *outline) {
     outline_script_ops(outline, cJSON_GetObjectItem(s->table, "script_adds_contrib"), "contrib ops");
     sp_op_names_append(outline->without_kernel, cJSON_GetObjectItem(s->table, "without_kernel"));
     sp_ort_outline_kernels(outline, s->table);
+    outline->heeds_allowed_types = true;
 }
 
 static const sp_target target = {

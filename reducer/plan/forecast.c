@@ -219,6 +219,7 @@ cJSON *sp_forecast(const sp_profile *library, const sp_target *target, const boo
     add_modules(forecast, outline);
     add_always_kept(forecast, outline);
     cJSON_AddItemToObject(forecast, "withoutKernel", describe_names(outline->without_kernel));
+    cJSON_AddBoolToObject(forecast, "heedsAllowedTypes", outline->heeds_allowed_types);
     cJSON_AddBoolToObject(forecast, "buildsAddedOps", outline->builds_added_ops);
     return g_steal_pointer(&forecast);
 }

@@ -51,6 +51,7 @@ typedef struct sp_outline {
     GArray *modules;                         // sp_module_outline
     GArray *always;                          // sp_always_kept
     GPtrArray *without_kernel;               // Names of ops that a list may have though no library does.
+    bool heeds_allowed_types;                // Those that a config allows globally.
     bool builds_added_ops;                   // Even those that the library lacks, whose size it cannot tell.
     const char *(*spell_type)(sp_type type); // As a config does. NULL if the target reads none.
 } sp_outline;

@@ -91,6 +91,7 @@ interface Forecast {
   modules: { name: string; neededBy: OpNeed[] }[];
   always: { op: string; reason: string; module?: string }[];
   withoutKernel: string[];
+  heedsAllowedTypes: boolean;
   buildsAddedOps: boolean;
   /** The first has every module. */
   builds: Build[];

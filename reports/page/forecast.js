@@ -38,6 +38,14 @@ function keepOp(keeps, op, more) {
 }
 
 /**
+ * @param {Forecast} forecast
+ * @param {string} name As a config spells it.
+ */
+function typeNamed(forecast, name) {
+  return forecast.typeNames.find(([spelled]) => spelled === name)?.[1] ?? anyType;
+}
+
+/**
  * The types that a config gives for one tensor, such as "input 0".
  * @param {Forecast} forecast
  * @param {Use} use
@@ -56,7 +64,7 @@ function typesOfTensor(forecast, use, tensor) {
     rows?.map((/** @type {any} */ row) => row?.[inputOfColumn.indexOf(index)]) ??
     use.types?.[`${side}s`]?.[index];
   if (!Array.isArray(names) || !names.length) return [anyType];
-  return names.map((name) => forecast.typeNames.find(([spelled]) => spelled === name)?.[1] ?? anyType);
+  return names.map((name) => typeNamed(forecast, name));
 }
 
 /**
@@ -99,9 +107,10 @@ function causesOf(rule, find) {
  * @param {Keeps} keeps
  * @param {Rule[]} rules
  * @param {bigint} opsets Those of the list, which added ops take.
+ * @param {Set<string>} tensorTypes Those that any tensor may have.
  */
-function closeOverRules(keeps, rules, opsets) {
-  const anyOp = { opsets: anyOpset, types: new Set([anyType]), reason: "" };
+function closeOverRules(keeps, rules, opsets, tensorTypes) {
+  const anyOp = { opsets: anyOpset, types: tensorTypes, reason: "" };
   const find = (/** @type {string} */ op) => (op === "*" ? anyOp : keeps.get(op));
   for (let grew = true; grew; ) {
     grew = false;
@@ -139,19 +148,36 @@ export function registrationsOf(share) {
 }
 
 /**
+ * The types that run where a config allows these: an op without a float16 kernel runs between casts.
+ * @param {Forecast} forecast
+ * @param {string[]} allowed
+ */
+function typesThatRun(forecast, allowed) {
+  const types = new Set(allowed.map((name) => typeNamed(forecast, name)));
+  if (types.has("float16")) types.add("float32");
+  return types.size ? types : new Set([anyType]);
+}
+
+/**
  * The shipped size of a build for a list, what it keeps, and the listed ops that the library cannot serve.
  * @param {Forecast} forecast
  * @param {Use[]} uses
+ * @param {string[]} allowedTypes
  */
-export function predict(forecast, uses) {
+export function predict(forecast, uses, allowedTypes = []) {
+  // Only a config that was made from an optimized model has types.
+  const isOptimized = uses.some((use) => use.types);
+  const tensorTypes = typesThatRun(forecast, forecast.heedsAllowedTypes ? allowedTypes : []);
   /** @type {Keeps} */
   const keeps = new Map();
-  for (const use of uses) keepOp(keeps, use.op, keepOfUse(forecast, use));
+  for (const use of uses) {
+    const keep = keepOfUse(forecast, use);
+    keepOp(keeps, use.op, isOptimized ? keep : { ...keep, types: tensorTypes });
+  }
   const listed = [...keeps].filter(([op]) => !op.includes(":"));
   const opsets = listed.reduce((bits, [, keep]) => bits | keep.opsets, 0n) || anyOpset;
-  // Only a config that was made from an optimized model has types.
-  if (!uses.some((use) => use.types)) closeOverRules(keeps, forecast.rules, opsets);
-  closeOverRules(keeps, forecast.buildRules, opsets);
+  if (!isOptimized) closeOverRules(keeps, forecast.rules, opsets, tensorTypes);
+  closeOverRules(keeps, forecast.buildRules, opsets, tensorTypes);
 
   const isNeeded = (/** @type {OpNeed} */ { op, lastOpset }) =>
     ((keeps.get(op)?.opsets ?? 0n) & opsetBits([0, lastOpset])) !== 0n;

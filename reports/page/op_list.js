@@ -9,9 +9,13 @@
  * @typedef {{op: string, opsets?: number[], types?: any}} Use
  */
 
-/** @typedef {{uses: Use[], unread: string[]}} OpList */
+/**
+ * `allowedTypes` are those of a config's `!globally_allowed_types`, as it spells them.
+ * @typedef {{uses: Use[], unread: string[], allowedTypes?: string[]}} OpList
+ */
 
 const opName = /^[A-Za-z_][\w.:-]*$/;
+const allOpsDirective = "!no_ops_specified_means_all_ops_are_required";
 const configLine = /^([\w.]*)\s*;\s*(\d[\d,\s]*);(.*)$/;
 
 /**
@@ -70,6 +74,16 @@ function readNames(list, line) {
 }
 
 /**
+ * @param {OpList} list
+ * @param {string} line
+ */
+function readDirective(list, line) {
+  const [directive, ...types] = line.split(/[;,\s]+/).filter(Boolean);
+  if (directive === "!globally_allowed_types") list.allowedTypes = [...(list.allowedTypes ?? []), ...types];
+  else list.unread.push(line);
+}
+
+/**
  * @param {string} text
  * @returns {OpList}
  */
@@ -82,8 +96,10 @@ export function readOpList(text) {
     const body = line.replace(/^[-*•·–]\s*/, "");
     const fields = configLine.exec(body);
     if (fields) readConfigLine(list, fields);
-    else if (body.startsWith("!")) list.unread.push(body);
+    else if (body.startsWith("!")) readDirective(list, body);
     else if (!isFraming) readNames(list, body);
   }
+  // It speaks only of a config without ops, for which nothing can be cut.
+  if (list.uses.length) list.unread = list.unread.filter((text) => text !== allOpsDirective);
   return list;
 }

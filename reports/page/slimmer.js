@@ -168,9 +168,9 @@ export class Slimmer {
   }
 
   /** @param {import("./op_list.js").OpList} list */
-  update({ uses, unread }) {
+  update({ uses, unread, allowedTypes }) {
     const { shipBytes } = this.forecast;
-    const { bytes, keeps, lacking } = predict(this.forecast, uses);
+    const { bytes, keeps, lacking } = predict(this.forecast, uses, allowedTypes);
     this.boxes.forEach((box, index) => {
       box.checked = this.ticked.has(index);
       box.indeterminate = !box.checked && keeps.has(box.value);

@@ -45,6 +45,15 @@ static char *without_arguments(const char *name, size_t length) {
     return g_string_free(bare, false);
 }
 
+// The scopes that source code never spells: "std::__1::vector" is written "std::vector".
+static char *without_unwritten_scopes(const char *name, size_t length) {
+    static const char *const scopes[] = {"(anonymous namespace)::", "__1::", "__ndk1::", "__cxx11::"};
+    GString *written = g_string_new_len(name, (gssize)length);
+    for (size_t i = 0; i < G_N_ELEMENTS(scopes); i++)
+        g_string_replace(written, scopes[i], "", 0);
+    return g_string_free(written, false);
+}
+
 // Spells a name that has no return type or parameters, less its template arguments and less its scopes.
 static void spell_shorter(sp_speller *speller, const char *name, size_t length) {
     if (memchr(name, '<', length) || memchr(name, '[', length)) {
@@ -52,6 +61,9 @@ static void spell_shorter(sp_speller *speller, const char *name, size_t length) 
         length = strlen(name);
         spell(speller, name, SP_FIT_EXACT);
     }
+    g_autofree char *written = without_unwritten_scopes(name, length);
+    if (strlen(written) < length)
+        spell(speller, g_string_chunk_insert(speller->storage, written), SP_FIT_EXACT);
     for (size_t at = 2; at < length; at++)
         if (name[at - 2] == ':' && name[at - 1] == ':')
             speller->take(speller, name + at, length - at, SP_FIT_NEAR);

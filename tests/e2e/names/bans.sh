@@ -14,6 +14,7 @@ int run_selftest(int) __attribute__((alias("selftest_impl")));
 int my_calloc8(void) { return 8; }
 C
 echo 'int train(int x) { return x * x; } namespace net { namespace deep { int fit(int x) { return x + 7; } } }' >optimizer.cc
+echo 'namespace lib { inline namespace __1 { int sort(int x) { return x; } } }' >>optimizer.cc
 cc -fPIC -c ops.c
 c++ -fPIC -c optimizer.cc -o optimizer.cc.o
 ar rc libtrainer.a optimizer.cc.o
@@ -54,6 +55,14 @@ done <<'CASES'
 1 symbol selftest_impl
 1 symbol run_selftest
 2 symbol fit
+1 symbol ::net::deep::fit
+1 symbol lib::sort
+1 symbol lib::so*
+2 symbol net::fit
+2 symbol net.deep.fit
+2 symbol net::deep::fit(int32_t)
+2 symbol net::deep
+0 symbol trainer::fit
 2 symbol *_selftset
 2 symbol nte::*
 0 symbol my_calloc4
