@@ -59,7 +59,9 @@ static void add_span(sp_image *image, sp_span span) {
             last->size = distance; // A hint yields to a symbol, and may run on into it.
             span.tied = true;
         }
-        bool label = SP_IMAGE_AT(image, symbols, sp_symbol, span.symbol)->rank == SP_SYMBOL_LABEL;
+        // Assembly that was written for ELF keeps its .L labels in Mach-O, where they look like functions.
+        const sp_symbol *first = SP_IMAGE_AT(image, symbols, sp_symbol, span.symbol);
+        bool label = first->rank == SP_SYMBOL_LABEL || (first->name && g_str_has_prefix(first->name, ".L"));
         span.tied |= label && last->open && span.code;
     }
     g_array_append_val(image->spans, span);
