@@ -72,7 +72,7 @@ const char *sp_unit_text(const sp_unit *unit, sp_die_value value) {
 
 static void add_range(GArray *ranges, uint64_t start, uint64_t end) {
     if (start < end)
-        g_array_append_vals(ranges, &(sp_code_range){start, end}, 1);
+        g_array_append_vals(ranges, &(sp_code_range){.start = start, .end = end}, 1);
 }
 
 // The list of DWARF 2 to 4, which stays in the linked file even for a split unit.

@@ -41,15 +41,16 @@ static uint64_t add_symbol(sp_macho *macho, const sp_macho_symbol *symbol, const
     if (function)
         return GPOINTER_TO_SIZE(function);
     bool is_arm = g_str_equal(macho->file.cpu, "arm");
-    sp_image_add_symbol(
-        macho->image, (sp_symbol){.name = name,
-                                  .address = symbol->value,
-                                  .source = SP_NONE,
-                                  .rank = symbol->external ? sp_macho_export_rank(macho, name, symbol->value)
-                                          : symbol->private_external ? SP_SYMBOL_GLOBAL
-                                                                     : SP_SYMBOL_LOCAL,
-                                  .flags = symbol->weak ? SP_ITEM_WEAK : 0,
-                                  .mode = is_arm && symbol->thumb ? SP_MODE_THUMB : SP_MODE_UNKNOWN});
+    sp_symbol_rank rank = symbol->private_external ? SP_SYMBOL_GLOBAL : SP_SYMBOL_LOCAL;
+    if (symbol->external)
+        rank = sp_macho_export_rank(macho, name, symbol->value);
+    sp_image_add_symbol(macho->image,
+                        (sp_symbol){.name = name,
+                                    .address = symbol->value,
+                                    .source = SP_NONE,
+                                    .rank = rank,
+                                    .flags = symbol->weak ? SP_ITEM_WEAK : 0,
+                                    .mode = is_arm && symbol->thumb ? SP_MODE_THUMB : SP_MODE_UNKNOWN});
     return symbol->value;
 }
 

@@ -37,7 +37,7 @@ static sp_id find_atom(const sp_atoms *atoms, sp_id low, sp_id high, uint64_t of
 sp_place sp_atoms_place(const sp_atoms *atoms, sp_id section, uint64_t offset) {
     sp_id id = find_atom(atoms, sp_atoms_first(atoms, section), sp_atoms_first(atoms, section + 1), offset);
     const sp_atom *atom = sp_atoms_get(atoms, id);
-    return (sp_place){id, MIN(offset - atom->offset, MAX(atom->size, 1) - 1)};
+    return (sp_place){.atom = id, .offset = MIN(offset - atom->offset, MAX(atom->size, 1) - 1)};
 }
 
 static uint64_t offset_meant(const sp_object_symbol *symbol, int64_t addend) {

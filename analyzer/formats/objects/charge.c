@@ -20,13 +20,14 @@ static sp_id item_at_place(const charger *c, sp_place place) {
 }
 
 static sp_id last_item(const charger *c, sp_id atom) {
-    return item_at_place(c, (sp_place){atom, MAX(sp_atoms_get(&c->link->atoms, atom)->size, 1) - 1});
+    return item_at_place(
+        c, (sp_place){.atom = atom, .offset = MAX(sp_atoms_get(&c->link->atoms, atom)->size, 1) - 1});
 }
 
 static void find_items(charger *c) {
     const sp_linker *link = c->link;
     for (sp_id i = 0; i < link->atoms.list->len; i++)
-        c->atom_items[i] = item_at(link, sp_link_place_address(link, (sp_place){i, 0}));
+        c->atom_items[i] = item_at(link, sp_link_place_address(link, (sp_place){.atom = i}));
     for (sp_id i = 0; i < link->file->sections->len; i++) {
         sp_id first = sp_atoms_first(&link->atoms, i), last = sp_atoms_first(&link->atoms, i + 1) - 1;
         c->section_items[i] = c->atom_items[first] == last_item(c, last) ? c->atom_items[first] : SP_NONE;

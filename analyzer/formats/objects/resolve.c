@@ -73,8 +73,8 @@ uint64_t sp_link_place_address(const sp_linker *link, sp_place place) {
         return 0;
     const sp_atom *atom = sp_atoms_get(&link->atoms, place.atom);
     if (atom->owner != SP_NONE && (atom->satellite || !sp_link_keeps(link, place.atom))) {
-        place =
-            (sp_place){atom->owner, atom->owner_address - sp_atoms_get(&link->atoms, atom->owner)->address};
+        place = (sp_place){.atom = atom->owner,
+                           .offset = atom->owner_address - sp_atoms_get(&link->atoms, atom->owner)->address};
         atom = sp_atoms_get(&link->atoms, place.atom);
     }
     if (holds_winning_copy(link, place.atom))
