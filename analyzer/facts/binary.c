@@ -86,6 +86,7 @@ void sp_binary_init(sp_binary *binary) {
 
 void sp_binary_clear(sp_binary *binary) {
     g_free(binary->cpu);
+    g_free(binary->float_abi);
     g_free(binary->build_id);
     sp_text_set_clear(&binary->warnings);
     sp_text_set_clear(&binary->producers);

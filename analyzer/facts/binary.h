@@ -77,7 +77,8 @@ typedef struct {
 typedef struct {
     sp_binary_format format;
     sp_binary_type type;
-    char *cpu; // As the arch dimension spells it: "x86-64", "aarch64", "arm", ...
+    char *cpu;       // As the arch dimension spells it: "x86-64", "aarch64", "arm", ...
+    char *float_abi; // 32-bit Arm: "hard" or "soft".
     sp_platform platform;
     // The oldest release of the platform that loads it. For Android, `major` is the API level; for Linux
     // it is the kernel's.

@@ -60,11 +60,12 @@ typedef struct {
 
 enum {
     SP_ITEM_FUNCTION = 1 << 0,
-    SP_ITEM_IMPORT = 1 << 1,        // Defined elsewhere. Owns only satellites.
-    SP_ITEM_GLOBAL = 1 << 2,        // Other objects could refer to it.
-    SP_ITEM_WEAK = 1 << 3,          // Weak or COMDAT: any object may have supplied this copy.
-    SP_ITEM_SIZE_INFERRED = 1 << 4, // It is taken to end where the next item starts.
-    SP_ITEM_NAME_INFERRED = 1 << 5, // Named from RTTI or the like, not by a symbol.
+    SP_ITEM_IMPORT = 1 << 1,         // Defined elsewhere. Owns only satellites.
+    SP_ITEM_GLOBAL = 1 << 2,         // Other objects could refer to it.
+    SP_ITEM_WEAK = 1 << 3,           // Weak or COMDAT: any object may have supplied this copy.
+    SP_ITEM_SIZE_INFERRED = 1 << 4,  // It is taken to end where the next item starts.
+    SP_ITEM_NAME_INFERRED = 1 << 5,  // Named from RTTI or the like, not by a symbol.
+    SP_ITEM_NO_SOURCE_FILE = 1 << 6, // Local to an object that names no source: stripped, or assembly.
 };
 
 // A function, an object, a string or an import. The items of one linked image are in address order,

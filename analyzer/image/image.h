@@ -47,8 +47,8 @@ typedef struct {
     uint64_t size;    // Zero if unknown: then it runs to the next symbol, less trailing alignment.
     sp_id source;     // Where the symbol table itself says so. Otherwise SP_NONE.
     uint8_t rank;     // An sp_symbol_rank.
-    uint8_t flags; // SP_ITEM_WEAK, SP_ITEM_NAME_INFERRED; SP_ITEM_SIZE_INFERRED if `size` is only its least.
-    uint8_t mode;  // An sp_code_mode, where the symbol tells. SP_MODE_DATA for an object among code.
+    uint8_t flags;    // For its item. SP_ITEM_SIZE_INFERRED says that `size` is only its least.
+    uint8_t mode;     // An sp_code_mode, where the symbol tells. SP_MODE_DATA for an object among code.
     bool doubtful; // A hint that may be the rest of an unsized item before it, unless something refers to it.
 } sp_symbol;
 

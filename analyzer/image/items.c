@@ -42,7 +42,7 @@ static void name_item(const sp_image *image, const sp_span *span, sp_item *item)
     const sp_symbol *symbol = SP_IMAGE_AT(image, symbols, sp_symbol, span->symbol);
     item->name = symbol->name;
     item->source = symbol->source;
-    item->flags |= symbol->flags & (SP_ITEM_WEAK | SP_ITEM_NAME_INFERRED);
+    item->flags |= symbol->flags & (SP_ITEM_WEAK | SP_ITEM_NAME_INFERRED | SP_ITEM_NO_SOURCE_FILE);
     item->flags |= symbol->rank == SP_SYMBOL_GLOBAL ? SP_ITEM_GLOBAL : 0;
 }
 

@@ -50,10 +50,17 @@ bool sp_advise_gc_sections(const sp_advisee *subject, sp_advice *advice) {
     advice->saves = sp_linked_bytes_of_set(subject, unused, SP_ALL_KINDS);
     advice->found = "code and data that no export, initializer or entry point reaches";
     int64_t shipped = subject->profile->total.ship;
+    // What such a link leaves is in objects without a section for each function. They may be anyone's.
+    if (sp_was_collected(subject)) {
+        advice->link = NULL;
+        return advise_without_number(subject, advice,
+                                     "it is of a prebuilt library; the link has --gc-sections already",
+                                     shipped / 100);
+    }
     // An eighth is more than a collected link leaves of a prebuilt runtime.
     if (sp_hides_prebuilt_code(subject) ||
         (subject->binary->stripped && sp_has_own_cpp_runtime(subject->facts)))
-        return advise_without_number(subject, advice, "it is of the prebuilt runtime", shipped / 8);
+        return advise_without_number(subject, advice, "it is of prebuilt libraries", shipped / 8);
     if (!sp_unreached_is_dead(subject))
         return advise_without_number(subject, advice, "by references that could not be followed",
                                      shipped / 20);
@@ -127,6 +134,15 @@ static bool folding_breaks_exceptions(const sp_advisee *subject) {
            (subject->tools.has_cpp || sp_has_own_cpp_runtime(subject->facts));
 }
 
+// Dead code that outlived --gc-sections shares its sections, and so do the twins around it.
+static bool has_uncollectable_code(const sp_advisee *subject) {
+    if (!sp_was_collected(subject))
+        return false;
+    g_autofree bool *unused = sp_unused_items(subject, false);
+    return sp_linked_bytes_of_set(subject, unused, SP_KIND_BIT(SP_KIND_CODE)) >
+           subject->profile->total.ship / 100;
+}
+
 bool sp_advise_folding(const sp_advisee *subject, sp_advice *advice) {
     advice->link = folding_flags(subject);
     if (!advice->link || folding_breaks_exceptions(subject) || !link_can_drop_functions(subject))
@@ -146,9 +162,9 @@ bool sp_advise_folding(const sp_advisee *subject, sp_advice *advice) {
             ? " --icf=safe keeps addresses apart, and saves less. GNU ld cannot fold. The figure is for lld, "
               "which leaves functions with exception tables alone; gold and mold fold those too."
             : "");
-    if (sp_hides_prebuilt_code(subject))
-        return advise_without_number(subject, advice, "they are of the prebuilt C library",
-                                     subject->profile->total.ship / 50);
+    if (sp_hides_prebuilt_code(subject) || has_uncollectable_code(subject))
+        return advise_without_number(subject, advice, "they are of prebuilt libraries",
+                                     subject->profile->total.ship / 100);
     // A linker leaves a few twins apart, such as those that share a section with other code.
     return advice->saves > subject->profile->total.ship / 1000;
 }

@@ -35,11 +35,15 @@ sp_id sp_find_item(const sp_facts *facts, const char *name);
 
 // ---- prebuilt.c
 
-// The items of a linked file that came compiled with the toolchain's C runtime. No flag reaches them.
+// The items of a linked file that came compiled, as the C runtime or in a stripped archive. No flag reaches
+// them.
 bool *sp_prebuilt_items(const sp_advisee *subject);
 
-// Whether the file holds a C library that cannot be told from its own code, for lack of names.
+// Whether the file is a static program whose libraries cannot be told from its own code.
 bool sp_hides_prebuilt_code(const sp_advisee *subject);
+
+// Whether the link is known to have had --gc-sections. Only a program for glibc shows it.
+bool sp_was_collected(const sp_advisee *subject);
 
 // ---- folding.c
 

@@ -1,4 +1,5 @@
-// Finds the C runtime in a linked ELF file: libm, libgcc and a static libc. They were compiled long ago,
+// Finds what came compiled in a linked ELF file: libm, libgcc, a static libc, and a distribution's other
+// archives. They were compiled long ago,
 // mostly without a section for each function, so no flag of the user's drops or folds their code.
 //
 // A compiler driver puts them last on the link line, so they are the tail of each section. They also use
@@ -74,6 +75,48 @@ static void find_data_tails(const sp_facts *facts, tail *tails) {
     }
 }
 
+// libstdc++ is stripped too, but has a section for each function. So has any template or inline function.
+static bool is_of_cpp_runtime(const sp_item *item) {
+    static const char *const prefixes[] = {"_ZSt",          "_ZNSt",           "_ZNKSt",  "_ZNSs",
+                                           "_ZN9__gnu_cxx", "_ZN10__cxxabiv1", "_ZTVSt",  "_ZTVNSt",
+                                           "_ZTISt",        "_ZTSSt",          "_ZTSNSt", "__cxa_"};
+    for (size_t i = 0; item->name && i < G_N_ELEMENTS(prefixes); i++)
+        if (g_str_has_prefix(item->name, prefixes[i]))
+            return true;
+    return false;
+}
+
+typedef enum { OWN_OBJECTS, ARCHIVES, RUNTIMES } stretch;
+
+// Distributions strip their archives, so the local symbols of those name no source. Archives follow the
+// user's own objects and precede the C++ runtime, and their global symbols lie between the local ones:
+//
+//     .text    parse   main  fill_window  deflate  longest_match  _ZNSt6locale7classicEv
+//     source   app.c         none                  none
+//                            \---------------- libz.a ---------/
+static void mark_stripped_archives(const sp_facts *facts, bool *prebuilt) {
+    g_autofree sp_id *own_end = g_new0(sp_id, facts->sections->len + 1);
+    for (sp_id i = 0; i < facts->items->len; i++) {
+        const sp_item *item = sp_facts_item(facts, i);
+        if (item->section != SP_NONE && item->name && item->source != SP_NONE &&
+            !(item->flags & (SP_ITEM_WEAK | SP_ITEM_NO_SOURCE_FILE)))
+            own_end[item->section] = i + 1;
+    }
+    g_autofree stretch *stretches = g_new0(stretch, facts->sections->len + 1);
+    for (sp_id i = 0; i < facts->items->len; i++) {
+        const sp_item *item = sp_facts_item(facts, i);
+        bool is_template = item->flags & SP_ITEM_WEAK && item->name && g_str_has_prefix(item->name, "_Z");
+        if (item->section == SP_NONE || i < own_end[item->section] || is_template)
+            continue;
+        stretch *now = &stretches[item->section];
+        if (*now == OWN_OBJECTS && item->flags & SP_ITEM_NO_SOURCE_FILE)
+            *now = ARCHIVES;
+        if (*now == ARCHIVES && is_of_cpp_runtime(item))
+            *now = RUNTIMES;
+        prebuilt[i] |= *now == ARCHIVES;
+    }
+}
+
 bool *sp_prebuilt_items(const sp_advisee *subject) {
     const sp_facts *facts = subject->facts;
     bool *prebuilt = g_new0(bool, facts->items->len + 1);
@@ -86,6 +129,7 @@ bool *sp_prebuilt_items(const sp_advisee *subject) {
     find_data_tails(facts, tails);
     for (sp_id i = 0; i < facts->items->len; i++)
         prebuilt[i] = is_in_tail(facts, tails, i);
+    mark_stripped_archives(facts, prebuilt);
     // The unlikely parts of all functions are gathered at the head of the section.
     for (sp_id i = 0; i < facts->edges->len; i++) {
         const sp_edge *edge = sp_facts_edge(facts, i);
@@ -97,6 +141,17 @@ bool *sp_prebuilt_items(const sp_advisee *subject) {
 
 bool sp_hides_prebuilt_code(const sp_advisee *subject) {
     const sp_binary *binary = subject->binary;
-    return binary->stripped && binary->format == SP_BINARY_ELF && binary->type == SP_BINARY_PROGRAM &&
-           binary->needs.count == 0;
+    bool is_static =
+        binary->format == SP_BINARY_ELF && binary->type == SP_BINARY_PROGRAM && binary->needs.count == 0;
+    // Only GNU ld shows which objects were stripped.
+    return is_static && (binary->stripped || subject->tools.linker != SP_LINKER_GNU);
+}
+
+// glibc's crt1.o brings both the note with the kernel's version, which always stays, and a constant that
+// nothing in a program refers to.
+bool sp_was_collected(const sp_advisee *subject) {
+    const sp_binary *binary = subject->binary;
+    bool has_crt1 = binary->type == SP_BINARY_PROGRAM && binary->platform == SP_PLATFORM_LINUX &&
+                    binary->minimum_version.major > 0;
+    return has_crt1 && !binary->stripped && sp_find_item(subject->facts, "_IO_stdin_used") == SP_NONE;
 }

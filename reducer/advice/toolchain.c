@@ -114,10 +114,13 @@ static const struct {
     const char *machine; // How uname starts on a machine whose own binutils read it.
     const char *debian;  // The prefix of Debian's and Ubuntu's cross tools.
 } cpus[] = {
-    {"x86-64", "x86_64", "x86_64-linux-gnu-"},           {"x86", "x86_64", "i686-linux-gnu-"},
-    {"aarch64", "aarch64", "aarch64-linux-gnu-"},        {"arm", "arm", "arm-linux-gnueabihf-"},
-    {"riscv64", "riscv64", "riscv64-linux-gnu-"},        {"ppc64", "ppc64le", "powerpc64le-linux-gnu-"},
-    {"s390x (big-endian)", "s390x", "s390x-linux-gnu-"},
+    {.cpu = "x86-64", .machine = "x86_64", .debian = "x86_64-linux-gnu-"},
+    {.cpu = "x86", .machine = "x86_64", .debian = "i686-linux-gnu-"},
+    {.cpu = "aarch64", .machine = "aarch64", .debian = "aarch64-linux-gnu-"},
+    {.cpu = "arm", .machine = "arm", .debian = "arm-linux-gnueabihf-"},
+    {.cpu = "riscv64", .machine = "riscv64", .debian = "riscv64-linux-gnu-"},
+    {.cpu = "ppc64", .machine = "ppc64le", .debian = "powerpc64le-linux-gnu-"},
+    {.cpu = "s390x (big-endian)", .machine = "s390x", .debian = "s390x-linux-gnu-"},
 };
 
 // GNU's strip reads the files of one CPU, so a cross compiler brings its own. LLVM's reads them all.
@@ -131,6 +134,8 @@ static void choose_binutils(sp_toolchain *tools, const sp_binary *binary) {
             tools->is_cross = !g_str_has_prefix(host.machine, cpus[i].machine);
             debian = cpus[i].debian;
         }
+    if (g_strcmp0(binary->float_abi, "soft") == 0)
+        debian = "arm-linux-gnueabi-";
     bool is_gnu = tools->driver == SP_DRIVER_GCC && tools->language == SP_LANGUAGE_C;
     bool is_from_debian = sp_text_set_mentions(&binary->producers, "GCC: (Debian") ||
                           sp_text_set_mentions(&binary->producers, "GCC: (Ubuntu");

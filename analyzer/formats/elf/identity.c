@@ -60,6 +60,30 @@ static void read_producers(sp_binary *binary, const sp_elf_section *section) {
         sp_elf_read_producers(binary, section->bytes);
 }
 
+// After a version, a length and the vendor "aeabi" come the attributes of the whole file: a tag, a length,
+// and pairs of tag and value. A tag's number tells whether its value is a string or a number.
+void sp_elf_read_arm_attributes(sp_binary *binary, sp_cursor attributes) {
+    enum { CPU_RAW_NAME = 4, CPU_NAME = 5, VFP_ARGS = 28, COMPATIBILITY = 32, IN_VFP_REGISTERS = 1 };
+    sp_cursor_bytes(&attributes, 1 + 4);
+    if (!g_str_equal(sp_cursor_string(&attributes), "aeabi"))
+        return;
+    uint64_t start = attributes.position;
+    sp_cursor_bytes(&attributes, 1);
+    uint64_t end = start + sp_cursor_u32(&attributes);
+    bool is_hard = false;
+    while (attributes.position < end && !attributes.failed) {
+        uint64_t tag = sp_cursor_uleb(&attributes);
+        bool is_string = tag == CPU_RAW_NAME || tag == CPU_NAME || (tag > COMPATIBILITY && tag % 2 == 1);
+        uint64_t value = is_string ? 0 : sp_cursor_uleb(&attributes);
+        if (is_string || tag == COMPATIBILITY)
+            sp_cursor_string(&attributes);
+        is_hard |= tag == VFP_ARGS && value == IN_VFP_REGISTERS;
+    }
+    if (is_hard)
+        g_clear_pointer(&binary->float_abi, g_free);
+    sp_binary_set_once(&binary->float_abi, is_hard ? "hard" : "soft");
+}
+
 static void read_needed_libraries(sp_binary *binary, const sp_elf_file *file) {
     const sp_elf_section *dynamic = sp_elf_section_by_type(file, SHT_DYNAMIC);
     const sp_elf_section *strings = dynamic ? sp_elf_section_by_index(file, dynamic->header.sh_link) : NULL;
@@ -138,6 +162,9 @@ void sp_elf_identify(sp_binary *binary, const sp_elf_file *file) {
     read_platform_notes(binary, file);
     read_producers(binary, sp_elf_section_by_name(file, ".comment"));
     read_producers(binary, sp_elf_section_by_name(file, ".GCC.command.line")); // -frecord-gcc-switches
+    const sp_elf_section *attributes = sp_elf_section_by_name(file, ".ARM.attributes");
+    if (attributes)
+        sp_elf_read_arm_attributes(binary, attributes->bytes);
     read_needed_libraries(binary, file);
     binary->glibc_release = needed_glibc_release(file);
     binary->strippable_bytes = sp_elf_strippable_bytes(file);

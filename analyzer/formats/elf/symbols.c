@@ -71,7 +71,15 @@ static bool is_weak(const sp_elf_symbol *symbol) {
            g_str_has_prefix(symbol->name, "DW.ref.");
 }
 
-static void describe_symbol(const sp_elf_reader *reader, const sp_elf_symbol *symbol, sp_id source) {
+// What a file symbol says of the local symbols that follow it.
+typedef struct {
+    sp_id source;
+    uint8_t flags;
+} heading;
+
+static const heading no_heading = {.source = SP_NONE};
+
+static void describe_symbol(const sp_elf_reader *reader, const sp_elf_symbol *symbol, heading under) {
     if (symbol->address == SP_ELF_NOWHERE || symbol->type == STT_SECTION || symbol->name_offset == 0)
         return;
     if (symbol->size == 0 && sp_elf_is_marker(symbol->name)) {
@@ -82,13 +90,15 @@ static void describe_symbol(const sp_elf_reader *reader, const sp_elf_symbol *sy
         return;
     // A linker makes hidden symbols local, but other objects could still refer to them.
     bool global = symbol->binding != STB_LOCAL || symbol->visibility != STV_DEFAULT;
+    if (global)
+        under = no_heading;
     sp_symbol entry = {
         .address = symbol->address,
         .name = symbol->name,
         .size = symbol->size,
-        .source = global ? SP_NONE : source,
+        .source = under.source,
         .rank = global ? SP_SYMBOL_GLOBAL : SP_SYMBOL_LOCAL,
-        .flags = is_weak(symbol) ? SP_ITEM_WEAK : 0,
+        .flags = under.flags | (is_weak(symbol) ? SP_ITEM_WEAK : 0),
     };
     if (symbol->size == 0 && !is_function(symbol))
         entry.rank = SP_SYMBOL_LABEL;
@@ -99,10 +109,15 @@ static void describe_symbol(const sp_elf_reader *reader, const sp_elf_symbol *sy
     sp_image_add_symbol(reader->image, entry);
 }
 
-// A file symbol heads the local symbols of its source. Link-time optimization writes made-up ones.
-static sp_id source_of(sp_facts *facts, const sp_elf_symbol *file) {
-    bool real = strchr(file->name, '.') && !g_str_has_suffix(file->name, ".o");
-    return real ? sp_facts_source(facts, file->name) : SP_NONE;
+// For an object that has no file symbol, GNU ld writes the object's name. Link-time optimization makes up
+// names of both sorts.
+static heading heading_of(sp_facts *facts, const sp_elf_symbol *file) {
+    if (!strchr(file->name, '.') || g_str_has_suffix(file->name, "ld-temp.o") ||
+        strstr(file->name, ".ltrans"))
+        return no_heading;
+    if (g_str_has_suffix(file->name, ".o"))
+        return (heading){.source = SP_NONE, .flags = SP_ITEM_NO_SOURCE_FILE};
+    return (heading){.source = sp_facts_source(facts, file->name)};
 }
 
 // gold lists the symbols that it made local after the last file's own, with nothing between them.
@@ -157,7 +172,7 @@ static void read_dynamic_symbols(const sp_elf_reader *reader) {
         sp_elf_symbol symbol = sp_elf_symbol_at(file, table, i);
         uint64_t *address = &g_array_index(reader->dynamic_addresses, uint64_t, i);
         *address = symbol.address;
-        describe_symbol(reader, &symbol, SP_NONE);
+        describe_symbol(reader, &symbol, no_heading);
         if (symbol.section == SHN_UNDEF && *symbol.name) {
             *address = sp_image_add_import(reader->image, symbol.name);
             g_hash_table_insert(reader->imports, (char *)symbol.name, address);
@@ -190,13 +205,13 @@ static uint64_t owner_of_static_symbol(const sp_elf_reader *reader, const sp_elf
 static void read_symbol_table(const sp_elf_reader *reader, const sp_elf_file *file, bool gives_names) {
     const sp_elf_section *table = sp_elf_section_by_type(file, SHT_SYMTAB);
     uint64_t misleading = misleading_file_symbol(file, table);
-    sp_id source = SP_NONE;
+    heading under = no_heading;
     for (uint64_t i = 1; i < symbol_count(file, table); i++) {
         sp_elf_symbol symbol = sp_elf_symbol_at(file, table, i);
         if (gives_names && symbol.type == STT_FILE)
-            source = i == misleading ? SP_NONE : source_of(reader->input->facts, &symbol);
+            under = i == misleading ? no_heading : heading_of(reader->input->facts, &symbol);
         else if (gives_names)
-            describe_symbol(reader, &symbol, source);
+            describe_symbol(reader, &symbol, under);
         if (file == reader->file && has_owner(&symbol))
             charge_entry(reader, table, i, &symbol, owner_of_static_symbol(reader, &symbol));
     }

@@ -295,6 +295,8 @@ static void read_tables(const object *o) {
                                 header->sh_offset, header->sh_size);
         if (g_str_equal(o->names[i], ".comment") || g_str_equal(o->names[i], ".GCC.command.line"))
             sp_elf_read_producers(&o->file->facts->binary, contents_of(o, i));
+        if (g_str_equal(o->names[i], ".ARM.attributes"))
+            sp_elf_read_arm_attributes(&o->file->facts->binary, contents_of(o, i));
     }
 }
 

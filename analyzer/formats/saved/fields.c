@@ -20,6 +20,7 @@ static const field fields[] = {
     {FIELD("format", format, NAME), NAMES(sp_binary_format_names)},
     {FIELD("type", type, NAME), NAMES(sp_binary_type_names)},
     {FIELD("cpu", cpu, TEXT)},
+    {FIELD("float_abi", float_abi, TEXT)},
     {FIELD("platform", platform, NAME), NAMES(sp_platform_names)},
     {FIELD("minimum_major", minimum_version.major, NUMBER_32)},
     {FIELD("minimum_minor", minimum_version.minor, NUMBER_32)},

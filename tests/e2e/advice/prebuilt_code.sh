@@ -20,7 +20,9 @@ for file in collected stripped; do
     expect_json advice.json '[.advice[].id] - ["strip", "page-padding"]' '[]'
 done
 
-# Here the C library is collected already, and the program's own code is one section.
+# Here the C library is collected already, and the program's own code is one section. Had that code come
+# in a vendor's archive the file would be the same, so the advice has no number.
 "${build[@]}" -Wl,--gc-sections -o whole
 advise whole
-expect_saving gc-sections whole collected
+expect_equal "$(advised gc-sections compile)" "-ffunction-sections -fdata-sections"
+expect_equal "$(advised gc-sections link)$(advised gc-sections saves_bytes)" ""

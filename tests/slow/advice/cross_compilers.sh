@@ -5,7 +5,7 @@
 # shellcheck source=tests/advice.sh
 . "$TESTS/advice.sh"
 
-need arm-linux-gnueabihf-gcc aarch64-linux-gnu-gcc x86_64-w64-mingw32-gcc qemu-arm qemu-aarch64
+need arm-linux-gnueabihf-gcc arm-linux-gnueabi-gcc aarch64-linux-gnu-gcc x86_64-w64-mingw32-gcc qemu-arm qemu-aarch64
 {
     repeat 100 '__attribute__((noinline, visibility("hidden"))) int twin_@(int x) { __asm__ volatile(".rept 500\nnop\n.endr"); return x; }'
     echo 'int api(int x) {'
@@ -15,8 +15,12 @@ need arm-linux-gnueabihf-gcc aarch64-linux-gnu-gcc x86_64-w64-mingw32-gcc qemu-a
 echo 'int api(int); int main(void) { return api(0); }' >main.c
 while read -r triplet emulator page; do
     build=("$triplet-gcc" -fPIC -shared lib.c)
+    "$triplet-gcc" -g -c lib.c
+    advise lib.o
+    expect_equal "$(advised strip command | cut -d' ' -f1)" "$triplet-strip"
     "${build[@]}" -o plain.so
     advise plain.so
+    expect_equal "$(advised strip command | cut -d' ' -f1)" "$triplet-strip"
     run_advice strip plain.so stripped.so
     expect_saving_within 0 strip plain.so stripped.so
     with_advice icf "${build[@]}" -o folded.so
@@ -25,6 +29,7 @@ while read -r triplet emulator page; do
     "$emulator" -L "/usr/$triplet" ./main
 done <<TARGETS
 arm-linux-gnueabihf qemu-arm 4096
+arm-linux-gnueabi qemu-arm 4096
 aarch64-linux-gnu qemu-aarch64 65536
 TARGETS
 
