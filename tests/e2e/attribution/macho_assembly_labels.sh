@@ -11,12 +11,12 @@ _kernel:
     xor %eax, %eax
 .LLoop:
     .rept 1000
-    add $1, %eax
+    lea 1(%rax), %eax
     .endr
     ret
 unused:
     .rept 500
-    add $2, %eax
+    lea 2(%rax), %eax
     .endr
     ret
 S
