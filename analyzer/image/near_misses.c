@@ -7,9 +7,9 @@ enum { LARGEST_BIAS = 4096 };
 // Only a file's own symbols have a source. Those that the linker made local may simply be unused.
 static const sp_span *static_variable(const sp_image *image, sp_id id) {
     const sp_span *span = id < image->spans->len ? SP_IMAGE_AT(image, spans, sp_span, id) : NULL;
-    bool is_variable = span && span->typed && !span->code;
-    return is_variable && sp_facts_item(image->input.facts, image->first_item + id)->source != SP_NONE ? span
-                                                                                                       : NULL;
+    if (!span || !span->typed || span->code)
+        return NULL;
+    return sp_facts_item(image->input.facts, image->first_item + id)->source != SP_NONE ? span : NULL;
 }
 
 // Whether an address in or after this span is no plain reference to it. Only code at a fixed address can

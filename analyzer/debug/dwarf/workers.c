@@ -57,8 +57,8 @@ static void isolate(void) {
 }
 
 static void limit_cpu_time(uint64_t microseconds) {
-    struct timeval left = {(time_t)(microseconds / G_USEC_PER_SEC),
-                           (suseconds_t)(microseconds % G_USEC_PER_SEC)};
+    struct timeval left = {.tv_sec = (time_t)(microseconds / G_USEC_PER_SEC),
+                           .tv_usec = (suseconds_t)(microseconds % G_USEC_PER_SEC)};
     setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value = left}, NULL);
 }
 

@@ -79,8 +79,6 @@ void sp_elf_read_arm_attributes(sp_binary *binary, sp_cursor attributes) {
             sp_cursor_string(&attributes);
         is_hard |= tag == VFP_ARGS && value == IN_VFP_REGISTERS;
     }
-    if (is_hard)
-        g_clear_pointer(&binary->float_abi, g_free);
     sp_binary_set_once(&binary->float_abi, is_hard ? "hard" : "soft");
 }
 

@@ -31,5 +31,5 @@ bool sp_elf_is_marker(const char *name);
 // Adds the strings of .comment or .GCC.command.line.
 void sp_elf_read_producers(sp_binary *binary, sp_cursor strings);
 
-// Takes the float ABI from .ARM.attributes. Of several objects, any that is hard-float decides.
+// Takes the float ABI from .ARM.attributes.
 void sp_elf_read_arm_attributes(sp_binary *binary, sp_cursor attributes);

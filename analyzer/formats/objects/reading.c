@@ -97,6 +97,11 @@ static void add_findings(sp_binary *binary, const sp_binary *found) {
     sp_text_set_add_all(&binary->warnings, &found->warnings);
     sp_text_set_add_all(&binary->producers, &found->producers);
     sp_text_set_add_all(&binary->needs, &found->needs);
+    // An object in assembly says nothing of floats, which reads as soft. So any that is hard decides.
+    if (found->float_abi && g_strcmp0(binary->float_abi, "hard") != 0) {
+        g_free(binary->float_abi);
+        binary->float_abi = g_strdup(found->float_abi);
+    }
     binary->has_debug_types |= found->has_debug_types;
     binary->needs_type_server |= found->needs_type_server;
 }
