@@ -17,25 +17,28 @@ typedef struct {
 } adviser;
 
 static const adviser advisers[] = {
-    {"strip", sp_advise_strip, ANY_LANGUAGE, .is_quick = true},
-    {"hide-exports", sp_advise_hidden_exports, ONLY_C, .is_quick = false},
-    {"gc-sections", sp_advise_gc_sections, ONLY_C, .is_quick = false},
-    {"icf", sp_advise_folding, C_AND_RUST, .is_quick = false},
-    {"pack-relocations", sp_advise_packed_relocations, C_AND_RUST, .is_quick = true},
-    {"page-padding", sp_advise_page_padding, C_AND_RUST, .is_quick = true},
-    {"unwind-tables", sp_advise_unwind_tables, ONLY_C, .is_quick = false},
-    {"file-strings", sp_advise_file_strings, ONLY_C, .is_quick = false},
-    {"function-strings", sp_advise_function_strings, ONLY_C, .is_quick = false},
-    {"shared-runtime", sp_advise_shared_runtime, ONLY_C, .is_quick = false},
-    {"isa-copies", sp_advise_instruction_sets, ONLY_C, .is_quick = false},
-    {"no-codeview", sp_advise_z7, ONLY_C, .is_quick = true},
-    {"pdb-types", sp_advise_zi, ONLY_C, .is_quick = true},
-    {"compiler-ir", sp_advise_compiler_ir, C_AND_RUST, .is_quick = true},
-    {"opt-ref-icf", sp_advise_opt_ref_icf, C_AND_RUST, .is_quick = false},
-    {"duplicate-templates", sp_advise_templates, ONLY_C, .is_quick = false},
-    {"whole-archive", sp_advise_whole_archive, C_AND_RUST, .is_quick = false},
-    {"optimize-size", sp_advise_size_optimization, ONLY_C, .is_quick = false},
-    {"lto", sp_advise_lto, ONLY_C, .is_quick = false},
+    {.id = "strip", .advise = sp_advise_strip, .languages = ANY_LANGUAGE, .is_quick = true},
+    {.id = "hide-exports", .advise = sp_advise_hidden_exports, .languages = ONLY_C},
+    {.id = "gc-sections", .advise = sp_advise_gc_sections, .languages = ONLY_C},
+    {.id = "icf", .advise = sp_advise_folding, .languages = C_AND_RUST},
+    {.id = "pack-relocations",
+     .advise = sp_advise_packed_relocations,
+     .languages = C_AND_RUST,
+     .is_quick = true},
+    {.id = "page-padding", .advise = sp_advise_page_padding, .languages = C_AND_RUST, .is_quick = true},
+    {.id = "unwind-tables", .advise = sp_advise_unwind_tables, .languages = ONLY_C},
+    {.id = "file-strings", .advise = sp_advise_file_strings, .languages = ONLY_C},
+    {.id = "function-strings", .advise = sp_advise_function_strings, .languages = ONLY_C},
+    {.id = "shared-runtime", .advise = sp_advise_shared_runtime, .languages = ONLY_C},
+    {.id = "isa-copies", .advise = sp_advise_instruction_sets, .languages = ONLY_C},
+    {.id = "no-codeview", .advise = sp_advise_z7, .languages = ONLY_C, .is_quick = true},
+    {.id = "pdb-types", .advise = sp_advise_zi, .languages = ONLY_C, .is_quick = true},
+    {.id = "compiler-ir", .advise = sp_advise_compiler_ir, .languages = C_AND_RUST, .is_quick = true},
+    {.id = "opt-ref-icf", .advise = sp_advise_opt_ref_icf, .languages = C_AND_RUST},
+    {.id = "duplicate-templates", .advise = sp_advise_templates, .languages = ONLY_C},
+    {.id = "whole-archive", .advise = sp_advise_whole_archive, .languages = C_AND_RUST},
+    {.id = "optimize-size", .advise = sp_advise_size_optimization, .languages = ONLY_C},
+    {.id = "lto", .advise = sp_advise_lto, .languages = ONLY_C},
 };
 
 enum { NAMES_SHOWN = 10 };
@@ -219,8 +222,9 @@ static const char *title_of(const sp_advisee *subject) {
     const char *file = sp_table_bytes(table, survey->total.file);
     if (subject->is_linked || subject->binary->only_ir != SP_ONLY_IR_NONE)
         return sp_table_printf(table, "What flags would save in %s (%s)", survey->path, file);
-    return sp_table_printf(table, "What flags would save in %s (%s once linked, %s on disk)", survey->path,
-                           sp_table_bytes(table, survey->total.ship), file);
+    return sp_table_printf(table, "What flags would save in %s (%s once linked%s, %s on disk)", survey->path,
+                           sp_table_bytes(table, survey->total.ship),
+                           survey->binary_count > 1 ? " for every CPU" : "", file);
 }
 
 sp_table *sp_advise(const sp_survey *survey) {

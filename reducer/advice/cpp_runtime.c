@@ -43,7 +43,7 @@ static void measure_runtime(const sp_advisee *subject, sp_id personality, sp_adv
                                        : comes_from_runtime(facts, sp_facts_item(facts, i));
     advice->saves = sp_bytes_leaving_with(subject, seeds);
     advice->found = advice->is_estimate
-                        ? "a C++ runtime of its own, told by its names (--map or --libs is exact)"
+                        ? "a C++ runtime of its own, told by its names for lack of --map or --libs"
                         : "a C++ runtime of its own";
 }
 

@@ -107,6 +107,7 @@ static void summarize_sizes(sp_table *table, const ranking *arches) {
     const char *file = sp_table_bytes(table, survey->total.file);
     const char *ship = sp_table_bytes(table, survey->total.ship);
     const char *verb = is_linked(survey) ? "shipped" : "would be linked";
+    bool is_fat = arches->rows->len > 1 && is_cpu(row_at(arches, 0)) && is_cpu(row_at(arches, 1));
     if (survey->main->facts->binary.only_ir == SP_ONLY_IR_ALL)
         sp_table_summarize(table,
                            "%s on disk. The linked size is unknown: this is compiler IR, which only becomes "
@@ -116,12 +117,13 @@ static void summarize_sizes(sp_table *table, const ranking *arches) {
         sp_table_summarize(table,
                            "%s on disk, at least %s %s: the linked size of its compiler IR is unknown.%s",
                            file, ship, verb, describe_rest(table));
+    else if (is_fat && !is_linked(survey)) // The sum of the slices reaches no device.
+        sp_table_summarize(table, "%s on disk. A link takes the part for one CPU:", file);
     else
         sp_table_summarize(table, "%s on disk, %s %s.%s", file, ship, verb, describe_rest(table));
     if (is_linked(survey) && survey->total.vm - survey->total.ship > survey->total.ship / 4 + 65536)
         sp_table_summarize(table, "Loaded, it takes %s of memory.", sp_table_bytes(table, survey->total.vm));
 
-    bool is_fat = arches->rows->len > 1 && is_cpu(row_at(arches, 0)) && is_cpu(row_at(arches, 1));
     for (unsigned i = 0; is_fat && i < arches->rows->len; i++) {
         const sp_tally_row *arch = row_at(arches, i);
         if (is_cpu(arch))

@@ -9,6 +9,8 @@ for type in dylib a; do
     cmp <(rows fat.$type --filter arch=x86-64) <(rows x86_64.$type)
     cmp <(rows fat.$type --filter arch=aarch64) <(rows arm64.$type)
 done
+sizeprof fat.a >overview
+expect_text overview 'on disk. A link takes the part for one CPU:'
 breakdown fat.dylib op,symbol,kind
 expect_equal "$(row file Conv Conv_table constants) $(row file Neon Neon_table constants)" "8192 2048"
 expect_status 0 sizeprof fat.dylib
