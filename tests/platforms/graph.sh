@@ -21,8 +21,9 @@ expect_unreached() { # SYMBOL...
     done
 }
 
-# The view by section, which cuts no items, must agree with one that does.
+# The view by section, which cuts no items, must agree with one that does. Leaves the latter in out.json.
 expect_same_sections() { # FILE
     expect_equal "$(sizeprof "$1" --by section -n 0 --format csv)" \
         "$(sizeprof "$1" --by section --filter 'kind=*' -n 0 --format csv 2>warnings)" "sections"
+    breakdown "$1" section,symbol 2>warnings
 }
