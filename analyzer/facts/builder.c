@@ -35,19 +35,26 @@ sp_facts *sp_facts_new(void) {
     return g_memdup2(&facts, sizeof facts);
 }
 
+void sp_facts_drop_graph(sp_facts *facts) {
+    g_clear_pointer(&facts->items, g_array_unref);
+    g_clear_pointer(&facts->edges, g_array_unref);
+    g_clear_pointer(&facts->roots, g_array_unref);
+    g_clear_pointer(&facts->pieces, g_array_unref);
+    g_clear_pointer(&facts->first_edge, g_free);
+    g_clear_pointer(&facts->first_piece, g_free);
+}
+
 void sp_facts_free(sp_facts *facts) {
     if (!facts)
         return;
+    sp_facts_drop_graph(facts);
     struct sp_facts_storage *storage = facts->storage;
-    GArray *arrays[] = {facts->sections, facts->items,       facts->aliases,   facts->edges,
-                        facts->roots,    facts->objects,     facts->origins,   facts->pieces,
+    GArray *arrays[] = {facts->sections, facts->aliases,     facts->objects,   facts->origins,
                         facts->sites,    facts->relocations, storage->carvings};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     g_ptr_array_unref(facts->sources);
     g_ptr_array_unref(facts->contents);
-    g_free(facts->first_edge);
-    g_free(facts->first_piece);
     g_string_chunk_free(storage->strings);
     g_ptr_array_unref(storage->buffers);
     g_hash_table_unref(storage->source_ids);

@@ -43,3 +43,6 @@ void sp_facts_carve(sp_facts *facts, sp_id item, sp_id section, sp_kind kind, sp
 
 // Sorts, merges and indexes. This is the last change, and is made once.
 void sp_facts_seal(sp_facts *facts);
+
+// Frees the items, edges, roots and pieces early, for an owner that only still borrows the rest.
+void sp_facts_drop_graph(sp_facts *facts);

@@ -22,7 +22,7 @@ enum { MAX_UNDECODED_PERCENT = 2, MAX_UNREACHED_PERCENT = 2 };
 enum { STARTUP_CODE_BYTES = 512 }; // What the C library and the linker add, of which some is never used.
 
 // Adds up the code, and the part of it that no root reaches, not even an export outside the API.
-static const sp_evidence *measure_code(const sp_profile *profile) {
+const sp_evidence *sp_measure_code(const sp_profile *profile) {
     sp_evidence *evidence = &profile->detail->evidence;
     const sp_facts *facts = profile->base;
     if (evidence->code_measured)
@@ -50,7 +50,8 @@ static const char *obstacle_to_tracing(const sp_profile *profile) {
     if (binary->traced != SP_TRACED_FULLY)
         return "references in its code could not be read";
     if (binary->undecoded_bytes > 0 &&
-        binary->undecoded_bytes > (uint64_t)measure_code(profile)->code_bytes / 100 * MAX_UNDECODED_PERCENT)
+        binary->undecoded_bytes >
+            (uint64_t)sp_measure_code(profile)->code_bytes / 100 * MAX_UNDECODED_PERCENT)
         return "too much of its code could not be decoded to trace its references";
     return NULL;
 }
@@ -60,7 +61,7 @@ static const char *obstacle_to_tracing(const sp_profile *profile) {
 static bool has_unexplained_code(const sp_profile *profile) {
     if (!is_stripped(profile))
         return false;
-    const sp_evidence *evidence = measure_code(profile);
+    const sp_evidence *evidence = sp_measure_code(profile);
     return evidence->unreached_code_bytes - STARTUP_CODE_BYTES >
            evidence->code_bytes / 100 * MAX_UNREACHED_PERCENT;
 }

@@ -49,6 +49,9 @@ sp_profile *sp_profile_new(sp_facts *facts, const char *path);
 const sp_graph *sp_profile_graph(const sp_profile *profile);
 const sp_groups *sp_profile_groups(const sp_profile *profile);
 
+// confidence.c: fills in the evidence about code. The first call needs the profile's base.
+const sp_evidence *sp_measure_code(const sp_profile *profile);
+
 // Whether the file should have ops, but none could be read. What would be theirs then passes for the core.
 static inline bool sp_ops_went_unread(const sp_profile *profile) {
     return profile->detail->evidence.ops_sought && profile->op_count == 0;

@@ -17,8 +17,14 @@ typedef struct {
     sp_id next;      // In its bucket.
 } spelling;
 
+// Most commands ask about one name, and the spellings of a large library's symbols take hundreds of MB. So
+// the first search tries each spelling as it is made, and only a different one has them stored and hashed.
 struct sp_row_index {
-    GArray *spellings;
+    char *first_typed; // NULL before the first search.
+    sp_fit first_least;
+    sp_match first_match;
+
+    GArray *spellings; // NULL until they are stored.
     GStringChunk *storage;
     sp_id *buckets; // The first spelling with each hash.
     uint32_t bucket_count;
@@ -29,8 +35,10 @@ struct sp_row_index {
 void sp_row_index_free(sp_row_index *index) {
     if (!index)
         return;
-    g_array_unref(index->spellings);
-    g_string_chunk_free(index->storage);
+    g_free(index->first_typed);
+    sp_match_clear(&index->first_match);
+    g_clear_pointer(&index->spellings, g_array_unref);
+    g_clear_pointer(&index->storage, g_string_chunk_free);
     g_free(index->buckets);
     g_free(index->first_piece);
     g_free(index->pieces);
@@ -47,11 +55,29 @@ typedef struct {
     sp_id label, op; // Of the row that is being spelt.
 } indexer;
 
-static void add_spelling(sp_speller *speller, const char *text, size_t length, sp_fit fit) {
+static void consider(sp_match *match, const spelling *one, const char *typed, sp_fit least) {
+    if (one->fit < MAX(least, match->fit) || !sp_spelling_matches(typed, one->text, one->length))
+        return;
+    if (one->fit > match->fit) {
+        match->fit = one->fit;
+        g_array_set_size(match->labels, 0);
+        g_array_set_size(match->ops, 0);
+    }
+    if (one->label != SP_NONE)
+        g_array_append_val(match->labels, one->label);
+    if (one->op != SP_NONE)
+        g_array_append_val(match->ops, one->op);
+}
+
+static void take_spelling(sp_speller *speller, const char *text, size_t length, sp_fit fit) {
     const indexer *self = speller->context;
-    spelling added = {
+    sp_row_index *index = self->index;
+    spelling one = {
         .text = text, .length = (uint32_t)length, .fit = fit, .label = self->label, .op = self->op};
-    g_array_append_val(self->index->spellings, added);
+    if (index->spellings)
+        g_array_append_val(index->spellings, one);
+    else
+        consider(&index->first_match, &one, index->first_typed, index->first_least);
 }
 
 static void spell_rows(indexer *self) {
@@ -89,6 +115,8 @@ static void spell_item(indexer *self, sp_id item, const char *raw, bool is_alias
     const sp_facts *facts = self->profile->facts;
     if (!raw || facts->first_piece[item] == facts->first_piece[item + 1])
         return;
+    if (!self->index->spellings)
+        g_string_chunk_clear(self->speller.storage);
     self->label = sp_profile_label(self->profile, self->dimension, facts->first_piece[item]);
     const char *row = sp_profile_label_text(self->profile, self->dimension, self->label);
     if (self->dimension == SP_DIM_SYMBOL) {
@@ -98,7 +126,7 @@ static void spell_item(indexer *self, sp_id item, const char *raw, bool is_alias
     }
     g_autoptr(GString) name = g_string_new(NULL);
     sp_name_print(raw, SP_NAME_TEMPLATE, name);
-    sp_spell_template(&self->speller, g_string_chunk_insert(self->index->storage, name->str));
+    sp_spell_template(&self->speller, g_string_chunk_insert(self->speller.storage, name->str));
 }
 
 static void spell_inlined_functions(indexer *self) {
@@ -163,43 +191,40 @@ static void sort_pieces(sp_row_index *index, const sp_profile *profile, sp_dimen
         index->pieces[--index->first_piece[sp_profile_label(profile, dimension, piece)]] = piece;
 }
 
-static const sp_row_index *index_of(const sp_profile *profile, sp_dimension dimension) {
-    if (profile->detail->row_indexes[dimension])
-        return profile->detail->row_indexes[dimension];
-    sp_row_index *index = g_new0(sp_row_index, 1);
-    index->spellings = g_array_new(false, false, sizeof(spelling));
-    index->storage = g_string_chunk_new(1 << 16);
-    indexer self = {.profile = profile, .dimension = dimension, .index = index};
-    self.speller = (sp_speller){.take = add_spelling, .context = &self, .storage = index->storage};
+static sp_row_index *index_of(const sp_profile *profile, sp_dimension dimension) {
+    if (!profile->detail->row_indexes[dimension])
+        profile->detail->row_indexes[dimension] = g_new0(sp_row_index, 1);
+    return profile->detail->row_indexes[dimension];
+}
+
+static void spell_all(const sp_profile *profile, sp_dimension dimension, GStringChunk *storage) {
+    indexer self = {.profile = profile, .dimension = dimension, .index = index_of(profile, dimension)};
+    self.speller = (sp_speller){.take = take_spelling, .context = &self, .storage = storage};
     spell_rows(&self);
     spell_raw_names(&self);
+}
+
+static const sp_row_index *index_with_spellings(const sp_profile *profile, sp_dimension dimension) {
+    sp_row_index *index = index_of(profile, dimension);
+    if (index->spellings)
+        return index;
+    index->spellings = g_array_new(false, false, sizeof(spelling));
+    index->storage = g_string_chunk_new(1 << 16);
+    spell_all(profile, dimension, index->storage);
     fill_buckets(index);
-    sort_pieces(index, profile, dimension);
-    return profile->detail->row_indexes[dimension] = index;
+    return index;
 }
 
 const sp_id *sp_pieces_of_row(const sp_profile *profile, sp_dimension dimension, sp_id label,
                               uint32_t *count) {
-    const sp_row_index *index = index_of(profile, dimension);
+    sp_row_index *index = index_of(profile, dimension);
+    if (!index->pieces)
+        sort_pieces(index, profile, dimension);
     *count = index->first_piece[label + 1] - index->first_piece[label];
     return index->pieces + index->first_piece[label];
 }
 
 // ---- Matching
-
-static void consider(sp_match *match, const spelling *one, const char *typed, sp_fit least) {
-    if (one->fit < MAX(least, match->fit) || !sp_spelling_matches(typed, one->text, one->length))
-        return;
-    if (one->fit > match->fit) {
-        match->fit = one->fit;
-        g_array_set_size(match->labels, 0);
-        g_array_set_size(match->ops, 0);
-    }
-    if (one->label != SP_NONE)
-        g_array_append_val(match->labels, one->label);
-    if (one->op != SP_NONE)
-        g_array_append_val(match->ops, one->op);
-}
 
 static void sort_unique(GArray *ids) {
     g_array_sort(ids, sp_ids_compare);
@@ -211,7 +236,7 @@ static void sort_unique(GArray *ids) {
     g_array_set_size(ids, kept);
 }
 
-static void search(sp_match *match, const sp_row_index *index, const char *typed, sp_fit least) {
+static void look_up(sp_match *match, const sp_row_index *index, const char *typed, sp_fit least) {
     if (sp_glob_is_plain(typed))
         for (sp_id id = *bucket_of(index, typed, strlen(typed)); id != SP_NONE;
              id = spelling_at(index, id)->next)
@@ -219,13 +244,34 @@ static void search(sp_match *match, const sp_row_index *index, const char *typed
     else
         for (sp_id id = 0; id < index->spellings->len; id++)
             consider(match, spelling_at(index, id), typed, least);
-    sort_unique(match->labels);
-    sort_unique(match->ops);
 }
 
 static sp_match match_new(void) {
     return (sp_match){.labels = g_array_new(false, false, sizeof(sp_id)),
                       .ops = g_array_new(false, false, sizeof(sp_id))};
+}
+
+// `match` is empty.
+static void search(sp_match *match, const sp_profile *profile, sp_dimension dimension, const char *typed,
+                   sp_fit least) {
+    sp_row_index *index = index_of(profile, dimension);
+    const sp_match *first = &index->first_match;
+    if (!index->first_typed && !index->spellings) {
+        index->first_typed = g_strdup(typed);
+        index->first_least = least;
+        index->first_match = match_new();
+        g_autoptr(GStringChunk) scratch = g_string_chunk_new(1 << 12);
+        spell_all(profile, dimension, scratch);
+    }
+    if (g_strcmp0(typed, index->first_typed) == 0 && least == index->first_least) {
+        match->fit = first->fit;
+        g_array_append_vals(match->labels, first->labels->data, first->labels->len);
+        g_array_append_vals(match->ops, first->ops->data, first->ops->len);
+    } else {
+        look_up(match, index_with_spellings(profile, dimension), typed, least);
+    }
+    sort_unique(match->labels);
+    sort_unique(match->ops);
 }
 
 void sp_match_clear(sp_match *match) {
@@ -262,16 +308,16 @@ static bool needs_exact_fit(sp_dimension dimension, const char *typed) {
 }
 
 sp_match sp_match_rows(const sp_profile *profile, sp_dimension dimension, const char *typed, sp_fit least) {
-    const sp_row_index *index = index_of(profile, dimension);
     sp_match match = match_new();
-    search(&match, index, typed, needs_exact_fit(dimension, typed) ? SP_FIT_EXACT : MAX(least, SP_FIT_LOOSE));
+    search(&match, profile, dimension, typed,
+           needs_exact_fit(dimension, typed) ? SP_FIT_EXACT : MAX(least, SP_FIT_LOOSE));
     if (match.fit != SP_FIT_NONE || least == SP_FIT_EXACT || !sp_glob_is_plain(typed))
         return match;
     // The rest of a path must be a whole row: "a/util.c" is not "b/util.c".
     sp_fit least_of_rest = dimension == SP_DIM_SYMBOL ? SP_FIT_LOOSE : SP_FIT_EXACT;
     g_autofree char *rest = shorten(dimension, typed);
     while (rest && match.fit == SP_FIT_NONE) {
-        search(&match, index, rest, least_of_rest);
+        search(&match, profile, dimension, rest, least_of_rest);
         g_autofree char *longer = rest;
         rest = shorten(dimension, longer);
     }
@@ -330,13 +376,13 @@ static sp_id find_by_parts(const sp_profile *profile, sp_dimension dimension, co
 }
 
 const char *sp_near_miss(const sp_profile *profile, sp_dimension dimension, const char *typed) {
-    const sp_row_index *index = index_of(profile, dimension);
+    const sp_row_index *index = index_with_spellings(profile, dimension);
     g_autofree char *stem = sp_glob_is_plain(typed) ? stem_of(dimension, typed) : g_strdup(typed);
     g_auto(sp_match) match = match_new();
     if (typed[0] != '*')
-        search(&match, index, typed, SP_FIT_NEAR);
+        search(&match, profile, dimension, typed, SP_FIT_NEAR);
     if (match.fit == SP_FIT_NONE && !g_str_equal(stem, typed))
-        search(&match, index, stem, SP_FIT_NEAR);
+        search(&match, profile, dimension, stem, SP_FIT_NEAR);
     if (match.ops->len > 0)
         return profile->ops[g_array_index(match.ops, sp_id, 0)];
     if (match.labels->len > 0)

@@ -12,7 +12,7 @@ typedef struct {
 } sp_match;
 
 // The rows that fit best, and at least as well as `least`. The time for a plain name does not depend on the
-// number of rows, once the first call has indexed them.
+// number of rows, once a second name has indexed them.
 sp_match sp_match_rows(const sp_profile *profile, sp_dimension dimension, const char *typed, sp_fit least);
 void sp_match_clear(sp_match *match);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sp_match, sp_match_clear)

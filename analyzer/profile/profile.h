@@ -58,7 +58,7 @@ typedef struct {
 
 typedef struct {
     const char *path;      // As the user gave it.
-    const sp_facts *base;  // As they were read.
+    const sp_facts *base;  // As they were read. May be NULL without SP_NEED_SITES or SP_NEED_CONTENTS.
     const sp_facts *facts; // Those, seen through an overlay that adds an item for each registration's row.
     sp_sizes total;
     const char *warning; // For the user, besides the binary's; or NULL.

@@ -1,5 +1,6 @@
 #include "analyzer/profile/attribution/attribute.h"
 
+#include "analyzer/facts/builder.h"
 #include "analyzer/profile/attribution/passes.h"
 #include "analyzer/profile/labels/labelling.h"
 #include "analyzer/profile/names/msvc_names.h"
@@ -49,8 +50,16 @@ static void note_evidence(sp_evidence *evidence, const sp_kernel_search *search)
         evidence->ops_from_strings |= sp_kernel_at(search->kernels, i)->rule->finder != SP_FINDER_SYMBOL;
 }
 
+// The view is about to stand in for the base, and the two together would take a third more memory.
+static void drop_base(sp_profile *profile) {
+    sp_measure_code(profile);
+    sp_facts_drop_graph(profile->detail->base);
+    profile->base = NULL;
+}
+
 // Returns the overlay that the profile now looks through. Without one, it sees the plain facts.
-static sp_overlay *register_kernels(sp_profile *profile, const sp_kernel_search *search) {
+static sp_overlay *register_kernels(sp_profile *profile, const sp_kernel_search *search,
+                                    const sp_request *request) {
     struct sp_profile_detail *detail = profile->detail;
     g_autofree bool *roots_before = g_memdup2(detail->counting_roots, profile->base->roots->len + 1);
     g_autoptr(sp_overlay) overlay = sp_overlay_new(profile->base);
@@ -66,17 +75,20 @@ static sp_overlay *register_kernels(sp_profile *profile, const sp_kernel_search 
         return NULL;
     }
     sp_list_registrations(profile, search, entrances);
+    if (!(request->needs & (SP_NEED_SITES | SP_NEED_CONTENTS)))
+        drop_base(profile);
+    sp_overlay_open(overlay);
     sp_add_rows(profile, overlay, entrances);
     sp_overlay_finish(overlay);
     return g_steal_pointer(&overlay);
 }
 
-static void find_ops(sp_profile *profile, attribution *work) {
+static void find_ops(sp_profile *profile, attribution *work, const sp_request *request) {
     sp_progress("finding ops");
     work->search = sp_find_kernels(profile->base, work->rules);
     note_evidence(&profile->detail->evidence, work->search);
     if (work->search->kernels->len > 0 || work->search->unnamed_kernels > 0) {
-        work->overlay = register_kernels(profile, work->search);
+        work->overlay = register_kernels(profile, work->search, request);
     } else {
         g_autoptr(GArray) no_entrances = g_array_new(false, false, sizeof(sp_entrance));
         sp_list_registrations(profile, work->search, no_entrances); // Inlined kernels still are ops.
@@ -114,7 +126,7 @@ sp_profile *sp_attribute_with(sp_facts *facts, const char *path, sp_rules *rules
     profile->warning = warning_of_msvc_names(facts);
     if (!sp_narrow_roots(profile, rules, request, error))
         return NULL;
-    find_ops(profile, work);
+    find_ops(profile, work, request);
     name_frameworks(profile, rules);
     work->labelling = sp_labelling_new(profile, work->search);
     sp_count_inlined_kernels(work->labelling);

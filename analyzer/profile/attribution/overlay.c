@@ -3,26 +3,39 @@
 #include "analyzer/facts/adjacency.h"
 #include "analyzer/facts/builder.h"
 
-// With room to grow, since growing would copy it all again.
-static GArray *copy_array(GArray *array) {
-    GArray *copy =
-        g_array_sized_new(false, false, g_array_get_element_size(array), array->len + array->len / 8);
-    return g_array_append_vals(copy, array->data, array->len);
+// Trades a reference to an array for a copy of it. That has room to grow, since growing would copy it again.
+static void make_private(GArray **array) {
+    g_autoptr(GArray) shared = *array;
+    *array = g_array_sized_new(false, false, g_array_get_element_size(shared), shared->len + shared->len / 8);
+    g_array_append_vals(*array, shared->data, shared->len);
 }
 
 sp_overlay *sp_overlay_new(const sp_facts *base) {
-    sp_overlay *overlay = g_new(sp_overlay, 1);
+    sp_overlay *overlay = g_new0(sp_overlay, 1);
     sp_facts *view = &overlay->view;
     *view = *base;
-    view->items = copy_array(base->items);
-    view->edges = copy_array(base->edges);
-    view->roots = copy_array(base->roots);
-    view->pieces = copy_array(base->pieces);
+    view->items = g_array_ref(base->items);
+    view->edges = g_array_ref(base->edges);
+    view->roots = g_array_ref(base->roots);
+    view->pieces = g_array_ref(base->pieces);
     view->first_edge = g_memdup2(base->first_edge, ((size_t)base->items->len + 1) * sizeof(uint32_t));
     view->first_piece = g_memdup2(base->first_piece, ((size_t)base->items->len + 2) * sizeof(uint32_t));
     overlay->new_edges = g_array_new(false, false, sizeof(sp_edge));
     overlay->new_pieces = g_array_new(false, false, sizeof(sp_piece));
     return overlay;
+}
+
+void sp_overlay_open_edges(sp_overlay *overlay) {
+    if (!overlay->owns_edges)
+        make_private(&overlay->view.edges);
+    overlay->owns_edges = true;
+}
+
+void sp_overlay_open(sp_overlay *overlay) {
+    sp_overlay_open_edges(overlay);
+    make_private(&overlay->view.items);
+    make_private(&overlay->view.roots);
+    make_private(&overlay->view.pieces);
 }
 
 void sp_overlay_free(sp_overlay *overlay) {

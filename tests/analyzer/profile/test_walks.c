@@ -151,7 +151,9 @@ static void the_base_stays_as_it_was_read(void **state) {
     sp_id mul = add_function(facts, "rt_kernel_Mul", 200, SP_NONE);
     add_edge(facts, table, add, 0);
     add_edge(facts, table, mul, 8);
-    g_autoptr(sp_profile) profile = attribute(facts);
+    sp_facts_seal(facts);
+    sp_request request = {.dimensions = SP_ALL_DIMENSIONS, .needs = SP_NEED_SITES};
+    g_autoptr(sp_profile) profile = sp_attribute(facts, "test", &request, NULL);
     assert_int_equal(row_size(profile, "Mul"), 208);
     assert_int_equal(sp_facts_edge(profile->facts, 1)->to, profile->registrations[1].row);
 
