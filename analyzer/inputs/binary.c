@@ -5,6 +5,7 @@
 #include "analyzer/formats/macho/macho.h"
 #include "analyzer/formats/objects/archive.h"
 #include "analyzer/formats/pe/pe.h"
+#include "support/file.h"
 
 static const sp_format *const formats[] = {
     &sp_format_elf,    &sp_format_pe, &sp_format_macho, &sp_format_archive,
@@ -80,6 +81,7 @@ sp_facts *sp_read_binary(const sp_member_file *file, GError **error) {
                       .ledger = ledger};
     if (!read_binary(&input, error) || !sp_apply_link_inputs(facts, file->map, file->request, error))
         return NULL;
+    sp_file_release(input.data, input.size); // Sealing needs none of the file, but room to sort.
     sp_facts_seal(facts);
     return g_steal_pointer(&facts);
 }

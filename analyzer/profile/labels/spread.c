@@ -38,18 +38,22 @@ void sp_spread(const sp_facts *facts, sp_id *values, const bool *open) {
 
 // A function and its `.cold` part both refer to its strings, and must count as one.
 static void unite_parts(const sp_facts *facts, sp_id *owners) {
+    g_autofree bool *has_suffix = g_new(bool, facts->items->len + 1); // Spares most edges a look at names.
+    for (sp_id item = 0; item < facts->items->len; item++)
+        has_suffix[item] = sp_facts_item(facts, item)->name && strchr(sp_facts_item(facts, item)->name, '.');
     for (sp_id item = 0; item < facts->items->len; item++) {
         const char *name = sp_facts_item(facts, item)->name;
         if (!name || !(sp_facts_item(facts, item)->flags & SP_ITEM_FUNCTION))
             continue;
         for (uint32_t i = facts->first_edge[item]; i < facts->first_edge[item + 1]; i++) {
             sp_id to = sp_facts_edge(facts, i)->to;
+            if (!has_suffix[to])
+                continue;
             const sp_item *part = sp_facts_item(facts, to);
             size_t length = 0;
-            while (part->name && name[length] && name[length] == part->name[length])
+            while (name[length] && name[length] == part->name[length])
                 length++;
-            if (part->name && !name[length] && part->name[length] == '.' &&
-                sp_name_base_length(part->name) <= length)
+            if (!name[length] && part->name[length] == '.' && sp_name_base_length(part->name) <= length)
                 owners[to] = owners[item];
         }
     }

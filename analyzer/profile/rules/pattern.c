@@ -179,8 +179,13 @@ static const char *form_of(sp_subject *subject, sp_name_form form) {
 }
 
 static bool has_literal(const sp_pattern *pattern, const char *text, bool at_start) {
-    return at_start ? strncmp(text, pattern->literal, pattern->literal_length) == 0
-                    : strstr(text, pattern->literal) != NULL;
+    if (!at_start)
+        return strstr(text, pattern->literal) != NULL;
+    // Each name meets each pattern, and most differ within a letter or two: too few to pay for a call.
+    size_t same = 0;
+    while (same < pattern->literal_length && text[same] == pattern->literal[same])
+        same++;
+    return same == pattern->literal_length;
 }
 
 typedef enum { NO_MATCH, MATCH, TOO_MANY_STEPS } outcome;
