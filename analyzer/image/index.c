@@ -58,7 +58,8 @@ void sp_address_index_build(sp_address_index *index, GArray *sorted) {
     for (uint32_t i = 0; i < count; i++)
         addresses[i] = address_of(sorted->data + i * width);
     uint64_t range = addresses[count - 1] - addresses[0];
-    while (range >> index->shift > count)
+    enum { LEAST_BUCKETS = 4096 }; // Regions are few but very uneven, and are looked up most of all.
+    while (range >> index->shift > MAX(count, LEAST_BUCKETS))
         index->shift++;
     size_t bucket_count = (range >> index->shift) + 2;
     index->buckets = g_new0(uint32_t, bucket_count);

@@ -53,6 +53,7 @@ typedef struct {
     sp_row_index *index;
     sp_speller speller;
     sp_id label, op; // Of the row that is being spelt.
+    bool *is_spelt;  // For each label, whether spell_item has dealt with its text.
 } indexer;
 
 static void consider(sp_match *match, const spelling *one, const char *typed, sp_fit least) {
@@ -94,6 +95,8 @@ static void spell_rows(indexer *self) {
     self->speller.default_domain = profile->default_domain;
     g_autofree bool *has_row = g_new0(bool, profile->op_count + 1);
     for (self->label = 0; self->label < sp_profile_label_count(profile, self->dimension); self->label++) {
+        if (self->is_spelt[self->label])
+            continue;
         const char *text = sp_profile_label_text(profile, self->dimension, self->label);
         self->op = self->dimension == SP_DIM_OP ? sp_profile_find_op(profile, text) : SP_NONE;
         if (self->op != SP_NONE)
@@ -110,6 +113,16 @@ static void spell_rows(indexer *self) {
     self->op = SP_NONE;
 }
 
+// Rows that are shown or indexed keep their texts, but one that is only tried need not.
+static const char *row_text(indexer *self) {
+    const sp_labels *labels = self->profile->detail->labels[self->dimension];
+    if (self->index->spellings || labels->texts->pdata[self->label])
+        return sp_profile_label_text(self->profile, self->dimension, self->label);
+    g_autofree char *text =
+        sp_profile_item_name(self->profile, g_array_index(labels->items, sp_id, self->label));
+    return g_string_chunk_insert(self->speller.storage, text);
+}
+
 // Gives the row of an item one of the item's raw names.
 static void spell_item(indexer *self, sp_id item, const char *raw, bool is_alias) {
     const sp_facts *facts = self->profile->facts;
@@ -118,10 +131,12 @@ static void spell_item(indexer *self, sp_id item, const char *raw, bool is_alias
     if (!self->index->spellings)
         g_string_chunk_clear(self->speller.storage);
     self->label = sp_profile_label(self->profile, self->dimension, facts->first_piece[item]);
-    const char *row = sp_profile_label_text(self->profile, self->dimension, self->label);
     if (self->dimension == SP_DIM_SYMBOL) {
-        if (is_alias || !g_str_equal(raw, row))
-            sp_spell_symbol(&self->speller, raw, is_alias ? NULL : row);
+        const char *row = is_alias ? NULL : row_text(self);
+        if (g_strcmp0(raw, row) != 0) {
+            sp_spell_symbol(&self->speller, raw, row);
+            self->is_spelt[self->label] |= !is_alias;
+        }
         return;
     }
     g_autoptr(GString) name = g_string_new(NULL);
@@ -198,10 +213,17 @@ static sp_row_index *index_of(const sp_profile *profile, sp_dimension dimension)
 }
 
 static void spell_all(const sp_profile *profile, sp_dimension dimension, GStringChunk *storage) {
-    indexer self = {.profile = profile, .dimension = dimension, .index = index_of(profile, dimension)};
+    indexer self = {
+        .profile = profile, .dimension = dimension, .index = index_of(profile, dimension), .op = SP_NONE};
     self.speller = (sp_speller){.take = take_spelling, .context = &self, .storage = storage};
-    spell_rows(&self);
-    spell_raw_names(&self);
+    g_autofree bool *is_spelt = self.is_spelt = g_new0(bool, sp_profile_label_count(profile, dimension) + 1);
+    if (self.index->spellings) { // Rows come first, to be the likeliest guesses for a typo.
+        spell_rows(&self);
+        spell_raw_names(&self);
+    } else {
+        spell_raw_names(&self);
+        spell_rows(&self);
+    }
 }
 
 static const sp_row_index *index_with_spellings(const sp_profile *profile, sp_dimension dimension) {
