@@ -393,7 +393,7 @@ static sp_id find_by_parts(const sp_profile *profile, sp_dimension dimension, co
     }
     g_autofree char *members = g_strconcat(name, "::*", NULL);
     g_auto(sp_match) match = match_new();
-    search(&match, index, members, SP_FIT_EXACT);
+    search(&match, profile, dimension, members, SP_FIT_EXACT);
     return match.labels->len > 0 ? g_array_index(match.labels, sp_id, 0) : SP_NONE;
 }
 

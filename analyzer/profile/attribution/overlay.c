@@ -76,7 +76,7 @@ static void merge(GArray *array, GArray *more, GCompareFunc compare) {
         memmove(array->data + (old + left) * width, array->data + old * width, (end - old) * width);
         memcpy(array->data + (old + left - 1) * width, next, width);
     }
-    g_array_set_size(more, 0);
+    g_free(g_array_steal(more, NULL));
 }
 
 static void index_edges(sp_facts *view) {
