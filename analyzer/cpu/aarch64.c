@@ -271,14 +271,15 @@ static unsigned step(sp_flow *flow) {
     return 4;
 }
 
-static bool makes_frame(uint32_t word, G_GNUC_UNUSED sp_code_mode mode) {
+static bool is_conventional(uint32_t word, G_GNUC_UNUSED sp_code_mode mode) {
     bool saves_link_register = word == 0xf81f0ffe;                      // str x30, [sp, #-16]!
-    return (word & 0x3bc003e0) == 0x298003e0 ||                         // stp ..., [sp, #-n]!
+    return (word & 0x9f00001f) == 0x90000010 ||                         // adrp x16
+           (word & 0x3bc003e0) == 0x298003e0 ||                         // stp ..., [sp, #-n]!
            (word & 0xff8003ff) == 0xd10003ff ||                         // sub sp, sp, #n
            ((word & 0x3be00fe0) == 0x38000fe0 && !saves_link_register); // str ..., [sp, #-n]!
 }
 
 uint64_t sp_decode_aarch64(const sp_code *code, GArray *found) {
-    static const sp_flow_cpu cpu = {.alignment = 4, .step = step, .makes_frame = makes_frame};
+    static const sp_flow_cpu cpu = {.alignment = 4, .step = step, .is_conventional = is_conventional};
     return sp_flow_run(&cpu, code, found);
 }

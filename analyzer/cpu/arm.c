@@ -268,9 +268,10 @@ static unsigned step(sp_flow *flow) {
     return in_thumb(flow) ? sp_arm_step_thumb(flow) : sp_arm_step_a32(flow);
 }
 
-static bool makes_frame(uint32_t word, sp_code_mode mode) {
+static bool is_conventional(uint32_t word, sp_code_mode mode) {
     if (mode == SP_MODE_ARM)
-        return (word & 0x0fff0000) == 0x092d0000 || // push
+        return (word & 0xfffff000) == 0xe28fc000 || // add ip, pc, #n
+               (word & 0x0fff0000) == 0x092d0000 || // push
                (word & 0x0ffff000) == 0x024dd000 || // sub sp, sp, #n
                (word & 0x0fff00f0) == 0x016d00f0 || // strd ..., [sp, #-n]!
                ((word & 0x0fff0000) == 0x052d0000 &&
@@ -316,7 +317,7 @@ static void resolve_got_offsets(sp_flow *flow) {
 uint64_t sp_decode_arm(const sp_code *code, GArray *found) {
     static const sp_flow_cpu cpu = {.alignment = 2,
                                     .step = step,
-                                    .makes_frame = makes_frame,
+                                    .is_conventional = is_conventional,
                                     .guess_mode = guess_mode,
                                     .finish = resolve_got_offsets};
     return sp_flow_run(&cpu, code, found);

@@ -1,5 +1,5 @@
 // A decoder finds the addresses that one function's instructions refer to. It knows a CPU and no file
-// format. Decoders run in parallel, so they keep no state between calls.
+// format. Decoders run in parallel, so they keep no state of their own between calls.
 #pragma once
 #include <glib.h>
 #include <stdbool.h>
@@ -18,6 +18,12 @@ typedef struct {
     sp_code_mode mode;
 } sp_mode_change;
 
+// Remembers some callees that are not worth a second look. It starts as zeros, and serves one thread.
+enum { SP_CALLEE_MEMO_BITS = 11 };
+typedef struct {
+    uint64_t addresses[1 << SP_CALLEE_MEMO_BITS];
+} sp_callee_memo;
+
 typedef struct sp_code sp_code;
 struct sp_code {
     const uint8_t *bytes;
@@ -34,6 +40,7 @@ struct sp_code {
     // The `length` bytes at any address of the image, or NULL: for literals and tables outside the function.
     const uint8_t *(*read)(const sp_code *code, uint64_t address, uint64_t length);
     const void *image;
+    sp_callee_memo *memo; // May be NULL.
 };
 
 static inline uint64_t sp_code_change_offset(const sp_code *code, size_t change) {

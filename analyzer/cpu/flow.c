@@ -159,7 +159,7 @@ static bool fetch(const sp_flow *flow, sp_visit *visit, sp_code_mode mode) {
     bool exists =
         sp_flow_read(flow, visit->address, 4, &word) || sp_flow_read(flow, visit->address, 2, &word);
     visit->word = (uint32_t)word;
-    return exists && !flow->work->cpu->makes_frame(visit->word, mode);
+    return exists && !flow->work->cpu->is_conventional(visit->word, mode);
 }
 
 static callee_ending run_callee(sp_flow *flow) {
@@ -173,10 +173,10 @@ static callee_ending run_callee(sp_flow *flow) {
     return NOT_OUTLINED;
 }
 
-static callee_ending visit_callee(sp_flow *flow, uint64_t to) {
+static callee_ending try_callee(sp_flow *flow, uint64_t to) {
     sp_visit visit = {.address = to & ~UINT64_C(1)};
     sp_code_mode mode = mode_at(flow, to);
-    if (flow->visit || flow->condition || !fetch(flow, &visit, mode))
+    if (!fetch(flow, &visit, mode))
         return NOT_OUTLINED;
     sp_path before = flow->path;
     guint found_before = flow->found->len;
@@ -193,6 +193,17 @@ static callee_ending visit_callee(sp_flow *flow, uint64_t to) {
         flow->path = before;
         g_array_set_size(flow->found, found_before);
     }
+    return ending;
+}
+
+static callee_ending visit_callee(sp_flow *flow, uint64_t to) {
+    sp_callee_memo *memo = flow->code->memo;
+    size_t slot = to * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SP_CALLEE_MEMO_BITS);
+    if (flow->visit || flow->condition || (memo && memo->addresses[slot] == to))
+        return NOT_OUTLINED;
+    callee_ending ending = try_callee(flow, to);
+    if (memo && ending == NOT_OUTLINED)
+        memo->addresses[slot] = to;
     return ending;
 }
 
@@ -314,13 +325,18 @@ static void visit_all(sp_flow *flow) {
     unsigned alignment = work->cpu->alignment;
     enter_orphan(flow, 0);
     walk(flow, 0);
-    for (; work->sweep < size; work->sweep += alignment) {
-        if (work->waiting[work->sweep / 2])
-            walk(flow, work->sweep);
-        walk_behind(flow);
-    }
+    walk_behind(flow);
+    const uint32_t *waiting = work->waiting;
     for (uint64_t offset = 0; offset < size; offset += alignment)
-        if (is_open(flow, offset)) {
+        if (waiting[offset / 2]) {
+            work->sweep = offset;
+            walk(flow, offset);
+            walk_behind(flow);
+        }
+    work->sweep = size;
+    const uint8_t *marks = flow->marks;
+    for (uint64_t offset = 0; offset + alignment <= size; offset += alignment)
+        if (!(marks[offset / 2] & (SP_MARK_VISITED | SP_MARK_DATA))) {
             enter_orphan(flow, offset);
             walk(flow, offset);
             walk_behind(flow);

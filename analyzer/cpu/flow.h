@@ -83,8 +83,8 @@ typedef struct {
     // Decodes the current instruction and returns its length.
     unsigned (*step)(sp_flow *flow);
     // Whether the instruction that starts with these four bytes makes a stack frame, beyond saving the
-    // return address.
-    bool (*makes_frame)(uint32_t word, sp_code_mode mode);
+    // return address, or starts a stub of the linker's. No outlined function has either.
+    bool (*is_conventional)(uint32_t word, sp_code_mode mode);
     // The instruction set at flow->at, where no path and no mapping symbol tells. May be NULL.
     sp_code_mode (*guess_mode)(const sp_flow *flow);
     // Called when all instructions have been visited. May be NULL.

@@ -58,31 +58,39 @@ static void add_displacement(const sp_code *code, const sp_x86_shape *shape, uin
 //     lea table(%rip), %rcx;  movslq (%rcx,%rax,4), %rax;  add %rcx, %rax
 typedef struct {
     uint64_t addresses[16]; // What the latest `lea` put in each register, or zero.
-    unsigned base, entry;   // The registers of the latest such `movslq`.
-    uint64_t table;         // Its table, or zero.
+    uint64_t table;         // Of the latest such `movslq`, or zero.
+    unsigned registers;     // As bits: the one that held the table, and the one that got its entry.
 } table_reads;
+
+// The registers that an instruction's REX prefix and ModRM byte name.
+static unsigned first_register(const uint8_t *bytes) {
+    return (bytes[0] & 4) << 1 | (bytes[2] >> 3 & 7);
+}
+
+static unsigned second_register(const uint8_t *bytes) {
+    return (bytes[0] & 1) << 3 | (bytes[2] & 7);
+}
+
+// The opcode is tested first, since it is the rarest to match.
+static bool is_wide(const uint8_t *bytes, const sp_x86_shape *shape, uint8_t opcode) {
+    return bytes[MIN(shape->length - 1, 1)] == opcode && shape->length >= 3 && (bytes[0] & 0xf8) == 0x48;
+}
 
 static void watch_table_reads(const sp_code *code, const sp_x86_shape *shape, uint64_t at, table_reads *reads,
                               GArray *found) {
-    enum { LEA = 0x8d, MOVSLQ = 0x63, ADD = 0x01, HAS_INDEX = 4 };
+    enum { LEA = 0x8d, MOVSLQ = 0x63, ADD = 0x01, INDEXED = 4, REGISTERS = 3 };
     const uint8_t *bytes = code->bytes + at;
-    if ((bytes[0] & 0xf8) != 0x48 || shape->length < 3) // Each has one prefix, for 64-bit operands.
-        return;
-    unsigned first = (bytes[0] & 4) << 1 | (bytes[2] >> 3 & 7), second = (bytes[0] & 1) << 3 | (bytes[2] & 7);
-    bool has_two_registers = bytes[2] >> 6 == 3;
-    if (bytes[1] == LEA) {
-        reads->addresses[first] =
-            shape->rip_relative ? g_array_index(found, sp_reference, found->len - 1).to : 0;
-    } else if (bytes[1] == MOVSLQ && !has_two_registers && (bytes[2] & 7) == HAS_INDEX) {
+    if (shape->rip_relative && is_wide(bytes, shape, LEA)) {
+        reads->addresses[first_register(bytes)] = g_array_index(found, sp_reference, found->len - 1).to;
+    } else if (is_wide(bytes, shape, MOVSLQ) && bytes[2] >> 6 != REGISTERS && (bytes[2] & 7) == INDEXED) {
         unsigned base = (bytes[0] & 1) << 3 | (bytes[3] & 7),
                  index = (bytes[0] & 2) << 2 | (bytes[3] >> 3 & 7);
-        reads->base =
-            reads->addresses[base] || bytes[3] >> 6 ? base : index; // Unscaled, either may be the table.
-        reads->entry = first;
-        reads->table = reads->addresses[reads->base];
-    } else if (bytes[1] == ADD && has_two_registers && reads->table &&
-               MIN(first, second) == MIN(reads->base, reads->entry) &&
-               MAX(first, second) == MAX(reads->base, reads->entry)) {
+        bool is_scaled = bytes[3] >> 6 != 0; // Otherwise either may be the table.
+        base = is_scaled || reads->addresses[base] ? base : index;
+        reads->table = reads->addresses[base];
+        reads->registers = 1U << base | 1U << first_register(bytes);
+    } else if (reads->table && is_wide(bytes, shape, ADD) && bytes[2] >> 6 == REGISTERS &&
+               reads->registers == (1U << first_register(bytes) | 1U << second_register(bytes))) {
         add(found, reads->table, at, 0, SP_REFERENCE_TABLE);
         reads->table = 0;
     }

@@ -33,16 +33,11 @@ static void consider_split(const sp_image *image, uint64_t to, sp_reference_kind
     if (!region || region->role != SP_REGION_ITEMS)
         return;
     sp_split split = {.address = to};
-    if (image->machine.thumb && region->kind == SP_KIND_CODE) {
-        const sp_span *holder =
-            SP_IMAGE_AT(image, spans, sp_span, sp_address_index_find(&image->span_index, to));
-        if (holder->code && (to & 1 || kind != SP_REFERENCE_ADDRESS)) {
-            split.mode = to & 1 ? SP_MODE_THUMB : SP_MODE_ARM;
-            split.address = MAX(to & ~UINT64_C(1), holder->address);
-        }
+    const sp_span *span = SP_IMAGE_AT(image, spans, sp_span, sp_address_index_find(&image->span_index, to));
+    if (image->machine.thumb && span->code && (to & 1 || kind != SP_REFERENCE_ADDRESS)) {
+        split.mode = to & 1 ? SP_MODE_THUMB : SP_MODE_ARM;
+        split.address = MAX(to & ~UINT64_C(1), span->address);
     }
-    const sp_span *span =
-        SP_IMAGE_AT(image, spans, sp_span, sp_address_index_find(&image->span_index, split.address));
     uint64_t offset = split.address - span->address;
     if (offset == 0 ? span->mode != SP_MODE_UNKNOWN || split.mode == SP_MODE_UNKNOWN
                     : offset < span->size || (span->open && span->typed && kind != SP_REFERENCE_CALL))
@@ -174,7 +169,7 @@ static uint32_t keep_references(const sp_image *image, const sp_span *span, cons
     return work->references->len - before;
 }
 
-static void examine_span(const sp_image *image, sp_id id, GArray *found, batch *work) {
+static void examine_span(const sp_image *image, sp_id id, GArray *found, sp_callee_memo *memo, batch *work) {
     // Other tasks read this span's address, size and flags meanwhile, and nothing that is written here.
     sp_span *span = SP_IMAGE_AT(image, spans, sp_span, id);
     uint64_t end = sp_image_span_end(image, id), size = span->open ? end - span->address : span->size;
@@ -183,6 +178,7 @@ static void examine_span(const sp_image *image, sp_id id, GArray *found, batch *
     sp_code code = sp_image_code_of_span(image, id);
     if (!code.bytes)
         return;
+    code.memo = memo;
     g_array_set_size(found, 0);
     if (span->code && image->machine.decoder) {
         span->undecoded = (uint32_t)image->machine.decoder(&code, found);
@@ -201,9 +197,10 @@ static void examine_batch(void *context, size_t index) {
     work->references = g_array_new(false, false, sizeof(sp_reference));
     work->splits = g_array_new(false, false, sizeof(sp_split));
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(sp_reference));
+    g_autofree sp_callee_memo *memo = g_new0(sp_callee_memo, 1);
     for (sp_id id = work->first; id < work->end; id++)
         if (is_due(round, SP_IMAGE_AT(image, spans, sp_span, id)))
-            examine_span(image, id, found, work);
+            examine_span(image, id, found, memo, work);
     uint64_t start = SP_IMAGE_AT(image, spans, sp_span, work->first)->address;
     uint64_t size = sp_image_span_end(image, work->end - 1) - start;
     if (round->code)

@@ -72,10 +72,17 @@ void sp_image_add_mode(sp_image *image, uint64_t address, sp_code_mode mode) {
 }
 
 const sp_region *sp_image_region_at(const sp_image *image, uint64_t address) {
-    sp_id found = sp_address_index_find(&image->region_index, address);
-    if (found == SP_NONE)
+    enum { FEW = 16 }; // As in most linked files. Counting these takes no branch that is hard to predict.
+    const sp_address_index *index = &image->region_index;
+    uint32_t count = 0;
+    if (index->count > FEW)
+        count = sp_address_index_count(index, address);
+    else
+        for (uint32_t i = 0; i < index->count; i++)
+            count += index->addresses[i] <= address;
+    if (count == 0)
         return NULL;
-    const sp_region *region = SP_IMAGE_AT(image, regions, sp_region, found);
+    const sp_region *region = SP_IMAGE_AT(image, regions, sp_region, count - 1);
     return address - region->address < region->size ? region : NULL;
 }
 

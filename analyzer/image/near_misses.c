@@ -25,9 +25,11 @@ static bool is_stray(const sp_image *image, sp_id id, uint64_t address) {
 }
 
 void sp_image_find_near_misses(const sp_image *image, sp_id from, uint64_t address, GArray *edges) {
-    sp_id holder = sp_address_index_find(&image->span_index, address);
-    bool at_start = holder != SP_NONE && SP_IMAGE_AT(image, spans, sp_span, holder)->address == address;
+    if (image->input.facts->sources->len == 0) // No variable is known to be static.
+        return;
     uint32_t after = sp_address_index_count(&image->span_index, address);
+    sp_id holder = after > 0 ? after - 1 : SP_NONE;
+    bool at_start = holder != SP_NONE && SP_IMAGE_AT(image, spans, sp_span, holder)->address == address;
     const sp_id neighbours[] = {at_start ? holder - 1 : holder, after};
     for (size_t i = 0; i < G_N_ELEMENTS(neighbours); i++) {
         const sp_span *span = static_variable(image, neighbours[i]);
