@@ -11,6 +11,7 @@ typedef struct {
     bool has_real_rows; // Rather than sizeprof's own, in brackets.
     bool *is_listed;    // For each label, whether some limit has just its name.
     bool all_listed;    // The budget lists every real row, as one from --init does.
+    bool most_listed;   // Over half of them, as one from --init does after some changes.
 } listing;
 
 struct sp_budget_scope {
@@ -50,13 +51,15 @@ static const listing *listing_of(sp_budget_scope *scope, sp_dimension dimension)
         for (guint k = 0; k < match.labels->len; k++)
             result->is_listed[g_array_index(match.labels, sp_id, k)] = true;
     }
-    bool any_unlisted = false;
+    uint32_t real = 0, listed = 0;
     for (sp_id label = 0; label < count; label++) {
         bool is_real = *sp_survey_label_text(scope->survey, dimension, label) != '[';
-        result->has_real_rows |= is_real;
-        any_unlisted |= is_real && !result->is_listed[label];
+        real += is_real;
+        listed += is_real && result->is_listed[label];
     }
-    result->all_listed = has_total && result->has_real_rows && !any_unlisted;
+    result->has_real_rows = real > 0;
+    result->all_listed = has_total && real > 0 && listed == real;
+    result->most_listed = has_total && listed > real / 2;
     return result;
 }
 
@@ -122,11 +125,11 @@ static const char *obstacle_to_absence(const sp_survey *survey, const sp_limit *
     return obstacle;
 }
 
-// A list of all the modules that the file shows was drawn up from one that names them in the same way.
-static bool check_module_ban(sp_budget_scope *scope, const sp_limit *limit, const sp_filter *filter,
-                             GError **error) {
+// A list of most modules that the file shows was drawn up from one that names them in the same way.
+static bool check_module_could_show(sp_budget_scope *scope, const sp_limit *limit, const sp_filter *filter,
+                                    GError **error) {
     const sp_survey *survey = scope->survey;
-    if (listing_of(scope, SP_DIM_MODULE)->all_listed)
+    if (filter->dimension != SP_DIM_MODULE || listing_of(scope, SP_DIM_MODULE)->most_listed)
         return true;
     for (unsigned i = 0; i < survey->binary_count; i++) {
         const char *obstacle = sp_module_ban_obstacle(survey->profiles[i]);
@@ -146,6 +149,8 @@ static bool check_absence(sp_budget_scope *scope, const sp_limit *limit, const s
     if (obstacle)
         return sp_fail(error, "cannot tell whether %s has the %s '%s': %s", survey->path, what, filter->glob,
                        obstacle);
+    if (limit->is_optional && limit->max != 0)
+        return check_module_could_show(scope, limit, filter, error);
     if (limit->is_optional || is_in_baseline)
         return true;
     if (limit->max != 0 && !listing_of(scope, filter->dimension)->all_listed)
@@ -157,7 +162,7 @@ static bool check_absence(sp_budget_scope *scope, const sp_limit *limit, const s
     if (meant)
         return sp_fail(error, "no %s in %s matches '%s'; did you mean '%s'? If not, add \"optional\": true",
                        what, survey->path, filter->glob, meant);
-    return filter->dimension != SP_DIM_MODULE || check_module_ban(scope, limit, filter, error);
+    return check_module_could_show(scope, limit, filter, error);
 }
 
 static bool resolve_filter(sp_budget_scope *scope, const sp_limit *limit, sp_filter *filter, bool *has_gone,

@@ -18,3 +18,8 @@ expect_status 2 sizeprof check plain.so --budget ban.json
 expect_status 1 sizeprof check symbols.so --debug-file debug.so --budget ban.json
 echo '{"budgets": [{"namespace": "training", "max": 0}]}' >namespace.json
 expect_status 0 sizeprof check symbols.so --budget namespace.json
+
+# Nor do the limits of a first budget, though they outlive a module that is really gone.
+sizeprof check debug.so --init --budget first.json >/dev/null
+expect_status 2 sizeprof check symbols.so --budget first.json
+expect_status 0 sizeprof check clean.so --budget first.json
