@@ -216,7 +216,8 @@ static void spell_all(const sp_profile *profile, sp_dimension dimension, GString
     indexer self = {
         .profile = profile, .dimension = dimension, .index = index_of(profile, dimension), .op = SP_NONE};
     self.speller = (sp_speller){.take = take_spelling, .context = &self, .storage = storage};
-    g_autofree bool *is_spelt = self.is_spelt = g_new0(bool, sp_profile_label_count(profile, dimension) + 1);
+    g_autofree bool *is_spelt = g_new0(bool, sp_profile_label_count(profile, dimension) + 1);
+    self.is_spelt = is_spelt;
     if (self.index->spellings) { // Rows come first, to be the likeliest guesses for a typo.
         spell_rows(&self);
         spell_raw_names(&self);

@@ -50,7 +50,7 @@ static void note_evidence(sp_evidence *evidence, const sp_kernel_search *search)
         evidence->ops_from_strings |= sp_kernel_at(search->kernels, i)->rule->finder != SP_FINDER_SYMBOL;
 }
 
-// The view is about to stand in for the base, and the two together would take a third more memory.
+// Nobody will ask for the base again, so the view inherits its arrays. Copies take a third more memory.
 static void drop_base(sp_profile *profile) {
     sp_measure_code(profile);
     sp_facts_drop_graph(profile->detail->base);
@@ -75,9 +75,10 @@ static sp_overlay *register_kernels(sp_profile *profile, const sp_kernel_search 
         return NULL;
     }
     sp_list_registrations(profile, search, entrances);
-    if (!(request->needs & (SP_NEED_SITES | SP_NEED_CONTENTS)))
+    if (request->needs & (SP_NEED_SITES | SP_NEED_CONTENTS))
+        sp_overlay_copy_all(overlay);
+    else
         drop_base(profile);
-    sp_overlay_open(overlay);
     sp_add_rows(profile, overlay, entrances);
     sp_overlay_finish(overlay);
     return g_steal_pointer(&overlay);

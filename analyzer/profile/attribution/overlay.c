@@ -25,14 +25,14 @@ sp_overlay *sp_overlay_new(const sp_facts *base) {
     return overlay;
 }
 
-void sp_overlay_open_edges(sp_overlay *overlay) {
+void sp_overlay_copy_edges(sp_overlay *overlay) {
     if (!overlay->owns_edges)
         make_private(&overlay->view.edges);
     overlay->owns_edges = true;
 }
 
-void sp_overlay_open(sp_overlay *overlay) {
-    sp_overlay_open_edges(overlay);
+void sp_overlay_copy_all(sp_overlay *overlay) {
+    sp_overlay_copy_edges(overlay);
     make_private(&overlay->view.items);
     make_private(&overlay->view.roots);
     make_private(&overlay->view.pieces);

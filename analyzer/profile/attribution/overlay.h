@@ -5,8 +5,8 @@
 #include "analyzer/facts/facts.h"
 
 typedef struct {
-    // Once open, elements may be edited, and items and roots appended. Edges and pieces keep their ids, and
-    // the base's index, until the overlay is finished.
+    // Elements may be edited, and items and roots appended. Edges and pieces keep their ids, and the
+    // base's index, until the overlay is finished.
     sp_facts view;
     GArray *new_edges, *new_pieces;
     bool owns_edges;
@@ -17,10 +17,10 @@ sp_overlay *sp_overlay_new(const sp_facts *base);
 void sp_overlay_free(sp_overlay *overlay);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_overlay, sp_overlay_free)
 
-// The view shares the base's arrays until these copy them: only its edges, or all four. They are copied one
-// at a time, so if the base has dropped its own references, no more than one is ever in memory twice.
-void sp_overlay_open_edges(sp_overlay *overlay);
-void sp_overlay_open(sp_overlay *overlay);
+// The view shares the base's arrays at first, and may only edit those that are its alone: because one of
+// these has copied them, or because the base is gone (see sp_facts_drop_graph).
+void sp_overlay_copy_edges(sp_overlay *overlay);
+void sp_overlay_copy_all(sp_overlay *overlay);
 
 // Puts the new edges and pieces among the others, and leaves out the pieces that were emptied.
 void sp_overlay_finish(sp_overlay *overlay);

@@ -97,7 +97,7 @@ void sp_separate_unlinked_kernels(sp_profile *profile, sp_overlay *overlay, cons
     g_autofree bool *is_kernel = g_new0(bool, facts->items->len);
     for (guint i = 0; i < kernels->len; i++)
         is_kernel[g_array_index(kernels, sp_kernel, i).item] = true;
-    sp_overlay_open_edges(overlay);
+    sp_overlay_copy_edges(overlay);
     skip_kernels_in_rings(facts, is_kernel);
     if (!profile->detail->api_named)
         narrow_exports(profile, is_kernel);
