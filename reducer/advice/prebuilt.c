@@ -143,7 +143,7 @@ bool sp_hides_prebuilt_code(const sp_advisee *subject) {
     const sp_binary *binary = subject->binary;
     bool is_static =
         binary->format == SP_BINARY_ELF && binary->type == SP_BINARY_PROGRAM && binary->needs.count == 0;
-    // Only GNU ld shows which objects were stripped.
+    // Only GNU ld always shows which objects were stripped.
     return is_static && (binary->stripped || subject->tools.linker != SP_LINKER_GNU);
 }
 

@@ -78,6 +78,7 @@ typedef struct {
 } heading;
 
 static const heading no_heading = {.source = SP_NONE};
+static const heading stripped_heading = {.source = SP_NONE, .flags = SP_ITEM_NO_SOURCE_FILE};
 
 static void describe_symbol(const sp_elf_reader *reader, const sp_elf_symbol *symbol, heading under) {
     if (symbol->address == SP_ELF_NOWHERE || symbol->type == STT_SECTION || symbol->name_offset == 0)
@@ -109,23 +110,47 @@ static void describe_symbol(const sp_elf_reader *reader, const sp_elf_symbol *sy
     sp_image_add_symbol(reader->image, entry);
 }
 
-// For an object that has no file symbol, GNU ld writes the object's name. Link-time optimization makes up
-// names of both sorts.
-static heading heading_of(sp_facts *facts, const sp_elf_symbol *file) {
-    if (!strchr(file->name, '.') || g_str_has_suffix(file->name, "ld-temp.o") ||
-        strstr(file->name, ".ltrans"))
-        return no_heading;
-    if (g_str_has_suffix(file->name, ".o"))
-        return (heading){.source = SP_NONE, .flags = SP_ITEM_NO_SOURCE_FILE};
-    return (heading){.source = sp_facts_source(facts, file->name)};
+// lld writes no file symbol for a stripped object, so its locals seem to be the previous file's. One source
+// cannot define a name twice: if `main.c` heads two functions `init`, it heads other objects too.
+static bool heads_several_objects(const sp_elf_file *file, const sp_elf_section *table, uint64_t index) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (uint64_t i = index + 1; i < symbol_count(file, table); i++) {
+        sp_elf_symbol symbol = sp_elf_symbol_at(file, table, i);
+        if (symbol.type == STT_FILE || symbol.binding != STB_LOCAL)
+            break;
+        // The linker's own thunks repeat their names.
+        if (symbol.size > 0 && *symbol.name && !g_str_has_prefix(symbol.name, "__") &&
+            !g_hash_table_add(seen, (char *)symbol.name))
+            return true;
+    }
+    return false;
 }
 
-// gold lists the symbols that it made local after the last file's own, with nothing between them.
-static uint64_t misleading_file_symbol(const sp_elf_file *file, const sp_elf_section *table) {
-    if (sp_elf_section_by_name(file, ".note.gnu.gold-version"))
-        for (uint64_t i = symbol_count(file, table); i-- > 0;)
-            if (sp_elf_symbol_at(file, table, i).type == STT_FILE)
-                return i;
+// For an object that has no file symbol, GNU ld writes the object's name. Link-time optimization makes up
+// names of both sorts.
+static heading heading_at(sp_facts *facts, const sp_elf_file *file, const sp_elf_section *table,
+                          uint64_t index) {
+    const char *name = sp_elf_symbol_at(file, table, index).name;
+    if (!strchr(name, '.') || g_str_has_suffix(name, "ld-temp.o") || strstr(name, ".ltrans"))
+        return no_heading;
+    bool is_from_lld = sp_text_set_mentions(&facts->binary.producers, "LLD ");
+    if (g_str_has_suffix(name, ".o") || (is_from_lld && heads_several_objects(file, table, index)))
+        return stripped_heading;
+    return (heading){.source = sp_facts_source(facts, name)};
+}
+
+// gold lists the symbols that it made local after the last file's own, with nothing between them. So does
+// lld for objects that name no source, and there the last file is the compiler's crtend.
+static uint64_t misleading_file_symbol(const sp_binary *binary, const sp_elf_file *file,
+                                       const sp_elf_section *table) {
+    bool is_from_gold = sp_elf_section_by_name(file, ".note.gnu.gold-version") != NULL;
+    if (!is_from_gold && !sp_text_set_mentions(&binary->producers, "LLD "))
+        return 0;
+    for (uint64_t i = symbol_count(file, table); i-- > 0;) {
+        sp_elf_symbol symbol = sp_elf_symbol_at(file, table, i);
+        if (symbol.type == STT_FILE)
+            return is_from_gold || g_str_has_prefix(symbol.name, "crt") ? i : 0;
+    }
     return 0;
 }
 
@@ -204,12 +229,12 @@ static uint64_t owner_of_static_symbol(const sp_elf_reader *reader, const sp_elf
 // The table of a debug file gives names and is not charged. Beside one, the file's own is only charged.
 static void read_symbol_table(const sp_elf_reader *reader, const sp_elf_file *file, bool gives_names) {
     const sp_elf_section *table = sp_elf_section_by_type(file, SHT_SYMTAB);
-    uint64_t misleading = misleading_file_symbol(file, table);
+    uint64_t misleading = misleading_file_symbol(&reader->input->facts->binary, file, table);
     heading under = no_heading;
     for (uint64_t i = 1; i < symbol_count(file, table); i++) {
         sp_elf_symbol symbol = sp_elf_symbol_at(file, table, i);
         if (gives_names && symbol.type == STT_FILE)
-            under = i == misleading ? no_heading : heading_of(reader->input->facts, &symbol);
+            under = i == misleading ? no_heading : heading_at(reader->input->facts, file, table, i);
         else if (gives_names)
             describe_symbol(reader, &symbol, under);
         if (file == reader->file && has_owner(&symbol))

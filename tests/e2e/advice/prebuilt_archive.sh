@@ -40,3 +40,13 @@ for file in apart with_vendor; do
     advise $file
     expect_equal "$(advised gc-sections saves_bytes)$(advised icf saves_bytes)" "" "bytes promised for $file"
 done
+
+# lld names no stripped object, but no one source defines `vendor_twin_1` twice.
+gcc -fPIC -c vendor.c
+sed 's/vendor_dead/other_dead/; s/int vendor(/int other(/' vendor.c | gcc -fPIC -c -xc - -o other.o
+ar rc libtwo.a vendor.o other.o
+strip --strip-debug libtwo.a
+echo 'int vendor(int), other(int); int api(int x) { return vendor(other(x)); }' >api.c
+gcc -shared -fPIC -fuse-ld=lld -ffunction-sections -Wl,--gc-sections,--exclude-libs=ALL api.c libtwo.a -o libapi.so
+expect_no_advice gc-sections libapi.so
+expect_no_advice icf libapi.so
