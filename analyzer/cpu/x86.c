@@ -57,10 +57,10 @@ static void add_displacement(const sp_code *code, const sp_x86_shape *shape, uin
 //
 //     lea table(%rip), %rcx;  movslq (%rcx,%rax,4), %rax;  add %rcx, %rax
 typedef struct {
-    uint64_t addresses[16]; // What the latest `lea` put in each register, or zero.
-    uint64_t table;         // Of the latest such `movslq`, or zero.
-    unsigned registers;     // As bits: the one that held the table, and the one that got its entry.
-} table_reads;
+    uint64_t addresses[16]; // What the latest such `lea` put in each register, or zero.
+} table_bases;
+
+enum { LEA = 0x8d, MOVSLQ = 0x63, ADD = 0x01, INDEXED = 4, TWO_REGISTERS = 3, FARTHEST_ADD = 48 };
 
 // The registers that an instruction's REX prefix and ModRM byte name.
 static unsigned first_register(const uint8_t *bytes) {
@@ -71,29 +71,31 @@ static unsigned second_register(const uint8_t *bytes) {
     return (bytes[0] & 1) << 3 | (bytes[2] & 7);
 }
 
-// The opcode is tested first, since it is the rarest to match.
-static bool is_wide(const uint8_t *bytes, const sp_x86_shape *shape, uint8_t opcode) {
-    return bytes[MIN(shape->length - 1, 1)] == opcode && shape->length >= 3 && (bytes[0] & 0xf8) == 0x48;
+static bool is_wide(const uint8_t *bytes, uint8_t opcode) {
+    return bytes[1] == opcode && (bytes[0] & 0xf8) == 0x48;
 }
 
-static void watch_table_reads(const sp_code *code, const sp_x86_shape *shape, uint64_t at, table_reads *reads,
-                              GArray *found) {
-    enum { LEA = 0x8d, MOVSLQ = 0x63, ADD = 0x01, INDEXED = 4, REGISTERS = 3 };
-    const uint8_t *bytes = code->bytes + at;
-    if (shape->rip_relative && is_wide(bytes, shape, LEA)) {
-        reads->addresses[first_register(bytes)] = g_array_index(found, sp_reference, found->len - 1).to;
-    } else if (is_wide(bytes, shape, MOVSLQ) && bytes[2] >> 6 != REGISTERS && (bytes[2] & 7) == INDEXED) {
-        unsigned base = (bytes[0] & 1) << 3 | (bytes[3] & 7),
-                 index = (bytes[0] & 2) << 2 | (bytes[3] >> 3 & 7);
-        bool is_scaled = bytes[3] >> 6 != 0; // Otherwise either may be the table.
-        base = is_scaled || reads->addresses[base] ? base : index;
-        reads->table = reads->addresses[base];
-        reads->registers = 1U << base | 1U << first_register(bytes);
-    } else if (reads->table && is_wide(bytes, shape, ADD) && bytes[2] >> 6 == REGISTERS &&
-               reads->registers == (1U << first_register(bytes) | 1U << second_register(bytes))) {
-        add(found, reads->table, at, 0, SP_REFERENCE_TABLE);
-        reads->table = 0;
+// Whether an `add` of these two registers, given as bits, comes soon.
+static bool are_added(const sp_code *code, uint64_t start, unsigned registers) {
+    for (uint64_t at = start; at + 3 <= code->size && at - start < FARTHEST_ADD; at++) {
+        const uint8_t *bytes = code->bytes + at;
+        if (is_wide(bytes, ADD) && bytes[2] >> 6 == TWO_REGISTERS &&
+            registers == (1U << first_register(bytes) | 1U << second_register(bytes)))
+            return true;
     }
+    return false;
+}
+
+// For a `movslq` of at least four bytes.
+static void add_table_read(const sp_code *code, uint64_t at, const table_bases *bases, GArray *found) {
+    const uint8_t *bytes = code->bytes + at;
+    if (bytes[2] >> 6 == TWO_REGISTERS || (bytes[2] & 7) != INDEXED)
+        return;
+    unsigned base = (bytes[0] & 1) << 3 | (bytes[3] & 7), index = (bytes[0] & 2) << 2 | (bytes[3] >> 3 & 7);
+    bool is_scaled = bytes[3] >> 6 != 0; // Otherwise either may be the table.
+    unsigned table = is_scaled || bases->addresses[base] ? base : index;
+    if (bases->addresses[table] && are_added(code, at + 4, 1U << table | 1U << first_register(bytes)))
+        add(found, bases->addresses[table], at, 0, SP_REFERENCE_TABLE);
 }
 
 static bool shape_at(const sp_code *code, uint64_t at, sp_x86_shape *shape) {
@@ -107,7 +109,7 @@ static bool shape_at(const sp_code *code, uint64_t at, sp_x86_shape *shape) {
 uint64_t sp_decode_x86_64(const sp_code *code, GArray *found) {
     uint64_t undecoded = 0;
     bool has_base = false;
-    table_reads reads = {0};
+    table_bases bases = {0};
     for (uint64_t at = 0, change = 0; at < code->size;) {
         // A jump table among the code may be marked as data.
         for (; change < code->change_count && sp_code_change_offset(code, change) <= at; change++)
@@ -121,9 +123,15 @@ uint64_t sp_decode_x86_64(const sp_code *code, GArray *found) {
             undecoded++;
             continue;
         }
-        if (shape.displacement_size > 0)
+        const uint8_t *bytes = code->bytes + at;
+        if (shape.displacement_size > 0) {
             add_displacement(code, &shape, at, &has_base, found);
-        watch_table_reads(code, &shape, at, &reads, found);
+            if (shape.rip_relative && is_wide(bytes, LEA))
+                bases.addresses[first_register(bytes)] =
+                    g_array_index(found, sp_reference, found->len - 1).to;
+        } else if (at + 4 <= code->size && is_wide(bytes, MOVSLQ)) {
+            add_table_read(code, at, &bases, found);
+        }
         if (shape.is_branch)
             add_branch(code, &shape, at, found);
         else if (shape.immediate_size >= 4)

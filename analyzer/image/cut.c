@@ -10,9 +10,12 @@ static void index_regions(sp_image *image) {
         if (kept == 0 || regions[i].address - regions[kept - 1].address >= regions[kept - 1].size)
             regions[kept++] = regions[i];
     g_array_set_size(image->regions, kept);
-    for (guint i = 0; i < kept; i++)
+    for (guint i = 0; i < kept; i++) {
         if (regions[i].shift != 0)
             g_array_append_val(image->overlays, regions[i]);
+        if (!image->largest_region || regions[i].size > image->largest_region->size)
+            image->largest_region = &regions[i];
+    }
     sp_address_index_build(&image->region_index, image->regions);
 }
 

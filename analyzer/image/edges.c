@@ -34,6 +34,10 @@ static void add_indirect_edge(linker *work, sp_id to, sp_edge_kind kind, bool gu
 // first.
 static sp_id add_edges_to(linker *work, uint64_t address, sp_edge edge, bool once) {
     const sp_image *image = work->image;
+    if (image->overlays->len == 0) {
+        edge.to = sp_image_item_at(image, address);
+        return add_edge(work, edge, once) ? edge.to : SP_NONE;
+    }
     edge.to = sp_image_item_at(image, sp_image_resolve(image, work->region, address));
     sp_image_resolve_others(image, work->region, address, work->other_targets);
     edge.guessed |= work->other_targets->len > 0;
@@ -42,8 +46,7 @@ static sp_id add_edges_to(linker *work, uint64_t address, sp_edge edge, bool onc
         edge.to = sp_image_item_at(image, g_array_index(work->other_targets, uint64_t, i));
         add_edge(work, edge, once);
     }
-    if (work->other_targets->len > 0)
-        g_array_set_size(work->other_targets, 0);
+    g_array_set_size(work->other_targets, 0);
     return first;
 }
 

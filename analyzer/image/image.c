@@ -72,14 +72,10 @@ void sp_image_add_mode(sp_image *image, uint64_t address, sp_code_mode mode) {
 }
 
 const sp_region *sp_image_region_at(const sp_image *image, uint64_t address) {
-    enum { FEW = 16 }; // As in most linked files. Counting these takes no branch that is hard to predict.
-    const sp_address_index *index = &image->region_index;
-    uint32_t count = 0;
-    if (index->count > FEW)
-        count = sp_address_index_count(index, address);
-    else
-        for (uint32_t i = 0; i < index->count; i++)
-            count += index->addresses[i] <= address;
+    const sp_region *largest = image->largest_region;
+    if (largest && address - largest->address < largest->size)
+        return largest;
+    uint32_t count = sp_address_index_count(&image->region_index, address);
     if (count == 0)
         return NULL;
     const sp_region *region = SP_IMAGE_AT(image, regions, sp_region, count - 1);

@@ -70,6 +70,7 @@ struct sp_image {
     GArray *overlays;   // sp_region: those that are shifted.
     GPtrArray *reference_blocks;
     sp_address_index region_index, pointer_index, mode_index, stub_index, span_index;
+    const sp_region *largest_region; // Most addresses are in it. NULL if there are no regions.
     sp_id first_item, first_import;
 };
 
@@ -89,7 +90,7 @@ const char *sp_image_import_at(const sp_image *image, uint64_t address);
 uint64_t sp_image_follow(const sp_image *image, uint64_t address); // Through stubs and slots.
 uint64_t sp_image_span_end(const sp_image *image, sp_id span);
 sp_code sp_image_code(const sp_image *image, uint64_t address, uint64_t size, sp_code_mode mode);
-sp_code sp_image_code_of_span(const sp_image *image, sp_id span);
+sp_code sp_image_code_of_span(const sp_image *image, sp_id id);
 
 // The passes, in order.
 void sp_image_name_go_tables(sp_image *image); // go_tables.c
