@@ -7,19 +7,48 @@ typedef struct {
 } deferred_root;
 
 sp_deferred sp_deferred_new(uint64_t file_size) {
-    return (sp_deferred){.charges = g_array_new(false, false, sizeof(sp_charge)),
+    return (sp_deferred){.charges = g_string_new(NULL),
                          .roots = g_array_new(false, false, sizeof(deferred_root)),
                          .steps_left = MIN(file_size, 1 << 24) + file_size / 16 + (1 << 16)};
 }
 
 void sp_deferred_clear(sp_deferred *deferred) {
-    g_clear_pointer(&deferred->charges, g_array_unref);
+    if (deferred->charges)
+        g_string_free(g_steal_pointer(&deferred->charges), true);
     g_clear_pointer(&deferred->roots, g_array_unref);
 }
 
+static void append_uleb(GString *bytes, uint64_t value) {
+    for (; value >= 0x80; value >>= 7)
+        g_string_append_c(bytes, (char)(value | 0x80));
+    g_string_append_c(bytes, (char)value);
+}
+
+// A large library has millions of charges, and they wait while the cut needs the most memory. As LEB128
+// they take under half the room.
 void sp_defer_charge(sp_deferred *deferred, sp_charge charge) {
-    if (charge.length > 0)
-        g_array_append_val(deferred->charges, charge);
+    if (charge.length == 0)
+        return;
+    const uint64_t fields[] = {charge.owner, charge.offset,   charge.length, charge.section,
+                               charge.kind,  charge.measures, charge.rule};
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+        append_uleb(deferred->charges, fields[i]);
+}
+
+sp_cursor sp_deferred_charges(const sp_deferred *deferred) {
+    return sp_cursor_new((const uint8_t *)deferred->charges->str, deferred->charges->len);
+}
+
+sp_charge sp_next_charge(sp_cursor *cursor) {
+    sp_charge charge;
+    charge.owner = sp_cursor_uleb(cursor);
+    charge.offset = sp_cursor_uleb(cursor);
+    charge.length = sp_cursor_uleb(cursor);
+    charge.section = (sp_id)sp_cursor_uleb(cursor);
+    charge.kind = (uint8_t)sp_cursor_uleb(cursor);
+    charge.measures = (uint8_t)sp_cursor_uleb(cursor);
+    charge.rule = (uint8_t)sp_cursor_uleb(cursor);
+    return charge;
 }
 
 void sp_defer_root(sp_deferred *deferred, uint64_t address, sp_root_kind kind, const char *name) {
@@ -58,13 +87,14 @@ static sp_id owner_of(const sp_charge *charge, const sp_image *image) {
 }
 
 void sp_deferred_apply(const sp_deferred *deferred, const sp_input *input, sp_image *image) {
-    for (guint i = 0; i < deferred->charges->len; i++) {
-        const sp_charge *charge = &g_array_index(deferred->charges, sp_charge, i);
-        sp_id item = owner_of(charge, image);
-        if (item == SP_NONE && charge->rule != SP_CHARGE_ANYWAY)
+    sp_cursor charges = sp_deferred_charges(deferred);
+    while (sp_cursor_left(&charges) > 0) {
+        sp_charge charge = sp_next_charge(&charges);
+        sp_id item = owner_of(&charge, image);
+        if (item == SP_NONE && charge.rule != SP_CHARGE_ANYWAY)
             continue;
-        sp_ledger_claim(input->ledger, sp_piece_of(item, charge->section, charge->kind, charge->measures),
-                        charge->offset, charge->length);
+        sp_ledger_claim(input->ledger, sp_piece_of(item, charge.section, charge.kind, charge.measures),
+                        charge.offset, charge.length);
     }
     for (guint i = 0; image && i < deferred->roots->len; i++) {
         const deferred_root *root = &g_array_index(deferred->roots, deferred_root, i);

@@ -26,12 +26,13 @@ static GArray *list_tables(const sp_pe *pe) {
                        .is_slots = true};
         g_array_append_val(tables, slots);
     }
-    for (guint i = 0; i < pe->deferred.charges->len; i++) {
-        const sp_charge *charge = &g_array_index(pe->deferred.charges, sp_charge, i);
-        table charged = {.offset = charge->offset,
-                         .length = charge->length,
-                         .owner = charge->owner,
-                         .kind = charge->kind,
+    sp_cursor charges = sp_deferred_charges(&pe->deferred);
+    while (sp_cursor_left(&charges) > 0) {
+        sp_charge charge = sp_next_charge(&charges);
+        table charged = {.offset = charge.offset,
+                         .length = charge.length,
+                         .owner = charge.owner,
+                         .kind = charge.kind,
                          .is_slots = false};
         g_array_append_val(tables, charged);
     }
