@@ -1,6 +1,10 @@
+#include "analyzer/inputs/inputs.h"
 #include "cli/command.h"
+#include "cli/terminal.h"
 #include "frameworks/list.h"
-#include "reducer/plan/models/model.h"
+#include "reducer/plan/plan.h"
+#include "reports/answers/kernels.h"
+#include "support/file.h"
 #include "support/order.h"
 
 #include <string.h>
@@ -83,7 +87,59 @@ static sp_table *tabulate(const sp_models *models) {
     return table;
 }
 
+static int check_models(const sp_call *call, sp_table *table, const sp_models *models, GError **error) {
+    sp_goal goal = {.input = table->survey, .library = table->survey->main, .models = models};
+    const sp_target *target = sp_target_choose(NULL, &goal, NULL);
+    g_autoptr(sp_plan) plan = sp_plan_new(&goal, target ? target : &sp_target_none, error);
+    if (!plan)
+        return SP_EXIT_ERROR;
+    const GArray *missing = plan->selection.missing;
+    cJSON *names = cJSON_AddArrayToObject(table->fields, "missing");
+    for (guint i = 0; i < missing->len; i++)
+        cJSON_AddItemToArray(names, cJSON_CreateString(g_array_index(missing, sp_missing, i).op));
+    for (guint i = 0; i < plan->selection.unseen->len; i++)
+        sp_table_warn(table, "%s", (const char *)plan->selection.unseen->pdata[i]);
+    if (missing->len == 0 && plan->selection.unseen->len == 0)
+        sp_table_note(table, "It has a kernel for each op that the models need.");
+    if (sp_call_emit(call, table, error) != SP_EXIT_OK)
+        return SP_EXIT_ERROR;
+    for (guint i = 0; i < missing->len; i++)
+        sp_terminal_message("", g_array_index(missing, sp_missing, i).message);
+    return missing->len ? SP_EXIT_FAILED : SP_EXIT_OK;
+}
+
+static int list_library(const sp_call *call, GError **error) {
+    if (call->argument_count > 1) {
+        sp_set_error(error, "ops takes one library, and models to check it against with --model");
+        return SP_EXIT_ERROR;
+    }
+    g_autoptr(sp_models) models =
+        call->models ? sp_models_load(sp_list_formats(), call->models, error) : NULL;
+    if (call->models && !models)
+        return SP_EXIT_ERROR;
+    unsigned dimensions = models ? SP_PLAN_DIMENSIONS : SP_DIM_BIT(SP_DIM_OP);
+    g_autoptr(sp_survey) survey = sp_call_survey(call, call->arguments[0], dimensions, 0, error);
+    g_autoptr(sp_table) table = survey ? sp_list_kernels(survey, error) : NULL;
+    if (!table)
+        return SP_EXIT_ERROR;
+    if (models)
+        return check_models(call, table, models, error);
+    sp_table_note(table, "To see whether it has all that a model needs, add --model MODEL.");
+    return sp_call_emit(call, table, error);
+}
+
+static bool names_a_library(const sp_call *call) {
+    for (const char *const *path = call->arguments; *path; path++) {
+        g_autoptr(GBytes) bytes = sp_file_read(*path, NULL);
+        if (bytes && sp_is_library(bytes))
+            return true;
+    }
+    return false;
+}
+
 static int run(const sp_call *call, GError **error) {
+    if (call->models || names_a_library(call))
+        return list_library(call, error);
     g_autoptr(sp_models) models = sp_models_load(sp_list_formats(), call->arguments, error);
     if (!models)
         return SP_EXIT_ERROR;
@@ -103,15 +159,20 @@ static void describe_formats(GString *text) {
 
 const sp_command sp_ops_command = {
     .name = "ops",
-    .usage = "MODEL...",
-    .summary = "list the ops and element types that models use",
+    .usage = "MODEL... | LIBRARY [--model MODEL]...",
+    .summary = "list the ops and element types that models use, or that a library has",
     .description = "Lists each op of the models with its opsets and the element types that it computes on: "
-                   "those of its first data input. Several models give the union.",
+                   "those of its first data input. Several models give the union.\n"
+                   "For a library or its saved report, lists each op that it has kernels for, with their "
+                   "versions and types. "
+                   "With --model, it exits with 1 if the library lacks an op that a model needs.",
     .add_description = describe_formats,
     .examples = "# What one model needs\nsizeprof ops model.onnx\n"
-                "# The union of all models in a folder, for a script\nsizeprof ops models/ --format json\n",
+                "# The union of all models in a folder, for a script\nsizeprof ops models/ --format json\n"
+                "# Whether a prebuilt library has all that a model needs\nsizeprof ops libinfer.so --model "
+                "model.onnx\n",
     .min_arguments = 1,
     .max_arguments = G_MAXUINT,
-    .flags = SP_FLAGS_TABLE,
+    .flags = SP_FLAGS_TABLE | SP_FLAGS_MODEL | SP_FLAGS_PROFILE,
     .run = run,
 };

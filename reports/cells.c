@@ -15,6 +15,7 @@ char *sp_cell_format(sp_cell cell, sp_column_type type) {
     switch (type) {
     case SP_COLUMN_TEXTS:
     case SP_COLUMN_NUMBERS:
+    case SP_COLUMN_RANGES:
         return format_list(cell.list);
     case SP_COLUMN_COUNT:
         return g_strdup_printf("%" PRId64, cell.number);
@@ -43,7 +44,7 @@ bool sp_column_is_shown(const sp_table *table, unsigned column) {
     sp_column_type type = table->columns[column].type;
     if (!table->columns[column].heading)
         return false;
-    if (column == 0 || type == SP_COLUMN_TEXTS || type == SP_COLUMN_NUMBERS)
+    if (column == 0 || sp_column_is_list(type))
         return true;
     for (unsigned row = 0; row <= sp_table_row_count(table); row++) {
         const sp_cell *cells = row < sp_table_row_count(table) ? sp_table_row(table, row) : table->total;

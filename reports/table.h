@@ -18,6 +18,7 @@ typedef enum {
     SP_COLUMN_TEXT,    // .text: prose or a command. Never cut; in the last column it wraps.
     SP_COLUMN_TEXTS,   // .list: "a, b" for people, ["a", "b"] in JSON.
     SP_COLUMN_NUMBERS, // .list of decimal integers: [13, 17] in JSON.
+    SP_COLUMN_RANGES,  // .list of "7-12", "13" or "14+": [[7, 12], [13, 13], [14, null]] in JSON.
     SP_COLUMN_COUNT,   // .number
     SP_COLUMN_BYTES,   // .number: "1.25 MiB" for people, exact in JSON and CSV.
     SP_COLUMN_CHANGE,  // .number: bytes with a sign. Growth and shrinking get a colour each.
@@ -44,6 +45,10 @@ typedef union {
 
 static inline bool sp_column_is_numeric(sp_column_type type) {
     return type >= SP_COLUMN_COUNT;
+}
+
+static inline bool sp_column_is_list(sp_column_type type) {
+    return type >= SP_COLUMN_TEXTS && type <= SP_COLUMN_RANGES;
 }
 
 static inline bool sp_cell_is_empty(sp_cell cell, sp_column_type type) {

@@ -47,6 +47,13 @@ static const char *describe_unknown(const sp_input *input) {
     return "is a text file, not a binary or a saved report";
 }
 
+bool sp_recognize_binary(const uint8_t *data, size_t size) {
+    for (size_t i = 0; i < G_N_ELEMENTS(formats) && size > 0; i++)
+        if (formats[i]->recognize(data, size))
+            return true;
+    return false;
+}
+
 static bool read_format(const sp_input *input, GError **error) {
     for (size_t i = 0; i < G_N_ELEMENTS(formats) && input->size > 0; i++)
         if (formats[i]->recognize(input->data, input->size))

@@ -4,3 +4,5 @@
 
 // The sealed facts; or an error that gives the cause, or says what the bytes are instead.
 sp_facts *sp_read_binary(const sp_member_file *file, GError **error);
+
+bool sp_recognize_binary(const uint8_t *data, size_t size);

@@ -59,3 +59,13 @@ sp_parts *sp_read_input(GBytes *bytes, const char *path, const sp_request *reque
     sp_member_file file = {.bytes = plain, .path = "", .disk_path = path, .request = request, .map = map};
     return sp_read_member(&file, parts, error) ? g_steal_pointer(&parts) : NULL;
 }
+
+bool sp_is_library(GBytes *bytes) {
+    g_autoptr(GBytes) plain = unpack_report(bytes, NULL);
+    if (!plain) // A damaged report.
+        return true;
+    size_t size = 0;
+    const uint8_t *data = g_bytes_get_data(plain, &size);
+    return sp_recognize_binary(data, size) || sp_container_fat.recognize(data, size) ||
+           sp_report_recognize(data, size);
+}

@@ -6,3 +6,7 @@
 
 // `path` is for finding the files beside it, and may be NULL. An error gives the cause, without the name.
 sp_parts *sp_read_input(GBytes *bytes, const char *path, const sp_request *request, GError **error);
+
+// Whether the bytes start as a binary, a fat file or a saved report does. Nothing else can be mistaken for
+// those.
+bool sp_is_library(GBytes *bytes);

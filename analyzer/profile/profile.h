@@ -109,6 +109,7 @@ typedef struct {
     const bool *items;         // For each item: whether it is gone, whoever refers to it.
     const bool *roots;         // For each of the facts' roots: whether it no longer is one.
     bool unreachable_too;      // Also drop unreachable items that are cut, or whose object leaves the link.
+    bool relinks;              // These very objects are linked again, and are not rebuilt from source.
 } sp_cut;
 
 // For each item, whether it would go: the roots reach it today and would not after the cut. What is

@@ -11,6 +11,7 @@ sp_plan *sp_plan_start(const sp_goal *goal, const sp_target *target) {
                                     .ops = sp_keeps_new(),
                                     .dropped_ops = g_ptr_array_new(),
                                     .missing = g_array_new(FALSE, FALSE, sizeof(sp_missing)),
+                                    .unseen = g_ptr_array_new(),
                                     .kept_modules = g_array_new(FALSE, FALSE, sizeof(sp_kept_module)),
                                     .dropped_modules = g_ptr_array_new()},
                       .cut = {.not_counted = g_ptr_array_new(), .verdict = {.confidence = SP_EXACT}},
@@ -37,6 +38,7 @@ void sp_plan_free(sp_plan *plan) {
     sp_keeps_free(plan->selection.ops);
     g_ptr_array_unref(plan->selection.dropped_ops);
     g_array_unref(plan->selection.missing);
+    g_ptr_array_unref(plan->selection.unseen);
     g_array_unref(plan->selection.kept_modules);
     g_ptr_array_unref(plan->selection.dropped_modules);
     g_free(plan->cut.registrations);

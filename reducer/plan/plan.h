@@ -29,6 +29,7 @@ typedef struct {
     sp_keeps *ops;
     GPtrArray *dropped_ops; // Names of the library's ops that go.
     GArray *missing;        // sp_missing
+    GPtrArray *unseen;      // The warnings about needed ops that the library may or may not have.
     GArray *kept_modules;   // sp_kept_module, from a target that chooses among modules.
     GPtrArray
         *dropped_modules; // Names of those that the build leaves out, whether or not the library has them.
@@ -81,7 +82,8 @@ static inline sp_cut sp_plan_cut(const sp_plan *plan) {
     return (sp_cut){.registrations = plan->cut.registrations,
                     .items = plan->cut.items,
                     .roots = plan->cut.roots,
-                    .unreachable_too = plan->cut.unreachable_too};
+                    .unreachable_too = plan->cut.unreachable_too,
+                    .relinks = !plan->goal.models};
 }
 
 static inline bool sp_plan_predicts(const sp_plan *plan) {

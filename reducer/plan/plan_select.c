@@ -139,6 +139,13 @@ bool sp_plan_check_asked_ops(const sp_plan *plan, GError **error) {
     return true;
 }
 
+static void report_unseen_op(sp_plan *plan, const sp_keep *keep, const char *doubt) {
+    const char *warning = sp_plan_text(plan, "%s was not seen in %s, but may be there: %s", keep->op,
+                                       plan->goal.library->path, doubt);
+    g_ptr_array_add(plan->selection.unseen, (char *)warning);
+    sp_plan_warn(plan, "%s", warning);
+}
+
 static void report_unserved_ops(sp_plan *plan, const bool *served) {
     const sp_profile *library = plan->goal.library;
     g_autofree const char **names = g_new0(const char *, library->op_count + 1);
@@ -150,7 +157,7 @@ static void report_unserved_ops(sp_plan *plan, const bool *served) {
             continue;
         const char *doubt = op == SP_NONE ? sp_absence_obstacle(library, keep->op) : NULL;
         if (doubt)
-            sp_plan_warn(plan, "%s was not seen in %s, but may be there: %s", keep->op, library->path, doubt);
+            report_unseen_op(plan, keep, doubt);
         else if (op == SP_NONE)
             sp_plan_lacks_op(plan, keep, library->path, names);
         else

@@ -20,7 +20,18 @@ static cJSON *list_value(const char *const *list, cJSON *(*element)(const char *
     return array;
 }
 
+static cJSON *range_value(const char *range) {
+    char *rest = NULL;
+    long first = strtol(range, &rest, 10), last = *rest == '-' ? strtol(rest + 1, NULL, 10) : first;
+    cJSON *pair = cJSON_CreateArray();
+    cJSON_AddItemToArray(pair, cJSON_CreateNumber((double)first));
+    cJSON_AddItemToArray(pair, *rest == '+' ? cJSON_CreateNull() : cJSON_CreateNumber((double)last));
+    return pair;
+}
+
 static cJSON *cell_value(sp_cell cell, sp_column_type type) {
+    if (type == SP_COLUMN_RANGES)
+        return list_value(cell.list, range_value);
     if (type == SP_COLUMN_TEXTS || type == SP_COLUMN_NUMBERS)
         return list_value(cell.list, type == SP_COLUMN_TEXTS ? cJSON_CreateString : cJSON_CreateRaw);
     if (sp_cell_is_empty(cell, type))
