@@ -36,6 +36,7 @@ struct sp_profile_detail {
     sp_id first_row;         // The items from here on are the registrations' rows, in their order.
     sp_id *table_of_row;     // For each registration, the item that its row was cut from, or SP_NONE.
     sp_sizes *inlined_sizes; // For each op, its kernels inlined where it has no edge to. May be NULL.
+    sp_follow follow;        // The edges that the graph has: all, unless the file is prelinked.
     sp_graph *graph;
     sp_groups *groups;
     sp_labels *labels[SP_DIM_COUNT];

@@ -11,8 +11,10 @@ const char *const sp_dimension_names[SP_DIM_COUNT + 1] = {
 };
 
 sp_profile *sp_profile_new(sp_facts *facts, const char *path) {
-    struct sp_profile_detail detail = {
-        .base = facts, .counting_roots = g_new(bool, facts->roots->len + 1), .first_row = facts->items->len};
+    struct sp_profile_detail detail = {.base = facts,
+                                       .counting_roots = g_new(bool, facts->roots->len + 1),
+                                       .first_row = facts->items->len,
+                                       .follow = SP_FOLLOW_ALL};
     memset(detail.counting_roots, true, facts->roots->len);
     sp_profile profile = {
         .path = g_strdup(path ? path : ""),
@@ -52,7 +54,7 @@ const sp_graph *sp_profile_graph(const sp_profile *profile) {
     struct sp_profile_detail *detail = profile->detail;
     if (!detail->graph)
         detail->graph =
-            sp_graph_new(profile->facts, SP_FOLLOW_ALL, detail->counting_roots, detail->first_row);
+            sp_graph_new(profile->facts, detail->follow, detail->counting_roots, detail->first_row);
     return detail->graph;
 }
 

@@ -86,12 +86,17 @@ bool sp_profile_shares_after(const sp_profile *profile, const sp_cut *cut, sp_sh
 bool *sp_profile_dropped(const sp_profile *profile, const sp_cut *cut) {
     const sp_facts *facts = profile->facts;
     g_autofree bool *blocked = block(profile, cut);
-    bool *result = sp_graph_reach(sp_profile_graph(profile), blocked);
-    const sp_id *group = sp_profile_groups(profile)->of_node;
-    const bool *linked = result + sp_profile_graph(profile)->first_object;
+    const struct sp_profile_detail *detail = profile->detail;
+    g_autoptr(sp_graph) of_link = NULL;
+    if (cut->relinks && detail->follow != SP_FOLLOW_ALL)
+        of_link = sp_graph_new(facts, SP_FOLLOW_ALL, detail->counting_roots, detail->first_row);
+    const sp_graph *graph = of_link ? of_link : sp_profile_graph(profile);
+    g_autofree bool *in_link = of_link ? sp_graph_reach(of_link, NULL) : NULL;
+    bool *result = sp_graph_reach(graph, blocked);
+    const bool *linked = result + graph->first_object;
     for (sp_id item = 0; item < facts->items->len; item++) {
         sp_id object = sp_facts_item(facts, item)->object;
-        if (group[item] != SP_GROUP_UNREACHED)
+        if (in_link ? in_link[item] : sp_profile_reachable(profile, item))
             result[item] = !result[item];
         else
             result[item] = cut->unreachable_too && (blocked[item] || (object != SP_NONE && !linked[object]));

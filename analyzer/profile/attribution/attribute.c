@@ -70,6 +70,7 @@ static sp_overlay *register_kernels(sp_profile *profile, const sp_kernel_search 
     detail->evidence.misreading = sp_find_misreading(profile, search, entrances, core);
     if (detail->evidence.misreading) {
         profile->facts = profile->base;
+        detail->follow = SP_FOLLOW_ALL;
         profile->ops = g_new0(const char *, 1);
         memcpy(detail->counting_roots, roots_before, profile->base->roots->len);
         return NULL;

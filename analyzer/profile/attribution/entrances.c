@@ -133,8 +133,8 @@ static void enter_the_rest(survey *ways) {
 }
 
 bool *sp_find_core(const sp_profile *profile, const GArray *kernels) {
-    g_autoptr(sp_graph) graph = sp_graph_new(profile->facts, SP_FOLLOW_ALL, profile->detail->counting_roots,
-                                             profile->detail->first_row);
+    g_autoptr(sp_graph) graph = sp_graph_new(profile->facts, profile->detail->follow,
+                                             profile->detail->counting_roots, profile->detail->first_row);
     g_autofree bool *blocked = g_new0(bool, graph->node_count);
     for (sp_id i = 0; i < kernels->len; i++) {
         // An initializer that goes with its ops may still hold a finer registration for each of them.

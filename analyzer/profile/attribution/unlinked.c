@@ -64,7 +64,7 @@ static void skip_kernels_in_rings(sp_facts *facts, const bool *is_kernel) {
 static void narrow_exports(sp_profile *profile, const bool *kernel_items) {
     const sp_facts *facts = profile->facts;
     bool *counting = profile->detail->counting_roots;
-    g_autoptr(sp_graph) graph = sp_graph_new(facts, SP_FOLLOW_ALL, counting, facts->items->len);
+    g_autoptr(sp_graph) graph = sp_graph_new(facts, profile->detail->follow, counting, facts->items->len);
     g_autofree bool *is_kernel = g_new0(bool, graph->node_count), *blocked = g_new0(bool, graph->node_count);
     memcpy(is_kernel, kernel_items, facts->items->len);
     memset(blocked + graph->first_object, true, graph->node_count - graph->first_object);
@@ -90,6 +90,22 @@ static void narrow_exports(sp_profile *profile, const bool *kernel_items) {
     }
 }
 
+// Compilers mark a Mach-O object as divisible at each symbol, and give every reference between two symbols a
+// relocation. `ld -r` clears that mark if one input, such as a file of assembly, lacks it, but keeps the
+// relocations. So a kernel that is tied to another symbol is in such a prelinked object, whose references
+// alone say what a rebuild would keep. Other formats leave out those within a section.
+static bool is_prelinked(const sp_facts *facts, const GArray *kernels) {
+    for (guint k = 0; facts->binary.format == SP_BINARY_MACHO && k < kernels->len; k++) {
+        sp_id item = sp_kernel_at(kernels, k)->item;
+        for (uint32_t i = facts->first_edge[item]; i < facts->first_edge[item + 1]; i++) {
+            const sp_edge *edge = sp_facts_edge(facts, i);
+            if (edge->kind == SP_EDGE_SAME_SECTION && edge->to > item && sp_facts_item(facts, edge->to)->name)
+                return true;
+        }
+    }
+    return false;
+}
+
 void sp_separate_unlinked_kernels(sp_profile *profile, sp_overlay *overlay, const GArray *kernels) {
     sp_facts *facts = &overlay->view;
     if (sp_binary_is_linked(&facts->binary) || kernels->len == 0)
@@ -97,8 +113,12 @@ void sp_separate_unlinked_kernels(sp_profile *profile, sp_overlay *overlay, cons
     g_autofree bool *is_kernel = g_new0(bool, facts->items->len);
     for (guint i = 0; i < kernels->len; i++)
         is_kernel[g_array_index(kernels, sp_kernel, i).item] = true;
-    sp_overlay_copy_edges(overlay);
-    skip_kernels_in_rings(facts, is_kernel);
+    if (is_prelinked(facts, kernels)) {
+        profile->detail->follow = SP_FOLLOW_REBUILD;
+    } else {
+        sp_overlay_copy_edges(overlay);
+        skip_kernels_in_rings(facts, is_kernel);
+    }
     if (!profile->detail->api_named)
         narrow_exports(profile, is_kernel);
 }

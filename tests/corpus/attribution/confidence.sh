@@ -28,7 +28,7 @@ trusted "$release/macos/arm64/libonnxruntime.dylib" exact
 trusted "$CORPUS/onnxruntime-1.20.1/libonnxruntime.so" exact
 trusted "$CORPUS/onnxruntime-1.18.0/linux/arm64/libonnxruntime.so.1.18.0" estimated
 
-for file in android/{x86_64,x86,armeabi-v7a}/libonnxruntime.so linux/x64/libonnxruntime.so ios/onnxruntime; do
+for file in android/{x86_64,x86,armeabi-v7a}/libonnxruntime.so linux/x64/libonnxruntime.so; do
     rm -rf plan
     reduce 0 "$release/$file" "$TESTS/models/tiny_cnn/model.onnx"
     expect_json plan/plan.json '[.confidence.op, .predicted_ship_bytes, .drop]' '["unknown",null,[]]'
