@@ -10,7 +10,7 @@ static int (*const table[])(int) = {k_Add_7_12_float, k_Add_13_13_float, k_Add_1
                                     k_Pad_2_float, k_Pad_11};
 int run(int i) { return table[i](i); }
 END
-echo '{"registrations": [{"symbol": "^k_(?<op>[A-Z][a-z]+)_(?<first>\\d+)(?:_(?<last>\\d+))?(?:_(?<type>\\w+))?$"}]}' >rules.json
+echo '{"registrations": [{"symbol": "^k_(?<op>[A-Z][a-z]+)_(?<first>[0-9]+)(?:_(?<last>[0-9]+))?(?:_(?<type>[a-z0-9]+))?$"}]}' >rules.json
 cc -O1 -shared -fPIC lib.c -o lib.so
 sizeprof save lib.so -o lib.report
 gzip -k lib.report
