@@ -6,49 +6,62 @@ typedef struct {
     sp_root_kind kind;
 } deferred_root;
 
+// A large library has millions of charges, and they wait while the cut needs the most memory. In nearly all,
+// the addresses fit 32 bits and the rest fits 16 or 8. Such a charge is kept in half the room.
+typedef struct {
+    uint32_t owner, offset;
+    uint16_t length, section;
+    uint8_t kind, measures, rule;
+    bool is_wide; // Then it is a placeholder for the next of the wide charges.
+} narrow_charge;
+
 sp_deferred sp_deferred_new(uint64_t file_size) {
-    return (sp_deferred){.charges = g_string_new(NULL),
+    return (sp_deferred){.charges = g_array_new(false, false, sizeof(narrow_charge)),
+                         .wide_charges = g_array_new(false, false, sizeof(sp_charge)),
                          .roots = g_array_new(false, false, sizeof(deferred_root)),
                          .steps_left = MIN(file_size, 1 << 24) + file_size / 16 + (1 << 16)};
 }
 
 void sp_deferred_clear(sp_deferred *deferred) {
-    if (deferred->charges)
-        g_string_free(g_steal_pointer(&deferred->charges), true);
+    g_clear_pointer(&deferred->charges, g_array_unref);
+    g_clear_pointer(&deferred->wide_charges, g_array_unref);
     g_clear_pointer(&deferred->roots, g_array_unref);
 }
 
-static void append_uleb(GString *bytes, uint64_t value) {
-    for (; value >= 0x80; value >>= 7)
-        g_string_append_c(bytes, (char)(value | 0x80));
-    g_string_append_c(bytes, (char)value);
-}
-
-// A large library has millions of charges, and they wait while the cut needs the most memory. As LEB128
-// they take under half the room.
 void sp_defer_charge(sp_deferred *deferred, sp_charge charge) {
     if (charge.length == 0)
         return;
-    const uint64_t fields[] = {charge.owner, charge.offset,   charge.length, charge.section,
-                               charge.kind,  charge.measures, charge.rule};
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-        append_uleb(deferred->charges, fields[i]);
+    narrow_charge narrow = {
+        .owner = (uint32_t)charge.owner,
+        .offset = (uint32_t)charge.offset,
+        .length = (uint16_t)charge.length,
+        .section = (uint16_t)charge.section,
+        .kind = charge.kind,
+        .measures = charge.measures,
+        .rule = charge.rule,
+        .is_wide =
+            (charge.owner | charge.offset) > UINT32_MAX || (charge.length | charge.section) > UINT16_MAX,
+    };
+    g_array_append_val(deferred->charges, narrow);
+    if (narrow.is_wide)
+        g_array_append_val(deferred->wide_charges, charge);
 }
 
-sp_cursor sp_deferred_charges(const sp_deferred *deferred) {
-    return sp_cursor_new((const uint8_t *)deferred->charges->str, deferred->charges->len);
-}
-
-sp_charge sp_next_charge(sp_cursor *cursor) {
-    sp_charge charge;
-    charge.owner = sp_cursor_uleb(cursor);
-    charge.offset = sp_cursor_uleb(cursor);
-    charge.length = sp_cursor_uleb(cursor);
-    charge.section = (sp_id)sp_cursor_uleb(cursor);
-    charge.kind = (uint8_t)sp_cursor_uleb(cursor);
-    charge.measures = (uint8_t)sp_cursor_uleb(cursor);
-    charge.rule = (uint8_t)sp_cursor_uleb(cursor);
-    return charge;
+bool sp_deferred_next_charge(const sp_deferred *deferred, sp_charge_place *place, sp_charge *charge) {
+    if (place->all == deferred->charges->len)
+        return false;
+    const narrow_charge *narrow = &g_array_index(deferred->charges, narrow_charge, place->all++);
+    if (narrow->is_wide)
+        *charge = g_array_index(deferred->wide_charges, sp_charge, place->wide++);
+    else
+        *charge = (sp_charge){.owner = narrow->owner,
+                              .offset = narrow->offset,
+                              .length = narrow->length,
+                              .section = narrow->section,
+                              .kind = narrow->kind,
+                              .measures = narrow->measures,
+                              .rule = narrow->rule};
+    return true;
 }
 
 void sp_defer_root(sp_deferred *deferred, uint64_t address, sp_root_kind kind, const char *name) {
@@ -87,9 +100,8 @@ static sp_id owner_of(const sp_charge *charge, const sp_image *image) {
 }
 
 void sp_deferred_apply(const sp_deferred *deferred, const sp_input *input, sp_image *image) {
-    sp_cursor charges = sp_deferred_charges(deferred);
-    while (sp_cursor_left(&charges) > 0) {
-        sp_charge charge = sp_next_charge(&charges);
+    sp_charge_place place = {0};
+    for (sp_charge charge; sp_deferred_next_charge(deferred, &place, &charge);) {
         sp_id item = owner_of(&charge, image);
         if (item == SP_NONE && charge.rule != SP_CHARGE_ANYWAY)
             continue;

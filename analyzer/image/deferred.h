@@ -24,7 +24,7 @@ typedef struct {
 } sp_charge;
 
 typedef struct {
-    GString *charges; // Packed. Where they overlap, the first wins.
+    GArray *charges, *wide_charges; // Where they overlap, the first wins.
     GArray *roots;
     uint64_t steps_left;
 } sp_deferred;
@@ -35,9 +35,11 @@ void sp_deferred_clear(sp_deferred *deferred);
 void sp_defer_charge(sp_deferred *deferred, sp_charge charge);
 void sp_defer_root(sp_deferred *deferred, uint64_t address, sp_root_kind kind, const char *name);
 
-// The charges so far, to be read in order while the cursor has bytes left.
-sp_cursor sp_deferred_charges(const sp_deferred *deferred);
-sp_charge sp_next_charge(sp_cursor *cursor);
+// Reads the charges in order, from a place that starts as zeros. False after the last.
+typedef struct {
+    unsigned all, wide;
+} sp_charge_place;
+bool sp_deferred_next_charge(const sp_deferred *deferred, sp_charge_place *place, sp_charge *charge);
 
 // Tables point at tables, so a crafted file can have the same bytes read any number of times. Loops ask
 // here before each step, and are refused once they have taken many more than the file's size explains.

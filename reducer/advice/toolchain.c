@@ -9,8 +9,12 @@ static bool is_rust_name(const char *name) {
     enum { HASH_DIGITS = 16 };
     if (g_str_has_prefix(name, "_R"))
         return g_ascii_isupper(name[2]) && strstr(name, "Cs");
-    const char *hash = g_str_has_prefix(name, "_ZN") ? g_strrstr(name, "17h") : NULL;
-    return hash && strspn(hash + 3, "0123456789abcdef") == HASH_DIGITS;
+    if (!g_str_has_prefix(name, "_ZN"))
+        return false;
+    for (const char *hash = name; (hash = strstr(hash, "17h")); hash += 3)
+        if (strspn(hash + 3, "0123456789abcdef") == HASH_DIGITS)
+            return true;
+    return false;
 }
 
 // Before it named itself in .comment, Rust showed in the files that its panics cite. Its strings have no NUL

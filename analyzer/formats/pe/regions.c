@@ -26,9 +26,8 @@ static GArray *list_tables(const sp_pe *pe) {
                        .is_slots = true};
         g_array_append_val(tables, slots);
     }
-    sp_cursor charges = sp_deferred_charges(&pe->deferred);
-    while (sp_cursor_left(&charges) > 0) {
-        sp_charge charge = sp_next_charge(&charges);
+    sp_charge_place place = {0};
+    for (sp_charge charge; sp_deferred_next_charge(&pe->deferred, &place, &charge);) {
         table charged = {.offset = charge.offset,
                          .length = charge.length,
                          .owner = charge.owner,
