@@ -68,9 +68,10 @@ typedef struct {
 // bytes are no instruction of this CPU, as far as the decoder can tell.
 typedef uint64_t (*sp_decoder)(const sp_code *code, GArray *found);
 
-// The decoder for "x86-64", "aarch64" or "arm" (little-endian), or NULL.
+// The decoder for "x86", "x86-64", "aarch64" or "arm" (little-endian), or NULL.
 sp_decoder sp_decoder_for(const char *arch);
 
+uint64_t sp_decode_x86_32(const sp_code *code, GArray *found);
 uint64_t sp_decode_x86_64(const sp_code *code, GArray *found);
 uint64_t sp_decode_aarch64(const sp_code *code, GArray *found);
 uint64_t sp_decode_arm(const sp_code *code, GArray *found);

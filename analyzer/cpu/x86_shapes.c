@@ -2,9 +2,12 @@
 
 #include <Zydis/Zydis.h>
 
-bool sp_x86_shape_of_any(const uint8_t *bytes, uint64_t size, sp_x86_shape *shape) {
+bool sp_x86_shape_of_any(const uint8_t *bytes, uint64_t size, bool is_64, sp_x86_shape *shape) {
     ZydisDecoder decoder;
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    if (is_64)
+        ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    else
+        ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LEGACY_32, ZYDIS_STACK_WIDTH_32);
     ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
     ZydisDecodedInstruction instruction;
     if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, size, &instruction)))
@@ -13,11 +16,13 @@ bool sp_x86_shape_of_any(const uint8_t *bytes, uint64_t size, sp_x86_shape *shap
     bool long_displacement = raw->disp.size >= 32;
     *shape = (sp_x86_shape){
         .length = instruction.length,
+        .opcode_at = raw->prefix_count,
+        .modrm_at = raw->modrm.offset,
         .displacement_at = long_displacement ? raw->disp.offset : 0,
         .displacement_size = long_displacement ? raw->disp.size / 8 : 0,
         .immediate_at = raw->imm[0].offset,
         .immediate_size = raw->imm[0].size / 8,
-        .rip_relative = long_displacement && raw->modrm.mod == 0 && raw->modrm.rm == 5,
+        .rip_relative = is_64 && long_displacement && raw->modrm.mod == 0 && raw->modrm.rm == 5,
         .is_branch = raw->imm[0].is_relative,
         .is_call = raw->imm[0].is_relative && instruction.mnemonic == ZYDIS_MNEMONIC_CALL,
     };
@@ -83,9 +88,19 @@ static char read_opcode(const uint8_t *bytes, unsigned *at) {
     }
 }
 
+// What 64-bit code uses as prefixes are instructions here, and a jump may be 16 bits wide.
+static char form_in_32_bits(const uint8_t *opcode, bool is_narrow, char form) {
+    if ((opcode[0] & 0xf0) == 0x40) // inc, dec
+        return '-';
+    bool may_be_vex = opcode[0] == 0xc4 || opcode[0] == 0xc5 || opcode[0] == 0x62;
+    if ((may_be_vex && opcode[1] < 0xc0) || (is_narrow && form == 'J'))
+        return ' ';
+    return form;
+}
+
 static unsigned skip_modrm(const uint8_t *bytes, unsigned at, sp_x86_shape *shape) {
     unsigned mod = bytes[at] >> 6, base = bytes[at] & 7;
-    at++;
+    shape->modrm_at = (uint8_t)at++;
     if (mod == 3)
         return at;
     shape->rip_relative = mod == 0 && base == 5;
@@ -98,16 +113,20 @@ static unsigned skip_modrm(const uint8_t *bytes, unsigned at, sp_x86_shape *shap
     return at + 4;
 }
 
-bool sp_x86_shape_of_common(const uint8_t bytes[15], sp_x86_shape *shape) {
+bool sp_x86_shape_of_common(const uint8_t bytes[15], bool is_64, sp_x86_shape *shape) {
     enum { OPERAND_SIZE = 0x66, CALL = 0xe8, XBEGIN = 0xc7, TEST_BYTE = 0xf6 };
     unsigned at = bytes[0] == OPERAND_SIZE || (bytes[0] & 0xfe) == 0xf2;
-    bool has_rex = (bytes[at] & 0xf0) == 0x40, wide = has_rex && bytes[at] & 8;
+    bool has_rex = is_64 && (bytes[at] & 0xf0) == 0x40, wide = has_rex && bytes[at] & 8;
     at += has_rex;
     uint8_t opcode = bytes[at], sized = bytes[0] == OPERAND_SIZE && !wide ? 2 : 4, immediate = 0;
+    unsigned opcode_at = at;
     char form = read_opcode(bytes, &at);
+    if (!is_64)
+        form = form_in_32_bits(bytes + opcode_at, bytes[0] == OPERAND_SIZE, form);
     if (form == ' ' || (opcode == XBEGIN && bytes[at] == 0xf8))
         return false;
-    *shape = (sp_x86_shape){.is_branch = form == 'j' || form == 'J', .is_call = opcode == CALL};
+    *shape = (sp_x86_shape){
+        .opcode_at = (uint8_t)opcode_at, .is_branch = form == 'j' || form == 'J', .is_call = opcode == CALL};
     if (form == 'b' || form == 'B' || form == 'j')
         immediate = 1;
     else if (form == 'z' || form == 'Z' || form == 'v')
@@ -118,6 +137,7 @@ bool sp_x86_shape_of_common(const uint8_t bytes[15], sp_x86_shape *shape) {
         immediate = opcode == TEST_BYTE ? 1 : sized;
     if (form == 'm' || form == 'B' || form == 'Z' || form == 't')
         at = skip_modrm(bytes, at, shape);
+    shape->rip_relative &= is_64;
     shape->immediate_at = immediate ? (uint8_t)at : 0;
     shape->immediate_size = immediate;
     shape->length = (uint8_t)(at + immediate);

@@ -5,6 +5,8 @@
 
 typedef struct {
     uint8_t length;
+    uint8_t opcode_at;       // After the prefixes, other than VEX and EVEX.
+    uint8_t modrm_at;        // Zero if it has none.
     uint8_t displacement_at; // Of a 32-bit or 64-bit displacement; zero if it has none that long.
     uint8_t displacement_size;
     uint8_t immediate_at, immediate_size;
@@ -14,8 +16,8 @@ typedef struct {
 } sp_x86_shape;
 
 // Any instruction, by Zydis. False if the bytes are none.
-bool sp_x86_shape_of_any(const uint8_t *bytes, uint64_t size, sp_x86_shape *shape);
+bool sp_x86_shape_of_any(const uint8_t *bytes, uint64_t size, bool is_64, sp_x86_shape *shape);
 
 // The forms that compilers emit, from two small tables, some five times faster. False for the others.
 // It may read 15 bytes, and does not tell whether the instruction is valid.
-bool sp_x86_shape_of_common(const uint8_t bytes[15], sp_x86_shape *shape);
+bool sp_x86_shape_of_common(const uint8_t bytes[15], bool is_64, sp_x86_shape *shape);

@@ -50,9 +50,12 @@ static sp_id add_edges_to(linker *work, uint64_t address, sp_edge edge, bool onc
     return first;
 }
 
+// Entries count from the table, or on 32-bit x86 from the GOT.
 static bool jump_table_entry(const sp_image *image, const sp_item *table, uint64_t offset, uint64_t *target) {
     if (offset + 4 > table->size || !sp_image_relative_entry(image, table->address, offset, target))
         return false;
+    if (image->machine.decoder == sp_decode_x86_32)
+        *target += image->machine.got - table->address;
     const sp_region *region = sp_image_region_at(image, *target);
     return region && region->kind == SP_KIND_CODE;
 }

@@ -21,8 +21,10 @@ static void the_tables_agree_with_zydis(void **state) {
         for (int round = 0; round < 60000; round++) {
             uint32_t words[4] = {g_rand_int(random), g_rand_int(random), g_rand_int(random), 0};
             const uint8_t *bytes = memcpy(words, starts[start], strlen(starts[start]));
+            bool is_64 = round % 2;
             sp_x86_shape fast, exact;
-            if (!sp_x86_shape_of_common(bytes, &fast) || !sp_x86_shape_of_any(bytes, sizeof words, &exact))
+            if (!sp_x86_shape_of_common(bytes, is_64, &fast) ||
+                !sp_x86_shape_of_any(bytes, sizeof words, is_64, &exact))
                 continue;
             if (memcmp(&fast, &exact, sizeof fast) != 0)
                 fail_msg("%08x%08x", GUINT32_TO_BE(words[0]), GUINT32_TO_BE(words[1]));

@@ -19,7 +19,7 @@ true_edges() { # FILE
         $4 ~ /^0+$/ && !dynamic { next }
         /^Relocation section/ { in_code = $3 ~ /^.\.rela?\.text/ }
         !in_code || $3 !~ /^R_/ || NF < 5 || $3 ~ /TLS|TPOFF|V4BX/ || $5 == "_GLOBAL_OFFSET_TABLE_" { next }
-        $5 !~ /^(\.|named_C)/ || ($5 ~ /^(\.L|[^.])/ && $3 ~ /^R_ARM/) { print $1, $4, 0, 0, $5; next }
+        $5 !~ /^(\.|named_C)/ || ($5 ~ /^(\.L|[^.])/ && $3 ~ /^R_(ARM|386)/) { print $1, $4, 0, 0, $5; next }
         $3 ~ /AARCH64/ { print $1, $4, $6 $7, 0, $5 }
         $3 ~ /X86_64/ { print $1, $4, $6 $7, $3 ~ /PC|PLT/ ? 4 : 0, $5 }'
     [ -z "${DISASSEMBLER:-}" ] || calls_of_static_functions "$1"

@@ -70,7 +70,8 @@ static void add_sections(sp_macho *macho) {
 
 static sp_machine machine_of(const sp_macho_file *file) {
     return (sp_machine){
-        .decoder = file->encrypted ? NULL : sp_decoder_for(file->cpu),
+        // 32-bit x86 counts from a label in each function here, which its decoder does not know.
+        .decoder = file->encrypted || g_str_equal(file->cpu, "x86") ? NULL : sp_decoder_for(file->cpu),
         .pointer_size = file->pointer_size,
         .big_endian = file->bytes.big_endian,
         .thumb = g_str_equal(file->cpu, "arm"),

@@ -29,7 +29,8 @@ static void add_sections(sp_pe *pe) {
 }
 
 static sp_machine machine_of(const sp_pe *pe) {
-    return (sp_machine){.decoder = pe->pointer_size == 8 ? sp_decoder_for(pe->arch) : NULL,
+    // The relocations of 32-bit Arm, which patch pairs of instructions, are not read.
+    return (sp_machine){.decoder = g_str_equal(pe->arch, "arm") ? NULL : sp_decoder_for(pe->arch),
                         .pointer_size = pe->pointer_size,
                         .fixed = pe->fixed,
                         .base = pe->base};

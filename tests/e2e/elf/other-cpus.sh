@@ -4,7 +4,7 @@
 . "$(dirname "$0")/../../lib.sh"
 need clang ld.lld
 echo 'const char table[4096] = {1}; const char *const pointer = table; int op(int x) { return table[x]; }' >lib.c
-for target in i386-linux-gnu riscv64-linux-gnu powerpc-linux-gnu powerpc64-linux-gnu mips64el-linux-gnuabi64; do
+for target in riscv64-linux-gnu powerpc-linux-gnu powerpc64-linux-gnu mips64el-linux-gnuabi64; do
     clang --target=$target -O2 -fPIC -mno-relax -w -Qunused-arguments -shared -nostdlib -fuse-ld=lld lib.c -o lib.so
     breakdown lib.so symbol,section
     expect_equal "$(row file table .rodata)" 4096 $target

@@ -6,6 +6,7 @@
 . "$TESTS/platforms/edges.sh"
 fixture=$TESTS/platforms/references.cc
 check_decoder x86_64-linux-gnu -std=c++17 100 "$fixture"
+check_decoder i686-linux-gnu -std=c++17 100 "$fixture"
 check_decoder aarch64-linux-gnu -std=c++17 100 "$fixture"
 check_decoder arm-linux-gnueabihf "-std=c++17 -mthumb" 100 "$fixture"
 check_decoder arm-linux-gnueabihf "-std=c++17 -marm" 100 "$fixture"
