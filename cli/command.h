@@ -14,7 +14,7 @@
 
 enum {
     SP_EXIT_OK,
-    SP_EXIT_FAILED, // A budget is exceeded, or the library lacks an op that a model needs.
+    SP_EXIT_FAILED, // A budget is exceeded, the library lacks an op that a model needs, or outputs differ.
     SP_EXIT_ERROR,  // Bad usage or input. The error is set.
 };
 
@@ -63,7 +63,7 @@ typedef struct {
 extern const sp_command *const sp_commands[];
 
 extern const sp_command sp_breakdown_command, sp_diff_command, sp_check_command, sp_why_command,
-    sp_advise_command, sp_ops_command, sp_reduce_command, sp_save_command;
+    sp_advise_command, sp_ops_command, sp_reduce_command, sp_verify_command, sp_save_command;
 
 // Reads a binary or a saved report under the common flags. `dimensions` are SP_DIM_BITs, to which those of
 // the renderer are added, and `needs` are SP_NEED_*.

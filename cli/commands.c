@@ -12,6 +12,7 @@ const sp_command *const sp_commands[] = {
     &sp_advise_command,
     &sp_ops_command,
     &sp_reduce_command,
+    &sp_verify_command,
 
     // Guard
     &sp_save_command,

@@ -9,8 +9,10 @@ function(sizeprof_configure target)
 endfunction()
 
 # sizeprof_layer(TARGET): a static library of the C files under this folder, so a new file needs no listing.
+# Those in a folder named driver are a program of their own; see Driver.cmake.
 function(sizeprof_layer target)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+  list(FILTER sources EXCLUDE REGEX "/driver/[^/]*$")
   add_library(${target} STATIC ${sources})
   sizeprof_configure(${target})
 endfunction()
@@ -19,6 +21,11 @@ endfunction()
 # See support/embedded.h.
 function(sizeprof_embed target name)
   file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+  sizeprof_embed_files(${target} ${name} "${files}")
+endfunction()
+
+# The same for a list of files, which the build may have yet to make.
+function(sizeprof_embed_files target name files)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Embed.cmake)
   add_custom_command(OUTPUT ${output} DEPENDS ${files} ${script} VERBATIM

@@ -4,3 +4,4 @@ target_link_libraries(sp_reducer PUBLIC sp_reports)
 sizeprof_embed(sp_reducer sp_target_data */*.in ${PROJECT_SOURCE_DIR}/frameworks/*/*.in
                ${PROJECT_SOURCE_DIR}/frameworks/*/*.json ${PROJECT_SOURCE_DIR}/frameworks/*.json
                ${PROJECT_SOURCE_DIR}/runtime/ops.json)
+include(${PROJECT_SOURCE_DIR}/cmake/Driver.cmake)
