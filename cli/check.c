@@ -58,10 +58,10 @@ static int run(const sp_call *call, GError **error) {
     g_autoptr(sp_budget) budget = read_budget(error);
     if (!budget)
         return SP_EXIT_ERROR;
-    unsigned dimensions = sp_budget_dimensions(budget);
-    g_autoptr(sp_survey) survey = sp_call_survey(call, call->arguments[0], dimensions, 0, error);
+    unsigned dimensions = sp_budget_dimensions(budget), needs = sp_budget_needs(budget);
+    g_autoptr(sp_survey) survey = sp_call_survey(call, call->arguments[0], dimensions, needs, error);
     g_autoptr(sp_survey) baseline =
-        survey && baseline_path ? sp_call_old_survey(call, baseline_path, dimensions, 0, error) : NULL;
+        survey && baseline_path ? sp_call_old_survey(call, baseline_path, dimensions, needs, error) : NULL;
     if (!survey || (baseline_path && !baseline))
         return SP_EXIT_ERROR;
     g_auto(sp_check_outcome) outcome = {0};
@@ -91,7 +91,7 @@ const sp_command sp_check_command = {
         "others are still reported.\n"
         "A budget looks like {\"budgets\": [{\"max\": \"900 KiB\"}, {\"op\": \"Conv\", \"max\": 40000}, "
         "{\"module\": \"*\", \"max_growth\": \"2%\"}]}. A glob's limit holds for each row that it "
-        "matches. Limits are on shipped bytes, unless \"measure\" is \"file\" or \"vm\".",
+        "matches. Limits are on shipped bytes, unless \"measure\" is \"file\", \"vm\" or \"download\".",
     .examples = "# Start from today's sizes\n"
                 "sizeprof check libinfer.so --budget budget.json --init\n"
                 "# In CI, against the main branch\n"

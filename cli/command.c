@@ -12,7 +12,7 @@ sp_survey *sp_call_survey(const sp_call *call, const char *path, unsigned dimens
     request.dimensions = dimensions | call->renderer->dimensions;
     if (request.api) // Its names are checked against the exports, which a breakdown by section does not read.
         request.dimensions |= SP_DIM_BIT(SP_DIM_SYMBOL);
-    request.needs = needs | call->renderer->needs;
+    request.needs |= needs | call->renderer->needs;
     sp_survey *survey = sp_read_survey(path, &request, error);
     sp_progress("adding up");
     return survey;

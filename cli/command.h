@@ -22,7 +22,7 @@ enum {
 enum {
     SP_FLAGS_FORMAT = 1 << 0,  // --format
     SP_FLAGS_OUTPUT = 1 << 1,  // -o PATH, where the table goes. For another meaning, define your own -o.
-    SP_FLAGS_PROFILE = 1 << 2, // --debug-file, --map, --libs, --rules, --api, --jobs
+    SP_FLAGS_PROFILE = 1 << 2, // --debug-file, --map, --libs, --rules, --api, --download, --jobs
     SP_FLAGS_MODEL = 1 << 3,   // --model
     SP_FLAGS_ROWS = 1 << 4,    // --by, -n, --filter, --sort
     SP_FLAGS_TABLE = SP_FLAGS_FORMAT | SP_FLAGS_OUTPUT,
@@ -34,7 +34,7 @@ typedef struct {
     unsigned argument_count;
     const sp_renderer *renderer;
     const char *output;
-    sp_request request; // With no dimensions or needs yet.
+    sp_request request; // With no dimensions yet, and no needs but SP_NEED_DOWNLOAD.
     const char *const *models;
     const struct sp_query *query; // From SP_FLAGS_ROWS; see reports/answers/query.h.
     bool has_sort;

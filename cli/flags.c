@@ -10,7 +10,7 @@ enum { BRIEF_ROWS = 20, BRIEF_INNER_ROWS = 5, MAX_JOBS = 1024 };
 static struct {
     char *format, *output, *debug_file, *map, *rules, *jobs, *rows, *sort;
     char **libs, **api, **models, **by, **filters;
-    gboolean help;
+    gboolean download, help;
 } given;
 
 #define ONE G_OPTION_FLAG_NONE, G_OPTION_ARG_FILENAME
@@ -28,7 +28,8 @@ static const struct {
      {"filter", 0, MANY, &given.filters, "Count only the bytes that match; DIM!=GLOB leaves them out",
       "DIM=GLOB"}},
     {SP_FLAGS_ROWS,
-     {"sort", 's', ONE, &given.sort, "The size to sort and compare by (default: file)", "file|ship|vm"}},
+     {"sort", 's', ONE, &given.sort, "The size to sort and compare by (default: file)",
+      "file|ship|vm|download"}},
     {SP_FLAGS_MODEL,
      {"model", 'm', MANY, &given.models, "A model, a folder of models or an op list", "MODEL"}},
     {SP_FLAGS_FORMAT, {"format", 'f', ONE, &given.format, "How to write the answer", NULL}},
@@ -44,6 +45,9 @@ static const struct {
     {SP_FLAGS_PROFILE,
      {"rules", 0, ONE, &given.rules, "Your own rules for ops and modules, as JSON", "PATH"}},
     {SP_FLAGS_PROFILE, {"api", 0, MANY, &given.api, "Count only the exports that match as used", "GLOB"}},
+    {SP_FLAGS_PROFILE,
+     {"download", 0, G_OPTION_FLAG_NONE, G_OPTION_ARG_NONE, &given.download,
+      "Also work out download sizes, by deflating", NULL}},
     {SP_FLAGS_PROFILE, {"jobs", 'j', ONE, &given.jobs, "Use this many cores (default: all)", "N"}},
     {0, {"help", 'h', G_OPTION_FLAG_NONE, G_OPTION_ARG_NONE, &given.help, "Show this help", NULL}},
 };
@@ -224,7 +228,11 @@ bool sp_flags_parse(sp_flags *flags, const sp_command *command, char **words, GE
     if (!flags->call.renderer || (given.jobs && !read_count("--jobs", given.jobs, 1, MAX_JOBS, &jobs, error)))
         return false;
     sp_set_jobs(jobs);
-    return read_query(&flags->query, flags->call.renderer, error);
+    if (!read_query(&flags->query, flags->call.renderer, error))
+        return false;
+    if (given.download || flags->query.measure == SP_MEASURE_DOWNLOAD)
+        flags->call.request.needs = SP_NEED_DOWNLOAD;
+    return true;
 }
 
 void sp_flags_clear(sp_flags *flags) {

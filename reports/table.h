@@ -110,6 +110,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_table, sp_table_free)
 sp_cell *sp_table_add_row(sp_table *table, unsigned depth);
 sp_cell *sp_table_add_total(sp_table *table);
 
+// Leaves a column out of every format.
+static inline void sp_table_hide(sp_table *table, unsigned column) {
+    table->columns[column].key = table->columns[column].heading = NULL;
+}
+
 static inline unsigned sp_table_row_count(const sp_table *table) {
     return table->depths->len;
 }

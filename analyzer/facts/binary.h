@@ -88,6 +88,7 @@ typedef struct {
     char *build_id;         // In hexadecimal.
     unsigned glibc_release; // The newest that it needs a symbol of: 34 for GLIBC_2.34.
     bool stripped;          // No symbol table was found, here or in a debug file.
+    bool has_download;      // Its pieces have download sizes.
 
     sp_traced traced;
     uint64_t undecoded_bytes; // Of code that the decoder met and did not understand.

@@ -180,10 +180,12 @@ static void seal_pieces(sp_facts *facts) {
         if (start < end)
             sort_group(pieces + start, end - start, sizeof *pieces, compare_pieces);
         for (uint32_t i = start; i < end; i++) {
-            if (kept > first[item] && compare_pieces(&pieces[kept - 1], &pieces[i]) == 0)
+            if (kept > first[item] && compare_pieces(&pieces[kept - 1], &pieces[i]) == 0) {
                 pieces[kept - 1].bytes += pieces[i].bytes;
-            else if (pieces[i].bytes > 0)
+                pieces[kept - 1].download += pieces[i].download;
+            } else if (pieces[i].bytes > 0) {
                 pieces[kept++] = pieces[i];
+            }
         }
     }
     first[count + 1] = kept;
@@ -206,12 +208,11 @@ static void apply_carving(sp_facts *facts, sp_piece carving) {
             high = middle;
     }
     for (; low < end && carving.bytes > 0; low++) {
-        sp_piece *whole = sp_facts_edit_piece(facts, low), part = *whole;
+        sp_piece *whole = sp_facts_edit_piece(facts, low);
         if (whole->section != key.section || whole->kind != key.kind || whole->origin != SP_NONE)
             break;
+        sp_piece part = sp_piece_split(whole, carving.bytes);
         part.origin = carving.origin;
-        part.bytes = MIN(whole->bytes, carving.bytes);
-        whole->bytes -= part.bytes;
         carving.bytes -= part.bytes;
         sp_facts_add_piece(facts, part);
     }

@@ -42,6 +42,17 @@ const sp_relocation *sp_facts_relocation_at(const sp_facts *facts, uint64_t addr
                    compare_with_relocation);
 }
 
+sp_piece sp_piece_split(sp_piece *whole, uint64_t bytes) {
+    sp_piece part = *whole;
+    if (bytes < whole->bytes) {
+        part.bytes = bytes;
+        part.download = (uint32_t)(whole->download * ((double)bytes / (double)whole->bytes) + 0.5);
+    }
+    whole->bytes -= part.bytes;
+    whole->download -= part.download;
+    return part;
+}
+
 sp_sizes sp_facts_total(const sp_facts *facts) {
     sp_sizes total = {0};
     for (sp_id i = 0; i < facts->pieces->len; i++)

@@ -36,15 +36,19 @@ typedef enum {
 
 const char *sp_kind_name(sp_kind kind);
 
-// Which of the three sizes some bytes count towards.
+// Which sizes some bytes count towards. Those in the file also have a cost to download.
 enum { SP_IN_FILE = 1, SP_IN_SHIP = 2, SP_IN_VM = 4, SP_IN_ALL = 7 };
 
 typedef struct {
     int64_t file, ship, vm; // Signed, so that a change is a size too.
+    int64_t download;       // Zero unless the binary has_download.
 } sp_sizes;
 
 static inline sp_sizes sp_sizes_plus(sp_sizes a, sp_sizes b) {
-    return (sp_sizes){.file = a.file + b.file, .ship = a.ship + b.ship, .vm = a.vm + b.vm};
+    return (sp_sizes){.file = a.file + b.file,
+                      .ship = a.ship + b.ship,
+                      .vm = a.vm + b.vm,
+                      .download = a.download + b.download};
 }
 
 // A section of a linked file, or an output section of the link that an archive stands for. Bytes outside
@@ -192,20 +196,25 @@ typedef struct {
     sp_id object;
 } sp_origin;
 
-// Bytes that are alike in every dimension.
+// Bytes that are alike in every dimension. A large file has millions of these, hence the bit-fields.
 typedef struct {
     uint64_t bytes;
-    sp_id item; // SP_NONE for headers, page padding, debug info and whatever nothing explains.
-    sp_id section;
-    sp_id origin;     // Usually SP_NONE.
-    uint8_t kind;     // An sp_kind.
-    uint8_t measures; // SP_IN_*
+    sp_id item;        // SP_NONE for headers, page padding, debug info and whatever nothing explains.
+    sp_id origin;      // Usually SP_NONE.
+    uint32_t download; // What its bytes take of the deflated file. See download.h.
+    sp_id section : 24;
+    unsigned kind : 4;     // An sp_kind.
+    unsigned measures : 4; // SP_IN_*
 } sp_piece;
+
+// Takes up to `bytes` out of a piece, with their share of its download, as a piece that is otherwise alike.
+sp_piece sp_piece_split(sp_piece *whole, uint64_t bytes);
 
 static inline void sp_sizes_add_piece(sp_sizes *sizes, const sp_piece *piece) {
     sizes->file += piece->measures & SP_IN_FILE ? (int64_t)piece->bytes : 0;
     sizes->ship += piece->measures & SP_IN_SHIP ? (int64_t)piece->bytes : 0;
     sizes->vm += piece->measures & SP_IN_VM ? (int64_t)piece->bytes : 0;
+    sizes->download += piece->download;
 }
 
 typedef struct {

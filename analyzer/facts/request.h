@@ -13,6 +13,8 @@ enum {
     // These two add to SP_NEED_ITEMS.
     SP_NEED_SITES = 1 << 4,    // Every mention of an address in a linked file, and its relocations.
     SP_NEED_CONTENTS = 1 << 5, // The bytes of each item.
+
+    SP_NEED_DOWNLOAD = 1 << 6, // Download sizes. Deflating is slow, so a report holds them only if asked to.
 };
 
 typedef struct {

@@ -13,6 +13,7 @@ struct sp_ledger {
     sp_facts *facts;
     uint64_t size, unclaimed;
     block *blocks;
+    sp_download_view download;
 };
 
 sp_ledger *sp_ledger_new(sp_facts *facts, uint64_t file_size) {
@@ -30,6 +31,35 @@ void sp_ledger_free(sp_ledger *ledger) {
         g_free(ledger->blocks[i].bits);
     g_free(ledger->blocks);
     g_free(ledger);
+}
+
+void sp_ledger_count_download(sp_ledger *ledger, sp_download_view view) {
+    ledger->download = view;
+    ledger->facts->binary.has_download = view.map != NULL;
+}
+
+// The first place in [start, end) whose bit is `wanted`, or `end`.
+static uint32_t find_bit(const uint64_t *bits, uint32_t start, uint32_t end, bool wanted) {
+    for (; start < end; start += 64 - start % 64) {
+        uint64_t ahead = (wanted ? bits[start / 64] : ~bits[start / 64]) >> (start % 64);
+        if (ahead)
+            return MIN(start + (uint32_t)__builtin_ctzll(ahead), end);
+    }
+    return end;
+}
+
+// The download size of the unclaimed bytes in [start, end) of the block that begins at `base`.
+static uint32_t unclaimed_download(const sp_ledger *ledger, uint64_t base, uint32_t start, uint32_t end) {
+    const block *part = &ledger->blocks[base / BLOCK_BYTES];
+    if (!part->bits)
+        return part->claimed ? 0 : sp_download_between(ledger->download, base + start, base + end);
+    uint32_t cost = 0;
+    while ((start = find_bit(part->bits, start, end, false)) < end) {
+        uint32_t run_end = find_bit(part->bits, start, end, true);
+        cost += sp_download_between(ledger->download, base + start, base + run_end);
+        start = run_end;
+    }
+    return cost;
 }
 
 static uint32_t set_bits(uint64_t *bits, uint32_t start, uint32_t end) {
@@ -57,17 +87,20 @@ static uint32_t claim_in_block(block *part, uint32_t start, uint32_t end) {
     return fresh;
 }
 
-static uint64_t claim_range(sp_ledger *ledger, uint64_t offset, uint64_t length) {
+// Adds what was unclaimed to `piece`.
+static void claim_range(sp_ledger *ledger, uint64_t offset, uint64_t length, sp_piece *piece) {
     if (offset >= ledger->size)
-        return 0;
+        return;
     uint64_t end = offset + MIN(length, ledger->size - offset), fresh = 0;
     while (offset < end) {
         uint32_t start = offset % BLOCK_BYTES, count = (uint32_t)MIN(BLOCK_BYTES - start, end - offset);
+        if (ledger->download.map)
+            piece->download += unclaimed_download(ledger, offset - start, start, start + count);
         fresh += claim_in_block(&ledger->blocks[offset / BLOCK_BYTES], start, start + count);
         offset += count;
     }
     ledger->unclaimed -= fresh;
-    return fresh;
+    piece->bytes += fresh;
 }
 
 static bool alike(const sp_piece *a, const sp_piece *b) {
@@ -76,15 +109,22 @@ static bool alike(const sp_piece *a, const sp_piece *b) {
 }
 
 uint64_t sp_ledger_claim(sp_ledger *ledger, sp_piece like, uint64_t offset, uint64_t length) {
-    like.bytes = like.measures & SP_IN_FILE ? claim_range(ledger, offset, length) : length;
+    like.bytes = like.download = 0;
+    if (like.measures & SP_IN_FILE)
+        claim_range(ledger, offset, length, &like);
+    else
+        like.bytes = length;
     if (like.bytes == 0 || like.measures == 0)
         return 0;
     // Tables are claimed entry by entry, and neighbours often have one owner.
     sp_id count = ledger->facts->pieces->len;
-    if (count > 0 && alike(sp_facts_piece(ledger->facts, count - 1), &like))
-        sp_facts_edit_piece(ledger->facts, count - 1)->bytes += like.bytes;
-    else
+    if (count > 0 && alike(sp_facts_piece(ledger->facts, count - 1), &like)) {
+        sp_piece *last = sp_facts_edit_piece(ledger->facts, count - 1);
+        last->bytes += like.bytes;
+        last->download += like.download;
+    } else {
         sp_facts_add_piece(ledger->facts, like);
+    }
     return like.bytes;
 }
 

@@ -2,12 +2,16 @@
 // stays with its first claimant: claim precise owners first, then sweep up the rest.
 #pragma once
 #include "analyzer/facts/builder.h"
+#include "analyzer/facts/download.h"
 
 typedef struct sp_ledger sp_ledger;
 
 sp_ledger *sp_ledger_new(sp_facts *facts, uint64_t file_size);
 void sp_ledger_free(sp_ledger *ledger);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_ledger, sp_ledger_free)
+
+// Gives each later claim the download size of its bytes.
+void sp_ledger_count_download(sp_ledger *ledger, sp_download_view view);
 
 // Describes the bytes of a claim.
 static inline sp_piece sp_piece_of(sp_id item, sp_id section, sp_kind kind, unsigned measures) {

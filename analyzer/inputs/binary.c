@@ -79,6 +79,7 @@ sp_facts *sp_read_binary(const sp_member_file *file, GError **error) {
     g_autoptr(sp_facts) facts = sp_facts_new();
     sp_facts_retain(facts, file->bytes);
     g_autoptr(sp_ledger) ledger = sp_ledger_new(facts, g_bytes_get_size(file->bytes));
+    sp_ledger_count_download(ledger, file->download);
     sp_input input = {.path = file->disk_path,
                       .data = g_bytes_get_data(file->bytes, NULL),
                       .size = g_bytes_get_size(file->bytes),

@@ -1,5 +1,6 @@
 // A container is a file that holds other files. It is one file of code, and one row in inputs.c.
 #pragma once
+#include "analyzer/facts/download.h"
 #include "analyzer/facts/part.h"
 #include "analyzer/facts/request.h"
 #include "support/error.h"
@@ -10,7 +11,9 @@ typedef struct {
     const char *path;      // Within the input, as in sp_part.
     const char *disk_path; // For finding the files beside it. NULL when fuzzing: then look for none.
     const sp_request *request;
-    const struct sp_map *map; // The request's link map, parsed. Or NULL.
+    const struct sp_map *map;  // The request's link map, parsed. Or NULL.
+    GBytes *deflated;          // The raw deflate stream in which a zip holds it, or NULL.
+    sp_download_view download; // sp_read_member fills this in, unless it is a slice of a file that has one.
 } sp_member_file;
 
 typedef struct {

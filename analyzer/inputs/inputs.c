@@ -8,7 +8,7 @@
 
 static const sp_container *const containers[] = {&sp_container_fat};
 
-bool sp_read_member(const sp_member_file *file, sp_parts *parts, GError **error) {
+static bool read_member(const sp_member_file *file, sp_parts *parts, GError **error) {
     size_t size = 0;
     const uint8_t *data = g_bytes_get_data(file->bytes, &size);
     for (size_t i = 0; i < G_N_ELEMENTS(containers); i++)
@@ -18,6 +18,15 @@ bool sp_read_member(const sp_member_file *file, sp_parts *parts, GError **error)
     if (facts)
         sp_parts_add(parts, file->path, true, facts);
     return facts != NULL;
+}
+
+bool sp_read_member(const sp_member_file *file, sp_parts *parts, GError **error) {
+    if (!(file->request->needs & SP_NEED_DOWNLOAD) || file->download.map)
+        return read_member(file, parts, error);
+    g_autoptr(sp_download_map) map = sp_download_map_new(file->bytes, file->deflated, error);
+    sp_member_file measured = *file;
+    measured.download = (sp_download_view){.map = map};
+    return map && read_member(&measured, parts, error);
 }
 
 // A packed report is unpacked. A packed binary is not, since its sizes would be those of no file.
@@ -39,6 +48,10 @@ static sp_parts *read_report(GBytes *bytes, const sp_map *map, const sp_request 
     g_autoptr(sp_parts) parts = sp_report_read(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
     for (unsigned i = 0; parts && i < parts->len; i++) {
         sp_part *part = sp_parts_at(parts, i);
+        if (part->is_binary && request->needs & SP_NEED_DOWNLOAD && !part->facts->binary.has_download) {
+            sp_set_error(error, "is a saved report without download sizes; save it again with --download");
+            return NULL;
+        }
         if (part->is_binary && !sp_apply_link_inputs(part->facts, map, request, error))
             return NULL;
         sp_facts_seal(part->facts);

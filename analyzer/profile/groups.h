@@ -39,9 +39,7 @@ static inline bool sp_is_group(sp_id group) {
 }
 
 static inline void sp_sizes_add_sizes(sp_sizes *sum, sp_sizes more) {
-    sum->file += more.file;
-    sum->ship += more.ship;
-    sum->vm += more.vm;
+    *sum = sp_sizes_plus(*sum, more);
 }
 
 // False, having visited none, if their sets would take too much memory.

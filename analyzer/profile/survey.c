@@ -22,6 +22,7 @@ sp_survey *sp_survey_new(const char *path, sp_profile *const *profiles, unsigned
                         .binary_count = binary_count,
                         .count = count,
                         .main = profiles[0],
+                        .has_download = true,
                         .first_piece = g_new0(sp_id, count + 1),
                         .rows = g_new0(struct sp_survey_rows, SP_DIM_COUNT)};
     g_autoptr(GHashTable) ops = g_hash_table_new(g_str_hash, g_str_equal);
@@ -31,6 +32,8 @@ sp_survey *sp_survey_new(const char *path, sp_profile *const *profiles, unsigned
         survey.first_piece[i + 1] = survey.first_piece[i] + profile->facts->pieces->len;
         for (sp_id op = 0; op < profile->op_count; op++)
             g_hash_table_add(ops, (char *)profile->ops[op]);
+        if (i < binary_count)
+            survey.has_download &= profile->facts->binary.has_download;
         if (i < binary_count && speaks_better(profile, survey.main))
             survey.main = profile;
     }

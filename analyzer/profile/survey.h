@@ -14,6 +14,7 @@ typedef struct {
     // The binary that speaks for the others where only one can: that with the most ops, then the largest.
     const sp_profile *main;
     sp_sizes total;
+    bool has_download;  // Whether sizes include that to download.
     sp_id *first_piece; // For each profile, and one more: where its pieces start among the survey's.
     uint32_t op_count;  // Of different names, in all binaries.
 

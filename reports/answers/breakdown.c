@@ -38,19 +38,33 @@ void sp_table_add_caveats(sp_table *table, const sp_survey *survey, unsigned dim
             add_caveat(table, survey, dimension);
 }
 
-enum { NAME, SIZES, NEEDS = SIZES + SP_MEASURE_COUNT, SHARE, NEEDED, DROPPABLE, NEEDED_FILE, DROPPABLE_FILE };
+enum {
+    NAME,
+    SIZES,
+    NEEDS = SIZES + SP_MEASURE_COUNT,
+    SHARE,
+    NEEDED,
+    DROPPABLE,
+    NEEDED_FILE,
+    DROPPABLE_FILE,
+    NEEDED_DOWNLOAD,
+    DROPPABLE_DOWNLOAD
+};
 
 static const sp_column columns[] = {
     [NAME] = {.key = "name", .type = SP_COLUMN_NAME},
     [SIZES + SP_MEASURE_FILE] = {.key = "file_bytes", .heading = "FILE", .type = SP_COLUMN_BYTES},
     [SIZES + SP_MEASURE_SHIP] = {.key = "ship_bytes", .heading = "SHIPPED", .type = SP_COLUMN_BYTES},
     [SIZES + SP_MEASURE_VM] = {.key = "vm_bytes", .heading = "MEMORY", .type = SP_COLUMN_BYTES},
+    [SIZES + SP_MEASURE_DOWNLOAD] = {.key = "download_bytes", .heading = "DOWNLOAD", .type = SP_COLUMN_BYTES},
     [NEEDS] = {.key = "needs_ship_bytes", .heading = "NEEDS", .type = SP_COLUMN_BYTES},
     [SHARE] = {.heading = "SHARE", .type = SP_COLUMN_SHARE},
     [NEEDED] = {.key = "needed_ship_bytes", .heading = "NEEDED", .type = SP_COLUMN_BYTES},
     [DROPPABLE] = {.key = "droppable_ship_bytes", .heading = "DROPPABLE", .type = SP_COLUMN_BYTES},
     [NEEDED_FILE] = {.key = "needed_file_bytes", .type = SP_COLUMN_BYTES},
     [DROPPABLE_FILE] = {.key = "droppable_file_bytes", .type = SP_COLUMN_BYTES},
+    [NEEDED_DOWNLOAD] = {.key = "needed_download_bytes", .type = SP_COLUMN_BYTES},
+    [DROPPABLE_DOWNLOAD] = {.key = "droppable_download_bytes", .type = SP_COLUMN_BYTES},
 };
 
 typedef struct {
@@ -68,6 +82,8 @@ static void set_cells(const builder *self, sp_cell *cells, const sp_sizes sizes[
     cells[DROPPABLE].number = sizes[1].ship;
     cells[NEEDED_FILE].number = sizes[0].file - sizes[1].file;
     cells[DROPPABLE_FILE].number = sizes[1].file;
+    cells[NEEDED_DOWNLOAD].number = sizes[0].download - sizes[1].download;
+    cells[DROPPABLE_DOWNLOAD].number = sizes[1].download;
 }
 
 static void add_row(void *context, const sp_tally_row *row) {
@@ -85,8 +101,13 @@ static void add_row(void *context, const sp_tally_row *row) {
 // A column is left out where it would say little: it crowds out the names.
 static void choose_columns(const builder *self, const sp_sizes *total, bool has_model) {
     sp_column *shown = self->table->columns;
-    static const char *const shares[] = {"OF FILE", "OF SHIPPED", "OF MEMORY"};
+    static const char *const shares[] = {"OF FILE", "OF SHIPPED", "OF MEMORY", "OF DOWNLOAD"};
     shown[SHARE].heading = has_model ? NULL : shares[self->query->measure];
+    if (!self->table->survey->has_download) {
+        sp_table_hide(self->table, SIZES + SP_MEASURE_DOWNLOAD);
+        for (unsigned column = NEEDED_DOWNLOAD; column < self->table->column_count; column++)
+            sp_table_hide(self->table, column);
+    }
     if (!self->shows_needs)
         shown[NEEDS].key = NULL;
     if (!self->shows_needs || has_model)
@@ -100,6 +121,11 @@ static void choose_columns(const builder *self, const sp_sizes *total, bool has_
 
 static void explain(const builder *self, const sp_sizes totals[2], bool has_model) {
     sp_table *table = self->table;
+    if (has_model && table->survey->has_download &&
+        !sp_survey_claim_obstacle(table->survey, SP_CLAIM_PREDICTION))
+        sp_table_note(table, "Of %s to download, about %s (%.0f%%) could be dropped.",
+                      sp_table_bytes(table, totals[0].download), sp_table_bytes(table, totals[1].download),
+                      sp_percent(totals[1].download, totals[0].download));
     if (has_model && sp_survey_claim_obstacle(table->survey, SP_CLAIM_PREDICTION))
         sp_table_warn(table,
                       "%s: not all that its ops need can be traced, so the droppable bytes are an upper "

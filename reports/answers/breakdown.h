@@ -23,7 +23,7 @@ static inline bool sp_ship_is_unknown(const sp_survey *survey) {
     return false;
 }
 
-// Fills three cells, in the order of sp_measure.
+// Fills a cell for each size, in the order of sp_measure.
 static inline void sp_cells_set_sizes(sp_cell *cells, sp_sizes sizes) {
     for (sp_measure measure = 0; measure < SP_MEASURE_COUNT; measure++)
         cells[measure].number = sp_sizes_get(sizes, measure);

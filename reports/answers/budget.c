@@ -1,5 +1,6 @@
 #include "reports/answers/budget.h"
 
+#include "analyzer/facts/request.h"
 #include "support/spelling.h"
 
 #include <math.h>
@@ -142,7 +143,7 @@ static bool read_limit(sp_limit *limit, const cJSON *entry, GError **error) {
     limit->query.measure = SP_MEASURE_SHIP;
     const cJSON *measure = cJSON_GetObjectItemCaseSensitive(entry, "measure");
     if (measure && !cJSON_IsString(measure))
-        return sp_fail(error, "\"measure\" must be \"file\", \"ship\" or \"vm\"");
+        return sp_fail(error, "\"measure\" must be \"file\", \"ship\", \"vm\" or \"download\"");
     return !measure || sp_measure_parse(measure->valuestring, &limit->query.measure, error);
 }
 
@@ -189,6 +190,13 @@ void sp_budget_free(sp_budget *budget) {
     g_ptr_array_unref(budget->limits);
     cJSON_Delete(budget->json);
     g_free(budget);
+}
+
+unsigned sp_budget_needs(const sp_budget *budget) {
+    for (unsigned i = 0; i < budget->limits->len; i++)
+        if (((const sp_limit *)budget->limits->pdata[i])->query.measure == SP_MEASURE_DOWNLOAD)
+            return SP_NEED_DOWNLOAD;
+    return 0;
 }
 
 unsigned sp_budget_dimensions(const sp_budget *budget) {

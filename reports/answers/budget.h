@@ -36,7 +36,8 @@ sp_budget *sp_budget_parse(const char *text, GError **error);
 void sp_budget_free(sp_budget *budget); // Accepts NULL.
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_budget, sp_budget_free)
 
-// The SP_DIM_BITs that surveys need in order to be checked.
+// The SP_NEED_* and the SP_DIM_BITs that surveys need in order to be checked.
+unsigned sp_budget_needs(const sp_budget *budget);
 unsigned sp_budget_dimensions(const sp_budget *budget);
 
 // The text of a budget that the survey passes with this much to spare: its total, and its ops, or else its

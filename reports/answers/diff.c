@@ -26,12 +26,15 @@ static const sp_column columns[COLUMN_COUNT] = {
     [OLD + SP_MEASURE_FILE] = {.key = "old.file_bytes", .type = SP_COLUMN_BYTES},
     [OLD + SP_MEASURE_SHIP] = {.key = "old.ship_bytes", .type = SP_COLUMN_BYTES},
     [OLD + SP_MEASURE_VM] = {.key = "old.vm_bytes", .type = SP_COLUMN_BYTES},
+    [OLD + SP_MEASURE_DOWNLOAD] = {.key = "old.download_bytes", .type = SP_COLUMN_BYTES},
     [NEW + SP_MEASURE_FILE] = {.key = "new.file_bytes", .type = SP_COLUMN_BYTES},
     [NEW + SP_MEASURE_SHIP] = {.key = "new.ship_bytes", .type = SP_COLUMN_BYTES},
     [NEW + SP_MEASURE_VM] = {.key = "new.vm_bytes", .type = SP_COLUMN_BYTES},
+    [NEW + SP_MEASURE_DOWNLOAD] = {.key = "new.download_bytes", .type = SP_COLUMN_BYTES},
     [CHANGE + SP_MEASURE_FILE] = {.key = "file_bytes", .type = SP_COLUMN_CHANGE},
     [CHANGE + SP_MEASURE_SHIP] = {.key = "ship_bytes", .type = SP_COLUMN_CHANGE},
     [CHANGE + SP_MEASURE_VM] = {.key = "vm_bytes", .type = SP_COLUMN_CHANGE},
+    [CHANGE + SP_MEASURE_DOWNLOAD] = {.key = "download_bytes", .type = SP_COLUMN_CHANGE},
     [PERCENT] = {.heading = "%", .type = SP_COLUMN_GROWTH},
     [OTHER_CHANGE] = {.type = SP_COLUMN_CHANGE},
     [STATUS] = {.key = "status", .type = SP_COLUMN_NAME},
@@ -39,7 +42,7 @@ static const sp_column columns[COLUMN_COUNT] = {
 
 typedef struct {
     sp_table *table;
-    sp_measure measure;
+    sp_measure measure, other_measure;
 } builder;
 
 static bool is_nothing(sp_sizes sizes) {
@@ -53,7 +56,7 @@ static void set_cells(const builder *self, sp_cell *cells, const sp_sizes sizes[
     sp_cells_set_sizes(cells + CHANGE, change);
     cells[PERCENT].number =
         sp_ratio(sp_sizes_get(change, self->measure), sp_sizes_get(sizes[0], self->measure));
-    cells[OTHER_CHANGE].number = self->measure == SP_MEASURE_FILE ? change.ship : change.file;
+    cells[OTHER_CHANGE].number = sp_sizes_get(change, self->other_measure);
 }
 
 static void add_row(void *context, const sp_tally_row *row) {
@@ -116,14 +119,29 @@ sp_dimension sp_finest_comparable(const sp_survey *old, const sp_survey *new) {
     return sp_check_comparable(old, new, &by_symbol, NULL) ? SP_DIM_SYMBOL : SP_DIM_SECTION;
 }
 
+static sp_measure other_measure(sp_measure first, bool has_download) {
+    if (has_download && first != SP_MEASURE_DOWNLOAD)
+        return SP_MEASURE_DOWNLOAD;
+    return first == SP_MEASURE_FILE ? SP_MEASURE_SHIP : SP_MEASURE_FILE;
+}
+
 sp_table *sp_diff(const sp_survey *old, const sp_survey *new, const sp_query *query) {
-    static const char *const headings[SP_MEASURE_COUNT][2] = {
-        {"OLD FILE", "NEW FILE"}, {"OLD SHIPPED", "NEW SHIPPED"}, {"OLD MEMORY", "NEW MEMORY"}};
+    static const char *const headings[SP_MEASURE_COUNT][3] = {{"OLD FILE", "NEW FILE", "FILE"},
+                                                              {"OLD SHIPPED", "NEW SHIPPED", "SHIPPED"},
+                                                              {"OLD MEMORY", "NEW MEMORY", "MEMORY"},
+                                                              {"OLD DOWNLOAD", "NEW DOWNLOAD", "DOWNLOAD"}};
     sp_table *table = sp_query_table(query, columns, COLUMN_COUNT);
     table->columns[OLD + query->measure].heading = headings[query->measure][0];
     table->columns[NEW + query->measure].heading = headings[query->measure][1];
     table->columns[CHANGE + query->measure].heading = "CHANGE";
-    table->columns[OTHER_CHANGE].heading = query->measure == SP_MEASURE_FILE ? "SHIPPED" : "FILE";
+    bool has_download = old->has_download && new->has_download;
+    if (!has_download) {
+        sp_table_hide(table, OLD + SP_MEASURE_DOWNLOAD);
+        sp_table_hide(table, NEW + SP_MEASURE_DOWNLOAD);
+        sp_table_hide(table, CHANGE + SP_MEASURE_DOWNLOAD);
+    }
+    sp_measure other = other_measure(query->measure, has_download);
+    table->columns[OTHER_CHANGE].heading = headings[other][2];
     table->title = sp_table_printf(table, "%s -> %s", old->path, new->path);
     cJSON_AddStringToObject(table->fields, "file", new->path);
     cJSON_AddStringToObject(table->fields, "old_file", old->path);
@@ -135,7 +153,7 @@ sp_table *sp_diff(const sp_survey *old, const sp_survey *new, const sp_query *qu
 
     g_auto(sp_selection) before = sp_select(old, query, NULL);
     g_auto(sp_selection) after = sp_select(new, query, NULL);
-    builder self = {.table = table, .measure = query->measure};
+    builder self = {.table = table, .measure = query->measure, .other_measure = other};
     sp_tally_changes(query, (sp_selection[]){before, after}, add_row, &self);
     sp_sizes totals[2] = {sp_selection_total(&before), sp_selection_total(&after)};
     sp_cell *total = sp_table_add_total(table);
@@ -147,6 +165,9 @@ sp_table *sp_diff(const sp_survey *old, const sp_survey *new, const sp_query *qu
                        sp_ship_is_unknown(old) || sp_ship_is_unknown(new)
                            ? "unknown"
                            : describe_change(table, totals[0].ship, totals[1].ship));
+    if (has_download)
+        sp_table_summarize(table, "Download: %s",
+                           describe_change(table, totals[0].download, totals[1].download));
     if (is_archive && !query->filter_count)
         summarize_code(table);
     sp_table_compare_flags(table, old, new);

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-const char *const sp_measure_names[] = {"file", "ship", "vm", NULL};
+const char *const sp_measure_names[] = {"file", "ship", "vm", "download", NULL};
 
 // The index of `typed` in `known`, or -1. `meant` stands in for it when a suggestion is looked for.
 static int choose(const char *what, const char *typed, const char *meant, const char *const *known,

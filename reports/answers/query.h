@@ -3,19 +3,35 @@
 #include "analyzer/profile/survey.h"
 #include "support/error.h"
 
-typedef enum { SP_MEASURE_FILE, SP_MEASURE_SHIP, SP_MEASURE_VM, SP_MEASURE_COUNT } sp_measure;
+typedef enum {
+    SP_MEASURE_FILE,
+    SP_MEASURE_SHIP,
+    SP_MEASURE_VM,
+    SP_MEASURE_DOWNLOAD,
+    SP_MEASURE_COUNT
+} sp_measure;
 
-// "file", "ship", "vm", then NULL.
+// "file", "ship", "vm", "download", then NULL.
 extern const char *const sp_measure_names[SP_MEASURE_COUNT + 1];
 
 static inline int64_t sp_sizes_get(sp_sizes sizes, sp_measure measure) {
-    if (measure == SP_MEASURE_FILE)
+    switch (measure) {
+    case SP_MEASURE_FILE:
         return sizes.file;
-    return measure == SP_MEASURE_SHIP ? sizes.ship : sizes.vm;
+    case SP_MEASURE_SHIP:
+        return sizes.ship;
+    case SP_MEASURE_VM:
+        return sizes.vm;
+    default:
+        return sizes.download;
+    }
 }
 
 static inline sp_sizes sp_sizes_minus(sp_sizes a, sp_sizes b) {
-    return (sp_sizes){a.file - b.file, a.ship - b.ship, a.vm - b.vm};
+    return (sp_sizes){.file = a.file - b.file,
+                      .ship = a.ship - b.ship,
+                      .vm = a.vm - b.vm,
+                      .download = a.download - b.download};
 }
 
 typedef struct {

@@ -85,7 +85,8 @@ static uint32_t move_changed_to_front(const tally *self, unsigned depth, const g
 
 // A row has changed even if its children's changes cancel out.
 static bool has_changed(const tally *self, unsigned depth, const group *row) {
-    if (memcmp(&row->sizes[0], &row->sizes[1], sizeof(sp_sizes)) != 0)
+    sp_sizes change = sp_sizes_minus(row->sizes[1], row->sizes[0]);
+    if (change.file || change.ship || change.vm || sp_sizes_get(change, self->query->measure))
         return true;
     if (depth + 1 == self->query->depth)
         return false;
@@ -124,8 +125,12 @@ static int64_t weight(const ordering *order, const group *row, sp_measure measur
 static int compare_groups(const void *left, const void *right, void *context) {
     const ordering *order = context;
     const group *a = left, *b = right;
+    // Download sizes break no ties, so that asking for them leaves the order as it is.
+    sp_measure first = order->self->query->measure;
     for (unsigned i = 0; i < SP_MEASURE_COUNT; i++) {
-        sp_measure measure = (order->self->query->measure + i) % SP_MEASURE_COUNT;
+        sp_measure measure = (first + i) % SP_MEASURE_COUNT;
+        if (measure == SP_MEASURE_DOWNLOAD && measure != first)
+            continue;
         int64_t x = weight(order, a, measure), y = weight(order, b, measure);
         if (x != y)
             return x > y ? -1 : 1;
@@ -140,12 +145,27 @@ static group merge(const group *rows, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         for (int side = 0; side < 2; side++) {
             sum.count[side] += rows[i].count[side];
-            sum.sizes[side].file += rows[i].sizes[side].file;
-            sum.sizes[side].ship += rows[i].sizes[side].ship;
-            sum.sizes[side].vm += rows[i].sizes[side].vm;
+            sum.sizes[side] = sp_sizes_plus(sum.sizes[side], rows[i].sizes[side]);
         }
     }
     return sum;
+}
+
+// Rows that keep their size still deflate a little differently, since the addresses in them move. They are
+// not worth a row each, but belong in the sum. Moves them behind the first `count`, and returns the new
+// count.
+static uint32_t add_deflated_differently(const tally *self, GArray *groups, uint32_t count) {
+    if (!self->sides[0].survey->has_download || !self->sides[1].survey->has_download)
+        return count;
+    group *all = (group *)groups->data;
+    for (uint32_t i = count; i < groups->len; i++) {
+        group row = all[i];
+        if (row.sizes[0].download != row.sizes[1].download) {
+            all[i] = all[count];
+            all[count++] = row;
+        }
+    }
+    return count;
 }
 
 static void visit_children(const tally *self, unsigned depth, const group *parent) {
@@ -154,10 +174,11 @@ static void visit_children(const tally *self, unsigned depth, const group *paren
     const level *at = &self->levels[depth];
     g_autoptr(GArray) groups = split(self, at, parent);
     uint32_t count = self->changes_only ? move_changed_to_front(self, depth, parent, groups) : groups->len;
-    if (count == 0)
-        return;
     uint32_t limit = depth ? self->query->inner_rows : self->query->rows;
     uint32_t shown = limit ? MIN(limit, count) : count;
+    uint32_t listed = self->changes_only ? add_deflated_differently(self, groups, count) : count;
+    if (listed == 0)
+        return;
     group *rows = (group *)groups->data;
     if (shown < count) // A diff has all its names at hand; a breakdown would have to demangle them.
         qsort_r(rows, count, sizeof *rows, compare_groups,
@@ -173,13 +194,13 @@ static void visit_children(const tally *self, unsigned depth, const group *paren
                                                    .sizes = {row->sizes[0], row->sizes[1]}});
         visit_children(self, depth + 1, row);
     }
-    if (shown < count) {
+    if (shown < listed) {
         char name[32];
-        snprintf(name, sizeof name, "[%u others]", count - shown);
-        group rest = merge(rows + shown, count - shown);
+        snprintf(name, sizeof name, "[%u others]", listed - shown);
+        group rest = merge(rows + shown, listed - shown);
         self->visit(self->context, &(sp_tally_row){.level = depth,
                                                    .name = name,
-                                                   .others = count - shown,
+                                                   .others = listed - shown,
                                                    .sizes = {rest.sizes[0], rest.sizes[1]}});
         visit_children(self, depth + 1, &rest);
     }

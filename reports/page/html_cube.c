@@ -142,10 +142,12 @@ static cJSON *describe_places(const GPtrArray *cells, unsigned index) {
     return sp_page_numbers(column, cells->len);
 }
 
-static cJSON *describe_sizes(const GPtrArray *cells, int side) {
+static cJSON *describe_sizes(const GPtrArray *cells, int side, bool has_download) {
     cJSON *sizes = cJSON_CreateObject();
     g_autofree int64_t *column = g_new(int64_t, cells->len + 1);
     for (sp_measure measure = 0; measure < SP_MEASURE_COUNT; measure++) {
+        if (measure == SP_MEASURE_DOWNLOAD && !has_download)
+            continue;
         for (guint i = 0; i < cells->len; i++)
             column[i] = sp_sizes_get(((const cell *)cells->pdata[i])->sizes[side], measure);
         cJSON_AddItemToObject(sizes, sp_measure_names[measure], sp_page_numbers(column, cells->len));
@@ -192,9 +194,12 @@ cJSON *sp_page_cube(const sp_table *table) {
         sp_pairing_free(axes[i].pairing);
         g_free(axes[i].places);
     }
-    cJSON_AddItemToObject(cube, "sizes", describe_sizes(cells, from.is_diff));
-    if (from.sides[1].survey)
-        cJSON_AddItemToObject(cube, from.is_diff ? "old" : "droppable", describe_sizes(cells, !from.is_diff));
+    const sp_survey *second = from.sides[1].survey;
+    bool has_download = from.sides[0].survey->has_download && (!second || second->has_download);
+    cJSON_AddItemToObject(cube, "sizes", describe_sizes(cells, from.is_diff, has_download));
+    if (second)
+        cJSON_AddItemToObject(cube, from.is_diff ? "old" : "droppable",
+                              describe_sizes(cells, !from.is_diff, has_download));
     sp_selection_clear(&from.sides[0]);
     sp_selection_clear(&from.sides[1]);
     return cube;

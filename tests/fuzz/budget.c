@@ -19,7 +19,12 @@ static sp_survey *small_survey(uint64_t scale) {
                                            .section = section,
                                            .object = SP_NONE,
                                            .source = SP_NONE});
-        sp_facts_add_piece(facts, (sp_piece){size, id, section, SP_NONE, SP_KIND_DATA, SP_IN_ALL});
+        sp_facts_add_piece(facts, (sp_piece){.bytes = size,
+                                             .item = id,
+                                             .section = section,
+                                             .origin = SP_NONE,
+                                             .kind = SP_KIND_DATA,
+                                             .measures = SP_IN_ALL});
         if (id > 0)
             sp_facts_add_edge(facts, (sp_edge){.from = 0, .to = id, .offset = 8 * (id - 1)});
     }

@@ -18,10 +18,20 @@ static sp_facts *make_library(void) {
                              .object = SP_NONE,
                              .source = SP_NONE,
                              .flags = id % 2 ? SP_ITEM_SIZE_INFERRED : SP_ITEM_FUNCTION | SP_ITEM_GLOBAL});
-        sp_facts_add_piece(facts, (sp_piece){ITEM_BYTES, id, text, SP_NONE, SP_KIND_CODE, SP_IN_ALL});
+        sp_facts_add_piece(facts, (sp_piece){.bytes = ITEM_BYTES,
+                                             .item = id,
+                                             .section = text,
+                                             .origin = SP_NONE,
+                                             .kind = SP_KIND_CODE,
+                                             .measures = SP_IN_ALL});
         sp_facts_add_edge(facts, (sp_edge){.from = id, .to = id * 7 % ITEMS, .offset = id * 8});
     }
-    sp_facts_add_piece(facts, (sp_piece){DEBUG_BYTES, SP_NONE, debug, SP_NONE, SP_KIND_DEBUG, SP_IN_FILE});
+    sp_facts_add_piece(facts, (sp_piece){.bytes = DEBUG_BYTES,
+                                         .item = SP_NONE,
+                                         .section = debug,
+                                         .origin = SP_NONE,
+                                         .kind = SP_KIND_DEBUG,
+                                         .measures = SP_IN_FILE});
     return facts;
 }
 

@@ -190,7 +190,7 @@ void sp_charges_claim(sp_charges *charges, sp_facts *facts, sp_ledger *ledger, s
     }
     for (sp_debug_id id = 0; id < SP_DEBUG_COUNT; id++) {
         const sp_debug_section *section = &charges->sections->of[id];
-        if (section->claim.section == SP_NONE || section->size == 0 || section->problem)
+        if (section->claim.measures == 0 || section->size == 0 || section->problem)
             continue;
         choose_owners(charges, id);
         measure_parts(charges, id);

@@ -53,7 +53,7 @@ static sp_id *read_units(const sp_input *input, const sp_dwarf_file *file, sp_id
                           sections->of[id].problem);
     sp_scanner scanner = scanner_for(input, file);
     scanner.has_overlays = has_overlays(input->facts);
-    scanner.reports_bytes = sections->of[SP_DEBUG_INFO].claim.section != SP_NONE;
+    scanner.reports_bytes = sections->of[SP_DEBUG_INFO].claim.measures != 0;
     g_autoptr(sp_charges) charges = scanner.reports_bytes ? sp_charges_new(sections) : NULL;
     g_autoptr(GPtrArray) results = sp_workers_run(sp_units_of(sections)->len, scan_unit, &scanner);
     sp_id *sources = g_new(sp_id, results->len);

@@ -26,8 +26,6 @@ sp_debug_sections *sp_debug_sections_new(bool big_endian, bool split) {
     sp_debug_sections *sections = g_new0(sp_debug_sections, 1);
     sections->big_endian = big_endian;
     sections->split = split;
-    for (sp_debug_id id = 0; id < SP_DEBUG_COUNT; id++)
-        sections->of[id].claim.section = SP_NONE;
     return sections;
 }
 
@@ -72,8 +70,7 @@ sp_debug_section *sp_debug_sections_add(sp_debug_sections *sections, const char 
     if (id == SP_DEBUG_COUNT || sp_cursor_left(&bytes) == 0)
         return NULL;
     sp_debug_section *section = &sections->of[id];
-    *section = (sp_debug_section){
-        .data = bytes.data, .size = bytes.size, .file_size = bytes.size, .claim.section = SP_NONE};
+    *section = (sp_debug_section){.data = bytes.data, .size = bytes.size, .file_size = bytes.size};
     if (name[1] == 'z' && bytes.size >= 4 && memcmp(sp_cursor_bytes(&bytes, 4), "ZLIB", 4) == 0) {
         bytes.big_endian = true;
         uint64_t size = sp_cursor_u64(&bytes);

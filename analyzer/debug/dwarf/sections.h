@@ -44,7 +44,7 @@ typedef struct {
     const char *problem;  // Why it could not be inflated, or NULL.
     uint8_t *owned;
     size_t index;    // In its file's table of sections.
-    sp_piece claim;  // What its bytes are in the input. The section is SP_NONE if they are in another file.
+    sp_piece claim;  // What its bytes are in the input. It has no measures if they are in another file.
     uint64_t offset; // In the input.
     sp_debug_relocations relocations;
 } sp_debug_section;

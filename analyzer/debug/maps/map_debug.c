@@ -45,13 +45,11 @@ static sp_id source_of(const sp_facts *facts, sp_id piece) {
 
 static void pay(const charger *self, sp_id from, sp_id object) {
     sp_facts *facts = self->facts;
-    sp_piece paid = *sp_facts_piece(facts, from);
-    paid.bytes = MIN(paid.bytes, self->owed[object]);
+    sp_piece paid = sp_piece_split(sp_facts_edit_piece(facts, from), self->owed[object]);
     if (paid.bytes == 0)
         return;
     sp_origin origin = {.caller = SP_NONE, .source = source_of(facts, from), .object = object};
     paid.origin = sp_facts_add_origin(facts, origin);
-    sp_facts_edit_piece(facts, from)->bytes -= paid.bytes;
     self->owed[object] -= paid.bytes;
     sp_facts_add_piece(facts, paid);
 }
@@ -106,7 +104,7 @@ static GArray *list_debug_pieces(sp_facts *facts) {
     GArray *ids = g_array_new(false, false, sizeof(sp_id));
     for (sp_id id = 0; id < facts->pieces->len; id++) {
         const sp_piece *piece = sp_facts_piece(facts, id);
-        if (piece->kind == SP_KIND_DEBUG && piece->item == SP_NONE && piece->section != SP_NONE)
+        if (piece->kind == SP_KIND_DEBUG && piece->item == SP_NONE)
             g_array_append_val(ids, id);
     }
     g_array_sort_with_data(ids, compare_pieces, facts);

@@ -26,6 +26,7 @@ static const field fields[] = {
     {FIELD("minimum_minor", minimum_version.minor, NUMBER_32)},
     {FIELD("build_id", build_id, TEXT)},
     {FIELD("stripped", stripped, FLAG)},
+    {FIELD("has_download", has_download, FLAG)},
     {FIELD("references", traced, NAME), NAMES(sp_traced_names)},
     {FIELD("undecoded_bytes", undecoded_bytes, NUMBER_64)},
     {FIELD("warnings", warnings, TEXT_SET)},

@@ -171,7 +171,10 @@ static void take_slice(slicer *self, const char *cpu) {
     for (sp_id id = 0; id < self->whole->sections->len; id++)
         if (g_strcmp0(sp_facts_section(self->whole, id)->arch, cpu) == 0)
             self->ids[SP_TABLE_SECTIONS][id] = TAKEN;
-    take_owned(self, SP_TABLE_PIECES, offsetof(sp_piece, section), SP_TABLE_SECTIONS);
+    for (sp_id id = 0; id < self->whole->pieces->len; id++)
+        if (is_taken(self, SP_TABLE_SECTIONS, sp_facts_piece(self->whole, id)->section))
+            self->ids[SP_TABLE_PIECES][id] = TAKEN;
+    take_referenced(self, SP_TABLE_PIECES);
     take_owned(self, SP_TABLE_ITEMS, offsetof(sp_item, section), SP_TABLE_SECTIONS);
     take_owned(self, SP_TABLE_EDGES, offsetof(sp_edge, from), SP_TABLE_ITEMS);
     take_owned(self, SP_TABLE_ALIASES, offsetof(sp_alias, item), SP_TABLE_ITEMS);
@@ -190,8 +193,9 @@ static void copy_taken(const slicer *self, sp_report_table_id table, sp_facts *s
         g_array_append_vals(copies, rows->data + row * schema->row_size, 1);
         for (const sp_report_column *column = schema->columns; column->key; column++) {
             char *field = copies->data + (copies->len - 1) * schema->row_size + column->offset;
-            if (column->flags & SP_FIELD_ID && *(sp_id *)field != SP_NONE)
-                *(sp_id *)field = self->ids[column->bound][*(sp_id *)field];
+            sp_id id = column->flags & SP_FIELD_ID ? (sp_id)sp_report_load(column, field) : SP_NONE;
+            if (id != SP_NONE)
+                sp_report_store(column, field, self->ids[column->bound][id]);
         }
     }
 }

@@ -1,6 +1,19 @@
 #include "analyzer/formats/saved/schema.h"
 
-#define FIELD(type, field) #field, offsetof(type, field), sizeof(((type *)0)->field)
+#define DEFINE_PIECE_BITS(field)                                                                             \
+    static unsigned load_##field(const void *row) {                                                          \
+        return ((const sp_piece *)row)->field;                                                               \
+    }                                                                                                        \
+    static void store_##field(void *row, unsigned value) {                                                   \
+        ((sp_piece *)row)->field = value;                                                                    \
+    }
+DEFINE_PIECE_BITS(section)
+DEFINE_PIECE_BITS(kind)
+DEFINE_PIECE_BITS(measures)
+
+// Each is followed by a column's flags and bound.
+#define FIELD(type, field) .key = #field, .offset = offsetof(type, field), .width = sizeof(((type *)0)->field)
+#define PIECE_BITS(field) .key = #field, .load_bits = load_##field, .store_bits = store_##field, .width = 0
 #define TEXT SP_FIELD_TEXT
 #define ID SP_FIELD_ID
 #define OPTIONAL SP_FIELD_OPTIONAL
@@ -18,7 +31,7 @@ const sp_report_table sp_report_tables[SP_TABLE_COUNT] = {
         {FIELD(sp_section, size), 0, MOST_BYTES},
         {FIELD(sp_section, shift), ADDED, 0}}},
     [SP_TABLE_SOURCES] = {"sources", sizeof(char *), {
-        {"path", 0, sizeof(char *), TEXT, 0}}},
+        {.key = "path", .width = sizeof(char *), .flags = TEXT}}},
     [SP_TABLE_OBJECTS] = {"objects", sizeof(sp_object), {
         {FIELD(sp_object, archive), TEXT | OPTIONAL, 0},
         {FIELD(sp_object, name), TEXT, 0},
@@ -54,11 +67,12 @@ const sp_report_table sp_report_tables[SP_TABLE_COUNT] = {
         {FIELD(sp_edge, guessed), ADDED, 2}}},
     [SP_TABLE_PIECES] = {"pieces", sizeof(sp_piece), {
         {FIELD(sp_piece, item), ID | OPTIONAL | DELTA, SP_TABLE_ITEMS},
-        {FIELD(sp_piece, section), ID, SP_TABLE_SECTIONS},
+        {PIECE_BITS(section), ID, SP_TABLE_SECTIONS},
         {FIELD(sp_piece, origin), ID | OPTIONAL, SP_TABLE_ORIGINS},
-        {FIELD(sp_piece, kind), 0, SP_KIND_COUNT},
-        {FIELD(sp_piece, measures), 0, SP_IN_ALL + 1},
-        {FIELD(sp_piece, bytes), 0, MOST_BYTES}}},
+        {PIECE_BITS(kind), 0, SP_KIND_COUNT},
+        {PIECE_BITS(measures), 0, SP_IN_ALL + 1},
+        {FIELD(sp_piece, bytes), 0, MOST_BYTES},
+        {FIELD(sp_piece, download), ADDED, UINT64_C(1) << 32}}},
 };
 // clang-format on
 
@@ -77,6 +91,8 @@ uint32_t sp_report_row_count(const sp_facts *facts, sp_report_table_id table) {
 }
 
 uint64_t sp_report_load(const sp_report_column *column, const char *field) {
+    if (column->load_bits)
+        return column->load_bits(field);
     if (column->width == 1)
         return *(const uint8_t *)field;
     if (column->width == 8)
@@ -86,7 +102,9 @@ uint64_t sp_report_load(const sp_report_column *column, const char *field) {
 }
 
 void sp_report_store(const sp_report_column *column, char *field, uint64_t value) {
-    if (column->width == 1)
+    if (column->store_bits)
+        column->store_bits(field, (unsigned)value);
+    else if (column->width == 1)
         *(uint8_t *)field = (uint8_t)value;
     else if (column->width == 4)
         *(uint32_t *)field = (uint32_t)value;

@@ -40,6 +40,9 @@ typedef struct {
     size_t offset, width; // Of the field in a row.
     unsigned flags;
     uint64_t bound;
+    // A bit-field has no offset or width. These take its whole row.
+    unsigned (*load_bits)(const void *row);
+    void (*store_bits)(void *row, unsigned value);
 } sp_report_column;
 
 enum { SP_REPORT_MOST_COLUMNS = 9 };

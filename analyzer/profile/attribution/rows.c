@@ -73,10 +73,8 @@ static void move_edge(cutter *cut, sp_id edge, sp_id row) {
 }
 
 static uint64_t move_bytes(cutter *cut, sp_id piece, sp_id row, uint64_t bytes) {
-    sp_piece *whole = sp_facts_edit_piece(cut->facts, piece), part = *whole;
+    sp_piece part = sp_piece_split(sp_facts_edit_piece(cut->facts, piece), bytes);
     part.item = row;
-    part.bytes = MIN(bytes, whole->bytes);
-    whole->bytes -= part.bytes;
     g_array_append_val(cut->overlay->new_pieces, part);
     return part.bytes;
 }

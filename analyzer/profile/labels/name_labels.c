@@ -34,8 +34,7 @@ static sp_id label_unnamed(const sp_facts *facts, const sp_piece *piece, sp_labe
             return sp_labels_intern(labels, "[unnamed functions]");
         return sp_labels_intern(labels, item->text ? "[strings]" : "[unnamed data]");
     }
-    const char *section =
-        piece->section == SP_NONE ? "[no owner]" : sp_facts_section(facts, piece->section)->name;
+    const char *section = sp_facts_section(facts, piece->section)->name;
     if (section[0] == '[' && piece->kind == SP_KIND_HEADERS)
         return sp_labels_intern(labels, section);
     g_autofree char *row = section[0] == '[' ? g_strdup(section) : g_strdup_printf("[section %s]", section);
