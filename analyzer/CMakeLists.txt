@@ -1,9 +1,11 @@
 pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf)
+pkg_check_modules(LIBARCHIVE REQUIRED IMPORTED_TARGET libarchive)
 find_library(ZYDIS_LIBRARY Zydis REQUIRED)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 
 sizeprof_layer(sp_analyzer)
-target_link_libraries(sp_analyzer PUBLIC sp_support PRIVATE PkgConfig::LIBELF ${ZYDIS_LIBRARY} ${IBERTY_LIBRARY})
+target_link_libraries(sp_analyzer PUBLIC sp_support PRIVATE PkgConfig::LIBELF PkgConfig::LIBARCHIVE
+                      ${ZYDIS_LIBRARY} ${IBERTY_LIBRARY})
 
 sizeprof_embed(sp_analyzer sp_frameworks ${PROJECT_SOURCE_DIR}/frameworks/*/rules.json)
 

@@ -1,8 +1,8 @@
 #include "analyzer/analyzer.h"
 
-#include "analyzer/inputs/inputs.h"
+#include "analyzer/inputs/paths.h"
 #include "analyzer/profile/attribution/attribute.h"
-#include "support/file.h"
+#include "support/parallel.h"
 #include "support/progress.h"
 
 static unsigned needs_of(const sp_request *request) {
@@ -27,48 +27,89 @@ static unsigned needs_of(const sp_request *request) {
     return needs;
 }
 
-sp_parts *sp_read_parts(const char *path, const sp_request *request, GError **error) {
+sp_parts *sp_read_parts(const char *const *paths, const sp_request *request, GError **error) {
     sp_progress("reading the file");
-    g_autoptr(GBytes) bytes = sp_file_read(path, error);
-    if (!bytes)
-        return NULL;
     sp_request complete = *request;
     complete.needs = needs_of(request);
-    g_autoptr(sp_parts) parts = sp_read_input(bytes, path, &complete, error);
-    if (!parts) {
-        g_prefix_error(error, "%s: ", path);
-        return NULL;
-    }
-    // Most of the file will not be looked at again.
-    sp_file_release(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-    return g_steal_pointer(&parts);
+    return sp_read_paths(paths, &complete, error);
 }
 
-// Takes the facts of the parts that are binaries, or of those that are not.
-static bool attribute_parts(sp_parts *parts, bool binaries, const char *path, const sp_request *request,
-                            GPtrArray *profiles, GError **error) {
+// One part on its way to being a profile.
+typedef struct {
+    sp_part *part;
+    const char *input; // Its name.
+    sp_request request;
+    sp_profile *profile;
+    GError *error;
+} attribution;
+
+static void attribute_part(void *context, size_t index) {
+    attribution *one = (attribution *)context + index;
+    const sp_part_file *file = &one->part->file;
+    const char *name = file->in_package ? file->path : one->input;
+    one->profile = sp_attribute(g_steal_pointer(&one->part->facts), name, &one->request, &one->error);
+    if (one->profile)
+        one->profile->file = sp_part_file_copy(file);
+}
+
+// In a package, --api is about the binaries that export some of it.
+static bool takes_api(const sp_part *part, const sp_request *request) {
+    return !part->file.in_package || sp_exports_any(part->facts, request->api);
+}
+
+// The binaries come first. The user's rules and API are only about those.
+static GArray *list_attributions(const sp_parts *parts, const char *input, const sp_request *request,
+                                 unsigned *binary_count) {
+    GArray *list = g_array_new(false, false, sizeof(attribution));
+    bool has_api = false;
     for (unsigned i = 0; i < parts->len; i++) {
-        sp_part *part = sp_parts_at(parts, i);
-        if (part->is_binary != binaries)
+        attribution one = {.part = sp_parts_at(parts, i), .input = input, .request = *request};
+        if (!one.part->is_binary)
             continue;
-        sp_profile *profile = sp_attribute(g_steal_pointer(&part->facts), path, request, error);
-        if (!profile)
-            return false;
-        g_ptr_array_add(profiles, profile);
+        if (request->api && !takes_api(one.part, request))
+            one.request.api = NULL;
+        has_api |= one.request.api != NULL;
+        g_array_append_val(list, one);
     }
-    return true;
+    if (!has_api && list->len > 0) // Then it is refused as for one binary.
+        g_array_index(list, attribution, 0).request.api = request->api;
+    *binary_count = list->len;
+    for (unsigned i = 0; i < parts->len; i++) {
+        attribution one = {
+            .part = sp_parts_at(parts, i), .input = input, .request.dimensions = request->dimensions};
+        if (!one.part->is_binary)
+            g_array_append_val(list, one);
+    }
+    return list;
+}
+
+sp_survey *sp_read_survey_of(const char *const *paths, const sp_request *request, GError **error) {
+    g_autoptr(sp_parts) parts = sp_read_parts(paths, request, error);
+    if (!parts)
+        return NULL;
+    g_autofree char *name = sp_paths_name(paths);
+    unsigned binary_count = 0;
+    g_autoptr(GArray) list = list_attributions(parts, name, request, &binary_count);
+    attribute_part(list->data, 0); // Alone, since the user's rules may come from a pipe.
+    sp_parallel_few(list->len - 1, attribute_part, &g_array_index(list, attribution, 1));
+
+    g_autoptr(GPtrArray) profiles = g_ptr_array_new_with_free_func((GDestroyNotify)sp_profile_free);
+    g_autoptr(GError) first_error = NULL;
+    for (guint i = 0; i < list->len; i++) {
+        attribution *one = &g_array_index(list, attribution, i);
+        g_ptr_array_add(profiles, one->profile);
+        if (!first_error)
+            first_error = g_steal_pointer(&one->error);
+        g_clear_error(&one->error);
+    }
+    if (first_error) {
+        g_propagate_error(error, g_steal_pointer(&first_error));
+        return NULL;
+    }
+    g_ptr_array_set_free_func(profiles, NULL);
+    return sp_survey_new(name, (sp_profile **)profiles->pdata, binary_count, profiles->len);
 }
 
 sp_survey *sp_read_survey(const char *path, const sp_request *request, GError **error) {
-    g_autoptr(sp_parts) parts = sp_read_parts(path, request, error);
-    g_autoptr(GPtrArray) profiles = g_ptr_array_new_with_free_func((GDestroyNotify)sp_profile_free);
-    if (!parts || !attribute_parts(parts, true, path, request, profiles, error))
-        return NULL;
-    unsigned binary_count = profiles->len;
-    // The user's rules and API are about code.
-    if (!attribute_parts(parts, false, path, &(sp_request){.dimensions = request->dimensions}, profiles,
-                         error))
-        return NULL;
-    g_ptr_array_set_free_func(profiles, NULL);
-    return sp_survey_new(path, (sp_profile **)profiles->pdata, binary_count, profiles->len);
+    return sp_read_survey_of((const char *[]){path, NULL}, request, error);
 }

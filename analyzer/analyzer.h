@@ -6,8 +6,10 @@
 #include "analyzer/profile/survey.h"
 #include "support/error.h"
 
-// Reads a binary, a container or a saved report, with its debug info and link map.
-sp_parts *sp_read_parts(const char *path, const sp_request *request, GError **error);
+// Reads binaries, packages, folders and saved reports, with their debug info and link map. `paths` ends in
+// NULL.
+sp_parts *sp_read_parts(const char *const *paths, const sp_request *request, GError **error);
 
 // The same, attributed.
+sp_survey *sp_read_survey_of(const char *const *paths, const sp_request *request, GError **error);
 sp_survey *sp_read_survey(const char *path, const sp_request *request, GError **error);

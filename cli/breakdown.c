@@ -76,6 +76,8 @@ static sp_table *make_overview(const sp_survey *survey, const sp_request *reques
 static sp_dimension default_dimension(const sp_query *query, const sp_survey *survey) {
     if (query->filter_count)
         return SP_DIM_SYMBOL;
+    if (survey->is_package)
+        return SP_DIM_BINARY;
     return survey->op_count ? SP_DIM_OP : SP_DIM_KIND;
 }
 
@@ -91,7 +93,7 @@ static int run(const sp_call *call, GError **error) {
     if (call->models && !models)
         return SP_EXIT_ERROR;
     dimensions |= models ? SP_PLAN_DIMENSIONS : 0;
-    g_autoptr(sp_survey) survey = sp_call_survey(call, call->arguments[0], dimensions, 0, error);
+    g_autoptr(sp_survey) survey = sp_call_survey_of(call, call->arguments, dimensions, 0, error);
     if (!survey || !sp_query_resolve(&query, survey, NULL, error))
         return SP_EXIT_ERROR;
     // In place of the overview, which is about what ships, a page opens on the same measure.
@@ -108,12 +110,13 @@ static int run(const sp_call *call, GError **error) {
 
 const sp_command sp_breakdown_command = {
     .name = "",
-    .usage = "FILE [--by DIM[,DIM...]] [--model MODEL]...",
+    .usage = "FILE... [--by DIM[,DIM...]] [--model MODEL]...",
     .summary = "show where the bytes of a library go",
     .description =
         "Shows where the bytes of a library or program go, which of them your model needs, and how to "
         "build without the rest. With no flags, it prints a one-screen overview.\n"
-        "FILE is ELF, PE, Mach-O, an object, a static library, or a report from 'sizeprof save'.",
+        "FILE is ELF, PE, Mach-O, an object, a static library, a report from 'sizeprof save', a folder, "
+        "or a package: apk, aab, aar, jar, whl, nupkg, ipa, zip, tar or deb.",
     .examples = "# What is big, and what to try next\n"
                 "sizeprof libinfer.so\n"
                 "# Bytes per op, and per element type within each\n"
@@ -125,7 +128,7 @@ const sp_command sp_breakdown_command = {
                 "# A page to explore in a browser\n"
                 "sizeprof libinfer.so -o sizes.html\n",
     .min_arguments = 1,
-    .max_arguments = 1,
+    .max_arguments = G_MAXUINT,
     .flags = SP_FLAGS_ROWS | SP_FLAGS_MODEL | SP_FLAGS_TABLE | SP_FLAGS_PROFILE,
     .run = run,
 };

@@ -24,7 +24,7 @@ static bool write_draft(const sp_call *call, GError **error) {
     sp_file_protect(baseline_path);
     if (!sp_amount_parse(headroom ? headroom : "5%", &spare, error))
         return false;
-    g_autoptr(sp_survey) survey = sp_call_survey(call, call->arguments[0], SP_DRAFT_DIMENSIONS, 0, error);
+    g_autoptr(sp_survey) survey = sp_call_survey_of(call, call->arguments, SP_DRAFT_DIMENSIONS, 0, error);
     if (!survey)
         return false;
     path = path ? path : "-";
@@ -59,7 +59,7 @@ static int run(const sp_call *call, GError **error) {
     if (!budget)
         return SP_EXIT_ERROR;
     unsigned dimensions = sp_budget_dimensions(budget), needs = sp_budget_needs(budget);
-    g_autoptr(sp_survey) survey = sp_call_survey(call, call->arguments[0], dimensions, needs, error);
+    g_autoptr(sp_survey) survey = sp_call_survey_of(call, call->arguments, dimensions, needs, error);
     g_autoptr(sp_survey) baseline =
         survey && baseline_path ? sp_call_old_survey(call, baseline_path, dimensions, needs, error) : NULL;
     if (!survey || (baseline_path && !baseline))
@@ -83,7 +83,7 @@ static int run(const sp_call *call, GError **error) {
 
 const sp_command sp_check_command = {
     .name = "check",
-    .usage = "FILE --budget BUDGET.json [--baseline OLD]",
+    .usage = "FILE... --budget BUDGET.json [--baseline OLD]",
     .summary = "fail when a size budget is exceeded, and name what grew",
     .description =
         "Holds FILE against limits on its total size or on any dimension, and exits with 1 if one is "
@@ -99,7 +99,7 @@ const sp_command sp_check_command = {
                 "# As test results\n"
                 "sizeprof check libinfer.so --budget budget.json --format junit -o sizes.xml\n",
     .min_arguments = 1,
-    .max_arguments = 1,
+    .max_arguments = G_MAXUINT,
     .flags = SP_FLAGS_TABLE | SP_FLAGS_PROFILE,
     .options = options,
     .run = run,

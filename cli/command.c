@@ -6,16 +6,21 @@
 
 #include <errno.h>
 
-sp_survey *sp_call_survey(const sp_call *call, const char *path, unsigned dimensions, unsigned needs,
-                          GError **error) {
+sp_survey *sp_call_survey_of(const sp_call *call, const char *const *paths, unsigned dimensions,
+                             unsigned needs, GError **error) {
     sp_request request = call->request;
     request.dimensions = dimensions | call->renderer->dimensions;
     if (request.api) // Its names are checked against the exports, which a breakdown by section does not read.
         request.dimensions |= SP_DIM_BIT(SP_DIM_SYMBOL);
     request.needs |= needs | call->renderer->needs;
-    sp_survey *survey = sp_read_survey(path, &request, error);
+    sp_survey *survey = sp_read_survey_of(paths, &request, error);
     sp_progress("adding up");
     return survey;
+}
+
+sp_survey *sp_call_survey(const sp_call *call, const char *path, unsigned dimensions, unsigned needs,
+                          GError **error) {
+    return sp_call_survey_of(call, (const char *[]){path, NULL}, dimensions, needs, error);
 }
 
 sp_survey *sp_call_old_survey(const sp_call *call, const char *path, unsigned dimensions, unsigned needs,

@@ -22,7 +22,7 @@ enum {
 enum {
     SP_FLAGS_FORMAT = 1 << 0,  // --format
     SP_FLAGS_OUTPUT = 1 << 1,  // -o PATH, where the table goes. For another meaning, define your own -o.
-    SP_FLAGS_PROFILE = 1 << 2, // --debug-file, --map, --libs, --rules, --api, --download, --jobs
+    SP_FLAGS_PROFILE = 1 << 2, // --binary, --debug-file, --map, --libs, --rules, --api, --download, --jobs
     SP_FLAGS_MODEL = 1 << 3,   // --model
     SP_FLAGS_ROWS = 1 << 4,    // --by, -n, --filter, --sort
     SP_FLAGS_TABLE = SP_FLAGS_FORMAT | SP_FLAGS_OUTPUT,
@@ -65,10 +65,14 @@ extern const sp_command *const sp_commands[];
 extern const sp_command sp_breakdown_command, sp_diff_command, sp_check_command, sp_why_command,
     sp_advise_command, sp_ops_command, sp_reduce_command, sp_verify_command, sp_save_command;
 
-// Reads a binary or a saved report under the common flags. `dimensions` are SP_DIM_BITs, to which those of
+// Reads one input under the common flags. `dimensions` are SP_DIM_BITs, to which those of
 // the renderer are added, and `needs` are SP_NEED_*.
 sp_survey *sp_call_survey(const sp_call *call, const char *path, unsigned dimensions, unsigned needs,
                           GError **error);
+
+// The same for several inputs together. `paths` ends in NULL.
+sp_survey *sp_call_survey_of(const sp_call *call, const char *const *paths, unsigned dimensions,
+                             unsigned needs, GError **error);
 
 // The same for the older of two builds, to which --debug-file, --map and --libs do not belong.
 sp_survey *sp_call_old_survey(const sp_call *call, const char *path, unsigned dimensions, unsigned needs,

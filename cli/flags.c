@@ -9,7 +9,7 @@ enum { BRIEF_ROWS = 20, BRIEF_INNER_ROWS = 5, MAX_JOBS = 1024 };
 
 static struct {
     char *format, *output, *debug_file, *map, *rules, *jobs, *rows, *sort;
-    char **libs, **api, **models, **by, **filters;
+    char **binaries, **libs, **api, **models, **by, **filters;
     gboolean download, help;
 } given;
 
@@ -36,6 +36,8 @@ static const struct {
     {SP_FLAGS_OUTPUT,
      {"output", 'o', ONE, &given.output, "Write to this file, whose extension can stand for --format",
       "PATH"}},
+    {SP_FLAGS_PROFILE,
+     {"binary", 0, MANY, &given.binaries, "Of a package, read only this file or folder", "GLOB"}},
     {SP_FLAGS_PROFILE,
      {"debug-file", 0, ONE, &given.debug_file, "Take names and debug info from this file", "PATH"}},
     {SP_FLAGS_PROFILE,
@@ -217,6 +219,7 @@ bool sp_flags_parse(sp_flags *flags, const sp_command *command, char **words, GE
         .request = {.debug_file = given.debug_file,
                     .map = given.map,
                     .libs = (const char *const *)given.libs,
+                    .binaries = (const char *const *)given.binaries,
                     .rules = given.rules,
                     .api = (const char *const *)given.api},
         .models = (const char *const *)given.models,

@@ -22,7 +22,7 @@ static int run(const sp_call *call, GError **error) {
     }
     sp_request request = call->request;
     request.needs |= SP_NEED_ALL;
-    g_autoptr(sp_parts) parts = sp_read_parts(call->arguments[0], &request, error);
+    g_autoptr(sp_parts) parts = sp_read_parts(call->arguments, &request, error);
     if (!parts || !write_report(parts, error))
         return SP_EXIT_ERROR;
     if (request.rules || request.api)
@@ -44,7 +44,7 @@ static const GOptionEntry options[] = {
 
 const sp_command sp_save_command = {
     .name = "save",
-    .usage = "FILE -o REPORT",
+    .usage = "FILE... -o REPORT",
     .summary = "save all that is known of a file, as a baseline or to pass on",
     .description = "Writes a report that every command takes in place of the file, and that gives the same "
                    "answers. It holds names, sizes, references and strings, and no code. The same input "
@@ -54,7 +54,7 @@ const sp_command sp_save_command = {
     .examples = "# Keep today's sizes\nsizeprof save libinfer.so -o baseline.jsonl\n"
                 "# Compare a later build with them\nsizeprof diff baseline.jsonl libinfer.so\n",
     .min_arguments = 1,
-    .max_arguments = 1,
+    .max_arguments = G_MAXUINT,
     .flags = SP_FLAGS_PROFILE,
     .options = options,
     .run = run,

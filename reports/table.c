@@ -104,12 +104,15 @@ void sp_table_set_survey(sp_table *table, const sp_survey *survey) {
     cJSON_DeleteItemFromObject(table->fields, "confidence");
     cJSON_AddItemToObject(table->fields, "confidence", sp_survey_confidence_json(survey, table->survey));
     table->survey = survey;
-    for (unsigned i = 0; i < survey->binary_count; i++) {
-        const sp_text_set *warnings = &survey->profiles[i]->facts->binary.warnings;
+    for (unsigned i = 0; i < survey->count; i++) {
+        const sp_profile *profile = survey->profiles[i];
+        const sp_text_set *warnings = &profile->facts->binary.warnings;
         for (unsigned k = 0; k < warnings->count; k++)
-            sp_table_warn(table, "%s: %s", survey->path, warnings->texts[k]);
-        if (survey->profiles[i]->warning)
-            sp_table_warn(table, "%s: %s", survey->path, survey->profiles[i]->warning);
+            sp_table_warn(table, "%s: %s", profile->path, warnings->texts[k]);
+        if (profile->warning)
+            sp_table_warn(table, "%s: %s", survey->path, profile->warning);
+        if (profile->file.damage)
+            sp_table_warn(table, "%s counts as one row: %s", profile->path, profile->file.damage);
     }
 }
 

@@ -169,6 +169,10 @@ GBytes *sp_file_map(const char *path, GError **error) {
     return read_path(path, map_descriptor, error);
 }
 
+GBytes *sp_file_map_nameless(int descriptor, GError **error) {
+    return map_descriptor(descriptor, "", error);
+}
+
 // A writer may take as long as it likes, but a named pipe that has none soon reads as empty.
 static GBytes *drain(int descriptor, const char *path, GError **error) {
     g_autoptr(GString) all = g_string_new(NULL);

@@ -12,6 +12,9 @@ enum { SP_MAX_STREAM_BYTES = 1 << 30 };
 // way to open a file that the user did not name.
 GBytes *sp_file_map(const char *path, GError **error);
 
+// Maps a temporary file that has no name left. The descriptor may then be closed.
+GBytes *sp_file_map_nameless(int descriptor, GError **error);
+
 // A file that the user named, which may also be a pipe, or "-" for standard input. A pipe gives the same
 // bytes each time that it is asked for.
 GBytes *sp_file_read(const char *path, GError **error);

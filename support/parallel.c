@@ -3,6 +3,7 @@
 #include <glib.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 
 static unsigned chosen_jobs;
 
@@ -29,13 +30,51 @@ static void *work(void *argument) {
 }
 
 // POSIX threads rather than GLib's, whose own locks ThreadSanitizer cannot see.
-void sp_parallel_for(size_t count, void (*task)(void *context, size_t index), void *context) {
+static void run(size_t count, unsigned jobs, void (*task)(void *context, size_t index), void *context) {
     loop shared = {.task = task, .context = context, .count = count};
-    size_t wanted = MIN(sp_jobs(), count), started = 0;
+    size_t wanted = MIN(jobs, count), started = 0;
     g_autofree pthread_t *threads = g_new(pthread_t, wanted);
     while (started + 1 < wanted && pthread_create(&threads[started], NULL, work, &shared) == 0)
         started++;
     work(&shared);
     while (started > 0)
         pthread_join(threads[--started], NULL);
+}
+
+void sp_parallel_for(size_t count, void (*task)(void *context, size_t index), void *context) {
+    run(count, sp_jobs(), task, context);
+}
+
+// ---- Large tasks
+
+enum { FEW = 4 };
+
+static pthread_rwlock_t stage = PTHREAD_RWLOCK_INITIALIZER; // Shared by the tasks that are running.
+static _Thread_local bool is_on_stage;
+
+static void run_on_stage(void *context, size_t index) {
+    const loop *large = context;
+    pthread_rwlock_rdlock(&stage);
+    is_on_stage = true;
+    large->task(large->context, index);
+    is_on_stage = false;
+    pthread_rwlock_unlock(&stage);
+}
+
+void sp_parallel_few(size_t count, void (*task)(void *context, size_t index), void *context) {
+    run(count, MIN(sp_jobs(), FEW), run_on_stage, &(loop){.task = task, .context = context});
+}
+
+void sp_parallel_begin_alone(void) {
+    if (!is_on_stage)
+        return;
+    pthread_rwlock_unlock(&stage);
+    pthread_rwlock_wrlock(&stage);
+}
+
+void sp_parallel_end_alone(void) {
+    if (!is_on_stage)
+        return;
+    pthread_rwlock_unlock(&stage);
+    pthread_rwlock_rdlock(&stage);
 }

@@ -10,3 +10,11 @@ void sp_set_jobs(unsigned jobs);
 // Calls task(context, i) for each i below `count`, on up to sp_jobs() threads, and waits for them all.
 // No thread outlives the call, so it is safe to fork afterwards.
 void sp_parallel_for(size_t count, void (*task)(void *context, size_t index), void *context);
+
+// The same for large tasks, which run loops of their own. Only a few run at once, which bounds their memory.
+void sp_parallel_few(size_t count, void (*task)(void *context, size_t index), void *context);
+
+// A child of fork() inherits the locks that other threads hold, and would wait for them for ever. So between
+// these two calls, all other tasks of sp_parallel_few are kept waiting. They do nothing outside such a task.
+void sp_parallel_begin_alone(void);
+void sp_parallel_end_alone(void);

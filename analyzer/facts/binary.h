@@ -80,6 +80,7 @@ typedef struct {
     char *cpu;       // As the arch dimension spells it: "x86-64", "aarch64", "arm", ...
     char *float_abi; // 32-bit Arm: "hard" or "soft".
     sp_platform platform;
+    bool for_simulator, for_catalyst; // Apple: it runs on a Mac, as a test or as an iOS app built for one.
     // The oldest release of the platform that loads it. For Android, `major` is the API level; for Linux
     // it is the kernel's.
     struct {

@@ -1,21 +1,43 @@
-// An input is a list of parts, each with facts of its own. Most are one binary. A container, such as a fat
-// file, has a part for each binary in it and one for its own bytes, so that the parts add up to the input.
+// An input is a list of parts, each with facts of its own. Most are one binary. A fat file has a part for
+// each slice and one for its own bytes, and a package has those of each file in it. So parts add up to the
+// input.
 #pragma once
 #include "analyzer/facts/facts.h"
 
+// The file that a part is from. The slices of a fat file have the same one.
 typedef struct {
-    char *path;      // Within the input. Empty for the named file itself, and so for its slices too.
+    // Its row in the dimension `binary`: its path in its package or folder, with '!' after a nested package.
+    // For a file that was named alone, its base name.
+    char *path;
+    bool in_package;       // Or in a folder, or among several inputs.
+    bool is_opaque;        // It is no binary, or a damaged one, and so is a single piece.
+    char *damage;          // Why it could not be read, if it looks like a binary or a package. Else NULL.
+    uint64_t stored_bytes; // Its length in a zip that holds it deflated. Else zero.
+    uint32_t checksum;     // The CRC-32 of a binary in a package. Else zero.
+} sp_part_file;
+
+sp_part_file sp_part_file_copy(const sp_part_file *file);
+void sp_part_file_clear(sp_part_file *file);
+
+// The last name in its path.
+const char *sp_part_file_name(const sp_part_file *file);
+
+typedef struct {
+    sp_part_file file;
     bool is_binary;  // If not, its facts are only sections and pieces.
     sp_facts *facts; // Sealed, once the input has been read.
 } sp_part;
 
-typedef GArray sp_parts; // Of sp_part.
+typedef GArray sp_parts; // Of sp_part. Those of one file are together.
 
 sp_parts *sp_parts_new(void);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_parts, g_array_unref)
 
-// Copies the path, and takes the facts.
-void sp_parts_add(sp_parts *parts, const char *path, bool is_binary, sp_facts *facts);
+// Copies the file, and takes the facts.
+void sp_parts_add(sp_parts *parts, const sp_part_file *file, bool is_binary, sp_facts *facts);
+
+// Moves all of `more` to the end.
+void sp_parts_take(sp_parts *parts, sp_parts *more);
 
 static inline sp_part *sp_parts_at(const sp_parts *parts, unsigned index) {
     return &g_array_index(parts, sp_part, index);

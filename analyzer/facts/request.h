@@ -23,6 +23,7 @@ typedef struct {
     const char *debug_file; // Each of these may be NULL. The lists end in NULL.
     const char *map;
     const char *const *libs;
+    const char *const *binaries; // The files of a package to read, if not all. See sp_path_is_chosen.
     const char *rules;
     const char *const *api;
     bool is_older_build; // Then it may lack some of the API.

@@ -7,6 +7,7 @@
 // One binary: a whole file, or one slice of a fat one.
 typedef struct {
     const char *path; // For finding the files beside it. NULL when fuzzing: then look for none.
+    const char *name; // Of the file, for one that has no path.
     const uint8_t *data;
     uint64_t size;
     const sp_request *request; // Its `needs` are complete: the dimensions have been taken into account.

@@ -22,11 +22,6 @@ static const char *describe_unknown(const sp_input *input) {
     static const struct {
         const char *magic, *cause;
     } lookalikes[] = {
-        {"PK\3\4", "is a zip file; unpack it and name the library inside"},
-        {"\x1f\x8b", "is compressed with gzip; unpack it first"},
-        {"\3757zXZ", "is compressed with xz; unpack it first"},
-        {"\x28\xb5\x2f\xfd", "is compressed with zstd; unpack it first"},
-        {"BZh", "is compressed with bzip2; unpack it first"},
         {"\xff\xfe",
          "is UTF-16 text, as PowerShell's > writes it; if it is a saved report, convert it to UTF-8"},
         {"version https://git-lfs", "is a Git LFS pointer; run 'git lfs pull' to get the file itself"},
@@ -41,7 +36,7 @@ static const char *describe_unknown(const sp_input *input) {
     size_t length = MIN(input->size, SAMPLE);
     g_autofree char *text = g_strndup((const char *)input->data, length);
     if (strlen(text) < length || (input->size <= SAMPLE && !g_utf8_validate(text, -1, NULL)))
-        return "is not an ELF, PE, COFF or Mach-O file, an archive or a saved report";
+        return "is not an ELF, PE, COFF or Mach-O file, an archive, a package or a saved report";
     if (g_regex_match_simple("\\b(GROUP|INPUT|OUTPUT_FORMAT)\\s*\\(", text, G_REGEX_RAW, 0))
         return "is a GNU ld script, not a binary; name the library that it points to";
     return "is a text file, not a binary or a saved report";
@@ -81,6 +76,7 @@ sp_facts *sp_read_binary(const sp_member_file *file, GError **error) {
     g_autoptr(sp_ledger) ledger = sp_ledger_new(facts, g_bytes_get_size(file->bytes));
     sp_ledger_count_download(ledger, file->download);
     sp_input input = {.path = file->disk_path,
+                      .name = sp_part_file_name(&file->file),
                       .data = g_bytes_get_data(file->bytes, NULL),
                       .size = g_bytes_get_size(file->bytes),
                       .request = file->request,

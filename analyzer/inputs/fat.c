@@ -58,7 +58,7 @@ static bool read_fat(const sp_member_file *file, sp_parts *parts, GError **error
         add_bytes(file, own, sp_facts_add_section(own, (sp_section){.name = "[outside any section]"}),
                   SP_KIND_OTHER, end, size);
     sp_facts_seal(own);
-    sp_parts_add(parts, file->path, false, g_steal_pointer(&own));
+    sp_parts_add(parts, &file->file, false, g_steal_pointer(&own));
     return true;
 }
 

@@ -5,8 +5,17 @@
 #include "analyzer/formats/saved/gzip.h"
 #include "analyzer/formats/saved/report.h"
 #include "analyzer/inputs/binary.h"
+#include "analyzer/inputs/members.h"
+#include "support/progress.h"
 
 static const sp_container *const containers[] = {&sp_container_fat};
+
+bool sp_member_recognize(const uint8_t *data, uint64_t size) {
+    for (size_t i = 0; i < G_N_ELEMENTS(containers); i++)
+        if (containers[i]->recognize(data, size))
+            return true;
+    return sp_recognize_binary(data, size);
+}
 
 static bool read_member(const sp_member_file *file, sp_parts *parts, GError **error) {
     size_t size = 0;
@@ -16,7 +25,7 @@ static bool read_member(const sp_member_file *file, sp_parts *parts, GError **er
             return containers[i]->read(file, parts, error);
     sp_facts *facts = sp_read_binary(file, error);
     if (facts)
-        sp_parts_add(parts, file->path, true, facts);
+        sp_parts_add(parts, &file->file, true, facts);
     return facts != NULL;
 }
 
@@ -29,25 +38,39 @@ bool sp_read_member(const sp_member_file *file, sp_parts *parts, GError **error)
     return map && read_member(&measured, parts, error);
 }
 
-// A packed report is unpacked. A packed binary is not, since its sizes would be those of no file.
-static GBytes *unpack_report(GBytes *bytes, GError **error) {
+// NULL unless the bytes are packed with gzip.
+static GBytes *start_of_packed(GBytes *bytes) {
     enum { SAMPLE = 64 };
     size_t size = 0;
     const uint8_t *data = g_bytes_get_data(bytes, &size);
-    g_autoptr(GBytes) start = sp_gzip_recognize(data, size) ? sp_gzip_unpack(data, size, SAMPLE, NULL) : NULL;
-    if (!start || !sp_report_recognize(g_bytes_get_data(start, NULL), g_bytes_get_size(start)))
+    return sp_gzip_recognize(data, size) ? sp_gzip_unpack(data, size, SAMPLE, NULL) : NULL;
+}
+
+// A packed report is unpacked. A packed binary is not, since its sizes would be those of no file.
+static GBytes *unpack_report(GBytes *bytes, GError **error) {
+    size_t size = 0;
+    const uint8_t *data = g_bytes_get_data(bytes, &size);
+    if (!sp_gzip_recognize(data, size) || !sp_is_report(bytes))
         return g_bytes_ref(bytes);
     return sp_gzip_unpack(data, size, SIZE_MAX, error);
 }
 
-static sp_parts *read_report(GBytes *bytes, const sp_map *map, const sp_request *request, GError **error) {
+static sp_parts *read_report(GBytes *bytes, const char *name, const sp_map *map, const sp_request *request,
+                             GError **error) {
     if (request->debug_file) {
         sp_set_error(error, "is a saved report; give --debug-file to 'sizeprof save' instead");
         return NULL;
     }
-    g_autoptr(sp_parts) parts = sp_report_read(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
-    for (unsigned i = 0; parts && i < parts->len; i++) {
-        sp_part *part = sp_parts_at(parts, i);
+    g_autoptr(sp_parts) saved = sp_report_read(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+    if (!saved)
+        return NULL;
+    g_autoptr(sp_parts) parts = sp_parts_new();
+    for (unsigned i = 0; i < saved->len; i++) {
+        sp_part *part = sp_parts_at(saved, i);
+        if (!part->file.path) // Format 1 does not name the file.
+            part->file.path = g_strdup(name);
+        if (part->file.in_package && !sp_path_is_chosen(request->binaries, part->file.path))
+            continue;
         if (part->is_binary && request->needs & SP_NEED_DOWNLOAD && !part->facts->binary.has_download) {
             sp_set_error(error, "is a saved report without download sizes; save it again with --download");
             return NULL;
@@ -55,8 +78,24 @@ static sp_parts *read_report(GBytes *bytes, const sp_map *map, const sp_request 
         if (part->is_binary && !sp_apply_link_inputs(part->facts, map, request, error))
             return NULL;
         sp_facts_seal(part->facts);
+        sp_parts_add(parts, &part->file, part->is_binary, g_steal_pointer(&part->facts));
     }
     return g_steal_pointer(&parts);
+}
+
+// One of `bytes` and `folder` is NULL.
+static sp_parts *read_package(GBytes *bytes, const char *folder, const sp_map *map, const sp_request *request,
+                              GError **error) {
+    sp_progress("unpacking");
+    sp_unpack_options options = {.choices = request->binaries};
+    g_autoptr(GPtrArray) files =
+        bytes ? sp_unpack_bytes(bytes, &options, error) : sp_unpack_folder(folder, &options, error);
+    return files ? sp_read_members(files, request, map, error) : NULL;
+}
+
+sp_parts *sp_read_folder(const char *path, const sp_request *request, GError **error) {
+    g_autoptr(sp_map) map = request->map ? sp_read_link_map(request->map, error) : NULL;
+    return request->map && !map ? NULL : read_package(NULL, path, map, request, error);
 }
 
 sp_parts *sp_read_input(GBytes *bytes, const char *path, const sp_request *request, GError **error) {
@@ -66,19 +105,26 @@ sp_parts *sp_read_input(GBytes *bytes, const char *path, const sp_request *reque
     g_autoptr(sp_map) map = request->map ? sp_read_link_map(request->map, error) : NULL;
     if (request->map && !map)
         return NULL;
-    if (sp_report_recognize(g_bytes_get_data(plain, NULL), g_bytes_get_size(plain)))
-        return read_report(plain, map, request, error);
+    size_t size = 0;
+    const uint8_t *data = g_bytes_get_data(plain, &size);
+    g_autofree char *name = g_path_get_basename(path ? path : "input");
+    if (sp_package_recognize(data, size))
+        return read_package(plain, NULL, map, request, error);
+    if (sp_report_recognize(data, size))
+        return read_report(plain, name, map, request, error);
     g_autoptr(sp_parts) parts = sp_parts_new();
-    sp_member_file file = {.bytes = plain, .path = "", .disk_path = path, .request = request, .map = map};
+    sp_member_file file = {
+        .bytes = plain, .file.path = name, .disk_path = path, .request = request, .map = map};
     return sp_read_member(&file, parts, error) ? g_steal_pointer(&parts) : NULL;
 }
 
-bool sp_is_library(GBytes *bytes) {
-    g_autoptr(GBytes) plain = unpack_report(bytes, NULL);
-    if (!plain) // A damaged report.
-        return true;
+bool sp_is_report(GBytes *bytes) {
     size_t size = 0;
-    const uint8_t *data = g_bytes_get_data(plain, &size);
-    return sp_recognize_binary(data, size) || sp_container_fat.recognize(data, size) ||
-           sp_report_recognize(data, size);
+    g_autoptr(GBytes) start = start_of_packed(bytes);
+    const uint8_t *data = g_bytes_get_data(start ? start : bytes, &size);
+    return !sp_package_recognize(data, size) && sp_report_recognize(data, size);
+}
+
+bool sp_is_library(GBytes *bytes) {
+    return sp_is_report(bytes) || sp_member_recognize(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
 }

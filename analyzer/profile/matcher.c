@@ -90,6 +90,7 @@ static void spell_rows(indexer *self) {
         [SP_DIM_NAMESPACE] = sp_spell_namespace,
         [SP_DIM_SOURCE] = sp_spell_source,
         [SP_DIM_OBJECT] = sp_spell_object,
+        [SP_DIM_BINARY] = sp_spell_source,
     };
     const sp_profile *profile = self->profile;
     self->speller.default_domain = profile->default_domain;

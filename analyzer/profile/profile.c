@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 const char *const sp_dimension_names[SP_DIM_COUNT + 1] = {
-    "op",       "type",      "module", "kind",   "section", "segment", "symbol",
-    "template", "namespace", "source", "inline", "object",  "arch",    NULL,
+    "op",        "type",   "module", "kind",   "section", "segment", "symbol", "template",
+    "namespace", "source", "inline", "object", "arch",    "binary",  NULL,
 };
 
 sp_profile *sp_profile_new(sp_facts *facts, const char *path) {
@@ -47,6 +47,7 @@ void sp_profile_free(sp_profile *profile) {
     g_free(profile->registrations);
     g_free(profile->ops);
     g_free((char *)profile->path);
+    sp_part_file_clear(&profile->file);
     g_free(profile);
 }
 

@@ -1,7 +1,7 @@
 // A profile is facts after attribution: it knows the ops, and can name each piece in each dimension.
 // It is frozen once built. Reports and the reducer see a binary through this folder alone.
 #pragma once
-#include "analyzer/facts/facts.h"
+#include "analyzer/facts/part.h"
 #include "analyzer/profile/types.h"
 
 typedef enum {
@@ -18,6 +18,7 @@ typedef enum {
     SP_DIM_INLINE,
     SP_DIM_OBJECT,
     SP_DIM_ARCH,
+    SP_DIM_BINARY,
     SP_DIM_COUNT
 } sp_dimension;
 
@@ -36,6 +37,9 @@ extern const char *const sp_dimension_names[SP_DIM_COUNT + 1];
 #define SP_ROW_OPS_UNKNOWN "[ops unknown]"
 
 #define SP_ROW_NO_TYPE "[no type]"
+
+// In each dimension but kind and binary: the files of a package that are no binaries.
+#define SP_ROW_OTHER_FILES "[other files]"
 
 // The edge by which one op, for some types and versions, enters the library.
 typedef struct {
@@ -57,7 +61,8 @@ typedef struct {
 } sp_share;
 
 typedef struct {
-    const char *path;      // As the user gave it.
+    const char *path;      // For messages: as the user gave it, or as its package has it.
+    sp_part_file file;     // Its path is NULL unless the profile is of an input's part.
     const sp_facts *base;  // As they were read. May be NULL without SP_NEED_SITES or SP_NEED_CONTENTS.
     const sp_facts *facts; // Those, seen through an overlay that adds an item for each registration's row.
     sp_sizes total;

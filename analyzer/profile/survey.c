@@ -15,6 +15,10 @@ static bool speaks_better(const sp_profile *one, const sp_profile *other) {
                                             : one->total.ship > other->total.ship;
 }
 
+static bool is_same_file(const sp_profile *one, const sp_profile *other) {
+    return g_strcmp0(one->file.path, other->file.path) == 0;
+}
+
 sp_survey *sp_survey_new(const char *path, sp_profile *const *profiles, unsigned binary_count,
                          unsigned count) {
     sp_survey survey = {.path = g_strdup(path),
@@ -37,6 +41,9 @@ sp_survey *sp_survey_new(const char *path, sp_profile *const *profiles, unsigned
         if (i < binary_count && speaks_better(profile, survey.main))
             survey.main = profile;
     }
+    survey.is_package = binary_count == 0;
+    for (unsigned i = 0; i < count; i++)
+        survey.is_package |= !is_same_file(profiles[i], profiles[0]);
     survey.op_count = g_hash_table_size(ops);
     return g_memdup2(&survey, sizeof survey);
 }
@@ -157,10 +164,11 @@ void sp_survey_mark_pieces(const sp_survey *survey, unsigned index, const bool *
 // ---- Confidence
 
 char *sp_survey_name(const sp_survey *survey, unsigned index) {
-    const char *cpu = survey->profiles[index]->facts->binary.cpu;
-    if (survey->binary_count == 1 || !cpu)
-        return g_strdup(survey->path);
-    return g_strdup_printf("%s (%s)", survey->path, cpu);
+    const sp_profile *profile = survey->profiles[index];
+    const char *cpu = profile->facts->binary.cpu;
+    bool is_slice = (index > 0 && is_same_file(profile, survey->profiles[index - 1])) ||
+                    (index + 1 < survey->binary_count && is_same_file(profile, survey->profiles[index + 1]));
+    return is_slice && cpu ? g_strdup_printf("%s (%s)", profile->path, cpu) : g_strdup(profile->path);
 }
 
 static sp_confidence lowest(const sp_survey *survey, sp_topic topic) {

@@ -9,10 +9,13 @@
 
 typedef struct {
     char *path;            // As the user gave it.
-    sp_profile **profiles; // The binaries, of which there is at least one; then the other parts.
+    sp_profile **profiles; // The binaries, of which a package may have none; then the other parts.
     unsigned binary_count, count;
     // The binary that speaks for the others where only one can: that with the most ops, then the largest.
+    // Without binaries, the first part.
     const sp_profile *main;
+    bool is_package; // Whether it is of a package, a folder or several inputs, but for one binary picked from
+                     // those.
     sp_sizes total;
     bool has_download;  // Whether sizes include that to download.
     sp_id *first_piece; // For each profile, and one more: where its pieces start among the survey's.
@@ -47,7 +50,7 @@ void sp_survey_mark_pieces(const sp_survey *survey, unsigned index, const bool *
 
 // ---- Confidence: as that of a profile, and only as good as in the worst binary
 
-// What to call a binary in a message: the path, and with it the CPU if there are several. The caller frees
+// What to call a binary in a message: its path, and with that its CPU if it is a slice. The caller frees
 // it.
 char *sp_survey_name(const sp_survey *survey, unsigned index);
 

@@ -37,7 +37,8 @@ static char *folder_of(const char *path) {
 static bool open_side(side *library, const char *path, const char *original, GError **error) {
     g_autoptr(GBytes) regular_file = sp_file_map(path, error);
     library->path = path;
-    library->parts = regular_file ? sp_read_parts(path, &(sp_request){0}, error) : NULL;
+    library->parts =
+        regular_file ? sp_read_parts((const char *[]){path, NULL}, &(sp_request){0}, error) : NULL;
     g_autofree char *own_folder = folder_of(path), *original_folder = folder_of(original);
     const char *inherited = g_getenv("LD_LIBRARY_PATH");
     library->library_path =

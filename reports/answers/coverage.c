@@ -1,18 +1,22 @@
 #include "reports/answers/coverage.h"
 
-bool sp_query_covers(const sp_query *query, const sp_profile *binary) {
+static bool passes(const sp_query *query, const sp_profile *binary, sp_dimension dimension) {
     bool has_choice = false, is_chosen = false;
     for (unsigned i = 0; query && i < query->filter_count; i++) {
         const sp_filter *filter = &query->filters[i];
-        if (filter->dimension != SP_DIM_ARCH)
+        if (filter->dimension != dimension)
             continue;
-        g_auto(sp_match) match = sp_match_rows(binary, SP_DIM_ARCH, filter->glob, filter->least_fit);
-        if (filter->excludes && match.labels->len == sp_profile_label_count(binary, SP_DIM_ARCH))
+        g_auto(sp_match) match = sp_match_rows(binary, dimension, filter->glob, filter->least_fit);
+        if (filter->excludes && match.labels->len == sp_profile_label_count(binary, dimension))
             return false;
         has_choice |= !filter->excludes;
         is_chosen |= !filter->excludes && match.labels->len > 0;
     }
     return is_chosen || !has_choice;
+}
+
+bool sp_query_covers(const sp_query *query, const sp_profile *binary) {
+    return passes(query, binary, SP_DIM_ARCH) && passes(query, binary, SP_DIM_BINARY);
 }
 
 bool sp_covered_op_needs(const sp_survey *survey, const sp_query *query, const char *op, sp_sizes *needs) {

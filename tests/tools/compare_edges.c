@@ -58,8 +58,9 @@ static GHashTable *read_true_edges(const sp_facts *facts) {
 
 int main(int argc, char **argv) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(sp_parts) parts =
-        argc == 2 ? sp_read_parts(argv[1], &(sp_request){.needs = SP_NEED_ITEMS}, &error) : NULL;
+    g_autoptr(sp_parts) parts = argc == 2 ? sp_read_parts((const char *[]){argv[1], NULL},
+                                                          &(sp_request){.needs = SP_NEED_ITEMS}, &error)
+                                          : NULL;
     if (!parts) {
         fprintf(stderr, "%s\n", error ? error->message : "usage: compare_edges FILE < RELOCATIONS");
         return 2;

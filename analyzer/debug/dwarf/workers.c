@@ -170,7 +170,9 @@ GPtrArray *sp_workers_run(size_t count, sp_worker_task *task, void *context) {
     self.next = mmap(NULL, sizeof *self.next, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (self.next == MAP_FAILED)
         return self.results;
+    sp_parallel_begin_alone();
     run(&self);
+    sp_parallel_end_alone();
     munmap(self.next, sizeof *self.next);
     for (size_t i = 0; self.crashes >= MAX_CRASHES && i < count; i++) // Which were done by then is chance.
         g_bytes_unref(g_steal_pointer(&self.results->pdata[i]));

@@ -218,6 +218,15 @@ static void read_minimum_version(sp_macho_file *file, sp_platform platform, sp_c
     file->minimum_version = sp_cursor_u32(command);
 }
 
+static void read_build_version(sp_macho_file *file, sp_cursor *command) {
+    uint32_t number = sp_cursor_u32(command);
+    if (file->platform == SP_PLATFORM_UNKNOWN) {
+        file->for_catalyst = number == 6;
+        file->for_simulator = (number >= 7 && number <= 9) || number == 12;
+    }
+    read_minimum_version(file, platform_numbered(number), command);
+}
+
 static void read_command(sp_macho_file *file, uint32_t number, sp_cursor *command) {
     switch (number) {
     case LC_SYMTAB:
@@ -242,7 +251,7 @@ static void read_command(sp_macho_file *file, uint32_t number, sp_cursor *comman
         g_ptr_array_add(file->libraries, (gpointer)sp_cursor_string(command));
         break;
     case LC_BUILD_VERSION:
-        read_minimum_version(file, platform_numbered(sp_cursor_u32(command)), command);
+        read_build_version(file, command);
         break;
     case LC_VERSION_MIN_MACOSX:
         read_minimum_version(file, SP_PLATFORM_MACOS, command);

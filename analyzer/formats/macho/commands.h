@@ -86,6 +86,7 @@ typedef struct {
     const uint8_t *uuid; // 16 bytes, or NULL.
     bool encrypted;
     sp_platform platform;
+    bool for_simulator, for_catalyst;
     uint32_t minimum_version; // 0x000d0400 is 13.4.
     GArray *segments;         // sp_macho_segment
     GArray *sections;         // sp_macho_section. The file numbers them from one.
@@ -131,6 +132,8 @@ static inline bool sp_macho_needs_frame(const sp_macho_file *file, uint32_t enco
 
 static inline void sp_macho_require_platform(const sp_macho_file *file, sp_binary *binary) {
     sp_binary_require(binary, file->platform, file->minimum_version >> 16, file->minimum_version >> 8 & 0xff);
+    binary->for_simulator |= file->for_simulator;
+    binary->for_catalyst |= file->for_catalyst;
 }
 
 // The first section with this name, or NULL.

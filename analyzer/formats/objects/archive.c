@@ -205,7 +205,7 @@ static void claim_framings(const archive *a, const char *arch) {
 }
 
 static const char *base_name(const sp_input *input) {
-    g_autofree char *name = g_path_get_basename(input->path ? input->path : "input");
+    g_autofree char *name = g_path_get_basename(input->path ? input->path : input->name);
     return sp_facts_copy(input->facts, name, -1);
 }
 

@@ -94,6 +94,8 @@ static void do_half_of_step(void *context, size_t half) {
 
 static void add_findings(sp_binary *binary, const sp_binary *found) {
     sp_binary_require(binary, found->platform, found->minimum_version.major, found->minimum_version.minor);
+    binary->for_simulator |= found->for_simulator;
+    binary->for_catalyst |= found->for_catalyst;
     sp_text_set_add_all(&binary->warnings, &found->warnings);
     sp_text_set_add_all(&binary->producers, &found->producers);
     sp_text_set_add_all(&binary->needs, &found->needs);

@@ -22,6 +22,8 @@ static const field fields[] = {
     {FIELD("cpu", cpu, TEXT)},
     {FIELD("float_abi", float_abi, TEXT)},
     {FIELD("platform", platform, NAME), NAMES(sp_platform_names)},
+    {FIELD("simulator", for_simulator, FLAG)},
+    {FIELD("catalyst", for_catalyst, FLAG)},
     {FIELD("minimum_major", minimum_version.major, NUMBER_32)},
     {FIELD("minimum_minor", minimum_version.minor, NUMBER_32)},
     {FIELD("build_id", build_id, TEXT)},
@@ -43,6 +45,14 @@ static const field fields[] = {
     {FIELD("shared_sections", shared_sections, FLAG)},
     {FIELD("has_debug_types", has_debug_types, FLAG)},
     {FIELD("needs_type_server", needs_type_server, FLAG)},
+};
+
+static const field file_fields[] = {
+    {.key = "in_package", .offset = offsetof(sp_part_file, in_package), .type = FLAG},
+    {.key = "opaque", .offset = offsetof(sp_part_file, is_opaque), .type = FLAG},
+    {.key = "damage", .offset = offsetof(sp_part_file, damage), .type = TEXT},
+    {.key = "stored_bytes", .offset = offsetof(sp_part_file, stored_bytes), .type = NUMBER_64},
+    {.key = "crc32", .offset = offsetof(sp_part_file, checksum), .type = NUMBER_32},
 };
 
 // ---- Writing
@@ -115,6 +125,14 @@ cJSON *sp_binary_to_json(const sp_binary *binary) {
     return object;
 }
 
+void sp_part_file_to_json(const sp_part_file *file, cJSON *heading) {
+    for (const field *which = file_fields; which < file_fields + G_N_ELEMENTS(file_fields); which++) {
+        cJSON *value = field_to_json(which, (const char *)file + which->offset);
+        if (value)
+            cJSON_AddItemToObject(heading, which->key, value);
+    }
+}
+
 // ---- Reading
 
 char *sp_text_from_json(const cJSON *json) {
@@ -181,4 +199,10 @@ void sp_binary_from_json(const cJSON *json, sp_binary *binary) {
             sp_binary_add_symbol_version(
                 binary, name, texts_from_json(cJSON_GetObjectItemCaseSensitive(version, "exports")));
     }
+}
+
+void sp_part_file_from_json(const cJSON *heading, sp_part_file *file) {
+    for (const field *which = file_fields; which < file_fields + G_N_ELEMENTS(file_fields); which++)
+        field_from_json(which, cJSON_GetObjectItemCaseSensitive(heading, which->key),
+                        (char *)file + which->offset);
 }

@@ -245,7 +245,7 @@ static void add_slices(sp_parts *parts, sp_facts *whole, const GPtrArray *cpus, 
         if (cpus->pdata[i])
             apply_notes(slice, notes, true);
         infer_edge_kinds(slice);
-        sp_parts_add(parts, "", cpus->pdata[i] != NULL, slice);
+        sp_parts_add(parts, &(sp_part_file){0}, cpus->pdata[i] != NULL, slice);
     }
 }
 
@@ -286,7 +286,7 @@ sp_parts *sp_format_1_read(const cJSON *header, sp_line_reader *lines, GError **
     } else {
         apply_notes(facts, notes, false);
         infer_edge_kinds(facts);
-        sp_parts_add(parts, "", true, facts);
+        sp_parts_add(parts, &(sp_part_file){0}, true, facts);
     }
     return parts;
 }

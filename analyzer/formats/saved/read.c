@@ -4,7 +4,7 @@
 #include "analyzer/formats/saved/lines.h"
 #include "analyzer/formats/saved/schema.h"
 
-enum { MAX_PARTS = 1 << 16 };
+enum { MAX_PARTS = 1 << 22 };
 
 bool sp_report_recognize(const uint8_t *data, uint64_t size) {
     static const char key[] = "\"" SP_REPORT_KEY "\"";
@@ -39,7 +39,8 @@ static bool read_part(sp_line_reader *lines, sp_parts *parts, GError **error) {
         return false;
     const cJSON *binary = cJSON_GetObjectItemCaseSensitive(heading, "binary");
     sp_binary_from_json(binary, &facts->binary);
-    sp_parts_add(parts, path, binary != NULL, facts);
+    sp_parts_add(parts, &(sp_part_file){.path = path}, binary != NULL, facts);
+    sp_part_file_from_json(heading, &sp_parts_at(parts, parts->len - 1)->file);
     return true;
 }
 
@@ -50,17 +51,17 @@ static sp_parts *read_parts(const cJSON *header, sp_line_reader *lines, GError *
         sp_set_error(error, "its first line has a bad count of parts");
         return NULL;
     }
-    bool has_binary = false;
+    bool has_subject = false;
     sp_sizes total = {0};
     for (unsigned i = 0; i < count; i++) {
         if (!read_part(lines, parts, error))
             return NULL;
-        has_binary |= sp_parts_at(parts, i)->is_binary;
+        has_subject |= sp_parts_at(parts, i)->is_binary || sp_parts_at(parts, i)->file.is_opaque;
         total = sp_sizes_plus(total, sp_facts_total(sp_parts_at(parts, i)->facts));
         if ((total.file | total.ship | total.vm) >= (int64_t)SP_REPORT_MOST_BYTES)
             break;
     }
-    if (!has_binary)
+    if (!has_subject)
         sp_set_error(error, "it holds no binary");
     else if (parts->len != count || !sp_heading_has_sizes(header, total))
         sp_set_error(error, "its parts do not add up to the sizes on its first line");

@@ -14,3 +14,6 @@ sp_profile *sp_attribute_with(sp_facts *facts, const char *path, sp_rules *rules
 
 // For each of a profile's roots, whether it would count under the request's --api. The caller frees them.
 bool *sp_roots_of_api(const sp_profile *profile, const sp_request *request, GError **error);
+
+// Whether any of the globs of an --api matches an export.
+bool sp_exports_any(const sp_facts *facts, const char *const *api);

@@ -20,11 +20,22 @@ static uint32_t match_exports(const sp_facts *facts, const GPtrArray *patterns, 
     return count;
 }
 
+static GPtrArray *compile_api(const char *const *api) {
+    GPtrArray *patterns = g_ptr_array_new_with_free_func((GDestroyNotify)sp_pattern_free);
+    for (; *api; api++)
+        g_ptr_array_add(patterns, sp_pattern_new_glob(*api, SP_PATTERN_SYMBOL));
+    return patterns;
+}
+
+bool sp_exports_any(const sp_facts *facts, const char *const *api) {
+    g_autoptr(GPtrArray) patterns = compile_api(api);
+    g_autofree bool *counting = g_new(bool, facts->roots->len + 1), *used = g_new0(bool, patterns->len + 1);
+    return match_exports(facts, patterns, counting, used) > 0;
+}
+
 static bool narrow_to_api(const sp_profile *profile, const sp_request *request, bool *counting,
                           GError **error) {
-    g_autoptr(GPtrArray) patterns = g_ptr_array_new_with_free_func((GDestroyNotify)sp_pattern_free);
-    for (const char *const *api = request->api; *api; api++)
-        g_ptr_array_add(patterns, sp_pattern_new_glob(*api, SP_PATTERN_SYMBOL));
+    g_autoptr(GPtrArray) patterns = compile_api(request->api);
     g_autofree bool *used = g_new0(bool, patterns->len);
     uint32_t count = match_exports(profile->facts, patterns, counting, used);
     if (count > 0 && request->is_older_build)

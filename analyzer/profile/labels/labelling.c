@@ -32,6 +32,10 @@ void sp_label(sp_labelling *work, sp_dimension dimension, sp_labels *labels) {
         [SP_DIM_INLINE] = sp_label_inlines,
         [SP_DIM_OBJECT] = sp_label_objects,
         [SP_DIM_ARCH] = sp_label_arches,
+        [SP_DIM_BINARY] = sp_label_binaries,
     };
-    labellers[dimension](work, labels);
+    if (work->profile->file.is_opaque && dimension != SP_DIM_KIND && dimension != SP_DIM_BINARY)
+        sp_label_all(work, labels, SP_ROW_OTHER_FILES);
+    else
+        labellers[dimension](work, labels);
 }

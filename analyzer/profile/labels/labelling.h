@@ -30,6 +30,7 @@ typedef void sp_labeller(sp_labelling *work, sp_labels *labels);
 sp_labeller sp_label_ops, sp_label_types, sp_label_modules, sp_label_sources;
 sp_labeller sp_label_symbols, sp_label_templates, sp_label_namespaces, sp_label_inlines;
 sp_labeller sp_label_kinds, sp_label_sections, sp_label_segments, sp_label_objects, sp_label_arches;
+sp_labeller sp_label_binaries;
 
 // ---- What they share
 
@@ -51,6 +52,7 @@ sp_id sp_source_of_piece(sp_labelling *work, const sp_piece *piece);
 const sp_kernel *sp_inlined_kernel(const sp_labelling *work, const sp_piece *piece);
 
 // place_labels.c
+void sp_label_all(sp_labelling *work, sp_labels *labels, const char *text);
 sp_id sp_object_of_piece(sp_labelling *work, const sp_piece *piece);
 
 // The row for bytes that nothing else explains: "[debug info]" and the like, or `otherwise`.

@@ -42,6 +42,17 @@ void sp_label_arches(sp_labelling *work, sp_labels *labels) {
     label_by_section(work->facts, labels, offsetof(sp_section, arch), "[no arch]");
 }
 
+void sp_label_all(sp_labelling *work, sp_labels *labels, const char *text) {
+    sp_id label = sp_labels_intern(labels, text);
+    for (sp_id piece = 0; piece < work->facts->pieces->len; piece++)
+        labels->of_piece[piece] = label;
+}
+
+void sp_label_binaries(sp_labelling *work, sp_labels *labels) {
+    const sp_profile *profile = work->profile;
+    sp_label_all(work, labels, profile->file.path ? profile->file.path : profile->path);
+}
+
 sp_id sp_object_of_piece(sp_labelling *work, const sp_piece *piece) {
     const sp_facts *facts = work->facts;
     sp_id object = piece->origin == SP_NONE ? SP_NONE : sp_facts_origin(facts, piece->origin)->object;

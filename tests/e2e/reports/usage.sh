@@ -18,7 +18,7 @@ expect_refusal "--jobs" sizeprof lib.so --jobs 0
 expect_refusal "needs a value" sizeprof lib.so --by
 expect_refusal "unknown format" sizeprof lib.so --format junit
 expect_refusal "usage: sizeprof diff OLD NEW" sizeprof diff lib.so
-expect_refusal "unexpected argument" sizeprof lib.so lib.so
+expect_refusal "unexpected argument" sizeprof diff lib.so lib.so lib.so
 expect_refusal "before the flags" sizeprof --format json diff lib.so lib.so
 expect_refusal "usage: sizeprof FILE" sizeprof
 expect_refusal 'no\x0asuch.so: No such file' sizeprof $'no\nsuch.so'
