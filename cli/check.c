@@ -65,7 +65,7 @@ static int run(const sp_call *call, GError **error) {
     if (!survey || (baseline_path && !baseline))
         return SP_EXIT_ERROR;
     g_auto(sp_check_outcome) outcome = {0};
-    g_autoptr(sp_table) table = sp_check(survey, baseline, budget, &outcome);
+    g_autoptr(sp_table) table = sp_check(survey, baseline, budget, call->renderer->is_brief, &outcome);
     bool judged_any = outcome.passes + outcome.failures > 0;
     if (judged_any && sp_call_emit(call, table, error) != SP_EXIT_OK)
         return SP_EXIT_ERROR;

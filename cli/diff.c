@@ -1,5 +1,8 @@
 #include "reports/answers/diff.h"
 #include "cli/command.h"
+#include "reports/answers/causes.h"
+
+enum { ROWS_UNDER_CAUSES = 8 };
 
 static sp_dimension default_dimension(const sp_survey *old, const sp_survey *new) {
     if (new->main->facts->binary.type == SP_BINARY_ARCHIVE)
@@ -12,8 +15,11 @@ static sp_dimension default_dimension(const sp_survey *old, const sp_survey *new
 static int run(const sp_call *call, GError **error) {
     sp_query query = *call->query;
     unsigned dimensions = sp_query_dimensions(&query);
-    if (!query.depth)
-        dimensions |= SP_DIM_BIT(SP_DIM_OP) | SP_DIM_BIT(SP_DIM_KIND) | SP_DIM_BIT(SP_DIM_SYMBOL);
+    bool leads_with_causes = !query.depth;
+    if (leads_with_causes)
+        dimensions |= sp_cause_dimensions();
+    if (leads_with_causes && call->renderer->is_brief && !call->has_row_flags)
+        query.rows = ROWS_UNDER_CAUSES;
     g_autoptr(sp_survey) old =
         sp_call_old_survey(call, call->arguments[0], dimensions, SP_NEED_SOURCES, error);
     if (!old)
@@ -32,7 +38,7 @@ static int run(const sp_call *call, GError **error) {
             query.filter_count ? sp_finest_comparable(old, new) : default_dimension(old, new);
     if (!sp_check_comparable(old, new, &query, error) || !sp_query_resolve(&query, new, old, error))
         return SP_EXIT_ERROR;
-    g_autoptr(sp_table) table = sp_diff(old, new, &query);
+    g_autoptr(sp_table) table = sp_diff(old, new, &query, leads_with_causes);
     return sp_call_emit(call, table, error);
 }
 
@@ -44,7 +50,9 @@ const sp_command sp_diff_command = {
         "Lists the rows that changed, largest change first, and the compiler flags that differ. A "
         "compiler's clones and parts of a function count with it, and a different build folder is no "
         "change.\n"
-        "Without --by, rows are ops where both files have them, kinds for static libraries, and "
+        "Without --by, it leads with the few changes that explain most of the difference, be they modules, "
+        "ops, templates or symbols. "
+        "The rows below those are ops where both files have them, kinds for static libraries, and "
         "otherwise symbols, or sections if only one file is stripped. OLD and NEW may be reports from "
         "'sizeprof save'. --debug-file, --map and --libs are those of NEW; to give OLD its own, save it with "
         "them.",

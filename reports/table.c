@@ -34,6 +34,7 @@ void sp_table_free(sp_table *table) {
         return;
     for (unsigned i = 0; i < table->parts->len; i++)
         sp_table_free(table->parts->pdata[i]);
+    sp_table_free(table->lead);
     g_free(table->columns);
     g_free(table->total);
     g_array_unref(table->cells);

@@ -87,6 +87,10 @@ struct sp_table {
     cJSON *fields;             // An object: further top-level keys, which go before the rows.
     const char *const *levels; // NULL, or for each depth the CSV heading of the first column.
 
+    // A table that people see between the summary and the rows, if it has any rows; owned, or NULL. JSON
+    // treats it as a part.
+    sp_table *lead;
+
     // Tables that follow this one, as in the overview; owned. JSON puts each under its own rows_key, and CSV
     // has the first table alone.
     GPtrArray *parts;

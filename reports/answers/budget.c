@@ -200,8 +200,8 @@ unsigned sp_budget_needs(const sp_budget *budget) {
 }
 
 unsigned sp_budget_dimensions(const sp_budget *budget) {
-    unsigned dimensions =
-        SP_DIM_BIT(SP_DIM_SYMBOL) | SP_DIM_BIT(SP_DIM_SECTION); // To say what is behind a failure.
+    unsigned dimensions = SP_DIM_BIT(SP_DIM_MODULE) | SP_DIM_BIT(SP_DIM_SYMBOL) |
+                          SP_DIM_BIT(SP_DIM_SECTION); // To say what is behind a failure.
     for (unsigned i = 0; i < budget->limits->len; i++)
         dimensions |= sp_query_dimensions(&((const sp_limit *)budget->limits->pdata[i])->query);
     return dimensions;

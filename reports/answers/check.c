@@ -6,7 +6,11 @@
 #include "reports/answers/tally.h"
 #include "reports/text.h"
 
-enum { CULPRITS = 5, PASSES_SHOWN = 50, FAILURES_SUMMARIZED = 10 };
+enum { CULPRITS = 5, MODULES_NAMED = 3, PASSES_SHOWN = 50, FAILURES_SUMMARIZED = 10 };
+
+// What fits on one screen. A culprit is shown if it has a twentieth of the growth.
+enum { SCREEN_ROWS = 16, SCREEN_SUMMARIES = 3, SCREEN_EXPLAINED = 2, LEAST_PART = 20 };
+
 enum { NAME, RESULT, STATUS, MEASURE, BYTES, OLD, CHANGE, LIMIT, HEADROOM, MESSAGE, COLUMN_COUNT };
 
 static const sp_column columns[COLUMN_COUNT] = {
@@ -22,19 +26,24 @@ static const sp_column columns[COLUMN_COUNT] = {
     [MESSAGE] = {.key = "message", .type = SP_COLUMN_TEXT},
 };
 
-// A row that a limit selects, or a symbol in it.
+// A row that a limit selects, or a module or symbol in it.
 typedef struct {
     const char *name;
     int64_t old, new;
 } measured;
 
 typedef struct {
+    measured rows[CULPRITS];
+    unsigned count;
+} culprits;
+
+typedef struct {
     measured row;
+    sp_measure measure;
     int64_t allowed;
     bool growth_decides; // Rather than "max".
     bool has_baseline;   // One whose rows can be compared with the file's.
-    measured culprits[CULPRITS];
-    unsigned culprit_count;
+    culprits modules, symbols;
 } verdict;
 
 typedef struct {
@@ -43,7 +52,10 @@ typedef struct {
     bool has_baseline;
     GArray *verdicts;
     const char *path[SP_DIM_COUNT]; // At each level, the name of the row so far: "op=Conv type=float32".
-    unsigned current;               // While culprits are looked for: how many verdicts have been passed.
+
+    // While culprits are looked for.
+    unsigned current; // How many verdicts have been passed.
+    bool seeks_modules;
 } judge;
 
 static measured measure_row(const judge *self, const char *name, const sp_sizes sizes[2]) {
@@ -58,8 +70,10 @@ static int64_t headroom(const verdict *result) {
 
 static void add_verdict(judge *self, const char *name, const sp_sizes sizes[2]) {
     const sp_limit *limit = self->limit;
-    verdict result = {
-        .row = measure_row(self, name, sizes), .allowed = limit->max, .has_baseline = self->has_baseline};
+    verdict result = {.row = measure_row(self, name, sizes),
+                      .measure = limit->query.measure,
+                      .allowed = limit->max,
+                      .has_baseline = self->has_baseline};
     if (limit->max_growth.value != SP_NO_LIMIT) {
         int64_t allowed = result.row.old + sp_amount_of(limit->max_growth, result.row.old);
         result.growth_decides = allowed < result.allowed;
@@ -82,26 +96,37 @@ static void visit_row(void *context, const sp_tally_row *row) {
         add_verdict(self, self->path[row->level], row->sizes);
 }
 
-// The rows come in the same order as before, each now followed by its symbols.
-static void visit_symbol(void *context, const sp_tally_row *row) {
+// Whether a culprit has a name of its own, and a good part of the growth.
+static bool is_telling(const measured *culprit, const verdict *result) {
+    return *culprit->name != '[' &&
+           culprit->new - culprit->old >= (result->row.new - result->row.old) / LEAST_PART;
+}
+
+// The rows come in the same order as before, each now followed by its modules or symbols.
+static void visit_culprit(void *context, const sp_tally_row *row) {
     judge *self = context;
     self->current += row->level + 1 == self->limit->query.depth;
     if (row->level != self->limit->query.depth)
         return;
     verdict *result = &g_array_index(self->verdicts, verdict, MAX(self->current, 1) - 1);
-    measured symbol = measure_row(self, row->name, row->sizes);
-    if (headroom(result) < 0 && symbol.new > symbol.old && result->culprit_count < CULPRITS)
-        result->culprits[result->culprit_count++] = symbol;
+    measured culprit = measure_row(self, row->name, row->sizes);
+    culprits *found = self->seeks_modules ? &result->modules : &result->symbols;
+    if (self->seeks_modules && (!is_telling(&culprit, result) || found->count == MODULES_NAMED))
+        return;
+    if (headroom(result) < 0 && culprit.new > culprit.old && found->count < CULPRITS)
+        found->rows[found->count++] = culprit;
 }
 
-static void find_culprits(judge *self, sp_selection sides[2]) {
+static void find_culprits(judge *self, sp_selection sides[2], sp_dimension dimension) {
     sp_query query = self->limit->query;
-    sp_dimension finest = sp_finest_comparable(sides[0].survey, sides[1].survey);
     for (unsigned level = 0; level < query.depth; level++)
-        if (query.by[level] == finest)
+        if (query.by[level] == dimension)
             return;
-    query.by[query.depth++] = finest;
-    sp_tally_pairs(&query, sides, visit_symbol, self);
+    query.by[query.depth++] = dimension;
+    self->current = 0;
+    self->seeks_modules = dimension == SP_DIM_MODULE;
+    if (!self->has_baseline || sp_check_comparable(sides[0].survey, sides[1].survey, &query, NULL))
+        sp_tally_pairs(&query, sides, visit_culprit, self);
 }
 
 // ---- The table
@@ -130,24 +155,67 @@ static sp_cell *add_measured(sp_table *table, unsigned depth, const measured *ro
     return cells;
 }
 
-static void add_rows(sp_table *table, const sp_limit *limit, const verdict *result) {
-    sp_measure measure = limit->query.measure;
+// " The modules that grew most: telemetry (+3.10 MiB), graph (+402 KiB)." Or nothing.
+static const char *name_modules(sp_table *table, const verdict *result) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    const char *opening = result->has_baseline ? " The modules that grew most: " : " The largest modules: ";
+    for (unsigned i = 0; i < result->modules.count; i++) {
+        const measured *module = &result->modules.rows[i];
+        g_string_append_printf(text, "%s%s (%s%s)", i ? ", " : opening, module->name,
+                               result->has_baseline ? "+" : "",
+                               sp_table_bytes(table, module->new - module->old));
+    }
+    return sp_table_printf(table, "%s%s", text->str, text->len ? "." : "");
+}
+
+// Returns the sentence that states the verdict.
+static const char *add_row(sp_table *table, const verdict *result) {
+    const char *measure = sp_measure_names[result->measure];
     sp_cell *cells = add_measured(table, 0, &result->row, result->has_baseline);
-    if (measure != SP_MEASURE_SHIP)
-        cells[NAME].text = sp_table_printf(table, "%s (%s)", result->row.name, sp_measure_names[measure]);
+    if (result->measure != SP_MEASURE_SHIP)
+        cells[NAME].text = sp_table_printf(table, "%s (%s)", result->row.name, measure);
     cells[RESULT].text = headroom(result) < 0 ? SP_STATUS_FAIL : SP_STATUS_PASS;
     cells[STATUS].text = headroom(result) < 0 ? "fail" : "pass";
-    cells[MEASURE].text = sp_measure_names[measure];
+    cells[MEASURE].text = measure;
     cells[LIMIT].number = result->allowed;
     cells[HEADROOM].number = headroom(result);
-    cells[MESSAGE].text = describe(table, cells[NAME].text, result);
-    if (headroom(result) < 0 && table->summary->len < FAILURES_SUMMARIZED)
-        sp_table_summarize(table, "%s", cells[MESSAGE].text);
-    for (const measured *symbol = result->culprits; symbol < result->culprits + result->culprit_count;
-         symbol++)
-        add_measured(table, 1, symbol, result->has_baseline)[MESSAGE].text =
-            sp_table_printf(table, "%s %s %s", symbol->name, result->has_baseline ? "grew by" : "is",
-                            exact(table, symbol->new - symbol->old));
+    const char *sentence = describe(table, cells[NAME].text, result);
+    cells[MESSAGE].text = sp_table_printf(table, "%s%s", sentence, name_modules(table, result));
+    return sentence;
+}
+
+static void add_culprit(sp_table *table, const verdict *result, measured culprit) {
+    add_measured(table, 1, &culprit, result->has_baseline)[MESSAGE].text =
+        sp_table_printf(table, "%s %s %s", culprit.name, result->has_baseline ? "grew by" : "is",
+                        exact(table, culprit.new - culprit.old));
+}
+
+// For programs: every verdict, with its symbols.
+static void add_in_full(sp_table *table, const GArray *verdicts) {
+    for (guint i = 0; i < verdicts->len; i++) {
+        const verdict *result = &g_array_index(verdicts, verdict, i);
+        const char *sentence = add_row(table, result);
+        if (headroom(result) < 0 && table->summary->len < FAILURES_SUMMARIZED)
+            sp_table_summarize(table, "%s%s", sentence, name_modules(table, result));
+        for (unsigned k = 0; k < result->symbols.count; k++)
+            add_culprit(table, result, result->symbols.rows[k]);
+    }
+}
+
+// Modules, then symbols. Once a module is named, "[unnamed functions]" and small symbols would add nothing.
+static void add_telling_culprits(sp_table *table, const verdict *result) {
+    for (unsigned i = 0; i < result->modules.count; i++) {
+        measured module = result->modules.rows[i];
+        module.name = sp_table_printf(table, "module=%s", module.name);
+        add_culprit(table, result, module);
+    }
+    unsigned shown = result->modules.count;
+    for (unsigned i = 0; i < result->symbols.count && shown < CULPRITS; i++) {
+        if (result->modules.count == 0 || is_telling(&result->symbols.rows[i], result)) {
+            add_culprit(table, result, result->symbols.rows[i]);
+            shown++;
+        }
+    }
 }
 
 static int compare_headroom(const void *a, const void *b) {
@@ -185,10 +253,12 @@ static GArray *judge_limit(sp_table *table, sp_budget_scope *scope, const sp_lim
     bool failed = false;
     for (unsigned i = 0; i < verdicts->len; i++)
         failed |= headroom(&g_array_index(verdicts, verdict, i)) < 0;
-    if (failed)
-        find_culprits(&self, sides);
-    else if (!sp_limit_confirm_pass(scope, limit, error))
+    if (failed) {
+        find_culprits(&self, sides, SP_DIM_MODULE);
+        find_culprits(&self, sides, sp_finest_comparable(before.survey, survey));
+    } else if (!sp_limit_confirm_pass(scope, limit, error)) {
         return NULL;
+    }
     if (has_gone && !after.count && limit->max != 0)
         sp_table_note(table, "%s has no bytes now, so its limit can go.", limit->name);
     sp_table_add_caveats(table, survey, sp_query_dimensions(&query));
@@ -210,22 +280,39 @@ static void add_error(sp_table *table, sp_check_outcome *outcome, unsigned numbe
         sp_table_note(table, "Not judged: %s.", message);
 }
 
-// Of a glob's very many passes, only the tightest is of interest. Returns how many there are in all.
-static unsigned add_verdicts(sp_table *table, const sp_budget *budget, const GPtrArray *judged,
-                             bool failing) {
-    unsigned count = 0;
-    for (unsigned i = 0; i < judged->len; i++) {
-        const GArray *verdicts = judged->pdata[i];
-        for (unsigned j = 0; j < verdicts->len; j++) {
-            const verdict *result = &g_array_index(verdicts, verdict, j);
-            if ((headroom(result) < 0) != failing)
-                continue;
-            count++;
-            if (failing || j == 0 || verdicts->len <= PASSES_SHOWN)
-                add_rows(table, budget->limits->pdata[i], result);
+// Of a glob's very many passes, only the tightest is of interest.
+static void sort_out(const GArray *verdicts, GArray *failures, GArray *passes, sp_check_outcome *outcome) {
+    for (guint i = 0; i < verdicts->len; i++) {
+        const verdict *result = &g_array_index(verdicts, verdict, i);
+        if (headroom(result) < 0) {
+            outcome->failures++;
+            g_array_append_vals(failures, result, 1);
+        } else {
+            outcome->passes++;
+            if (i == 0 || verdicts->len <= PASSES_SHOWN)
+                g_array_append_vals(passes, result, 1);
         }
     }
-    return count;
+}
+
+// For people: the worst failures, the first few with their culprits; and the passes only if all of them fit.
+static void add_one_screen(sp_table *table, GArray *failures, const GArray *passes, unsigned pass_count) {
+    g_array_sort(failures, compare_headroom);
+    unsigned last_row = sp_table_row_count(table) + SCREEN_ROWS, shown = 0;
+    for (; shown < failures->len && sp_table_row_count(table) < last_row; shown++) {
+        const verdict *result = &g_array_index(failures, verdict, shown);
+        const char *sentence = add_row(table, result);
+        if (shown < SCREEN_SUMMARIES)
+            sp_table_summarize(table, "%s", sentence);
+        if (shown < SCREEN_EXPLAINED)
+            add_telling_culprits(table, result);
+    }
+    if (shown == failures->len && sp_table_row_count(table) + passes->len <= last_row)
+        add_in_full(table, passes);
+    else
+        sp_table_note(table,
+                      "Not shown: %u more that fail and %u that pass. --format csv or json lists them.",
+                      failures->len - shown, pass_count);
 }
 
 static void conclude(sp_table *table, const sp_check_outcome *outcome) {
@@ -247,11 +334,10 @@ static void conclude(sp_table *table, const sp_check_outcome *outcome) {
     if (outcome->failures == 0)
         return;
     if (!baseline)
-        sp_table_note(
-            table,
-            "Under a failure are its largest symbols. With --baseline, they are those that grew most.");
+        sp_table_note(table, "Under a failure are its largest modules and symbols. With --baseline, they are "
+                             "those that grew most.");
     else if (sp_finest_comparable(baseline, table->survey) == SP_DIM_SYMBOL)
-        sp_table_note(table, "Under a failure are the symbols that grew most.");
+        sp_table_note(table, "Under a failure are the modules and symbols that grew most.");
     else
         sp_table_note(table,
                       "Only one file is stripped, so under a failure are the sections that grew most or, "
@@ -262,7 +348,7 @@ void sp_check_outcome_clear(sp_check_outcome *outcome) {
     g_clear_pointer(&outcome->errors, g_ptr_array_unref);
 }
 
-sp_table *sp_check(const sp_survey *survey, const sp_survey *baseline, const sp_budget *budget,
+sp_table *sp_check(const sp_survey *survey, const sp_survey *baseline, const sp_budget *budget, bool is_brief,
                    sp_check_outcome *outcome) {
     sp_table *table = sp_table_new("budgets", columns, COLUMN_COUNT);
     if (baseline)
@@ -272,17 +358,23 @@ sp_table *sp_check(const sp_survey *survey, const sp_survey *baseline, const sp_
     outcome->errors = g_ptr_array_new_with_free_func(g_free);
 
     g_autoptr(sp_budget_scope) scope = sp_budget_scope_new(budget, survey, baseline);
-    g_autoptr(GPtrArray) judged = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autoptr(GArray) failures = g_array_new(false, false, sizeof(verdict));
+    g_autoptr(GArray) passes = g_array_new(false, false, sizeof(verdict));
     for (unsigned i = 0; i < budget->limits->len; i++) {
         const sp_limit *limit = budget->limits->pdata[i];
         g_autoptr(GError) error = NULL;
-        GArray *verdicts = limit->fault ? NULL : judge_limit(table, scope, limit, &error);
-        if (!verdicts)
+        g_autoptr(GArray) verdicts = limit->fault ? NULL : judge_limit(table, scope, limit, &error);
+        if (verdicts)
+            sort_out(verdicts, failures, passes, outcome);
+        else
             add_error(table, outcome, i + 1, limit->name, limit->fault ? limit->fault : error->message);
-        g_ptr_array_add(judged, verdicts ? verdicts : g_array_new(false, false, sizeof(verdict)));
     }
-    outcome->failures = add_verdicts(table, budget, judged, true);
-    outcome->passes = add_verdicts(table, budget, judged, false);
+    if (is_brief && failures->len > 0) {
+        add_one_screen(table, failures, passes, outcome->passes);
+    } else {
+        add_in_full(table, failures);
+        add_in_full(table, passes);
+    }
     conclude(table, outcome);
     return table;
 }

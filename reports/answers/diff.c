@@ -2,6 +2,7 @@
 
 #include "analyzer/profile/survey.h"
 #include "reports/answers/breakdown.h"
+#include "reports/answers/causes.h"
 #include "reports/answers/compiler_flags.h"
 #include "reports/answers/coverage.h"
 #include "reports/answers/tally.h"
@@ -59,18 +60,56 @@ static void set_cells(const builder *self, sp_cell *cells, const sp_sizes sizes[
     cells[OTHER_CHANGE].number = sp_sizes_get(change, self->other_measure);
 }
 
+static void set_status(sp_cell *cells, const sp_sizes sizes[2]) {
+    if (is_nothing(sizes[0])) {
+        cells[STATUS].text = "added";
+        cells[PERCENT].number = SP_GROWTH_ADDED;
+    } else if (is_nothing(sizes[1])) {
+        cells[STATUS].text = "removed";
+        cells[PERCENT].number = SP_GROWTH_REMOVED;
+    }
+}
+
 static void add_row(void *context, const sp_tally_row *row) {
     const builder *self = context;
     sp_cell *cells = sp_table_add_row(self->table, row->level);
     cells[NAME].text = row->others ? sp_table_printf(self->table, "%s", row->name) : row->name;
     set_cells(self, cells, row->sizes);
-    if (is_nothing(row->sizes[0])) {
-        cells[STATUS].text = "added";
-        cells[PERCENT].number = SP_GROWTH_ADDED;
-    } else if (is_nothing(row->sizes[1])) {
-        cells[STATUS].text = "removed";
-        cells[PERCENT].number = SP_GROWTH_REMOVED;
+    set_status(cells, row->sizes);
+}
+
+// The causes have the columns of the rows, and these.
+enum { CAUSE_DIMENSION = COLUMN_COUNT, CAUSE_NAME, CAUSE_COLUMN_COUNT };
+
+static sp_table *causes_table_like(const sp_table *rows) {
+    sp_column all[CAUSE_COLUMN_COUNT] = {[CAUSE_DIMENSION] = {.key = "dimension", .type = SP_COLUMN_NAME},
+                                         [CAUSE_NAME] = {.key = "name", .type = SP_COLUMN_NAME}};
+    memcpy(all, rows->columns, COLUMN_COUNT * sizeof *all);
+    all[NAME] = (sp_column){.heading = "CAUSE", .type = SP_COLUMN_NAME};
+    return sp_table_new("causes", all, CAUSE_COLUMN_COUNT);
+}
+
+static void add_causes(const builder *rows, const sp_query *query, const sp_selection sides[2],
+                       const sp_sizes totals[2]) {
+    builder self = *rows;
+    sp_table *table = self.table = rows->table->lead = causes_table_like(rows->table);
+    g_autoptr(GArray) causes = sp_find_causes(query, sides);
+    sp_sizes rest[2] = {totals[0], totals[1]};
+    for (guint i = 0; i < causes->len; i++) {
+        const sp_cause *cause = &g_array_index(causes, sp_cause, i);
+        sp_cell *cells = sp_table_add_row(table, 0);
+        cells[CAUSE_DIMENSION].text = sp_dimension_names[cause->dimension];
+        cells[CAUSE_NAME].text = cause->name;
+        cells[NAME].text = sp_table_printf(table, "%s=%s%s", cells[CAUSE_DIMENSION].text, cause->name,
+                                           cause->is_partial ? " (the rest)" : "");
+        set_cells(&self, cells, cause->sizes);
+        set_status(cells, cause->sizes);
+        for (int side = 0; side < 2; side++)
+            rest[side] = sp_sizes_minus(rest[side], cause->sizes[side]);
     }
+    sp_cell *last = sp_table_add_total(table);
+    last[NAME].text = "all else";
+    set_cells(&self, last, rest);
 }
 
 static const char *describe_change(sp_table *table, int64_t old, int64_t new) {
@@ -125,7 +164,7 @@ static sp_measure other_measure(sp_measure first, bool has_download) {
     return first == SP_MEASURE_FILE ? SP_MEASURE_SHIP : SP_MEASURE_FILE;
 }
 
-sp_table *sp_diff(const sp_survey *old, const sp_survey *new, const sp_query *query) {
+sp_table *sp_diff(const sp_survey *old, const sp_survey *new, const sp_query *query, bool leads_with_causes) {
     static const char *const headings[SP_MEASURE_COUNT][3] = {{"OLD FILE", "NEW FILE", "FILE"},
                                                               {"OLD SHIPPED", "NEW SHIPPED", "SHIPPED"},
                                                               {"OLD MEMORY", "NEW MEMORY", "MEMORY"},
@@ -171,6 +210,8 @@ sp_table *sp_diff(const sp_survey *old, const sp_survey *new, const sp_query *qu
     if (is_archive && !query->filter_count)
         summarize_code(table);
     sp_table_compare_flags(table, old, new);
+    if (leads_with_causes)
+        add_causes(&self, query, (sp_selection[]){before, after}, totals);
     if (!sp_table_row_count(table))
         sp_table_summarize(table, "No size has changed.");
     return table;

@@ -3,8 +3,9 @@
 #include "reports/answers/query.h"
 #include "reports/table.h"
 
-// Rows that changed, largest change first, and the compiler flags that differ.
-sp_table *sp_diff(const sp_survey *old, const sp_survey *new, const sp_query *query);
+// Rows that changed, largest change first, and the compiler flags that differ. With `leads_with_causes`,
+// the surveys need sp_cause_dimensions too.
+sp_table *sp_diff(const sp_survey *old, const sp_survey *new, const sp_query *query, bool leads_with_causes);
 
 // Fails if, in any of the query's dimensions, bytes would seem to move between rows only because the files
 // were read differently, as when one of them is stripped.

@@ -93,6 +93,8 @@ void sp_render_json(const sp_table *table, const sp_output *output) {
         add_cells(head, table, table->total, 1);
     print_open(head, output->stream);
 
+    if (table->lead)
+        print_rows(table->lead, output->stream);
     print_rows(table, output->stream);
     for (unsigned i = 0; i < table->parts->len; i++)
         print_rows(table->parts->pdata[i], output->stream);

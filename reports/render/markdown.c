@@ -83,6 +83,8 @@ static void print_table(const sp_table *table, const char *heading, FILE *stream
     if (table->title)
         print_paragraph(heading, table->title, stream);
     print_lines(table->summary, stream);
+    if (table->lead && sp_table_row_count(table->lead))
+        print_grid(table->lead, stream);
     if (sp_table_row_count(table))
         print_grid(table, stream);
     for (unsigned i = 0; i < table->parts->len; i++)

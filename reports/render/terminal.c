@@ -65,6 +65,8 @@ static void print_table(page *self, const sp_table *table) {
     if (table->title)
         print_prose(self->output, table->title, true);
     print_lines(self->output, table->summary);
+    if (table->lead && sp_table_row_count(table->lead))
+        print_table(self, table->lead);
     if (sp_table_row_count(table) || (table->total && !table->summary->len)) {
         if (table->summary->len || !table->title)
             start_block(self);

@@ -47,7 +47,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autofree char *text = sp_text_decode(data, size, &error);
     g_autoptr(sp_budget) budget = text ? sp_budget_parse(text, &error) : NULL;
     g_auto(sp_check_outcome) outcome = {0};
-    g_autoptr(sp_table) table = budget ? sp_check(new, size % 4 ? old : NULL, budget, &outcome) : NULL;
+    g_autoptr(sp_table) table =
+        budget ? sp_check(new, size % 4 ? old : NULL, budget, size % 3, &outcome) : NULL;
     REQUIRE(!table != !error);
     for (const sp_renderer *renderer = sp_renderers; table && renderer->name; renderer++)
         if (!renderer->dimensions)
