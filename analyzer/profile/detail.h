@@ -2,6 +2,7 @@
 #pragma once
 #include "analyzer/profile/groups.h"
 #include "analyzer/profile/labels.h"
+#include "analyzer/profile/modules.h"
 
 // Names need a demangler and a framework's rules, which this layer does without.
 typedef struct {
@@ -32,11 +33,13 @@ struct sp_profile_detail {
     sp_namer namer;
     sp_facts *base;
     bool *counting_roots;
-    bool api_named;          // --api or the rules have narrowed the exports.
-    sp_id first_row;         // The items from here on are the registrations' rows, in their order.
-    sp_id *table_of_row;     // For each registration, the item that its row was cut from, or SP_NONE.
-    sp_sizes *inlined_sizes; // For each op, its kernels inlined where it has no edge to. May be NULL.
-    sp_follow follow;        // The edges that the graph has: all, unless the file is prelinked.
+    bool api_named;           // --api or the rules have narrowed the exports.
+    sp_id first_row;          // The items from here on are the registrations' rows, in their order.
+    sp_id *table_of_row;      // For each registration, the item that its row was cut from, or SP_NONE.
+    sp_sizes *inlined_sizes;  // For each op, its kernels inlined where it has no edge to. May be NULL.
+    GArray *optional_modules; // sp_optional_module: all that the rules name. May be NULL.
+    bool *module_guessed;     // For each item, once modules are labelled: see sp_module_is_guessed.
+    sp_follow follow;         // The edges that the graph has: all, unless the file is prelinked.
     sp_graph *graph;
     sp_groups *groups;
     sp_labels *labels[SP_DIM_COUNT];

@@ -30,6 +30,8 @@ void sp_profile_free(sp_profile *profile) {
     if (!profile)
         return;
     struct sp_profile_detail *detail = profile->detail;
+    g_clear_pointer(&detail->optional_modules, g_array_unref);
+    g_free(detail->module_guessed);
     if (detail->namer.free)
         detail->namer.free(detail->namer.context);
     for (sp_dimension dimension = 0; dimension < SP_DIM_COUNT; dimension++) {

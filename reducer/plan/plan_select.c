@@ -1,4 +1,5 @@
 // From the ops that a plan keeps to the cut in the library, and to what the library lacks.
+#include "analyzer/profile/modules.h"
 #include "reducer/plan/target.h"
 #include "support/spelling.h"
 
@@ -188,23 +189,12 @@ void sp_plan_cut_ops(sp_plan *plan, sp_selects *selects, const void *context) {
     report_unserved_ops(plan, served);
 }
 
-static sp_id find_module(const sp_profile *library, const char *module) {
-    for (sp_id label = 0; label < sp_profile_label_count(library, SP_DIM_MODULE); label++)
-        if (strcmp(sp_profile_label_text(library, SP_DIM_MODULE, label), module) == 0)
-            return label;
-    return SP_NONE;
-}
-
+// An item that only its neighbours put in the module may be a template that others use, so the walk decides.
 bool sp_plan_cut_module(sp_plan *plan, const char *module) {
     g_ptr_array_add(plan->selection.dropped_modules, g_string_chunk_insert(plan->strings, module));
     const sp_profile *library = plan->goal.library;
-    sp_id label = library ? find_module(library, module) : SP_NONE;
-    if (label == SP_NONE)
-        return false;
-    for (sp_id piece = 0; piece < library->facts->pieces->len; piece++) {
-        sp_id item = sp_facts_piece(library->facts, piece)->item;
-        if (item != SP_NONE && sp_profile_label(library, SP_DIM_MODULE, piece) == label)
-            plan->cut.items[item] = true;
-    }
-    return true;
+    g_autofree bool *items = library ? sp_module_items(library, module) : NULL;
+    for (sp_id item = 0; items && item < library->facts->items->len; item++)
+        plan->cut.items[item] |= items[item] && !sp_module_is_guessed(library, item);
+    return items != NULL;
 }

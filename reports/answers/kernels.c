@@ -1,5 +1,6 @@
 #include "reports/answers/kernels.h"
 
+#include "analyzer/profile/modules.h"
 #include "support/error.h"
 #include "support/order.h"
 
@@ -59,6 +60,20 @@ static void add_ops(sp_table *table, const sp_profile *library) {
                       "An op's types are unknown if one of its kernels is registered without naming any.");
 }
 
+static void add_accelerators(sp_table *table, const sp_profile *library) {
+    cJSON *accelerators = cJSON_AddObjectToObject(table->fields, "accelerators");
+    const sp_optional_module *module;
+    for (sp_id i = 0; (module = sp_optional_module_at(library, i)); i++) {
+        const GPtrArray *ops = module->ops;
+        if (ops->len == 0)
+            continue;
+        cJSON_AddItemToObject(accelerators, module->name,
+                              cJSON_CreateStringArray((const char *const *)ops->pdata, (int)ops->len));
+        sp_table_note(table, "%s has kernels of its own for %u op%s, which --format json lists.",
+                      module->name, ops->len, ops->len == 1 ? "" : "s");
+    }
+}
+
 static bool have_same_ops(const sp_profile *one, const sp_profile *other) {
     for (sp_id op = 0; op < one->op_count && one->op_count == other->op_count; op++)
         if (!g_str_equal(one->ops[op], other->ops[op]))
@@ -99,6 +114,7 @@ sp_table *sp_list_kernels(const sp_survey *survey, GError **error) {
     sp_table_set_survey(table, survey);
     name_binaries(table, survey);
     add_ops(table, library);
+    add_accelerators(table, library);
     const char *doubt = sp_profile_verdict(library, SP_TOPIC_OP).reason;
     if (doubt)
         sp_table_note(table, "This is an estimate: %s.", doubt);

@@ -88,6 +88,7 @@ static sp_overlay *register_kernels(sp_profile *profile, const sp_kernel_search 
 static void find_ops(sp_profile *profile, attribution *work, const sp_request *request) {
     sp_progress("finding ops");
     work->search = sp_find_kernels(profile->base, work->rules);
+    sp_set_optional_kernels_aside(profile, work->search);
     note_evidence(&profile->detail->evidence, work->search);
     if (work->search->kernels->len > 0 || work->search->unnamed_kernels > 0) {
         work->overlay = register_kernels(profile, work->search, request);

@@ -8,6 +8,9 @@
 // roots.c: sets the profile's counting roots, and whether they are a named API.
 bool sp_narrow_roots(sp_profile *profile, const sp_rules *rules, const sp_request *request, GError **error);
 
+// optional_kernels.c: lists the profile's optional modules, and moves their kernels out of the search.
+void sp_set_optional_kernels_aside(sp_profile *profile, sp_kernel_search *search);
+
 // unlinked.c: does nothing to a linked file.
 void sp_separate_unlinked_kernels(sp_profile *profile, sp_overlay *overlay, const GArray *kernels);
 

@@ -13,6 +13,7 @@ void sp_labelling_free(sp_labelling *work) {
     g_free(work->owners);
     sp_texts_free(work->namespaces);
     sp_texts_free(work->sources);
+    g_free(work->own_sources);
     g_free(work->source_ids);
     g_free(work);
 }

@@ -13,7 +13,8 @@ typedef struct {
     // Worked out on first use, by the functions below.
     sp_id *owners;
     sp_texts *namespaces, *sources;
-    sp_id *source_ids; // For each of the facts' sources, its id in `sources`.
+    sp_id *own_sources; // For each item, its id in `sources` if that is not merely its referrers'.
+    sp_id *source_ids;  // For each of the facts' sources, its id in `sources`.
 } sp_labelling;
 
 // For a profile whose registrations are in place. Both must outlive the result.
@@ -47,6 +48,28 @@ const sp_texts *sp_namespaces(sp_labelling *work); // namespaces.c
 const sp_texts *sp_sources(sp_labelling *work); // Paths as the facts or the strings have them.
 char **sp_source_labels(sp_labelling *work);    // For each of those, the path without the build's folders.
 sp_id sp_source_of_piece(sp_labelling *work, const sp_piece *piece);
+
+// For each function that a source's assertions are in, that source's path. It needs no debug info.
+sp_texts *sp_asserted_sources(const sp_facts *facts);
+
+// module_rules.c: the first rule that each item and each source meets, or SP_NONE.
+typedef struct {
+    sp_id *of_item, *of_source;
+    sp_id *apart_from_ops; // For each item, if no op needed it.
+} sp_module_matches;
+
+sp_module_matches sp_match_module_rules(sp_labelling *work);
+void sp_module_matches_clear(sp_module_matches *found);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sp_module_matches, sp_module_matches_clear)
+
+// neighbours.c: gives a function without a value that of the functions on both sides of it, if they agree.
+void sp_fill_between_neighbours(const sp_facts *facts, sp_id *values);
+// Gives values to the unnamed functions that belong to a named class.
+void sp_learn_from_classes(const sp_facts *facts, sp_id *values, const bool *unnamed);
+
+// optional_modules.c: for each item, the index of the optional module that holds it, or SP_NONE. Sets
+// `guessed` for those that would outlive their module.
+sp_id *sp_find_optional_holders(sp_labelling *work, const sp_id *rule_of_item, bool *guessed);
 
 // op_labels.c: the inlined kernel that a piece counts for, or NULL.
 const sp_kernel *sp_inlined_kernel(const sp_labelling *work, const sp_piece *piece);

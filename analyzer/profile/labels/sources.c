@@ -42,6 +42,12 @@ static void infer_from_strings(const sp_facts *facts, sp_texts *sources) {
             sources->of_item[item] = mentioned_source(facts, item, of_string, sources);
 }
 
+sp_texts *sp_asserted_sources(const sp_facts *facts) {
+    sp_texts *sources = sp_texts_new(facts->items->len);
+    infer_from_strings(facts, sources);
+    return sources;
+}
+
 // Functions go first and by themselves: one that a table points at is seldom in the table's file.
 static void spread_to(const sp_facts *facts, sp_texts *sources, uint32_t function_flag) {
     g_autofree bool *open = g_new(bool, facts->items->len + 1);
@@ -71,6 +77,7 @@ const sp_texts *sp_sources(sp_labelling *work) {
     for (sp_id id = 0; id < facts->items->len; id++)
         if (sp_facts_item(facts, id)->source != SP_NONE)
             sources->of_item[id] = work->source_ids[sp_facts_item(facts, id)->source];
+    work->own_sources = g_memdup2(sources->of_item, facts->items->len * sizeof(sp_id));
     spread_to(facts, sources, SP_ITEM_FUNCTION);
     spread_to(facts, sources, 0);
     return sources;

@@ -28,12 +28,17 @@ static void clear_module(void *module) {
     clear_tests(((sp_module_rule *)module)->tests);
 }
 
+static void clear_optional_module(void *module) {
+    g_ptr_array_unref(((sp_optional_rule *)module)->variants);
+}
+
 sp_rules *sp_rules_new(void) {
     sp_rules rules = {
         .names = g_ptr_array_new(),
         .roots = g_ptr_array_new(),
         .registrations = g_array_new(false, true, sizeof(sp_registration_rule)),
         .modules = g_array_new(false, true, sizeof(sp_module_rule)),
+        .optional_modules = g_array_new(false, true, sizeof(sp_optional_rule)),
         .types = g_hash_table_new(g_str_hash, g_str_equal),
         .domains = g_hash_table_new(g_str_hash, g_str_equal),
         .containers = g_ptr_array_new(),
@@ -42,6 +47,7 @@ sp_rules *sp_rules_new(void) {
     };
     g_ptr_array_add(rules.names, NULL);
     g_array_set_clear_func(rules.modules, clear_module);
+    g_array_set_clear_func(rules.optional_modules, clear_optional_module);
     return g_memdup2(&rules, sizeof rules);
 }
 
@@ -53,6 +59,7 @@ void sp_rules_free(sp_rules *rules) {
     g_ptr_array_unref(rules->roots);
     g_array_unref(rules->registrations);
     g_array_unref(rules->modules);
+    g_array_unref(rules->optional_modules);
     g_hash_table_unref(rules->types);
     g_hash_table_unref(rules->domains);
     g_ptr_array_unref(rules->containers);
@@ -257,14 +264,36 @@ static bool read_registration(sp_rules *rules, const cJSON *object, GError **err
 }
 
 static bool read_module(sp_rules *rules, const cJSON *object, GError **error) {
-    static const char *const keys[] = {"name",   "symbol", "mangled",  "text",    "namespace", "source",
-                                       "object", "op",     "fallback", "comment", NULL};
+    static const char *const keys[] = {"name",   "symbol", "mangled",  "text", "namespace", "source",
+                                       "object", "op",     "fallback", "weak", "comment",   NULL};
     g_array_set_size(rules->modules, rules->modules->len + 1);
     sp_module_rule *rule = &g_array_index(rules->modules, sp_module_rule, rules->modules->len - 1);
     return sp_json_check_keys(object, keys, error) && read_string(object, "name", &rule->name, error) &&
            (rule->name || sp_fail(error, "\"name\" is missing")) &&
            read_flag(object, "fallback", &rule->is_fallback, error) &&
-           read_tests(rules, object, rule->tests, error);
+           read_flag(object, "weak", &rule->is_weak, error) && read_tests(rules, object, rule->tests, error);
+}
+
+// Any one of its tests is enough, so each becomes a module rule of its own.
+static bool read_optional_module(sp_rules *rules, const cJSON *object, GError **error) {
+    static const char *const keys[] = {"name",      "variant", "symbol", "mangled", "text",
+                                       "namespace", "source",  "object", "comment", NULL};
+    sp_optional_rule module = {.variants = g_ptr_array_new()};
+    bool ok = sp_json_check_keys(object, keys, error) && read_string(object, "name", &module.name, error) &&
+              (module.name || sp_fail(error, "\"name\" is missing")) &&
+              read_strings(object, "variant", module.variants, error);
+    g_array_append_val(rules->optional_modules, module);
+    guint first_rule = rules->modules->len;
+    for (sp_test test = 0; ok && test < SP_TEST_COUNT; test++) {
+        sp_module_rule rule = {.name = module.name, .is_optional = true};
+        ok = read_patterns(rules, object, tests[test].key, tests[test].kind, tests[test].glob,
+                           &rule.tests[test], error);
+        if (rule.tests[test])
+            g_array_append_val(rules->modules, rule);
+    }
+    if (ok && module.variants->len == 0 && rules->modules->len == first_rule)
+        return sp_fail(error, "there is nothing to match; add \"symbol\", for example");
+    return ok;
 }
 
 static bool read_list(sp_rules *rules, const cJSON *document, const char *key,
@@ -327,12 +356,13 @@ static int fallbacks_last(const void *left, const void *right) {
     return ((const sp_module_rule *)left)->is_fallback - ((const sp_module_rule *)right)->is_fallback;
 }
 
-// Reads the two lists. With registrations, they describe a framework; without, they add to any.
+// Reads the lists. With registrations, they describe a framework; without, they add to any.
 static bool read_entries(sp_rules *rules, const cJSON *document, GError **error) {
     guint first_registration = rules->registrations->len, first_module = rules->modules->len;
     const char *name = NULL;
     if (!read_string(document, "name", &name, error) ||
         !read_list(rules, document, "registrations", read_registration, error) ||
+        !read_list(rules, document, "optional_modules", read_optional_module, error) ||
         !read_list(rules, document, "modules", read_module, error))
         return false;
     for (guint i = first_registration; i < rules->registrations->len; i++)
@@ -350,8 +380,9 @@ static bool read_entries(sp_rules *rules, const cJSON *document, GError **error)
 
 bool sp_rules_add(sp_rules *rules, const char *text, GError **error) {
     static const char *const keys[] = {
-        "format",     "name",        "comment",  "detect",        "roots",   "types",          "domains",
-        "containers", "predictable", "op_names", "registrations", "modules", "default_domain", NULL};
+        "format",        "name",    "comment",          "detect",         "roots",
+        "types",         "domains", "containers",       "predictable",    "op_names",
+        "registrations", "modules", "optional_modules", "default_domain", NULL};
     cJSON *document = sp_json_parse(text, error);
     if (!document)
         return false;

@@ -23,8 +23,16 @@ typedef struct {
     const char *name;
     const char *framework; // Whose ops its test of "op" speaks of, or NULL for all.
     bool is_fallback;      // It comes after the other rules of every framework.
+    bool is_weak;          // It is a last resort: an item's neighbours overrule it.
+    bool is_optional;      // It comes from one test of an sp_optional_rule.
     GPtrArray *tests[SP_TEST_COUNT];
 } sp_module_rule;
+
+// An accelerator or a service that a build can do without.
+typedef struct {
+    const char *name;
+    GPtrArray *variants; // Those of its kernels, as strings.
+} sp_optional_rule;
 
 typedef enum { SP_FINDER_SYMBOL, SP_FINDER_TABLE, SP_FINDER_CALL, SP_FINDER_COUNT } sp_finder_kind;
 
@@ -61,6 +69,7 @@ typedef struct {
     sp_pattern *op_names;             // Finds the names of ops among the strings. May be NULL.
     GArray *registrations;            // sp_registration_rule
     GArray *modules;                  // sp_module_rule
+    GArray *optional_modules;         // sp_optional_rule
     GHashTable *types;                // spelling -> sp_type
     GHashTable *domains;              // spelling -> domain, which is empty for the default one
     const char *default_domain;       // May be NULL.
