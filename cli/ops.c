@@ -137,10 +137,21 @@ static bool names_a_library(const sp_call *call) {
     return false;
 }
 
+// A zip file or a folder may be models or a package, which only reading it tells.
+static bool holds_binaries(const sp_call *call) {
+    g_autoptr(sp_survey) survey =
+        call->argument_count == 1 ? sp_call_survey(call, call->arguments[0], 0, 0, NULL) : NULL;
+    return survey && survey->binary_count > 0;
+}
+
 static int run(const sp_call *call, GError **error) {
     if (call->models || names_a_library(call))
         return list_library(call, error);
     g_autoptr(sp_models) models = sp_models_load(sp_list_formats(), call->arguments, error);
+    if (!models && holds_binaries(call)) {
+        g_clear_error(error);
+        return list_library(call, error);
+    }
     if (!models)
         return SP_EXIT_ERROR;
     g_autoptr(sp_table) table = tabulate(models);

@@ -134,12 +134,16 @@ static void label_by_neighbours(naming *job, const bool *unnamed) {
 static void label_by_referrers(naming *job, const bool *unnamed) {
     const sp_facts *facts = job->work->facts;
     const sp_id *owners = sp_owners(job->work);
-    for (sp_id id = 0; id < facts->items->len; id++)
-        if (look_up(job->of_item, owners[id]) != SP_NONE &&
-            look_up(job->of_object, sp_facts_item(facts, id)->object) == SP_NONE) {
-            job->of_item[id] = job->of_item[owners[id]];
-            job->guessed[id] = job->guessed[owners[id]];
-        }
+    for (sp_id id = 0; id < facts->items->len; id++) {
+        sp_id owner = owners[id];
+        if (look_up(job->of_item, owner) == SP_NONE ||
+            look_up(job->of_object, sp_facts_item(facts, id)->object) != SP_NONE)
+            continue;
+        if (job->guessed[owner] && job->of_item[id] != SP_NONE) // A guess overrules no rule.
+            continue;
+        job->of_item[id] = job->of_item[owner];
+        job->guessed[id] = job->guessed[owner];
+    }
     g_autofree sp_id *firm = g_memdup2(job->of_item, facts->items->len * sizeof(sp_id));
     for (sp_id id = 0; id < facts->items->len; id++)
         firm[id] = job->guessed[id] ? SP_NONE : firm[id];

@@ -13,8 +13,9 @@ END
 echo '{"registrations": [{"symbol": "^k_(?<op>[A-Z][a-z]+)_(?<first>[0-9]+)(?:_(?<last>[0-9]+))?(?:_(?<type>[a-z0-9]+))?$"}]}' >rules.json
 cc -O1 -shared -fPIC lib.c -o lib.so
 sizeprof save lib.so -o lib.report
+tar cf lib.tar lib.so
 gzip -k lib.report
-for input in lib.so lib.report lib.report.gz; do
+for input in lib.so lib.report lib.report.gz lib.tar; do
     sizeprof ops "$input" --rules rules.json --format json >out.json
     expect_json out.json '.ops[0]' '{"op":"Add","versions":[[7,12],[13,13],[14,null]],"types":["float32","int64"],"kernels":4}'
     expect_json out.json '.ops[1:] | map([.op, .types])' '[["Pad",null]]'
