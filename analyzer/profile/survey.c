@@ -1,6 +1,7 @@
 #include "analyzer/profile/survey.h"
 
 #include "analyzer/facts/adjacency.h"
+#include "analyzer/profile/devices.h"
 
 // One dimension of a survey with several parts. With one part, the labels are those of its profile.
 struct sp_survey_rows {
@@ -11,6 +12,9 @@ struct sp_survey_rows {
 };
 
 static bool speaks_better(const sp_profile *one, const sp_profile *other) {
+    bool are_peers = one->file.in_package && (one->op_count > 0) == (other->op_count > 0);
+    if (are_peers && sp_device_rank(one) != sp_device_rank(other))
+        return sp_device_rank(one) > sp_device_rank(other);
     return one->op_count != other->op_count ? one->op_count > other->op_count
                                             : one->total.ship > other->total.ship;
 }
@@ -57,7 +61,7 @@ void sp_survey_free(sp_survey *survey) {
         g_free(rows->of_piece);
         g_free(rows->first_label);
     }
-    for (unsigned i = 0; i < survey->count; i++)
+    for (unsigned i = 0; i < survey->count && !survey->is_borrowed; i++)
         sp_profile_free(survey->profiles[i]);
     g_free(survey->rows);
     g_free(survey->first_piece);
@@ -163,6 +167,11 @@ void sp_survey_mark_pieces(const sp_survey *survey, unsigned index, const bool *
 
 // ---- Confidence
 
+bool sp_survey_is_bystander(const sp_survey *survey, const sp_profile *binary, sp_dimension dimension) {
+    return (dimension == SP_DIM_OP || dimension == SP_DIM_TYPE) && survey->is_package &&
+           survey->op_count > 0 && !binary->framework && binary->op_count == 0;
+}
+
 char *sp_survey_name(const sp_survey *survey, unsigned index) {
     const sp_profile *profile = survey->profiles[index];
     const char *cpu = profile->facts->binary.cpu;
@@ -172,9 +181,14 @@ char *sp_survey_name(const sp_survey *survey, unsigned index) {
 }
 
 static sp_confidence lowest(const sp_survey *survey, sp_topic topic) {
-    sp_confidence confidence = SP_EXACT;
+    bool is_about_ops = topic == SP_TOPIC_OP || topic == SP_TOPIC_TYPE;
+    sp_confidence confidence = survey->binary_count ? SP_EXACT : SP_UNKNOWN;
     for (unsigned i = 0; i < survey->binary_count; i++)
-        confidence = MIN(confidence, sp_profile_verdict(survey->profiles[i], topic).confidence);
+        if (!is_about_ops || !sp_survey_is_bystander(survey, survey->profiles[i], SP_DIM_OP))
+            confidence = MIN(confidence, sp_profile_verdict(survey->profiles[i], topic).confidence);
+    for (unsigned i = survey->binary_count; i < survey->count; i++)
+        if (survey->profiles[i]->file.damage)
+            confidence = MIN(confidence, SP_ESTIMATED);
     return confidence;
 }
 
@@ -189,8 +203,10 @@ cJSON *sp_survey_confidence_json(const sp_survey *survey, const sp_survey *other
 }
 
 const char *sp_survey_claim_obstacle(const sp_survey *survey, sp_claim claim) {
-    const char *obstacle = NULL;
+    bool is_about_ops = claim == SP_CLAIM_OPS || claim == SP_CLAIM_PREDICTION;
+    const char *obstacle = survey->binary_count ? NULL : "it holds no binary";
     for (unsigned i = 0; i < survey->binary_count && !obstacle; i++)
-        obstacle = sp_claim_obstacle(survey->profiles[i], claim);
+        if (!is_about_ops || !sp_survey_is_bystander(survey, survey->profiles[i], SP_DIM_OP))
+            obstacle = sp_claim_obstacle(survey->profiles[i], claim);
     return obstacle;
 }

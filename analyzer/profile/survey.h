@@ -12,6 +12,7 @@ typedef struct {
     sp_profile **profiles; // The binaries, of which a package may have none; then the other parts.
     unsigned binary_count, count;
     // The binary that speaks for the others where only one can: that with the most ops, then the largest.
+    // In a package, one for a phone comes before one with more ops.
     // Without binaries, the first part.
     const sp_profile *main;
     bool is_package; // Whether it is of a package, a folder or several inputs, but for one binary picked from
@@ -21,6 +22,7 @@ typedef struct {
     sp_id *first_piece; // For each profile, and one more: where its pieces start among the survey's.
     uint32_t op_count;  // Of different names, in all binaries.
 
+    bool is_borrowed;            // Its profiles are another survey's.
     struct sp_survey_rows *rows; // For each dimension.
 } sp_survey;
 
@@ -49,6 +51,10 @@ sp_match sp_survey_match(const sp_survey *survey, sp_dimension dimension, const 
 void sp_survey_mark_pieces(const sp_survey *survey, unsigned index, const bool *items, bool *pieces);
 
 // ---- Confidence: as that of a profile, and only as good as in the worst binary
+
+// Whether a binary has no bearing on a dimension: a package's other libraries say nothing of its framework's
+// ops.
+bool sp_survey_is_bystander(const sp_survey *survey, const sp_profile *binary, sp_dimension dimension);
 
 // What to call a binary in a message: its path, and with that its CPU if it is a slice. The caller frees
 // it.

@@ -1,7 +1,9 @@
 #include "reducer/advice/advice.h"
 
+#include "reducer/advice/package.h"
 #include "reducer/advice/wording.h"
 #include "reducer/plan/data.h"
+#include "reports/text.h"
 
 enum {
     ONLY_C = SP_LANGUAGE_C,
@@ -41,7 +43,30 @@ static const adviser advisers[] = {
     {.id = "lto", .advise = sp_advise_lto, .languages = ONLY_C},
 };
 
-enum { NAMES_SHOWN = 10 };
+typedef struct {
+    const char *id;
+    sp_package_adviser *advise;
+    bool is_per_device, is_quick;
+} package_adviser;
+
+static const package_adviser package_advisers[] = {
+    {.id = "page-size-16k", .advise = sp_advise_page_alignment, .is_quick = true},
+    {.id = "emulator-abis", .advise = sp_advise_emulator_abis, .is_quick = true},
+    {.id = "duplicate-library", .advise = sp_advise_duplicates, .is_per_device = true, .is_quick = true},
+    {.id = "library-variants", .advise = sp_advise_variants, .is_per_device = true, .is_quick = true},
+    {.id = "repeated-code", .advise = sp_advise_repeated_code, .is_per_device = true},
+};
+
+// One row of the answer. Its figures are those of one device, since no device gets a sum over several.
+typedef struct {
+    sp_advice advice;
+    const sp_device *device;  // NULL if it is about the whole package.
+    const sp_profile *binary; // The one that `found` speaks of. NULL for a finding of a package.
+    GPtrArray *files;         // The paths of that device's binaries that it is for.
+    GPtrArray *elsewhere;     // "Android x86: 1.20 MiB", for each other device that it is for.
+} entry;
+
+enum { NAMES_SHOWN = 10, REMARKS = 3 };
 
 // ---- Collecting
 
@@ -69,8 +94,33 @@ static cJSON *framework_notes(const sp_profile *profile) {
     return sp_data_exists(path) ? sp_data_table(path) : NULL;
 }
 
-static int largest_first(const void *left, const void *right) {
-    const sp_advice *a = left, *b = right;
+static void clear_entry(void *pointer) {
+    g_clear_pointer(&((entry *)pointer)->files, g_ptr_array_unref);
+    g_clear_pointer(&((entry *)pointer)->elsewhere, g_ptr_array_unref);
+}
+
+static GArray *new_entries(void) {
+    GArray *entries = g_array_new(false, false, sizeof(entry));
+    g_array_set_clear_func(entries, clear_entry);
+    return entries;
+}
+
+static void add_entry(GArray *entries, const sp_advice *advice, const sp_device *device,
+                      const sp_profile *binary) {
+    entry one = {.advice = *advice,
+                 .device = device,
+                 .binary = binary,
+                 .files = g_ptr_array_new(),
+                 .elsewhere = g_ptr_array_new()};
+    if (binary)
+        g_ptr_array_add(one.files, binary->file.path);
+    g_array_append_val(entries, one);
+}
+
+static int most_pressing_first(const void *left, const void *right) {
+    const sp_advice *a = &((const entry *)left)->advice, *b = &((const entry *)right)->advice;
+    if (a->is_blocker != b->is_blocker)
+        return b->is_blocker - a->is_blocker;
     return (a->saves < b->saves) - (a->saves > b->saves);
 }
 
@@ -78,20 +128,21 @@ static int64_t add_known(int64_t a, int64_t b) {
     return a == SP_NO_NUMBER || b == SP_NO_NUMBER ? SP_NO_NUMBER : a + b;
 }
 
-// One change to the build serves all of its binaries, so the same advice for several is one entry.
-static void add_or_merge(GArray *all, const sp_advice *advice, sp_table *texts) {
-    for (guint i = 0; i < all->len; i++) {
-        sp_advice *known = &g_array_index(all, sp_advice, i);
-        if (known->id != advice->id || !g_str_equal(known->how, advice->how))
+// The same advice for several of a device's binaries is one entry. The largest of them comes first.
+static void add_or_merge(GArray *entries, const sp_advice *advice, const sp_device *device,
+                         const sp_profile *binary) {
+    for (guint i = 0; i < entries->len; i++) {
+        entry *known = &g_array_index(entries, entry, i);
+        if (known->advice.id != advice->id || !g_str_equal(known->advice.how, advice->how))
             continue;
-        known->saves = add_known(known->saves, advice->saves);
-        known->adds = add_known(known->adds, advice->adds);
-        known->is_estimate |= advice->is_estimate;
-        known->loses_devices |= advice->loses_devices;
-        known->found = sp_table_printf(texts, "%s; %s", known->found, advice->found);
+        known->advice.saves = add_known(known->advice.saves, advice->saves);
+        known->advice.adds = add_known(known->advice.adds, advice->adds);
+        known->advice.is_estimate |= advice->is_estimate;
+        known->advice.loses_devices |= advice->loses_devices;
+        g_ptr_array_add(known->files, binary->file.path);
         return;
     }
-    g_array_append_vals(all, advice, 1);
+    add_entry(entries, advice, device, binary);
 }
 
 static bool ask(const sp_advisee *subject, const adviser *whom, const cJSON *notes, sp_advice *advice) {
@@ -107,22 +158,78 @@ static bool ask(const sp_advisee *subject, const adviser *whom, const cJSON *not
     return advice->saves == SP_NO_NUMBER || advice->saves >= SP_LEAST_SAVING;
 }
 
-static GArray *collect(const sp_survey *survey, sp_table *texts, bool only_quick) {
-    GArray *all = g_array_new(false, false, sizeof(sp_advice));
-    for (unsigned binary = 0; binary < survey->binary_count; binary++) {
-        sp_advisee subject = subject_of(survey->profiles[binary], texts);
+static void ask_package(const sp_package_advisee *subject, bool only_quick, GArray *entries) {
+    for (size_t i = 0; i < G_N_ELEMENTS(package_advisers); i++) {
+        const package_adviser *whom = &package_advisers[i];
+        sp_advice advice = {.id = whom->id, .saves = SP_NO_NUMBER, .adds = SP_NO_NUMBER};
+        if (whom->is_per_device == (subject->device != NULL) && (whom->is_quick || !only_quick) &&
+            whom->advise(subject, &advice))
+            add_entry(entries, &advice, subject->device, NULL);
+    }
+}
+
+static GArray *collect_for_device(const sp_package_advisee *package, bool only_quick) {
+    GArray *entries = new_entries();
+    g_autoptr(GPtrArray) binaries = sp_device_binaries(package->device);
+    for (guint k = 0; k < binaries->len; k++) {
+        sp_advisee subject = subject_of(binaries->pdata[k], package->table);
         g_autoptr(cJSON) notes = framework_notes(subject.profile);
         for (size_t i = 0; i < G_N_ELEMENTS(advisers); i++) {
             sp_advice advice;
-            if ((only_quick && !advisers[i].is_quick) || !ask(&subject, &advisers[i], notes, &advice))
-                continue;
-            if (survey->binary_count > 1)
-                advice.found = sp_table_printf(texts, "%s for %s", advice.found, subject.cpu);
-            add_or_merge(all, &advice, texts);
+            if ((advisers[i].is_quick || !only_quick) && ask(&subject, &advisers[i], notes, &advice))
+                add_or_merge(entries, &advice, package->device, subject.profile);
         }
     }
-    g_array_sort(all, largest_first);
+    if (binaries->len > 1)
+        ask_package(package, only_quick, entries);
+    return entries;
+}
+
+// The first device with some advice has its row, and later ones are mentioned there.
+static void add_device(GArray *all, GArray *own, sp_table *texts) {
+    guint earlier = all->len;
+    for (entry *one = (entry *)own->data; one && one < (entry *)own->data + own->len; one++) {
+        guint known = 0;
+        while (known < earlier && g_array_index(all, entry, known).advice.id != one->advice.id)
+            known++;
+        if (known == earlier) {
+            g_array_append_vals(all, one, 1);
+            one->files = one->elsewhere = NULL;
+            continue;
+        }
+        const char *name = one->device->name;
+        if (one->advice.saves != SP_NO_NUMBER)
+            name = sp_table_printf(texts, "%s: %s", name, sp_table_bytes(texts, one->advice.saves));
+        g_ptr_array_add(g_array_index(all, entry, known).elsewhere, (char *)name);
+    }
+}
+
+// Of entry. They point into `devices`.
+static GArray *collect(const sp_survey *survey, const GArray *devices, sp_table *texts, bool only_quick) {
+    GArray *all = new_entries();
+    sp_package_advisee package = {.survey = survey, .devices = devices, .table = texts};
+    if (survey->main->file.in_package)
+        ask_package(&package, only_quick, all);
+    for (guint i = 0; i < devices->len; i++) {
+        package.device = sp_device_at(devices, i);
+        g_autoptr(GArray) own = collect_for_device(&package, only_quick);
+        add_device(all, own, texts);
+    }
+    g_array_sort(all, most_pressing_first);
     return all;
+}
+
+// What was found, and where, as far as the title does not say.
+static const char *found_where(const entry *one, const sp_survey *survey, const GArray *devices,
+                               sp_table *texts) {
+    g_autoptr(GString) text = g_string_new(one->advice.found);
+    if (one->binary && survey->is_package)
+        g_string_append_printf(text, ", in %s", sp_part_file_name(&one->binary->file));
+    if (one->files->len > 1)
+        g_string_append_printf(text, "; likewise %u more", one->files->len - 1);
+    if (one->device && one->device != sp_device_at(devices, 0))
+        g_string_append_printf(text, ", for %s", one->device->name);
+    return sp_table_printf(texts, "%s", text->str);
 }
 
 // ---- The table
@@ -143,6 +250,8 @@ enum {
     COST,
     NAMES,
     COMMAND,
+    DEVICE,
+    FILES,
     COLUMN_COUNT
 };
 
@@ -161,10 +270,12 @@ static const char *scope_of(const sp_advisee *subject, const sp_advice *advice) 
     return advice->once_linked ? "once linked: " : "on disk only: ";
 }
 
-static void add_row(const sp_advisee *subject, const sp_advice *advice) {
+static void add_row(const sp_advisee *subject, const entry *one) {
+    const sp_advice *advice = &one->advice;
     static const char *const no_names[] = {NULL};
     sp_table *table = subject->table;
-    sp_sizes total = table->survey->total;
+    bool is_whole = !one->device || table->survey->binary_count == 1;
+    sp_sizes total = is_whole ? table->survey->total : one->device->survey->total;
     sp_cell *row = sp_table_add_row(table, 0);
     row[ID].text = advice->id;
     row[SAVES].number = advice->saves;
@@ -185,9 +296,14 @@ static void add_row(const sp_advisee *subject, const sp_advice *advice) {
     row[CMAKE].text = advice->cmake;
     row[COST].text = advice->cost;
     row[NAMES].list = advice->names ? advice->names : no_names;
+    row[DEVICE].text = one->device && !is_whole ? sp_table_printf(table, "%s", one->device->name) : NULL;
+    row[FILES].list = one->binary
+                          ? sp_table_list(table, (const char *const *)one->files->pdata, one->files->len)
+                          : row[NAMES].list;
 }
 
-static void explain(const sp_advisee *subject, const sp_advice *advice) {
+static void explain(const sp_advisee *subject, const entry *one) {
+    const sp_advice *advice = &one->advice;
     sp_table *table = subject->table;
     if (table->notes->len > 0)
         sp_table_note(table, "%s", "");
@@ -200,10 +316,14 @@ static void explain(const sp_advisee *subject, const sp_advice *advice) {
         sp_table_note(table, "  %-6s %s", i == 0 ? "Which:" : "", advice->names[i]);
     if (count > NAMES_SHOWN)
         sp_table_note(table, "         and %u more, which --format json lists", count - NAMES_SHOWN);
+    g_autofree char *others = g_strjoinv(
+        "; ", (char **)sp_table_list(table, (const char *const *)one->elsewhere->pdata, one->elsewhere->len));
+    if (*others)
+        sp_table_note(table, "  Also:  %s", others);
 }
 
 static void say_what_was_not_checked(const sp_advisee *subject) {
-    if (subject->profile->total.ship == 0)
+    if (subject->profile->total.ship == 0 || subject->table->survey->binary_count == 0)
         return;
     const char *obstacle = sp_claim_obstacle(subject->profile, SP_CLAIM_UNREACHABLE);
     if (obstacle)
@@ -216,15 +336,21 @@ static void say_what_was_not_checked(const sp_advisee *subject) {
         subject->tools.driver == SP_DRIVER_GCC ? "-g or -frecord-gcc-switches" : "-frecord-gcc-switches");
 }
 
-static const char *title_of(const sp_advisee *subject) {
+static const char *title_of(const sp_advisee *subject, const GArray *devices) {
     sp_table *table = subject->table;
-    const sp_survey *survey = table->survey;
-    const char *file = sp_table_bytes(table, survey->total.file);
+    const char *name = table->survey->path;
+    sp_sizes total = table->survey->total;
+    if (devices->len > 1) {
+        name = sp_table_printf(table, "%s, for %s", name, sp_device_at(devices, 0)->name);
+        total = sp_device_at(devices, 0)->survey->total;
+    }
+    const char *file = sp_table_bytes(table, total.file);
+    if (table->survey->is_package)
+        return sp_table_printf(table, "What could be saved in %s (%s on disk)", name, file);
     if (subject->is_linked || subject->binary->only_ir != SP_ONLY_IR_NONE)
-        return sp_table_printf(table, "What flags would save in %s (%s)", survey->path, file);
-    return sp_table_printf(table, "What flags would save in %s (%s once linked%s, %s on disk)", survey->path,
-                           sp_table_bytes(table, survey->total.ship),
-                           survey->binary_count > 1 ? " for every CPU" : "", file);
+        return sp_table_printf(table, "What flags would save in %s (%s)", name, file);
+    return sp_table_printf(table, "What flags would save in %s (%s once linked, %s on disk)", name,
+                           sp_table_bytes(table, total.ship), file);
 }
 
 sp_table *sp_advise(const sp_survey *survey) {
@@ -236,47 +362,83 @@ sp_table *sp_advise(const sp_survey *survey) {
         [HOW] = {"how", NULL, SP_COLUMN_TEXT},         [COMPILE] = {"compile", NULL, SP_COLUMN_TEXT},
         [LINK] = {"link", NULL, SP_COLUMN_TEXT},       [CMAKE] = {"cmake", NULL, SP_COLUMN_TEXT},
         [COST] = {"cost", NULL, SP_COLUMN_TEXT},       [NAMES] = {"names", NULL, SP_COLUMN_TEXTS},
-        [COMMAND] = {"command", NULL, SP_COLUMN_TEXT},
+        [COMMAND] = {"command", NULL, SP_COLUMN_TEXT}, [DEVICE] = {"device", NULL, SP_COLUMN_TEXT},
+        [FILES] = {"files", NULL, SP_COLUMN_TEXTS},
     };
     sp_table *table = sp_table_new("advice", columns, COLUMN_COUNT);
     sp_table_set_survey(table, survey);
     cJSON_AddStringToObject(table->fields, "file", survey->path);
     sp_advisee subject = subject_of(survey->main, table);
-    table->title = title_of(&subject);
-    g_autoptr(GArray) all = collect(survey, table, false);
+    g_autoptr(GArray) devices = sp_survey_devices(survey), all = collect(survey, devices, table, false);
+    table->title = title_of(&subject, devices);
+    if (!survey->is_package)
+        table->columns[FILES].key = NULL;
+    if (survey->binary_count < 2)
+        table->columns[DEVICE].key = NULL;
     if (all->len == 0)
         sp_table_summarize(table, "Nothing: the file already follows all the advice that applies to it.");
     if (all->len > 1)
         sp_table_note(table, "Each saving is for that advice alone. They overlap, so do not add them up.");
     say_what_was_not_checked(&subject);
     for (guint i = 0; i < all->len; i++) {
-        add_row(&subject, &g_array_index(all, sp_advice, i));
-        explain(&subject, &g_array_index(all, sp_advice, i));
+        entry *one = &g_array_index(all, entry, i);
+        sp_advisee about = subject_of(one->binary ? one->binary : survey->main, table);
+        one->advice.found = found_where(one, survey, devices, table);
+        add_row(&about, one);
+        explain(&about, one);
     }
     return table;
 }
 
 // ---- The overview's line
 
-static char *headline(const sp_advisee *subject, const sp_advice *advice) {
+static char *headline(const sp_advisee *subject, const sp_advice *advice, const sp_device *device) {
     if (advice->saves == SP_NO_NUMBER)
         return g_strdup_printf("It holds %s: %s.", advice->found, advice->how);
     const char *about = advice->is_estimate ? "about " : "";
     const char *bytes = sp_table_bytes(subject->table, advice->saves);
+    if (device)
+        bytes = sp_table_printf(subject->table, "%s for %s", bytes, device->name);
     if (subject->is_linked)
         return g_strdup_printf("To save %s%s: %s.", about, bytes, advice->how);
     return g_strdup_printf("Only what is linked reaches an app. To shed %s%s on disk only: %s.", about, bytes,
                            advice->how);
 }
 
+// A package's remark says what was found, and leaves the remedy to `advise`.
+static char *remark(const entry *one, const char *found, sp_table *texts) {
+    if (one->advice.saves == SP_NO_NUMBER)
+        return g_strdup_printf("It holds %s.", found);
+    return g_strdup_printf("%s%s could go: %s.", sp_table_bytes(texts, one->advice.saves),
+                           one->device ? "" : " of the package", found);
+}
+
+// A finding of a package always is. Advice for a binary is if it takes a hundredth off the first device.
+static bool is_worth_a_remark(const entry *one, const GArray *devices) {
+    if (one->device && one->device != sp_device_at(devices, 0))
+        return false;
+    return !one->binary || (sp_binary_is_linked(&one->binary->facts->binary) &&
+                            one->advice.saves > one->device->survey->total.file / 100);
+}
+
 char *sp_advise_briefly(const sp_survey *survey) {
     static const sp_column unused = {.type = SP_COLUMN_TEXT};
     g_autoptr(sp_table) texts = sp_table_new(NULL, &unused, 1);
-    sp_advisee subject = subject_of(survey->main, texts);
-    g_autoptr(GArray) all = collect(survey, texts, true);
-    // One line has no room for a cost, so it never trades a device for bytes.
-    for (guint i = 0; i < all->len; i++)
-        if (!g_array_index(all, sp_advice, i).loses_devices)
-            return headline(&subject, &g_array_index(all, sp_advice, i));
-    return NULL;
+    g_autoptr(GArray) devices = sp_survey_devices(survey), all = collect(survey, devices, texts, true);
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < all->len && lines->len < (survey->is_package ? REMARKS : 1); i++) {
+        entry *one = &g_array_index(all, entry, i);
+        // One line has no room for a cost, so it never trades a device for bytes.
+        if (one->advice.loses_devices || (survey->is_package && !is_worth_a_remark(one, devices)))
+            continue;
+        sp_advisee subject = subject_of(one->binary ? one->binary : survey->main, texts);
+        if (survey->is_package) {
+            g_autofree char *line = remark(one, found_where(one, survey, devices, texts), texts);
+            g_ptr_array_add(lines, sp_text_printable(line));
+        } else {
+            g_ptr_array_add(lines, headline(&subject, &one->advice, devices->len > 1 ? one->device : NULL));
+        }
+    }
+    g_ptr_array_add(lines, NULL);
+    return lines->len > 1 ? g_strjoinv("\n", (char **)lines->pdata) : NULL;
 }

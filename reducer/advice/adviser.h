@@ -15,6 +15,7 @@ typedef struct {
     bool once_linked;           // They are bytes of what an archive is linked into, and not of the archive.
     bool is_estimate;           // Names or a model decided, where the file's structure could not.
     bool loses_devices;         // Some device that loads the file today would refuse it.
+    bool is_blocker;            // A store refuses the package until it is followed.
     const char *found;          // What in this file calls for it.
     const char *command;        // Does the whole job on FILE. Any flags are another way to the same end.
     const char *compile, *link; // Flags to add, for a compiler of C.

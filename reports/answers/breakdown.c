@@ -1,6 +1,6 @@
 #include "reports/answers/breakdown.h"
 
-#include "analyzer/profile/survey.h"
+#include "analyzer/profile/devices.h"
 #include "reports/answers/coverage.h"
 #include "reports/answers/tally.h"
 
@@ -18,17 +18,31 @@ sp_table *sp_query_table(const sp_query *query, const sp_column *columns, unsign
     return table;
 }
 
-// Names a binary only where the others differ from it.
+static const char *caveat_of(const sp_table *table, const sp_survey *survey, unsigned index,
+                             sp_dimension dimension) {
+    const sp_profile *binary = survey->profiles[index];
+    bool matters =
+        sp_query_covers(table->query, binary) && !sp_survey_is_bystander(survey, binary, dimension);
+    return matters ? sp_profile_caveat(binary, dimension) : NULL;
+}
+
+// Each caveat is said once, and names its binaries only where the others differ from them.
 static void add_caveat(sp_table *table, const sp_survey *survey, sp_dimension dimension) {
-    bool all_alike = true;
-    for (unsigned i = 0; i < survey->binary_count; i++)
-        all_alike &= g_strcmp0(sp_profile_caveat(survey->profiles[i], dimension),
-                               sp_profile_caveat(survey->main, dimension)) == 0;
+    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < survey->binary_count; i++) {
-        const char *caveat = sp_profile_caveat(survey->profiles[i], dimension);
+        const char *caveat = caveat_of(table, survey, i, dimension);
+        if (!caveat || !g_hash_table_add(said, (char *)caveat))
+            continue;
+        unsigned alike = 0;
+        for (unsigned k = i; k < survey->binary_count; k++)
+            alike += g_strcmp0(caveat_of(table, survey, k, dimension), caveat) == 0;
         g_autofree char *name = sp_survey_name(survey, i);
-        if (caveat && sp_query_covers(table->query, survey->profiles[i]))
-            sp_table_warn(table, "%s: %s", all_alike ? survey->path : name, caveat);
+        if (alike == survey->binary_count)
+            sp_table_warn(table, "%s: %s", survey->path, caveat);
+        else if (alike == 1)
+            sp_table_warn(table, "%s: %s", name, caveat);
+        else
+            sp_table_warn(table, "%s and %u more: %s", name, alike - 1, caveat);
     }
 }
 
@@ -141,6 +155,18 @@ static void explain(const builder *self, const sp_sizes totals[2], bool has_mode
                       "An op's row is what it alone keeps alive. NEEDS adds what it shares with others.");
 }
 
+// Unless the rows or the filters tell devices apart, the sizes are those of nothing that anybody installs.
+static void note_devices(sp_table *table, const sp_query *query) {
+    unsigned apart = SP_DIM_BIT(SP_DIM_BINARY) | SP_DIM_BIT(SP_DIM_ARCH);
+    if (!table->survey->is_package || sp_query_dimensions(query) & apart)
+        return;
+    g_autoptr(GArray) devices = sp_survey_devices(table->survey);
+    g_autofree char *choice = sp_survey_choice(table->survey, table->survey->main);
+    if (devices->len > 1)
+        sp_table_note(table, "These rows add up %u kinds of device. For one, add --binary %s.", devices->len,
+                      choice);
+}
+
 sp_table *sp_breakdown(const sp_survey *survey, const sp_query *query, const bool *dropped) {
     sp_table *table = sp_query_table(query, columns, dropped ? G_N_ELEMENTS(columns) : NEEDED);
     cJSON_AddStringToObject(table->fields, "file", survey->path);
@@ -162,5 +188,6 @@ sp_table *sp_breakdown(const sp_survey *survey, const sp_query *query, const boo
     set_cells(&self, total, totals);
     choose_columns(&self, &totals[0], dropped != NULL);
     explain(&self, totals, dropped != NULL);
+    note_devices(table, query);
     return table;
 }

@@ -36,8 +36,12 @@ const char *sp_covered_budget_obstacle(const sp_survey *survey, const sp_query *
                                        sp_dimension dimension) {
     const char *obstacle = NULL;
     for (unsigned i = 0; i < survey->binary_count && !obstacle; i++)
-        if (sp_query_covers(query, survey->profiles[i]))
+        if (sp_query_covers(query, survey->profiles[i]) &&
+            !sp_survey_is_bystander(survey, survey->profiles[i], dimension))
             obstacle = sp_budget_obstacle(survey->profiles[i], dimension);
+    for (unsigned i = survey->binary_count; i < survey->count && !obstacle && dimension != SP_DIM_BINARY; i++)
+        if (survey->profiles[i]->file.damage && passes(query, survey->profiles[i], SP_DIM_BINARY))
+            obstacle = "one of its files could not be read";
     return obstacle;
 }
 
@@ -52,11 +56,13 @@ char *sp_covered_comparison_obstacle(const sp_survey *one, const sp_survey *othe
                                      sp_dimension dimension) {
     char *obstacle = NULL;
     for (unsigned i = 0; i < one->binary_count && !obstacle; i++)
-        if (sp_query_covers(query, one->profiles[i]))
+        if (sp_query_covers(query, one->profiles[i]) &&
+            !sp_survey_is_bystander(one, one->profiles[i], dimension))
             obstacle =
                 sp_comparison_obstacle(one->profiles[i], counterpart(other, one->profiles[i]), dimension);
     for (unsigned i = 0; i < other->binary_count && !obstacle; i++)
-        if (sp_query_covers(query, other->profiles[i]))
+        if (sp_query_covers(query, other->profiles[i]) &&
+            !sp_survey_is_bystander(other, other->profiles[i], dimension))
             obstacle =
                 sp_comparison_obstacle(counterpart(one, other->profiles[i]), other->profiles[i], dimension);
     return obstacle;

@@ -8,6 +8,9 @@ enum {
                                                    SP_DIM_BIT(SP_DIM_SEGMENT) | SP_DIM_BIT(SP_DIM_NAMESPACE))
 };
 
-// `advice` is a sentence on the best flag to try, or NULL. `flags` are those that the next commands must
+// `remarks` are lines on the best advice and the like, or NULL. `flags` are those that the next commands must
 // repeat, each after a space.
-sp_table *sp_overview(const sp_survey *survey, const char *advice, const char *flags);
+sp_table *sp_overview(const sp_survey *survey, const char *remarks, const char *flags);
+
+// What that gives for a package.
+sp_table *sp_package_overview(const sp_survey *survey, const char *remarks, const char *flags);

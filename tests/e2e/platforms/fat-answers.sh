@@ -61,4 +61,6 @@ cmp <(rows fat.jsonl) <(rows fat.dylib)
 echo 'const char unused[8192] = {1};' >>ops.c
 for arch in x86_64 arm64; do macho_library $arch $arch ops.c; done
 llvm-lipo -create x86_64.dylib arm64.dylib -output fat.dylib
-adds_up '.advice[] | select(.id == "gc-sections").saves_bytes' advise
+# No device gets both slices, so advice is for one of them.
+saving() { sizeprof advise "$1" --format json | jq '.advice[] | select(.id == "gc-sections").saves_bytes'; }
+expect_equal "$(saving fat.dylib)" "$(saving arm64.dylib)"
