@@ -2,26 +2,78 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "frameworks/list.h"
+#include "frameworks/lists/grammar.h"
 #include "reducer/advice/advice.h"
 #include "reducer/plan/forecast.h"
 #include "reducer/plan/plan.h"
 #include "reports/answers/overview.h"
+#include "reports/page/html.h"
 #include "reports/text.h"
 
+static void append_flag(GString *flags, const char *name, const char *value) {
+    g_autofree char *word = value ? sp_text_shell_word(value) : NULL;
+    if (word)
+        g_string_append_printf(flags, " --%s %s", name, word);
+}
+
+// The flags with which another command reads the file alike.
+static char *repeat_flags(const sp_request *request) {
+    GString *flags = g_string_new(NULL);
+    append_flag(flags, "debug-file", request->debug_file);
+    append_flag(flags, "map", request->map);
+    append_flag(flags, "rules", request->rules);
+    for (const char *const *path = request->libs; path && *path; path++)
+        append_flag(flags, "libs", *path);
+    for (const char *const *glob = request->api; glob && *glob; glob++)
+        append_flag(flags, "api", *glob);
+    return g_string_free(flags, false);
+}
+
+static void add_command(cJSON *commands, const char *purpose, const char *name, const char *input,
+                        const char *output) {
+    g_autofree char *line = g_strdup_printf("sizeprof %s%s --model ops.txt%s", name, input, output);
+    cJSON *command = cJSON_CreateObject();
+    cJSON_AddItemToArray(commands, command);
+    cJSON_AddStringToObject(command, "purpose", purpose);
+    cJSON_AddItemToObject(command, "line", sp_page_text(line));
+}
+
+// What the reader of a page can do with a list of ops.
+static cJSON *list_commands(const sp_call *call, const sp_survey *survey) {
+    g_autoptr(GString) input = g_string_new(NULL);
+    const char *path = call->arguments[1] ? survey->main->path : survey->path;
+    g_autofree char *word = sp_text_shell_word(path), *flags = repeat_flags(&call->request);
+    g_string_append_printf(input, "%s%s%s", *path == '-' ? "./" : "", word, flags);
+    if (!call->arguments[1] && (survey->is_package || call->request.binaries))
+        append_flag(input, "binary", survey->main->file.path);
+    cJSON *commands = cJSON_CreateArray();
+    if (sp_target_of_library(survey->main))
+        add_command(commands, "Write the config for a build from source", "reduce ", input->str, " -o slim");
+    else
+        add_command(commands, "See what would go", "", input->str, "");
+    return commands;
+}
+
 // A page forecasts for one binary. `plan` is for the models, or NULL.
-static cJSON *make_forecast(sp_table *table, const sp_plan *plan) {
+static cJSON *make_forecast(const sp_call *call, sp_table *table, const sp_plan *plan) {
     const sp_profile *library = table->survey->main;
     sp_cut cut = plan ? sp_plan_cut(plan) : (sp_cut){0};
     g_autofree bool *dropped = plan ? sp_profile_dropped(library, &cut) : NULL;
     cJSON *forecast = sp_forecast(library, sp_target_of_library(library), dropped);
-    if (forecast && table->survey->binary_count > 1)
-        sp_table_note(table, "The size for a choice of ops is that of the %s slice.",
-                      library->facts->binary.cpu);
+    if (!forecast)
+        return NULL;
+    cJSON_AddItemToObject(forecast, "grammar", sp_list_grammar());
+    cJSON_AddItemToObject(forecast, "commands", list_commands(call, table->survey));
+    for (unsigned i = 0; table->survey->binary_count > 1 && i < table->survey->binary_count; i++) {
+        g_autofree char *name = sp_survey_name(table->survey, i);
+        if (table->survey->profiles[i] == library)
+            cJSON_AddItemToObject(forecast, "binary", sp_page_text(name));
+    }
     return forecast;
 }
 
 static int emit(const sp_call *call, sp_table *table, const sp_plan *plan, GError **error) {
-    g_autoptr(cJSON) forecast = call->renderer->predicts ? make_forecast(table, plan) : NULL;
+    g_autoptr(cJSON) forecast = call->renderer->predicts ? make_forecast(call, table, plan) : NULL;
     table->forecast = forecast;
     return sp_call_emit(call, table, error);
 }
@@ -47,30 +99,21 @@ static int emit_for_models(const sp_call *call, const sp_survey *survey, const s
     for (unsigned i = 0; i < plan->selection.missing->len; i++)
         cJSON_AddItemToArray(missing,
                              cJSON_CreateString(g_array_index(plan->selection.missing, sp_missing, i).op));
+    // A page is read without the terminal, so there these messages go with the warnings.
+    bool is_page = call->renderer->predicts;
+    for (unsigned i = 0; is_page && i < plan->selection.missing->len; i++)
+        sp_table_warn(table, "%s", g_array_index(plan->selection.missing, sp_missing, i).message);
     if (emit(call, table, plan, error) != SP_EXIT_OK)
         return SP_EXIT_ERROR;
-    for (unsigned i = 0; i < plan->selection.missing->len; i++)
+    for (unsigned i = 0; !is_page && i < plan->selection.missing->len; i++)
         sp_terminal_message("", g_array_index(plan->selection.missing, sp_missing, i).message);
     return plan->selection.missing->len ? SP_EXIT_FAILED : SP_EXIT_OK;
 }
 
-static void append_flag(GString *flags, const char *name, const char *value) {
-    g_autofree char *word = value ? sp_text_shell_word(value) : NULL;
-    if (word)
-        g_string_append_printf(flags, " --%s %s", name, word);
-}
-
 static sp_table *make_overview(const sp_survey *survey, const sp_request *request) {
-    g_autoptr(GString) flags = g_string_new(NULL);
-    append_flag(flags, "debug-file", request->debug_file);
-    append_flag(flags, "map", request->map);
-    append_flag(flags, "rules", request->rules);
-    for (const char *const *path = request->libs; path && *path; path++)
-        append_flag(flags, "libs", *path);
-    for (const char *const *glob = request->api; glob && *glob; glob++)
-        append_flag(flags, "api", *glob);
+    g_autofree char *flags = repeat_flags(request);
     g_autofree char *advice = sp_advise_briefly(survey);
-    return sp_overview(survey, advice, flags->str);
+    return sp_overview(survey, advice, flags);
 }
 
 static sp_dimension default_dimension(const sp_query *query, const sp_survey *survey) {

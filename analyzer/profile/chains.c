@@ -18,6 +18,13 @@ bool sp_profile_is_row(const sp_profile *profile, sp_id item) {
     return item >= profile->detail->first_row && profile->registration_count > 0;
 }
 
+const char *sp_root_role(const sp_facts *facts, sp_id id) {
+    const sp_root *root = sp_facts_root(facts, id);
+    if (root->kind != SP_ROOT_ENTRY)
+        return root->kind == SP_ROOT_EXPORT ? "export" : "static initializer";
+    return sp_facts_item(facts, root->item)->flags & SP_ITEM_FUNCTION ? "entry point" : "always loaded";
+}
+
 static void clear_chain(void *chain) {
     g_array_unref(((sp_chain *)chain)->items);
 }

@@ -1,5 +1,6 @@
 // The shortest ways from the roots to some items.
 #pragma once
+#include "analyzer/facts/graph.h"
 #include "analyzer/profile/profile.h"
 
 typedef struct {
@@ -13,6 +14,12 @@ typedef struct {
 // returned: from an initializer or not, and straight to a target or not.
 // A chain has a tie in it only where no references lead.
 GArray *sp_profile_chains(const sp_profile *profile, const bool *targets, unsigned most);
+
+// What to call a root: "export", "static initializer", "entry point" or "always loaded".
+const char *sp_root_role(const sp_facts *facts, sp_id id);
+
+// All that keeps the profile's items. Call it only once the registrations are in place.
+const sp_graph *sp_profile_graph(const sp_profile *profile);
 
 // Whether an item is the row of a registration.
 bool sp_profile_is_row(const sp_profile *profile, sp_id item);

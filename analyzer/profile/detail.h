@@ -1,5 +1,6 @@
 // The inside of a profile, for attribution, which builds it. Each part is worked out on first use.
 #pragma once
+#include "analyzer/profile/chains.h"
 #include "analyzer/profile/groups.h"
 #include "analyzer/profile/labels.h"
 #include "analyzer/profile/modules.h"
@@ -49,8 +50,7 @@ struct sp_profile_detail {
 // Takes the facts over. All of their roots count, and there are no ops yet.
 sp_profile *sp_profile_new(sp_facts *facts, const char *path);
 
-// Call these only once the registrations are in place.
-const sp_graph *sp_profile_graph(const sp_profile *profile);
+// Call this only once the registrations are in place.
 const sp_groups *sp_profile_groups(const sp_profile *profile);
 
 // confidence.c: fills in the evidence about code. The first call needs the profile's base.

@@ -2,6 +2,7 @@
 // one.
 #include "frameworks/lists/op_list.h"
 
+#include "frameworks/lists/grammar.h"
 #include "frameworks/onnx/onnx.h"
 
 #include <string.h>
@@ -18,8 +19,7 @@ bool sp_line_is_heading(const char *line) {
 // A slash alone makes no path: "Conv/Relu" may be two ops.
 bool sp_line_is_path(const char *line) {
     bool has_root = g_regex_match_simple("^[\"'`]?(\\.{0,2}|~|[A-Za-z]:)[/\\\\][^,]*$", line, 0, 0);
-    bool has_extension =
-        g_regex_match_simple("\\.(onnx|ort|ptl?|pdmodel|param)[\"'`)]?$", line, G_REGEX_CASELESS, 0);
+    bool has_extension = g_regex_match_simple(SP_GRAMMAR_MODEL_PATH, line, G_REGEX_CASELESS, 0);
     return has_root || (has_extension && !starts_like_list(line));
 }
 

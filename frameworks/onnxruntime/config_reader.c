@@ -4,6 +4,7 @@
 //
 // Its own parser drops what it does not understand without a word; here that is an error. Text around a
 // pasted list, and comments at the end of a line, are let through.
+#include "frameworks/lists/grammar.h"
 #include "frameworks/lists/op_list.h"
 #include "frameworks/onnxruntime/formats.h"
 #include "reducer/plan/models/lines.h"
@@ -47,8 +48,7 @@ static sp_type_set read_type(sp_lines *lines, const char *name) {
     for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
         if (g_strcmp0(spellings[i].spelling, name) == 0)
             return SP_TYPE_BIT(sp_type_intern(spellings[i].type));
-    // Types that its kernels have and its converter does not write: packed ones, and maps.
-    if (name && g_regex_match_simple("^(U?Int[24]x[24]|Float4E2M1x2|Float8E8M0|std::map<.*>)$", name, 0, 0))
+    if (name && g_regex_match_simple("^(" SP_GRAMMAR_RARE_TYPES ")$", name, 0, 0))
         return SP_TYPES_UNKNOWN;
     sp_lines_fail(lines, "'%.60s' is not one of ONNX Runtime's types, such as float, int64_t or MLFloat16",
                   name ? name : "");
@@ -169,7 +169,7 @@ static bool is_prose(const sp_model *model, const char *line) {
         return true;
     bool has_words = strchr(line, ' ') || !g_ascii_isalpha(*line);
     return !model->uses->len && has_words &&
-           !g_regex_match_simple("^(ai\\.onnx|com\\.m)|[,{]|\\\\$", line, G_REGEX_CASELESS, 0);
+           !g_regex_match_simple(SP_GRAMMAR_NOT_PROSE, line, G_REGEX_CASELESS, 0);
 }
 
 static bool have_same_types(sp_tensor *const *a, sp_tensor *const *b, size_t count) {
@@ -203,12 +203,10 @@ static void refuse_differing_types(sp_builder *builder) {
     }
 }
 
-// One line is enough: a directive, or the start of an op line.
 static bool detect(const uint8_t *data, size_t size) {
     const char *text = (const char *)data;
-    return size &&
-           g_regex_match_simple("(*ANYCRLF)^\\h*+(![a-z]|ai\\.onnx\\h*+;|[^#;\\r\\n]*+;\\h*+[-+]?\\d)", text,
-                                G_REGEX_MULTILINE, 0);
+    return size && g_regex_match_simple("(*ANYCRLF)" SP_GRAMMAR_CONFIG_LINE("\\h*+", "[^#;\\r\\n]*+"), text,
+                                        G_REGEX_MULTILINE, 0);
 }
 
 static void read_model(sp_builder *builder) {

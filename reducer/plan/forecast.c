@@ -4,7 +4,6 @@
 #include "reducer/plan/outline.h"
 #include "reducer/plan/target.h"
 #include "reports/page/html.h"
-#include "reports/text.h"
 
 #include <string.h>
 
@@ -207,9 +206,6 @@ cJSON *sp_forecast(const sp_profile *library, const sp_target *target, const boo
         if (!cJSON_AddItemToArray(builds, describe_build(outline, choice)))
             return NULL;
 
-    g_autofree char *file = sp_text_shell_word(library->path);
-    cJSON_AddItemToObject(forecast, "file", sp_page_text(file));
-    cJSON_AddBoolToObject(forecast, "hasTarget", target != NULL);
     sp_json_add_integer(forecast, "shipBytes", library->total.ship);
     add_ops(forecast, outline);
     add_ticked(forecast, outline, dropped);

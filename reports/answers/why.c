@@ -111,13 +111,6 @@ static void give_verdict(sp_table *table, const sp_profile *profile, const sp_wh
     }
 }
 
-static const char *root_name(const sp_facts *facts, const sp_chain *chain) {
-    const sp_root *root = sp_facts_root(facts, chain->root);
-    if (root->kind != SP_ROOT_ENTRY)
-        return root->kind == SP_ROOT_EXPORT ? "export" : "static initializer";
-    return sp_facts_item(facts, root->item)->flags & SP_ITEM_FUNCTION ? "entry point" : "always loaded";
-}
-
 // Goes on from a registration's row to what it registers: the first function that it leads to.
 static void extend_to_kernel(const sp_facts *facts, GArray *items) {
     enum { MOST_STEPS = 3 };
@@ -141,7 +134,7 @@ static void extend_to_kernel(const sp_facts *facts, GArray *items) {
 static const char *role_of(const sp_profile *profile, const sp_chain *chain, guint step) {
     const sp_id *items = (sp_id *)chain->items->data;
     if (step == 0)
-        return root_name(profile->facts, chain);
+        return sp_root_role(profile->facts, chain->root);
     if (tie_of(profile->facts, chain, step))
         return tie_of(profile->facts, chain, step);
     if (step + 1 < chain->items->len && sp_profile_is_row(profile, items[step + 1]))
@@ -154,7 +147,7 @@ static void add_chain(sp_table *table, const sp_profile *profile, const sp_chain
     cJSON *chains = cJSON_GetObjectItem(table->fields, "chains"), *names = cJSON_CreateArray();
     cJSON_AddItemToArray(chains, names);
     cJSON_AddItemToArray(cJSON_GetObjectItem(table->fields, "root_kinds"),
-                         cJSON_CreateString(root_name(facts, chain)));
+                         cJSON_CreateString(sp_root_role(facts, chain->root)));
     cJSON *kinds = cJSON_CreateArray();
     cJSON_AddItemToArray(cJSON_GetObjectItem(table->fields, "edge_kinds"), kinds);
     for (guint step = 1; step < chain->items->len; step++)

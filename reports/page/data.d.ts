@@ -1,26 +1,77 @@
 // The JSON that html*.c and reducer/plan/forecast.c put into the page. It is private to the page, and may change with it.
 
-type Measure = "file" | "ship" | "vm";
-/** For each measure, the bytes of each cell. */
-type Sizes = Record<Measure, number[]>;
+/** Lines of text or a column of numbers. See html_pack.c. */
+type Packed = string;
 
-interface Dimension {
+/** For each measure, such as "ship", the bytes of each cell. */
+type Sizes = Record<string, Float64Array>;
+
+interface PackedDimension {
   name: string;
-  labels: string[];
+  labels: Packed;
   /** How many labels were too small to name. The last of `labels` then stands for them. */
   unnamed: number;
   /** For each cell, an index into `labels`. */
-  cells: number[];
+  cells: Packed;
 }
 
-interface Cube {
+interface Dimension extends Omit<PackedDimension, "labels" | "cells"> {
+  labels: string[];
+  /** The same in lower case. */
+  searchable: string[];
+  cells: Int32Array;
+}
+
+/** See html_graph.c. */
+interface PackedGraph {
+  columns: Record<
+    "flags" | "objects" | "firstEdge" | "edges" | "roots" | "rootKinds" | "heldBy" | "heldIn",
+    Packed
+  >;
+  heldBytes: Packed;
+  starts: number[];
+  rootKinds: string[];
+  registrations: { node: number; op: string; type: string; binary: string }[];
+  /** Why what nothing reaches may still be used, and why a saving is an estimate. */
+  untraced?: string;
+  savingDoubt?: string;
+}
+
+interface Verdict {
+  topic: string;
+  confidence: "exact" | "estimated" | "unknown";
+  reason?: string;
+}
+
+interface PackedCube {
   by: string[];
   filters: string[];
-  measure: Measure;
+  measure: string;
+  verdicts: Verdict[];
+  optionalModules: string[];
+  graph: PackedGraph;
+  dimensions: PackedDimension[];
+  sizes: Record<string, Packed>;
+  old?: Record<string, Packed>;
+  droppable?: Record<string, Packed>;
+}
+
+interface Cube extends Omit<PackedCube, "dimensions" | "sizes" | "old" | "droppable"> {
   dimensions: Dimension[];
   sizes: Sizes;
   old?: Sizes;
   droppable?: Sizes;
+}
+
+/** What the readers of lists know of frameworks. See frameworks/lists/grammar.c. */
+interface Grammar {
+  defaultDomain: string;
+  wellKnownOps: string[];
+  /** These are regular expressions. */
+  modelPath: string;
+  configLine: string;
+  notProse: string;
+  typeName: string;
 }
 
 /** The first opset and the last. Zero leaves that end open. */
@@ -78,9 +129,11 @@ interface OpNeed {
 
 /** See reducer/plan/outline.h. */
 interface Forecast {
-  /** As a word for the shell. */
-  file: string;
-  hasTarget: boolean;
+  /** Which of several binaries it is for. */
+  binary?: string;
+  grammar: Grammar;
+  /** For the shell. Each reads the list from ops.txt. */
+  commands: { purpose: string; line: string }[];
   shipBytes: number;
   ops: ForecastOp[];
   ticked: number[];
@@ -116,6 +169,6 @@ interface Page {
   files: string[];
   warnings: string[];
   tables: ReportTable[];
-  cube?: Cube;
+  cube?: PackedCube;
   forecast?: Forecast;
 }

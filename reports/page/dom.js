@@ -15,37 +15,64 @@ export function el(tag, properties = {}, ...children) {
 
 /**
  * A row of radio buttons, which browsers already work by arrow keys.
- * @template {string} Value
  * @param {string} name
- * @param {[Value, string][]} options Values with their captions.
- * @param {Value} chosen
- * @param {(value: Value) => void} choose
+ * @param {[string, string][]} options Values with their captions.
+ * @param {(value: string) => void} onChoice
  */
-export function switcher(name, options, chosen, choose) {
-  const buttons = options.map(([value, caption]) =>
-    el(
-      "label",
-      {},
-      el("input", { type: "radio", name, value, checked: value === chosen, onchange: () => choose(value) }),
-      el("span", {}, caption),
-    ),
+export function switcher(name, options, onChoice) {
+  const inputs = options.map(([value]) =>
+    el("input", { type: "radio", name, value, onchange: () => onChoice(value) }),
   );
-  return el(
+  const buttons = options.map(([, caption], index) =>
+    el("label", {}, inputs[index], el("span", {}, caption)),
+  );
+  const element = el(
     "form",
     { className: "switcher", role: "radiogroup", ariaLabel: name },
     el("span", "caption", name),
     el("div", {}, ...buttons),
   );
+  const choose = (/** @type {string} */ value) =>
+    inputs.forEach((input) => (input.checked = input.value === value));
+  return { element, choose };
 }
 
 /**
  * @param {string} placeholder
- * @param {(text: string) => void} search Gets the text in lower case.
+ * @param {(text: string | undefined) => void} search Gets no text once the box is empty.
  */
 export function searchBox(placeholder, search) {
   const box = el("input", { type: "search", placeholder, ariaLabel: placeholder, spellcheck: false });
-  box.oninput = () => search(box.value.trim().toLowerCase());
+  box.oninput = () => search(box.value.trim() || undefined);
   return box;
+}
+
+/**
+ * The first click of two redraws the page, so the second would land on something that nobody chose.
+ * @param {() => void} action
+ */
+export function onSingleClick(action) {
+  return (/** @type {MouseEvent} */ event) => event.detail < 2 && action();
+}
+
+/**
+ * @param {string} caption
+ * @param {() => string} text
+ */
+export function copyButton(caption, text) {
+  const button = el("button", "plain copy", caption);
+  // Unlike navigator.clipboard, this also works on a page that came over plain HTTP.
+  const fill = (/** @type {ClipboardEvent} */ event) => {
+    event.clipboardData?.setData("text/plain", text());
+    event.preventDefault();
+  };
+  button.onclick = () => {
+    document.addEventListener("copy", fill);
+    button.textContent = document.execCommand("copy") ? "Copied" : "Could not copy";
+    document.removeEventListener("copy", fill);
+    setTimeout(() => (button.textContent = caption), 1500);
+  };
+  return button;
 }
 
 /**

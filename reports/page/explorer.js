@@ -1,79 +1,134 @@
-import { bar, el, searchBox, switcher } from "./dom.js";
+import { Details } from "./details.js";
+import { bar, el, onSingleClick, searchBox, switcher } from "./dom.js";
 import { formatBytes, formatChange, formatCount, formatGrowth, formatShare, trend } from "./format.js";
 import { Group } from "./group.js";
+import { distinctNames, shortName } from "./names.js";
+import { CHANGES } from "./selection.js";
 import { SortableTable } from "./table.js";
 import { Treemap, describe, paint } from "./treemap.js";
+/** @import { Address } from "./address.js" */
 /** @import { Column } from "./table.js" */
 
-/** @type {Record<string, string[]>} What each grouping zooms into. */
+/** @type {Record<string, string[]>} What each grouping zooms into, until the reader picks an order. */
 const NESTINGS = {
-  op: ["op", "type", "module", "symbol"],
-  type: ["type", "op", "symbol"],
-  module: ["module", "op", "symbol"],
-  kind: ["kind", "module", "symbol"],
-  symbol: ["symbol", "kind"],
+  binary: ["op", "module", "symbol"],
+  op: ["type", "module", "symbol"],
+  type: ["op", "symbol"],
+  module: ["op", "source", "symbol"],
+  source: ["symbol"],
+  kind: ["module", "symbol"],
+  symbol: [],
 };
 
 /**
- * The groupings on offer, with the one that the command asked for first.
+ * The dimensions that tell something about this file, in the order of NESTINGS.
  * @param {Cube} cube
  */
-function listNestings(cube) {
-  const usual = NESTINGS[cube.by[0]] ?? [];
-  const tells = (/** @type {string} */ name) =>
-    cube.dimensions.some((each) => each.name === name && each.labels.some((label) => !label.startsWith("[")));
-  const offered = Object.entries(NESTINGS).filter(([name]) => name === "kind" || tells(name));
-  if (!cube.by.every((name, level) => name === usual[level])) {
-    offered.unshift([cube.by.join(" / "), cube.by.includes("symbol") ? cube.by : [...cube.by, "symbol"]]);
-    return { offered: new Map(offered), first: offered[0][0] };
-  }
-  return { offered: new Map(offered), first: tells(cube.by[0]) ? cube.by[0] : offered[0][0] };
+export function listGroupings(cube) {
+  const tells = (/** @type {string} */ name) => {
+    const labels = cube.dimensions.find((each) => each.name === name)?.labels ?? [];
+    if (name === "binary") return labels.length > 1;
+    if (name === "type" && !tells("op")) return false;
+    return name === "kind" || name === "symbol" || labels.some((label) => !label.startsWith("["));
+  };
+  return [...new Set([...Object.keys(NESTINGS).filter(tells), ...cube.by])];
 }
 
-/** A treemap and a table of the same group, which zoom together. */
+/** A treemap and a table of the same group, which zoom together, and the details of one row. */
 export class Explorer {
   /**
    * @param {Cube} cube
-   * @param {Measure} measure
+   * @param {Address} address
    */
-  constructor(cube, measure) {
-    const { offered, first } = listNestings(cube);
+  constructor(cube, address) {
     this.cube = cube;
-    this.measure = measure;
-    this.nestings = offered;
-    this.nesting = first;
-    this.text = "";
-    this.changesOnly = Boolean(cube.old);
-    this.group = new Group(cube, measure, [], []);
+    this.address = address;
+    this.groupings = listGroupings(cube);
+    this.group = new Group({ cube, measure: cube.measure, order: [] }, []);
+    /** The settings that the group was drawn for. */
+    this.drawnFor = "";
+    /** @type {Map<Group, {text: string, hint: string}>} */
+    this.names = new Map();
 
-    this.treemap = new Treemap((group) => this.zoom(group));
-    this.table = new SortableTable(this.columns(), { sortBy: cube.old ? 3 : 1 });
-    this.table.element.classList.add("compact");
+    this.treemap = new Treemap((group) => this.open(group));
+    this.table = new SortableTable(this.columns(), {
+      sortBy: cube.old ? 3 : 1,
+      goesLast: (group) => group.isRest,
+      decorate: (group, row) => (row.onclick = onSingleClick(() => this.open(group))),
+    });
+    this.table.element.classList.add("compact", "rows");
+    this.details = new Details(
+      cube,
+      (path) => address.go({ details: path }),
+      () => address.amend({ details: undefined }),
+    );
     this.crumbs = el("nav", { className: "crumbs", ariaLabel: "Zoom" });
     this.status = el("span", { className: "muted", role: "status" });
-    this.search = searchBox("Search ops, modules and symbols  ( / )", (text) => this.change({ text }));
-    this.groupings = switcher(
+    this.search = searchBox("Search all names  ( / )", (search) => address.amend({ search }));
+    this.first = switcher(
       "Group by",
-      [...offered.keys()].map((name) => [name, name]),
-      first,
-      (nesting) => this.change({ nesting }, []),
+      this.groupings.map((name) => [name, name]),
+      (name) => this.regroup(this.nestingOf([name])),
     );
-    const show = switcher(
+    this.later = el("div", "order");
+    this.changes = switcher(
       "Show",
-      [
-        ["changes", "changes"],
-        ["all", "everything"],
-      ],
-      "changes",
-      (what) => this.change({ changesOnly: what === "changes" }),
+      CHANGES.map((name) => [name, name]),
+      (show) => address.go({ show, zoom: this.lastingPath() }),
     );
     this.element = el(
       "section",
-      { className: "explorer", onkeydown: (event) => this.zoomOutByKey(event) },
-      el("div", "toolbar", this.groupings, cube.old && show, this.search),
+      "explorer",
+      el("div", "toolbar", this.first.element, this.later, cube.old && this.changes.element, this.search),
       el("div", "toolbar", this.crumbs, this.status, this.legend()),
-      el("div", "split", this.treemap.element, this.table.element),
+      el("div", "split", this.treemap.element, this.table.element, this.details.element),
     );
+  }
+
+  /**
+   * Completes an order that has a start.
+   * @param {string[]} start
+   */
+  nestingOf(start) {
+    const rest = start.includes("symbol") ? [] : (NESTINGS[start[start.length - 1]] ?? ["symbol"]);
+    return [...new Set([...start, ...rest])].filter((name) => this.groupings.includes(name));
+  }
+
+  get order() {
+    const chosen = (this.address.get("by") ?? "").split(",").filter((name) => this.groupings.includes(name));
+    return chosen.length ? [...new Set(chosen)] : this.nestingOf(this.cube.by);
+  }
+
+  /** The zoom without its steps into "107 more", which mean something else in another view. */
+  lastingPath() {
+    return this.group.path.filter((_, index) => !this.group.trail[index + 1].isRest);
+  }
+
+  /** @param {string[]} order */
+  regroup(order) {
+    this.address.go({ by: order.join(","), zoom: this.lastingPath() });
+  }
+
+  /** A menu for each level after the first, and an empty one to add a level. */
+  drawOrder() {
+    const { order } = this;
+    const focused = [...this.later.querySelectorAll("select")].findIndex((menu) => menu.matches(":focus"));
+    const levels = Math.min(order.length + Number(!order.includes("symbol")), this.groupings.length);
+    const menus = Array.from({ length: levels - 1 }, (_, index) => {
+      const before = order.slice(0, index + 1);
+      const choices = this.groupings.filter((name) => !before.includes(name));
+      const menu = el("select", { ariaLabel: `Level ${index + 2}` });
+      menu.append(...choices.map((name) => el("option", { value: name }, name)));
+      menu.value = order[index + 1] ?? "";
+      menu.onchange = () => {
+        const chosen = [...new Set([...before, menu.value, ...order.slice(index + 1)])];
+        this.regroup(menu.value === "symbol" ? [...before, "symbol"] : chosen);
+      };
+      return menu;
+    });
+    this.first.choose(order[0]);
+    this.later.replaceChildren(...menus.map((menu) => el("label", {}, el("span", "caption", "then"), menu)));
+    menus[focused]?.focus();
   }
 
   legend() {
@@ -85,132 +140,182 @@ export class Explorer {
         "legend",
         key("grew", "grew"),
         key("shrank", "shrank"),
-        "stronger colour: larger percentage",
+        "stronger: larger percentage",
       );
     return el("span", "legend", this.cube.droppable && key("hatched", "the models do not need this"));
   }
 
   /** @returns {Column<Group>[]} */
   columns() {
-    /** @type {(heading: string, value: (group: Group) => number) => Column<Group>} */
-    const bytes = (heading, value) => ({
+    /** @type {(heading: string, value: (group: Group) => number, className?: string) => Column<Group>} */
+    const bytes = (heading, value, className = "") => ({
       heading,
       value,
       show: (group) => formatBytes(value(group)),
-      className: "number",
+      className: `number ${className}`,
     });
     /** @type {Column<Group>} */
     const name = {
       heading: "Name",
-      value: (group) => group.name.toLowerCase(),
+      value: (group) => this.names.get(group)?.text.toLowerCase() ?? "",
       show: (group) => this.nameCell(group),
       className: "name",
     };
+    /** @type {Column<Group>} */
+    const info = { heading: "", value: () => 0, show: (group) => this.infoCell(group), className: "info" };
     if (this.cube.old) {
       return [
         name,
-        bytes("Old", (group) => group.old),
-        bytes("New", (group) => group.size),
+        bytes("Old", (group) => group.old, "spare"),
+        bytes("New", (group) => group.size, "spare"),
         {
           ...bytes("Change", (group) => Math.abs(group.change)),
           show: (group) => el("span", `text ${trend(group.change)}`, formatChange(group.change)),
         },
-        { ...bytes("Growth", (group) => group.change / group.old), show: formatGrowth },
+        { ...bytes("Growth", (group) => group.change / group.old, "spare"), show: formatGrowth },
+        info,
       ];
     }
     const size = bytes("Size", (group) => group.size);
-    if (this.cube.droppable)
-      return [
-        name,
-        size,
-        bytes("Needed", (group) => group.size - group.droppable),
-        bytes("Droppable", (group) => group.droppable),
-      ];
+    if (this.cube.droppable) {
+      const needed = bytes("Needed", (group) => group.size - group.droppable, "spare");
+      return [name, size, needed, bytes("Droppable", (group) => group.droppable), info];
+    }
     const share = (/** @type {Group} */ { size }) =>
       el("span", "share", formatShare(size, this.group.size), bar(size / this.group.size));
-    return [name, size, { ...size, heading: "Share", show: share }];
+    return [name, size, { ...bytes("Share", (group) => group.size, "spare"), show: share }, info];
   }
 
   /** @param {Group} group */
   nameCell(group) {
+    const { text, hint } = this.names.get(group) ?? {};
     const swatch = el("span", "swatch");
     paint(swatch, group);
-    return el("button", { title: describe(group), onclick: () => this.zoom(group) }, swatch, group.name);
+    const isOptional = group.dimension === "module" && this.cube.optionalModules.includes(group.name);
+    return el(
+      "button",
+      { title: describe(group) },
+      swatch,
+      el("span", "label", text),
+      hint && el("span", "hint", ` ${hint}`),
+      isOptional && el("span", "badge", "optional"),
+    );
+  }
+
+  /** @param {Group} group */
+  infoCell(group) {
+    const button = el("button", { ariaLabel: "Details", title: "Details" }, "i");
+    button.onclick = (event) => {
+      event.stopPropagation();
+      this.address.go({ details: group.path });
+    };
+    return button;
   }
 
   /**
-   * Applies new settings, and zooms as far along `path` as it still leads.
-   * @param {Partial<Pick<Explorer, "measure" | "nesting" | "text" | "changesOnly">>} settings
-   * @param {Group[]} [path]
-   */
-  change(settings, path = this.group.trail) {
-    Object.assign(this, settings);
-    let group = Group.root(this.cube, this.measure, this.nestings.get(this.nesting) ?? [], this.text);
-    for (const { dimension, label } of path)
-      group = group.children.find((child) => child.dimension === dimension && child.label === label) ?? group;
-    this.draw(group);
-  }
-
-  /**
-   * Shows a group that was found elsewhere, by op and then type.
+   * Zooms into a group, if anything lies within it. Its details open too, unless they would hide the zoom.
    * @param {Group} group
    */
-  reveal(group) {
-    this.search.value = "";
-    for (const input of this.groupings.querySelectorAll("input")) input.checked = input.value === "op";
-    this.change({ nesting: "op", text: "" }, group.trail);
-    this.table.body.querySelector("button")?.focus();
+  open(group) {
+    if (!group.levels.length) return this.address.go({ details: group.path });
+    const hasRoom = matchMedia("(min-width: 1200px)").matches;
+    this.zoom(group, hasRoom && !group.isRest);
   }
 
   /**
    * The control that had the focus is about to go, so hand the focus to the one that follows from it.
    * @param {Group} group
+   * @param {boolean} showsDetails
    */
-  zoom(group) {
-    const left = this.group;
-    const area = this.treemap.element.contains(document.activeElement)
-      ? this.treemap.element
-      : this.table.body;
-    this.draw(group);
-    const buttons = [...area.querySelectorAll("button")];
-    const next =
-      buttons.find((button) => left.parent === group && button.title === describe(left)) ?? buttons[0];
-    next?.focus();
+  zoom(group, showsDetails = !this.details.element.hidden) {
+    const left = describe(this.group);
+    const isInTreemap = this.treemap.element.contains(document.activeElement);
+    this.address.go({ zoom: group.path, details: showsDetails ? group.path : undefined });
+    const buttons = [...(isInTreemap ? this.treemap.element : this.table.body).querySelectorAll("button")];
+    (buttons.find((button) => button.title === left) ?? buttons[0])?.focus({ preventScroll: true });
   }
 
-  /** @param {KeyboardEvent} event */
-  zoomOutByKey(event) {
-    if (event.target !== this.search && this.group.parent && /^(Escape|Backspace)$/.test(event.key))
-      this.zoom(this.group.parent);
+  /** Closes the details of a row, or else goes up a level. */
+  stepBack() {
+    const details = this.address.getAll("details");
+    if (details.length && `${details}` !== `${this.group.path}`) this.address.amend({ details: undefined });
+    else if (this.group.parent) this.zoom(this.group.parent);
   }
 
-  /** @param {Group} group */
-  draw(group) {
-    this.group = group;
-    const all = group.children.length || !group.parent ? group.children : [group];
-    const rows = this.changesOnly ? all.filter((child) => child.hasChanged) : all;
+  /** @param {string} measure */
+  draw(measure) {
+    const { address, cube, order } = this;
+    const text = address.get("search")?.trim() ?? "";
+    const view = { cube, measure, order, text, show: address.oneOf("show", CHANGES) };
+    const details = address.getAll("details");
+    const settings = JSON.stringify([measure, order, text, view.show, address.getAll("zoom")]);
+    const isNew = settings !== this.drawnFor;
+    if (isNew) this.group = Group.root(view).follow(address.getAll("zoom"));
+    this.drawnFor = settings;
+
+    // A row that the details link to may lie outside the search.
+    let subject = details.length ? this.group.trail[0].follow(details) : undefined;
+    if (subject?.cells.length === 0)
+      subject = Group.root({ cube, measure, order, show: "all" }).follow(details);
+    this.details.show(subject?.cells.length ? subject : undefined);
+    if (!isNew) return;
+    if (this.search.value.trim() !== text) this.search.value = text;
+    this.changes.choose(view.show);
+    this.drawOrder();
+    this.drawGroup();
+  }
+
+  drawGroup() {
+    const { group } = this;
+    const isLeaf = group.parent && !group.levels.length && group.cells.length;
+    const rows = isLeaf ? [group] : group.children;
+    const byName = new Map(rows.map((row) => [row.name, row]));
+    const names = distinctNames(
+      rows.map(({ name }) => name),
+      (name) => shortName(byName.get(name) ?? group),
+    );
+    this.names = new Map(rows.map((row, index) => [row, names[index]]));
     const crumbs = group.trail.map((each) =>
       el(
         "button",
-        { title: each.name, ariaCurrent: each === group ? "location" : null, onclick: () => this.zoom(each) },
-        each.name,
+        {
+          title: each.name,
+          ariaCurrent: each === group ? "location" : null,
+          onclick: onSingleClick(() => this.zoom(each)),
+        },
+        shortName(each),
       ),
     );
     this.crumbs.replaceChildren(...crumbs);
-    const amount = this.cube.old ? formatChange(group.change) : formatBytes(group.size);
-    const named = rows.filter((row) => !row.isBracketed).length;
-    const plural = named === 1 ? "" : "s";
-    const count = named ? `, ${formatCount(named)} ${rows[0].dimension}${plural}` : "";
-    this.status.textContent = `${amount}${count}${this.text && " where a name matches"}`;
-    const nothing = this.changesOnly ? "Nothing changed." : "No bytes.";
-    this.table.empty.textContent = this.text ? "No name matches." : nothing;
-    this.element.classList.toggle(
-      "wordy",
-      Boolean(this.cube.old) || rows.some((row) => row.name.length > 48),
-    );
+    this.status.textContent = this.summary(rows);
+    this.table.empty.textContent = this.whyEmpty();
+    this.element.classList.toggle("wordy", Boolean(this.cube.old) || rows[0]?.dimension === "symbol");
     this.table.setRows(rows);
-    this.treemap.show(rows, (each) =>
-      this.changesOnly ? Math.abs(each.change) : Math.max(each.size, each.old),
-    );
+    this.treemap.show(rows);
+  }
+
+  /** @param {Group[]} rows */
+  summary(rows) {
+    const { text } = this.group.view;
+    const amount = this.cube.old ? formatChange(this.group.change) : formatBytes(this.group.size);
+    const named = rows.reduce((sum, row) => sum + (row.isBracketed ? 0 : row.count), 0);
+    const noun = rows[0]?.dimension.replace("source", "path") ?? "";
+    const count = `, ${formatCount(named)} ${named === 1 ? noun : `${noun.replace(/y$/, "ie")}s`}`;
+    const folded = this.cube.dimensions.reduce((sum, { unnamed }) => sum + unnamed, 0);
+    const matches = folded
+      ? ` where a name matches. A lower bound: ${formatCount(folded)} small names are not on this page`
+      : " where a name matches";
+    return amount + (named ? count : "") + (text ? matches : "");
+  }
+
+  whyEmpty() {
+    const { view, parent } = this.group;
+    const here = parent ? " here" : "";
+    if (view.text) {
+      const isElsewhere = parent && this.group.trail[0].cells.length > 0;
+      return `No match${here}.${isElsewhere ? " There are some further up." : ""}`;
+    }
+    if (!this.group.showsChanges) return `No bytes${here}.`;
+    return view.show === "changed" ? `Nothing changed${here}.` : `Nothing is ${view.show}${here}.`;
   }
 }

@@ -1,5 +1,8 @@
 // Numbers as the terminal's tables write them.
 
+/** @type {Record<string, string>} */
+export const MEASURE_NAMES = { ship: "shipped", download: "download", file: "file", vm: "memory" };
+
 /** @param {number} value */
 function decimalsForThreeDigits(value) {
   if (value >= 99.95) return 0;

@@ -3,30 +3,29 @@ import { formatBytes, formatChange, trend } from "./format.js";
 import { Group } from "./group.js";
 import { SortableTable } from "./table.js";
 import { describe } from "./treemap.js";
+/** @import { Address } from "./address.js" */
 /** @import { Column } from "./table.js" */
 
 /** Ops down, element types across, with colour for the bytes of each pair. */
 export class Grid {
   /**
    * @param {Cube} cube
-   * @param {(group: Group) => void} reveal
+   * @param {Address} address
    */
-  constructor(cube, reveal) {
+  constructor(cube, address) {
     this.cube = cube;
-    this.reveal = reveal;
-    this.text = "";
+    this.address = address;
+    this.measure = "";
+    /** @type {(text: string) => void} */
     this.filter = () => {};
     this.holder = el("div", "grid");
-    const search = searchBox("Search ops  ( / )", (text) => {
-      this.text = text;
-      this.filter();
-    });
+    this.search = searchBox("Search ops  ( / )", (op) => address.amend({ op }));
     const help = el(
       "span",
       "muted",
       "The bytes that only this op keeps alive, by element type. Pick a cell to see its symbols.",
     );
-    this.element = el("section", {}, el("div", "toolbar", help, search), this.holder);
+    this.element = el("section", {}, el("div", "toolbar", help, this.search), this.holder);
   }
 
   /** @param {Group} [group] */
@@ -45,32 +44,45 @@ export class Grid {
     const text = this.cube.old ? formatChange(amount) : formatBytes(amount);
     const button = el(
       "button",
-      { className, title: describe(group), onclick: () => this.reveal(group) },
+      {
+        className,
+        title: describe(group),
+        onclick: () =>
+          this.address.go({ tab: "explore", zoom: group.path, search: undefined, details: undefined }),
+      },
       text,
     );
     button.style.setProperty("--heat", `${Math.min(Math.sqrt(Math.abs(amount) / largest), 1)}`);
     return button;
   }
 
-  /** @param {Measure} measure */
-  show(measure) {
-    const all = Group.root(this.cube, measure, ["op", "type"]).children.filter(
-      (op) => !this.cube.old || op.hasChanged,
-    );
+  /** @param {string} measure */
+  draw(measure) {
+    const text = this.address.get("op") ?? "";
+    if (measure !== this.measure) this.build(measure);
+    if (this.search.value.trim() !== text) this.search.value = text;
+    this.filter(text.toLowerCase());
+  }
+
+  /** @param {string} measure */
+  build(measure) {
+    this.measure = measure;
+    const view = { cube: this.cube, measure, order: ["op", "type"], show: "changed" };
+    const all = Group.root(view).split("op", Infinity);
     const ops = all.filter((op) => !op.isBracketed || op.name === "[shared by ops]");
     const types = new Group(
-      this.cube,
-      measure,
+      view,
       ops.flatMap((op) => op.cells),
-      ["type"],
-    ).children.filter((type) =>
-      ops.some((op) => op.children.some((pair) => pair.label === type.label && this.amount(pair))),
-    );
+    )
+      .split("type")
+      .filter((type) =>
+        ops.some((op) => op.children.some((pair) => pair.name === type.name && this.amount(pair))),
+      );
     const pairs = ops.filter((op) => !op.isBracketed).flatMap((op) => op.children);
     const largest = pairs.reduce((most, pair) => Math.max(most, Math.abs(this.amount(pair))), 1);
     const format = this.cube.old ? formatChange : formatBytes;
     /** @type {(op: Group, type: Group) => Group | undefined} */
-    const pair = (op, type) => op.children.find((each) => each.label === type.label);
+    const pair = (op, type) => op.children.find((each) => each.name === type.name);
     /** @type {Column<Group>[]} */
     const columns = [
       { heading: "Op", value: (op) => op.name.toLowerCase(), show: (op) => op.name },
@@ -89,8 +101,7 @@ export class Grid {
       })),
     ];
     const table = new SortableTable(columns, { sortBy: 1 });
-    this.filter = () => table.setRows(ops.filter((op) => op.name.toLowerCase().includes(this.text)));
-    this.filter();
+    this.filter = (text) => table.setRows(ops.filter((op) => op.name.toLowerCase().includes(text)));
     this.holder.replaceChildren(table.element);
   }
 }

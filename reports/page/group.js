@@ -1,78 +1,260 @@
+// A zoom is a list of steps, each of which narrows the cells: "op is MatMul", "type is float64". Steps do not
+// depend on the order of grouping, on the size shown or on a search, so a zoom outlives a change of any.
+import { formatCount } from "./format.js";
+import { selectCells } from "./selection.js";
+
+/**
+ * @typedef {object} View
+ * @property {Cube} cube
+ * @property {string} measure
+ * @property {string[]} order The dimensions to split by, outermost first.
+ * @property {string} [text] A search.
+ * @property {string} [show] For a diff, one of CHANGES.
+ */
+
+/**
+ * "=" keeps one label, "/" the labels in a folder, and "-" all but so many of the largest.
+ * @typedef {{dimension: string, test: string, value: string}} Step
+ */
+
+/**
+ * The cells of a group, sorted into parts. `partOfCell` follows the order of the group's cells.
+ * @typedef {{steps: (part: number) => Step, partOfCell: Int32Array, count: number}} Parting
+ */
+
+/** Beyond these, a group's children are one more group, which opens in turn. */
+const MOST_CHILDREN = 1000;
+
+/** @param {string} text As "op=MatMul". */
+function parseStep(text) {
+  const [, dimension = "", test = "=", value = ""] = /^([a-z]+)([=/-])(.*)$/s.exec(text) ?? [];
+  return { dimension, test, value };
+}
+
+/**
+ * The deepest folder that holds all of the paths, with its last slash.
+ * @param {string[]} paths
+ */
+function commonFolder(paths) {
+  let folder = paths[0] ?? "";
+  for (const path of paths) while (!path.startsWith(folder)) folder = folder.slice(0, -1);
+  return folder.replace(/[^/\\]*$/, "");
+}
+
+/**
+ * @param {Dimension} dimension
+ * @param {number[]} cells
+ * @returns {Parting}
+ */
+function partByLabel(dimension, cells) {
+  const partOfLabel = new Int32Array(dimension.labels.length).fill(-1);
+  const partOfCell = new Int32Array(cells.length);
+  /** @type {number[]} */
+  const labels = [];
+  for (let at = 0; at < cells.length; at++) {
+    const label = dimension.cells[cells[at]];
+    if (partOfLabel[label] < 0) partOfLabel[label] = labels.push(label) - 1;
+    partOfCell[at] = partOfLabel[label];
+  }
+  const steps = (/** @type {number} */ part) => ({
+    dimension: dimension.name,
+    test: "=",
+    value: dimension.labels[labels[part]],
+  });
+  return { steps, partOfCell, count: labels.length };
+}
+
+/**
+ * Joins files into the folders just below the one that holds them all: a/b/x.c, a/b/y.c and a/z.c become a/b/
+ * and a/z.c.
+ * @param {Parting} files
+ * @returns {Parting}
+ */
+function partByFolder({ steps, partOfCell, count }) {
+  const paths = Array.from({ length: count }, (_, part) => steps(part).value);
+  const top = commonFolder(paths.filter((path) => !path.startsWith("[")));
+  /** @type {Map<string, {part: number, paths: string[]}>} */
+  const entries = new Map();
+  const partOfFile = paths.map((path) => {
+    const name = path.startsWith("[") ? path : path.slice(top.length).replace(/([/\\]).*/, "$1");
+    const entry = entries.get(name) ?? { part: entries.size, paths: [] };
+    entries.set(name, entry);
+    entry.paths.push(path);
+    return entry.part;
+  });
+  const joined = [...entries.values()].map(({ paths }) =>
+    paths.length > 1 ? { test: "/", value: commonFolder(paths) } : { test: "=", value: paths[0] },
+  );
+  return {
+    steps: (part) => ({ dimension: "source", ...joined[part] }),
+    partOfCell: partOfCell.map((file) => partOfFile[file]),
+    count: joined.length,
+  };
+}
+
+/**
+ * The indexes of the largest weights that are not negative, in descending order. Sorting all by index would
+ * take too long for a library's symbols.
+ * @param {Float64Array} weights
+ * @param {number} most
+ */
+function largestOf(weights, most) {
+  const least = Math.max(weights.slice().sort().at(-most) ?? 0, 0);
+  const above = [];
+  const tied = [];
+  for (let index = 0; index < weights.length; index++)
+    if (weights[index] > least) above.push(index);
+    else if (weights[index] === least && tied.length < most) tied.push(index);
+  return [...above.sort((a, b) => weights[b] - weights[a]), ...tied].slice(0, most);
+}
+
 /** Some cells of the cube, with their sums. It splits into the next dimension when first asked to. */
 export class Group {
   /**
-   * @param {Cube} cube
-   * @param {Measure} measure
+   * @param {View} view
    * @param {number[]} cells
-   * @param {string[]} levels The dimensions to split by, outermost first.
-   * @param {{parent: Group, dimension: Dimension, label: number}} [place] Absent for the root.
+   * @param {Group} [parent]
+   * @param {Step} [step] From the parent to this group.
    */
-  constructor(cube, measure, cells, levels, place) {
-    this.cube = cube;
-    this.measure = measure;
+  constructor(view, cells, parent, step) {
+    this.view = view;
+    this.cube = view.cube;
     this.cells = cells;
-    this.levels = levels;
-    this.parent = place?.parent;
-    this.dimension = place?.dimension.name ?? "";
-    this.label = place?.label ?? -1;
-    this.name = place ? place.dimension.labels[place.label] : "All";
-    const sum = (/** @type {Sizes=} */ sizes) =>
-      sizes ? cells.reduce((total, cell) => total + sizes[measure][cell], 0) : 0;
-    this.size = sum(cube.sizes);
-    this.old = sum(cube.old);
-    this.droppable = sum(cube.droppable);
+    this.parent = parent;
+    this.step = step;
+    this.dimension = step?.dimension ?? "";
+    this.name = step?.value ?? "All";
+    /** Its place among its siblings, and how many of them it stands for. */
+    this.rank = 0;
+    this.count = 1;
+    this.size = this.sum(this.cube.sizes);
+    this.old = this.sum(this.cube.old);
+    this.droppable = this.sum(this.cube.droppable);
     this.change = this.size - this.old;
     /** @type {Group[] | undefined} */
     this.cached = undefined;
   }
 
-  /**
-   * All cells that have bytes and, if `text` is given, a label that contains it.
-   * @param {Cube} cube
-   * @param {Measure} measure
-   * @param {string[]} levels
-   */
-  static root(cube, measure, levels, text = "") {
-    const hits = text
-      ? cube.dimensions.map((each) => each.labels.map((label) => label.toLowerCase().includes(text)))
-      : [];
-    const cells = [...cube.sizes[measure].keys()].filter(
-      (cell) =>
-        (cube.sizes[measure][cell] || cube.old?.[measure][cell]) &&
-        (!text || cube.dimensions.some((each, index) => hits[index][each.cells[cell]])),
-    );
-    return new Group(cube, measure, cells, levels);
+  /** @param {View} view */
+  static root(view) {
+    return new Group(view, selectCells(view));
+  }
+
+  /** @param {Sizes} [sizes] */
+  sum(sizes) {
+    const bytes = sizes?.[this.view.measure];
+    let total = 0;
+    if (bytes) for (const cell of this.cells) total += bytes[cell];
+    return total;
   }
 
   /**
-   * One group for each label of a dimension, largest first.
+   * What a tile's area stands for.
+   * @param {number} size
+   * @param {number} old
+   */
+  weigh(size = this.size, old = this.old) {
+    return this.showsChanges ? Math.abs(size - old) : Math.max(size, old);
+  }
+
+  get showsChanges() {
+    return Boolean(this.cube.old) && this.view.show !== "all";
+  }
+
+  /**
+   * The group that some steps lead to. It may have no cells. A step that this cube cannot take is left out.
+   * @param {string[]} path
+   */
+  follow(path) {
+    return path.map(parseStep).reduce((/** @type {Group} */ group, step) => group.narrow(step), this);
+  }
+
+  /**
+   * @param {Step} step
+   * @returns {Group}
+   */
+  narrow(step) {
+    const { test, value } = step;
+    const dimension = this.cube.dimensions.find(({ name }) => name === step.dimension);
+    if (!dimension) return this;
+    if (test === "-") return this.beyond(step.dimension, Math.max(Math.trunc(Number(value)) || 0, 0));
+    const passes = dimension.labels.map((label) =>
+      test === "/" ? label.startsWith(value) : label === value,
+    );
+    const cells = this.cells.filter((cell) => passes[dimension.cells[cell]]);
+    return new Group(this.view, cells, this, step);
+  }
+
+  /**
+   * All children but the largest, as one group.
+   * @param {string} name A dimension.
+   * @param {number} skipped
+   */
+  beyond(name, skipped) {
+    return this.split(name, skipped).find((group) => group.isRest) ?? this;
+  }
+
+  /**
+   * A part's weight is negative if a diff leaves it out, since nothing in it changed.
+   * @param {Parting} parting
+   */
+  weighParts({ partOfCell, count }) {
+    const { sizes, old } = this.cube;
+    const [now, before] = [sizes[this.view.measure], old?.[this.view.measure]];
+    const [size, oldSize] = [new Float64Array(count), new Float64Array(count)];
+    const isShown = new Uint8Array(count).fill(Number(!this.showsChanges));
+    for (let at = 0; at < partOfCell.length; at++) {
+      const cell = this.cells[at];
+      size[partOfCell[at]] += now[cell];
+      if (!before) continue;
+      oldSize[partOfCell[at]] += before[cell];
+      if (before[cell] !== now[cell]) isShown[partOfCell[at]] = 1;
+    }
+    return size.map((bytes, part) => (isShown[part] ? this.weigh(bytes, oldSize[part]) : -1));
+  }
+
+  /**
+   * One group for each of the largest labels of a dimension, in descending order, and one for the rest.
    * @param {string} name
-   * @param {string[]} [levels] For those groups.
    * @returns {Group[]}
    */
-  split(name, levels = []) {
+  split(name, most = MOST_CHILDREN) {
     const dimension = this.cube.dimensions.find((each) => each.name === name);
     if (!dimension) return [];
-    /** @type {Map<number, number[]>} */
-    const byLabel = new Map();
-    for (const cell of this.cells) {
-      const cells = byLabel.get(dimension.cells[cell]);
-      if (cells) cells.push(cell);
-      else byLabel.set(dimension.cells[cell], [cell]);
+    const byLabel = partByLabel(dimension, this.cells);
+    const parting = name === "source" ? partByFolder(byLabel) : byLabel;
+    const weights = this.weighParts(parting);
+    const largest = largestOf(weights, most);
+
+    const rankOfPart = new Int32Array(parting.count).fill(largest.length);
+    largest.forEach((part, rank) => (rankOfPart[part] = rank));
+    /** @type {number[][]} */
+    const lists = Array.from({ length: largest.length + 1 }, () => []);
+    for (let at = 0; at < this.cells.length; at++) {
+      const part = parting.partOfCell[at];
+      if (weights[part] >= 0) lists[rankOfPart[part]].push(this.cells[at]);
     }
-    return [...byLabel]
-      .map(
-        ([label, cells]) =>
-          new Group(this.cube, this.measure, cells, levels, { parent: this, dimension, label }),
-      )
-      .sort((a, b) => b.size - a.size);
+    const groups = largest.map((part, rank) => new Group(this.view, lists[rank], this, parting.steps(part)));
+    const count = weights.reduce((sum, weight) => sum + Number(weight >= 0), 0) - largest.length;
+    if (count > 0) {
+      const rest = new Group(this.view, lists[most], this, { dimension: name, test: "-", value: `${most}` });
+      groups.push(Object.assign(rest, { name: `${formatCount(count)} more`, count }));
+    }
+    groups.forEach((group, rank) => (group.rank = rank));
+    return groups;
+  }
+
+  /** The dimensions that the zoom has not yet settled. */
+  get levels() {
+    const settled = this.trail.map(({ step }) => step?.test === "=" && step.dimension);
+    return this.view.order.filter((name) => !settled.includes(name));
   }
 
   /** An inner level that would only repeat this group as its one child is passed over. */
   get children() {
-    for (let level = 0; !this.cached && level < this.levels.length; level++) {
-      const groups = this.split(this.levels[level], this.levels.slice(level + 1));
-      if (groups.length > 1 || !this.parent || level === this.levels.length - 1) this.cached = groups;
+    for (const [index, name] of this.cached ? [] : this.levels.entries()) {
+      this.cached = this.split(name);
+      if (this.cached.length > 1 || (index === 0 && (!this.parent || this.isRest))) break;
     }
     return (this.cached ??= []);
   }
@@ -82,14 +264,13 @@ export class Group {
     return [...(this.parent?.trail ?? []), this];
   }
 
-  /** @returns {boolean} True also where changes within it cancel out. */
-  get hasChanged() {
-    const { old, sizes } = this.cube;
-    if (this.change) return true;
-    return (
-      this.cells.some((cell) => old?.[this.measure][cell] !== sizes[this.measure][cell]) &&
-      this.children.some((child) => child.hasChanged)
-    );
+  /** The steps to this group, as the address spells them. */
+  get path() {
+    return this.trail.flatMap(({ step }) => (step ? step.dimension + step.test + step.value : []));
+  }
+
+  get isRest() {
+    return this.step?.test === "-";
   }
 
   /** Whether this is one of sizeprof's own rows, such as [core]. */

@@ -9,13 +9,26 @@ void sp_render_html(const sp_table *table, const sp_output *output);
 // What the page can group by, besides the dimensions that the user named.
 #define SP_PAGE_DIMENSIONS                                                                                   \
     (SP_DIM_BIT(SP_DIM_OP) | SP_DIM_BIT(SP_DIM_TYPE) | SP_DIM_BIT(SP_DIM_MODULE) | SP_DIM_BIT(SP_DIM_KIND) | \
-     SP_DIM_BIT(SP_DIM_SYMBOL))
+     SP_DIM_BIT(SP_DIM_SYMBOL) | SP_DIM_BIT(SP_DIM_SOURCE))
 
 // The bytes of a breakdown or a diff, added up for each combination of labels. The page groups these itself.
 cJSON *sp_page_cube(const sp_table *table);
+
+// The references between a survey's items. A piece that no cell has is SP_NONE in `cell_of_piece`.
+cJSON *sp_page_graph(const sp_survey *survey, const sp_id *cell_of_piece);
 
 // A JSON string of any bytes, with what is not visible text spelled out.
 cJSON *sp_page_text(const char *raw);
 
 // A JSON array of numbers, kept as text: cJSON would take a node for each.
 cJSON *sp_page_numbers(const int64_t *numbers, size_t count);
+
+// The same for long texts and columns, which the page has to unpack. A column starts out as zeroes.
+typedef struct {
+    GString *bytes;
+    int64_t last, count;
+} sp_page_column;
+
+cJSON *sp_page_pack_text(const GString *text);
+void sp_page_column_add(sp_page_column *column, int64_t number);
+void sp_page_column_finish(sp_page_column *column, cJSON *object, const char *key);

@@ -1,5 +1,6 @@
-// The cube has a cell for each combination of labels that some bytes have. To keep the page small for any
-// library, each dimension names only its weightiest labels, and folds the rest into one. Sums stay exact.
+// The cube has a cell for each combination of labels that some bytes have. A dimension names all its labels,
+// up to what a browser can search at once; beyond that the lightest are folded into one. Sums stay exact.
+#include "analyzer/facts/adjacency.h"
 #include "reports/answers/pairing.h"
 #include "reports/answers/tally.h"
 #include "reports/page/html.h"
@@ -7,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_LABELS = 10000, MAX_LABEL_WIDTH = 240, SYMBOL_NAME_BYTES = 1500000, OTHER_NAME_BYTES = 400000 };
+enum { MAX_LABELS = 500000, MAX_NAME_BYTES = 128 << 20 };
 
 // The sides are the old file and the new; or all bytes, and those that the models could drop.
 typedef struct {
@@ -23,11 +24,13 @@ typedef struct {
 
 typedef struct {
     sp_id key;
+    char *name; // Once it is chosen.
     sp_sizes sizes[2];
 } ranked_key;
 
 typedef struct {
     uint32_t places[SP_DIM_COUNT];
+    sp_id index;
     sp_sizes sizes[2];
 } cell;
 
@@ -73,6 +76,10 @@ static uint32_t rank_keys(const source *from, const axis *along, ranked_key *key
     return count;
 }
 
+static int compare_names(const void *left, const void *right) {
+    return strcmp(((const ranked_key *)left)->name, ((const ranked_key *)right)->name);
+}
+
 // Chooses the labels to name and fills in `places`. Returns the dimension's part of the JSON.
 static cJSON *build_axis(const source *from, axis *along) {
     const sp_survey *survey = from->sides[0].survey;
@@ -83,21 +90,25 @@ static cJSON *build_axis(const source *from, axis *along) {
     g_autofree ranked_key *keys = g_new0(ranked_key, key_count + 1);
     uint32_t count = rank_keys(from, along, keys, key_count), named = 0;
 
-    cJSON *json = cJSON_CreateObject();
-    cJSON_AddStringToObject(json, "name", sp_dimension_names[along->dimension]);
-    cJSON *names = cJSON_AddArrayToObject(json, "labels");
-    size_t budget = along->dimension == SP_DIM_SYMBOL ? SYMBOL_NAME_BYTES : OTHER_NAME_BYTES;
-    for (size_t spent = 0; named < MIN(count, MAX_LABELS) && spent < budget; named++) {
+    for (size_t spent = 0; named < MIN(count, MAX_LABELS) && spent < MAX_NAME_BYTES; named++) {
         sp_id key = keys[named].key;
-        g_autofree char *whole =
+        keys[named].name =
             sp_text_printable(along->pairing ? along->pairing->names->pdata[key]
                                              : sp_survey_label_text(survey, along->dimension, key));
-        g_autofree char *name = sp_text_shorten(whole, MAX_LABEL_WIDTH);
-        cJSON_AddItemToArray(names, cJSON_CreateString(name));
-        spent += strlen(name);
+        spent += strlen(keys[named].name);
+    }
+    qsort(keys, named, sizeof *keys, compare_names); // Like names pack far better side by side.
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (uint32_t i = 0; i < named; i++) {
+        g_string_append_c(g_string_append(names, keys[i].name), '\n');
+        g_free(keys[i].name);
     }
     if (named < count)
-        cJSON_AddItemToArray(names, cJSON_CreateString("[smaller ones]"));
+        g_string_append(names, "[smaller ones]\n");
+
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "name", sp_dimension_names[along->dimension]);
+    cJSON_AddItemToObject(json, "labels", sp_page_pack_text(names));
     sp_json_add_integer(json, "unnamed", count - named);
     for (uint32_t i = 0; i < count; i++)
         along->places[keys[i].key] = MIN(i, named);
@@ -115,13 +126,15 @@ static gboolean cells_equal(const void *a, const void *b) {
     return memcmp(((const cell *)a)->places, ((const cell *)b)->places, sizeof(uint32_t[SP_DIM_COUNT])) == 0;
 }
 
-static GPtrArray *fill_cells(const source *from, const axis *axes, unsigned axis_count) {
+// `cell_of_piece` is for the file that the page is about: in a diff, the new one.
+static GPtrArray *fill_cells(const source *from, const axis *axes, unsigned axis_count,
+                             sp_id *cell_of_piece) {
     GPtrArray *cells = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) known = g_hash_table_new(hash_cell, cells_equal);
     for (int side = 0; side < 2; side++)
         for (size_t i = 0; i < from->sides[side].count; i++) {
             sp_id piece = from->sides[side].pieces[i];
-            cell wanted = {0};
+            cell wanted = {.index = cells->len};
             for (unsigned k = 0; k < axis_count; k++)
                 wanted.places[k] = axes[k].places[key_of(from, &axes[k], side, piece)];
             cell *found = g_hash_table_lookup(known, &wanted);
@@ -131,26 +144,28 @@ static GPtrArray *fill_cells(const source *from, const axis *axes, unsigned axis
                 g_ptr_array_add(cells, found);
             }
             add_piece(found->sizes, from, side, piece);
+            if (side == from->is_diff)
+                cell_of_piece[piece] = found->index;
         }
     return cells;
 }
 
-static cJSON *describe_places(const GPtrArray *cells, unsigned index) {
-    g_autofree int64_t *column = g_new(int64_t, cells->len + 1);
+static void add_places(cJSON *dimension, const GPtrArray *cells, unsigned index) {
+    sp_page_column column = {0};
     for (guint i = 0; i < cells->len; i++)
-        column[i] = ((const cell *)cells->pdata[i])->places[index];
-    return sp_page_numbers(column, cells->len);
+        sp_page_column_add(&column, ((const cell *)cells->pdata[i])->places[index]);
+    sp_page_column_finish(&column, dimension, "cells");
 }
 
 static cJSON *describe_sizes(const GPtrArray *cells, int side, bool has_download) {
     cJSON *sizes = cJSON_CreateObject();
-    g_autofree int64_t *column = g_new(int64_t, cells->len + 1);
+    sp_page_column column = {0};
     for (sp_measure measure = 0; measure < SP_MEASURE_COUNT; measure++) {
         if (measure == SP_MEASURE_DOWNLOAD && !has_download)
             continue;
         for (guint i = 0; i < cells->len; i++)
-            column[i] = sp_sizes_get(((const cell *)cells->pdata[i])->sizes[side], measure);
-        cJSON_AddItemToObject(sizes, sp_measure_names[measure], sp_page_numbers(column, cells->len));
+            sp_page_column_add(&column, sp_sizes_get(((const cell *)cells->pdata[i])->sizes[side], measure));
+        sp_page_column_finish(&column, sizes, sp_measure_names[measure]);
     }
     return sizes;
 }
@@ -167,6 +182,52 @@ static void describe_query(cJSON *cube, const sp_query *query) {
     cJSON_AddStringToObject(cube, "measure", sp_measure_names[query->measure]);
 }
 
+// The lowest verdict on a topic in any binary of either file.
+static sp_verdict worst_verdict(const sp_table *table, sp_topic topic) {
+    const sp_survey *surveys[] = {table->survey, table->old_survey};
+    sp_verdict worst = {.confidence = SP_EXACT};
+    for (int side = 0; side < 2 && surveys[side]; side++)
+        for (unsigned i = 0; i < surveys[side]->binary_count; i++) {
+            sp_verdict verdict = sp_profile_verdict(surveys[side]->profiles[i], topic);
+            worst = verdict.confidence < worst.confidence ? verdict : worst;
+        }
+    return worst;
+}
+
+static void add_verdicts(cJSON *cube, const sp_table *table) {
+    static const char *const topics[SP_TOPIC_COUNT] = {[SP_TOPIC_REFERENCES] = "references",
+                                                       [SP_TOPIC_OP] = "ops",
+                                                       [SP_TOPIC_TYPE] = "types",
+                                                       [SP_TOPIC_MODULE] = "modules"};
+    cJSON *verdicts = cJSON_AddArrayToObject(cube, "verdicts");
+    for (sp_topic topic = 0; topic < SP_TOPIC_COUNT && table->survey->binary_count; topic++) {
+        bool is_about_ops = topic == SP_TOPIC_OP || topic == SP_TOPIC_TYPE;
+        if (is_about_ops && !table->survey->op_count && !table->survey->main->framework)
+            continue;
+        sp_verdict verdict = worst_verdict(table, topic);
+        cJSON *object = cJSON_CreateObject();
+        cJSON_AddItemToArray(verdicts, object);
+        cJSON_AddStringToObject(object, "topic", topics[topic]);
+        cJSON_AddStringToObject(object, "confidence", sp_confidence_name(verdict.confidence));
+        if (verdict.reason)
+            cJSON_AddItemToObject(object, "reason", sp_page_text(verdict.reason));
+    }
+}
+
+static unsigned choose_dimensions(const sp_table *table) {
+    const sp_survey *old = table->old_survey;
+    unsigned wanted = SP_PAGE_DIMENSIONS;
+    if (table->survey->is_package || (old && old->is_package))
+        wanted |= SP_DIM_BIT(SP_DIM_BINARY);
+    g_autofree char *obstacle =
+        old ? sp_comparison_obstacle(old->main, table->survey->main, SP_DIM_SOURCE) : NULL;
+    if (obstacle)
+        wanted &= ~SP_DIM_BIT(SP_DIM_SOURCE);
+    for (unsigned level = 0; level < table->query->depth; level++)
+        wanted |= SP_DIM_BIT(table->query->by[level]);
+    return wanted;
+}
+
 cJSON *sp_page_cube(const sp_table *table) {
     source from = {.is_diff = table->old_survey != NULL};
     from.sides[0] = sp_select(from.is_diff ? table->old_survey : table->survey, table->query, NULL);
@@ -175,9 +236,9 @@ cJSON *sp_page_cube(const sp_table *table) {
 
     cJSON *cube = cJSON_CreateObject(), *described[SP_DIM_COUNT];
     describe_query(cube, table->query);
-    unsigned wanted = SP_PAGE_DIMENSIONS, axis_count = 0;
-    for (unsigned level = 0; level < table->query->depth; level++)
-        wanted |= SP_DIM_BIT(table->query->by[level]);
+    add_verdicts(cube, table);
+    cJSON_AddArrayToObject(cube, "optionalModules");
+    unsigned wanted = choose_dimensions(table), axis_count = 0;
     axis axes[SP_DIM_COUNT];
     for (sp_dimension dimension = 0; dimension < SP_DIM_COUNT; dimension++)
         if (wanted & SP_DIM_BIT(dimension)) {
@@ -186,10 +247,12 @@ cJSON *sp_page_cube(const sp_table *table) {
             axis_count++;
         }
 
-    g_autoptr(GPtrArray) cells = fill_cells(&from, axes, axis_count);
+    g_autofree sp_id *cell_of_piece = sp_ids_new(sp_survey_piece_count(table->survey) + 1);
+    g_autoptr(GPtrArray) cells = fill_cells(&from, axes, axis_count, cell_of_piece);
+    cJSON_AddItemToObject(cube, "graph", sp_page_graph(table->survey, cell_of_piece));
     cJSON *dimensions = cJSON_AddArrayToObject(cube, "dimensions");
     for (unsigned i = 0; i < axis_count; i++) {
-        cJSON_AddItemToObject(described[i], "cells", describe_places(cells, i));
+        add_places(described[i], cells, i);
         cJSON_AddItemToArray(dimensions, described[i]);
         sp_pairing_free(axes[i].pairing);
         g_free(axes[i].places);

@@ -1,126 +1,161 @@
+import { Address } from "./address.js";
 import { el, rove, switcher } from "./dom.js";
-import { Explorer } from "./explorer.js";
-import { formatBytes, formatChange, formatCount, formatExact, formatGrowth, trend } from "./format.js";
+import { Explorer, listGroupings } from "./explorer.js";
+import { MEASURE_NAMES, formatBytes, formatChange, formatExact, formatGrowth, trend } from "./format.js";
 import { Grid } from "./grid.js";
 import { Group } from "./group.js";
 import { reportView } from "./report.js";
 import { Slimmer } from "./slimmer.js";
+import { unpackCube } from "./unpack.js";
 
-/** @type {[Measure, string][]} */
-const MEASURES = [
-  ["ship", "shipped"],
-  ["file", "file"],
-  ["vm", "memory"],
-];
+/** @param {Cube} cube */
+function measuresOf(cube) {
+  return Object.entries(MEASURE_NAMES).filter(([measure]) => cube.sizes[measure]);
+}
 
 /** @param {Cube} cube */
 function totals(cube) {
-  /** @type {(caption: string, value: string, title: string, detail?: Node) => HTMLElement} */
-  const figure = (caption, value, title, detail) =>
-    el("div", { title }, el("dt", "caption", caption), el("dd", {}, value, detail));
-  const figures = MEASURES.map(([measure, caption]) => {
-    const all = Group.root(cube, measure, []);
-    const change =
-      cube.old &&
-      el(
-        "small",
-        `text ${trend(all.change)}`,
-        all.change ? `${formatChange(all.change)} (${formatGrowth(all)})` : "no change",
-      );
-    return figure(caption, formatBytes(all.size), formatExact(all.size), change);
+  /** @type {(caption: string, bytes: number, detail?: Node) => HTMLElement} */
+  const figure = (caption, bytes, detail) =>
+    el(
+      "div",
+      { title: formatExact(bytes) },
+      el("dt", "caption", caption),
+      el("dd", {}, formatBytes(bytes), detail),
+    );
+  const figures = measuresOf(cube).map(([measure, caption]) => {
+    const all = Group.root({ cube, measure, order: [] });
+    const text = all.change ? `${formatChange(all.change)} (${formatGrowth(all)})` : "no change";
+    return figure(caption, all.size, cube.old && el("small", `text ${trend(all.change)}`, text));
   });
-  const { droppable } = Group.root(cube, "ship", []);
-  return el(
-    "dl",
-    {},
-    ...figures,
-    cube.droppable && figure("droppable", formatBytes(droppable), formatExact(droppable)),
-  );
+  if (cube.droppable)
+    figures.push(figure("droppable", Group.root({ cube, measure: "ship", order: [] }).droppable));
+  return el("dl", "totals", ...figures);
 }
 
-/** Shows one view at a time. */
-class Tabs {
-  constructor() {
-    this.bar = el("div", { className: "tabs", role: "tablist" });
-    this.panel = el("main", { role: "tabpanel" });
-    /** @type {HTMLElement[]} */
-    this.buttons = [];
-  }
-
-  /**
-   * @param {string} caption
-   * @param {() => HTMLElement} view
-   */
-  add(caption, view) {
-    const button = el("button", { role: "tab" }, caption);
-    button.onclick = () => {
-      for (const each of this.buttons) each.ariaSelected = `${each === button}`;
-      this.panel.replaceChildren(view());
-    };
-    this.buttons.push(button);
-    this.bar.append(button);
-    rove(this.bar, this.buttons);
-  }
+/** @param {Verdict[]} verdicts */
+function confidenceBadges(verdicts) {
+  const badges = verdicts.map(({ topic, confidence, reason }) =>
+    el("span", { className: `badge ${confidence}`, title: reason ?? "" }, `${topic}: ${confidence}`),
+  );
+  return el("div", "confidence", ...badges);
 }
 
 /**
+ * The command's own lines, and what the page has to add.
  * @param {Page} page
  * @param {Cube} cube
  */
-function exploreCube(page, cube) {
-  const tabs = new Tabs();
-  const explorer = new Explorer(cube, cube.measure);
-  const grid = new Grid(cube, (group) => {
-    tabs.buttons[0].click();
-    explorer.reveal(group);
-  });
-  const sizes = switcher("Size", MEASURES, cube.measure, (measure) => {
-    explorer.change({ measure });
-    if (grid.element.isConnected) grid.show(measure);
-  });
-  tabs.add("Explore", () => explorer.element);
-  if (explorer.nestings.has("op")) {
-    tabs.add("Ops by type", () => {
-      grid.show(explorer.measure);
-      return grid.element;
-    });
-  }
-  const { forecast } = page;
-  /** @type {Slimmer | undefined} */
-  let slimmer;
-  if (forecast) tabs.add("Pick ops", () => (slimmer ??= new Slimmer(forecast)).element);
-  const unnamed = cube.dimensions.filter((each) => each.unnamed);
-  page.tables[0].notes.push(
-    "File is the bytes on disk, shipped is the contents of the loaded sections, and memory is what they take once loaded.",
-    ...unnamed.map(
-      ({ name, unnamed }) =>
-        `To keep this page small, [smaller ones] stands for ${formatCount(unnamed)} ${name}s. Write it with --filter to see more of one part.`,
+function notesView(page, cube) {
+  const notes = [
+    ...cube.verdicts.flatMap(({ topic, confidence, reason }) =>
+      reason ? `Confidence in ${topic}: ${confidence}, since ${reason}.` : [],
     ),
-  );
-  const notes = reportView(page.tables, page.warnings);
-  tabs.add(page.warnings.length ? `Notes ⚠ ${page.warnings.length}` : "Notes", () => notes);
+    "File is the bytes on disk, shipped is the contents of the loaded sections, and memory is what they take once loaded.",
+  ];
+  if (cube.sizes.download)
+    notes.push("Download is the deflated size: exact for a binary, an estimate below that.");
+  const [first, ...others] = page.tables;
+  return reportView([{ ...first, notes: [...first.notes, ...notes] }, ...others], page.warnings);
+}
 
-  document.body.append(el("div", "toolbar navigation", tabs.bar, sizes), tabs.panel);
-  tabs.buttons[0].click();
-  explorer.change({});
+/**
+ * Warnings bear on every figure, so they show above all tabs.
+ * @param {string[]} warnings
+ */
+function warningBanner([first, ...others]) {
+  const more = others.length ? ` (and ${others.length} more)` : "";
+  const lines = others.map((text) => el("p", {}, text));
+  return el("details", "warning banner", el("summary", {}, first + more), ...lines);
+}
+
+/** The tabs, and the switch between sizes that they share. */
+class Workspace {
+  /**
+   * @param {Page} page
+   * @param {Cube} cube
+   */
+  constructor(page, cube) {
+    this.cube = cube;
+    this.address = new Address(() => this.draw());
+    this.explorer = new Explorer(cube, this.address);
+    /** @type {Map<string, {caption: string, element: HTMLElement, draw?: (measure: string) => void}>} */
+    this.tabs = new Map();
+    this.addTab("explore", "Explore", this.explorer);
+    if (listGroupings(cube).includes("type"))
+      this.addTab("types", "Ops by type", new Grid(cube, this.address));
+    if (page.forecast) this.addTab("pick", "Pick ops", new Slimmer(page.forecast, this.address));
+    this.addTab("notes", "Notes", { element: notesView(page, cube) });
+
+    this.buttons = [...this.tabs].map(([tab, { caption }]) =>
+      el("button", { role: "tab", value: tab, onclick: () => this.address.go({ tab }) }, caption),
+    );
+    const tabBar = el("div", { className: "tabs", role: "tablist" }, ...this.buttons);
+    rove(tabBar, this.buttons);
+    this.sizes = switcher("Size", measuresOf(cube), (size) => this.address.go({ size }));
+    this.navigation = el("div", "toolbar navigation", tabBar, this.sizes.element);
+    this.panel = el("main", { role: "tabpanel" });
+    document.addEventListener("keydown", (event) => this.stepBackByKey(event));
+  }
+
+  /**
+   * @param {string} name
+   * @param {string} caption
+   * @param {{element: HTMLElement, draw?: (measure: string) => void}} view
+   */
+  addTab(name, caption, view) {
+    this.tabs.set(name, { caption, element: view.element, draw: view.draw?.bind(view) });
+  }
+
+  /**
+   * In a search box, Backspace is for typing, and Escape first empties it.
+   * @param {KeyboardEvent} event
+   */
+  stepBackByKey({ key, target }) {
+    if (!this.explorer.element.isConnected) return;
+    const isTyping = target === this.explorer.search;
+    if (key === "Escape" && isTyping && this.explorer.search.value) this.address.amend({ search: undefined });
+    else if (key === "Escape" || (key === "Backspace" && !isTyping)) this.explorer.stepBack();
+  }
+
+  draw() {
+    const name = this.address.oneOf("tab", [...this.tabs.keys()]);
+    const measure = this.address.oneOf("size", [this.cube.measure, ...Object.keys(this.cube.sizes)]);
+    const tab = this.tabs.get(name);
+    for (const button of this.buttons) button.ariaSelected = `${button.value === name}`;
+    this.sizes.choose(measure);
+    if (tab && !tab.element.isConnected) this.panel.replaceChildren(tab.element);
+    tab?.draw?.(measure);
+  }
 }
 
 /** @param {Page} page */
-function showPage(page) {
-  const baseNames = page.files.map((path) => path.replace(/.*[/\\]/, ""));
-  const names = baseNames[0] === baseNames[1] ? page.files : baseNames;
-  const title = names.join(" → ");
+async function showPage(page) {
+  const baseNames = page.files.map((path) => path.replace(/.*[/\\](?=.)/, ""));
+  const title = (baseNames[0] === baseNames[1] ? page.files : baseNames).join(" → ");
   const filters = page.cube?.filters.length ? `, only ${page.cube.filters.join(", ")}` : "";
   document.title = title ? `${title} – sizeprof` : "sizeprof";
   const heading = el(
     "div",
     {},
     el("span", "caption", `sizeprof${filters}`),
-    el("h1", { title: page.files.join("\n") }, title),
+    el(
+      "div",
+      "title",
+      el("h1", { title: page.files.join("\n") }, title),
+      page.cube && confidenceBadges(page.cube.verdicts),
+    ),
   );
-  document.body.append(el("header", {}, heading, page.cube && totals(page.cube)));
-  if (page.cube) exploreCube(page, page.cube);
-  else document.body.append(el("main", {}, reportView(page.tables, page.warnings)));
+  const header = el("header", {}, heading);
+  document.body.append(header);
+  if (!page.cube) return document.body.append(el("main", {}, reportView(page.tables, page.warnings)));
+
+  const cube = await unpackCube(page.cube);
+  const workspace = new Workspace(page, cube);
+  header.append(totals(cube));
+  if (page.warnings.length) document.body.append(warningBanner(page.warnings));
+  document.body.append(workspace.navigation, workspace.panel);
+  workspace.draw();
 }
 
 document.addEventListener("keydown", (event) => {
@@ -128,4 +163,4 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   /** @type {HTMLElement | null} */ (document.querySelector("[type=search]"))?.focus();
 });
-showPage(JSON.parse(document.getElementById("data")?.textContent ?? ""));
+await showPage(JSON.parse(document.getElementById("data")?.textContent ?? ""));

@@ -46,7 +46,9 @@ function reportRows(report) {
   if (report.total) table.table.append(el("tfoot", {}, table.drawRow({ ...report.total, children: [] })));
   const rows = nestRows(report.rows);
   table.setRows(rows);
-  const search = searchBox("Search  ( / )", (text) => table.setRows(matchingRows(rows, text)));
+  const search = searchBox("Search  ( / )", (text = "") =>
+    table.setRows(matchingRows(rows, text.toLowerCase())),
+  );
   return el("div", {}, report.rows.length > 10 && el("div", "toolbar", search), table.element);
 }
 

@@ -1,7 +1,7 @@
-import { bar, el, searchBox } from "./dom.js";
+import { bar, copyButton, el, searchBox } from "./dom.js";
 import { predict, registrationsOf } from "./forecast.js";
 import { formatBytes, formatChange, formatExact, formatShare } from "./format.js";
-import { readOpList } from "./op_list.js";
+import { readOpList, writeOpList } from "./op_list.js";
 import { SortableTable } from "./table.js";
 
 /**
@@ -23,14 +23,29 @@ function weighOps(forecast) {
 
 /** @typedef {ReturnType<typeof weighOps>[number]} Op */
 
+/**
+ * As a POSIX shell needs it: quoted only if it has to be.
+ * @param {string} word
+ */
+function shellWord(word) {
+  return /^[\w.:,/+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
 /** Tick boxes for ops, the size of a build that has just those, and their list to copy. */
 export class Slimmer {
-  /** @param {Forecast} forecast */
-  constructor(forecast) {
+  /**
+   * @param {Forecast} forecast
+   * @param {import("./address.js").Address} address
+   */
+  constructor(forecast, address) {
     this.forecast = forecast;
+    this.address = address;
     this.ops = weighOps(forecast);
-    this.matching = this.ops;
-    this.ticked = new Set(forecast.ticked);
+    /** @type {Op[]} */
+    this.matching = [];
+    /** @type {Set<number>} */
+    this.ticked = new Set();
+    this.list = readOpList(forecast.grammar, "");
     this.boxes = this.ops.map((op) =>
       el("input", {
         type: "checkbox",
@@ -45,7 +60,7 @@ export class Slimmer {
       help,
       value: (op) => op[key],
       show: (op) => formatBytes(op[key]),
-      className: "number",
+      className: key === "own" ? "number" : "number spare",
     });
     this.table = new SortableTable(
       [
@@ -59,7 +74,7 @@ export class Slimmer {
           heading: "Why it stays",
           value: (op) => (this.ticked.has(op.index) ? "" : this.reasons[op.index].textContent || "~"),
           show: (op) => this.reasons[op.index],
-          className: "name reason",
+          className: "name reason spare",
           help: "Sorts the ops that stay to the top",
         },
         bytes("Its own", "own", "What only this op keeps alive"),
@@ -68,26 +83,22 @@ export class Slimmer {
       { sortBy: 2 },
     );
     this.table.element.classList.add("compact");
-    this.table.setRows(this.ops);
 
     this.result = el("div", { className: "result", role: "status" });
-    this.list = el("textarea", { id: "op-list", spellcheck: false, oninput: () => this.readList() });
-    this.strangers = el("p", "warning");
-    this.copy = el("button", { className: "primary", onclick: () => this.copyList() });
+    this.text = el("textarea", { id: "op-list", spellcheck: false });
+    this.text.oninput = () => address.amend({ list: this.text.value });
+    this.complaint = el("p", "warning");
+    this.commands = el("div", "commands");
+    this.search = searchBox("Search ops  ( / )", (op) => address.amend({ op }));
     this.element = el(
       "section",
       {},
       this.toolbar(),
       el("div", "split slim", this.table.element, this.panel()),
     );
-    this.tick([], true);
   }
 
   toolbar() {
-    const search = searchBox("Search ops  ( / )", (text) => {
-      this.matching = this.ops.filter((op) => op.name.toLowerCase().includes(text));
-      this.table.setRows(this.matching);
-    });
     const all = el(
       "button",
       { className: "plain", onclick: () => this.tick(this.matching, true) },
@@ -103,75 +114,99 @@ export class Slimmer {
       "toolbar",
       all,
       none,
-      el("span", "muted", "Tick the ops to keep, or paste a list of them on the right."),
-      search,
+      el("span", "muted", "Tick the ops to keep, or paste a list of them."),
+      this.search,
     );
   }
 
   panel() {
-    const { file, hasTarget } = this.forecast;
     return el(
       "aside",
       "card",
+      this.forecast.binary && el("p", "muted", this.forecast.binary),
       this.result,
       el(
         "div",
-        "toolbar",
-        el("label", { htmlFor: "op-list", className: "caption" }, "Ops to keep"),
-        this.copy,
+        "heading",
+        el(
+          "label",
+          { htmlFor: "op-list", className: "caption" },
+          "Ops to keep: names, or a config with opsets and types",
+        ),
+        copyButton("Copy", () => this.text.value),
       ),
-      this.list,
-      this.strangers,
-      el(
-        "p",
-        "muted",
-        `Save the list as ops.txt, then ${hasTarget ? "write the build config" : "see what goes"}:`,
-      ),
-      el(
-        "pre",
-        {},
-        hasTarget ? `sizeprof reduce ${file} --model ops.txt -o slim` : `sizeprof ${file} --model ops.txt`,
-      ),
-      el(
-        "p",
-        "muted",
-        "A name alone keeps every opset and element type of its op. A config, or the model itself, drops those too.",
-      ),
+      this.text,
+      this.complaint,
+      this.commands,
     );
   }
 
   /**
+   * A config needs opsets: those that it has for the op's domain, or else all at which the op has a kernel.
+   * @param {Op} op
+   */
+  useOf({ name, index }) {
+    const domainOf = (/** @type {string} */ op) => op.replace(/:?[^:]*$/, "");
+    const listed = this.list.uses.flatMap(({ op, opsets = [] }) =>
+      domainOf(op) === domainOf(name) ? opsets : [],
+    );
+    const own = this.forecast.ops[index].registrations.map(({ versions }) => versions[0] || 1);
+    return { op: name, opsets: [...new Set(listed.length ? listed : own)] };
+  }
+
+  /**
+   * All else in the list stays, ops that the library lacks included.
    * @param {Op[]} ops
    * @param {boolean} keep
    */
   tick(ops, keep) {
-    for (const op of ops) this.ticked[keep ? "add" : "delete"](op.index);
-    this.list.value = this.ops.flatMap((op) => (this.ticked.has(op.index) ? `${op.name}\n` : [])).join("");
-    this.readList();
+    if (this.list.error) return;
+    const names = new Set(ops.map(({ name }) => name));
+    const uses = keep
+      ? [...this.list.uses, ...ops.filter((op) => !this.ticked.has(op.index)).map((op) => this.useOf(op))]
+      : this.list.uses.filter(({ op }) => !names.has(op));
+    this.address.amend({ list: writeOpList(this.forecast.grammar, { ...this.list, uses }) });
   }
 
-  readList() {
-    const list = readOpList(this.list.value);
-    const names = new Set(list.uses.map(({ op }) => op));
+  draw() {
+    const wanted = this.address.get("op") ?? "";
+    if (this.search.value.trim() !== wanted) this.search.value = wanted;
+    const matching = this.ops.filter(({ name }) => name.toLowerCase().includes(wanted.toLowerCase()));
+    if (`${matching.map(({ index }) => index)}` !== `${this.matching.map(({ index }) => index)}`)
+      this.table.setRows((this.matching = matching));
+
+    const { grammar, ticked } = this.forecast;
+    const text = this.address.get("list") ?? ticked.map((index) => `${this.ops[index].name}\n`).join("");
+    if (this.text.value !== text) this.text.value = text;
+    this.list = readOpList(grammar, text);
+    const names = new Set(this.list.uses.map(({ op }) => op));
     this.ticked = new Set(this.ops.filter(({ name }) => names.has(name)).map(({ index }) => index));
-    this.update(list);
+    this.drawPrediction();
+    this.drawCommands();
   }
 
-  async copyList() {
-    this.list.select();
-    // Browsers withhold the clipboard from pages that come over plain HTTP.
-    const copied = await navigator.clipboard?.writeText(this.list.value).then(
-      () => true,
-      () => false,
-    );
-    this.copy.textContent = copied ? "Copied" : "Press Ctrl+C";
+  /** Each command writes the list itself, so that it works wherever it is pasted. */
+  drawCommands() {
+    const lines = writeOpList(this.forecast.grammar, this.list).trim().split("\n");
+    const writeList = `printf '%s\\n' ${lines.map(shellWord).join(" ")} >ops.txt &&\n`;
+    const blocks = this.forecast.commands.flatMap(({ purpose, line }) => [
+      el(
+        "div",
+        "heading",
+        el("span", "caption", purpose),
+        copyButton("Copy", () => writeList + line),
+      ),
+      el("pre", {}, el("span", "muted", writeList), line),
+    ]);
+    this.commands.replaceChildren(...(this.list.uses.length ? blocks : []));
   }
 
-  /** @param {import("./op_list.js").OpList} list */
-  update({ uses, unread, allowedTypes }) {
+  drawPrediction() {
     const { shipBytes } = this.forecast;
+    const { uses, allowedTypes, error } = this.list;
     const { bytes, keeps, lacking } = predict(this.forecast, uses, allowedTypes);
     this.boxes.forEach((box, index) => {
+      box.disabled = Boolean(error); // A tick would rewrite the text, and lose what is not understood.
       box.checked = this.ticked.has(index);
       box.indeterminate = !box.checked && keeps.has(box.value);
       this.reasons[index].textContent = box.indeterminate ? `${keeps.get(box.value)?.reason}` : "";
@@ -197,11 +232,13 @@ export class Slimmer {
         `${this.ticked.size} of ${this.ops.length} ops ticked${extra ? `, and ${extra} more that the framework needs for them` : ""}`,
       ),
     );
-    const complaint = (/** @type {string} */ why, /** @type {string[]} */ texts) =>
-      texts.length ? `Not counted, as ${why}: ${texts.slice(0, 10).join(", ")}. ` : "";
-    this.strangers.textContent =
-      complaint("this library has no kernel for it", lacking) + complaint("this page cannot read it", unread);
-    this.strangers.hidden = !this.strangers.textContent;
-    this.copy.textContent = "Copy";
+    if (error)
+      this.result.replaceChildren(
+        el("span", "caption", "Predicted shipped size"),
+        el("data", "muted", "none"),
+      );
+    const lacks = `Not counted, as this library has no kernel for it: ${lacking.join(", ")}.`;
+    this.complaint.textContent = error ? `This list is refused: ${error}.` : lacks;
+    this.complaint.hidden = !error && !lacking.length;
   }
 }

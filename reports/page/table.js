@@ -11,7 +11,7 @@ import { formatCount } from "./format.js";
  * @property {string} [help]
  */
 
-const ROWS_AT_ONCE = 400;
+const ROWS_AT_ONCE = 200;
 
 /**
  * A table that sorts by any column and draws its rows in batches.
@@ -23,13 +23,18 @@ export class SortableTable {
    * @param {object} [options]
    * @param {number} [options.sortBy] A column; without it rows stay as given.
    * @param {(row: Row) => Row[]} [options.children] Rows to show under a row.
+   * @param {(row: Row) => boolean} [options.goesLast] However the others are sorted.
    * @param {(row: Row, element: HTMLElement) => void} [options.decorate]
    */
-  constructor(columns, { sortBy = -1, children = () => [], decorate = () => {} } = {}) {
+  constructor(
+    columns,
+    { sortBy = -1, children = () => [], goesLast = () => false, decorate = () => {} } = {},
+  ) {
     this.columns = columns;
     this.sortBy = sortBy;
     this.descending = this.isNumeric(sortBy);
     this.children = children;
+    this.goesLast = goesLast;
     this.decorate = decorate;
     /** @type {Row[]} */
     this.rows = [];
@@ -38,7 +43,7 @@ export class SortableTable {
       el(
         "th",
         { className, scope: "col" },
-        el("button", { title: help, onclick: () => this.sort(index) }, heading),
+        heading && el("button", { title: help, onclick: () => this.sort(index) }, heading),
       ),
     );
     this.body = el("tbody");
@@ -75,7 +80,9 @@ export class SortableTable {
     const value = this.columns[this.sortBy]?.value ?? (() => 0);
     const sign = this.descending ? -1 : 1;
     const sorted = [...rows].sort(
-      (a, b) => sign * (Number(value(a) > value(b)) - Number(value(a) < value(b))),
+      (a, b) =>
+        Number(this.goesLast(a)) - Number(this.goesLast(b)) ||
+        sign * (Number(value(a) > value(b)) - Number(value(a) < value(b))),
     );
     return sorted.flatMap((row) => [row, ...this.inOrder(this.children(row))]);
   }

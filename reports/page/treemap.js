@@ -1,13 +1,6 @@
-import { el, rove } from "./dom.js";
-import {
-  formatBytes,
-  formatChange,
-  formatCount,
-  formatExact,
-  formatGrowth,
-  formatShare,
-  trend,
-} from "./format.js";
+import { el, onSingleClick, rove } from "./dom.js";
+import { formatBytes, formatChange, formatExact, formatGrowth, formatShare, trend } from "./format.js";
+import { shortName } from "./names.js";
 /** @import { Group } from "./group.js" */
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
@@ -66,24 +59,25 @@ export function describe(group) {
 }
 
 /**
- * A group has the colour of its outermost ancestor, or within a row such as [core] of the next one.
+ * An inner tile has the colour of the outer one, or within a row such as [core] a faded one of its own.
  * In a diff it has that of its growth.
  * @param {HTMLElement} element
  * @param {Group} group
+ * @param {Group} outer
  */
-export function paint(element, group) {
-  const named = group.trail.slice(1, 3).find((each) => !each.isBracketed);
+export function paint(element, group, outer = group) {
+  const named = [outer, group].find((each) => !each.isBracketed && !each.isRest);
   if (group.cube.old) {
     element.classList.add(trend(group.change));
     element.style.setProperty(
       "--heat",
-      `${Math.sqrt(Math.abs(group.change) / Math.max(group.old, group.size))}`,
+      `${Math.sqrt(Math.abs(group.change) / Math.max(group.old, group.size, 1))}`,
     );
   } else if (!named) {
     element.classList.add("same");
   } else {
-    element.classList.toggle("faded", named !== group.trail[1]);
-    element.style.setProperty("--hue", `${HUES[named.label % HUES.length]}`);
+    element.classList.toggle("faded", named !== outer);
+    element.style.setProperty("--hue", `${HUES[named.rank % HUES.length]}`);
   }
   if (group.droppable) element.style.setProperty("--droppable", `${(100 * group.droppable) / group.size}%`);
 }
@@ -92,20 +86,20 @@ export function paint(element, group) {
  * Tiles are narrow, so ops and symbols go without their namespaces, and a name may break between its words.
  * @param {Group} group
  */
-function tileName({ name, dimension }) {
-  const short = /^(op|symbol)$/.test(dimension) ? name.replace(/^([a-z][\w.]*::?)+/, "") : name;
+function tileName(group) {
+  const name = shortName(group);
+  const short = /^(op|symbol)$/.test(group.dimension) ? name.replace(/^([a-z][\w.]*::?)+/, "") : name;
   return short.split(/(?<=[a-z])(?=[A-Z])|(?<=::|[_/<(])/).flatMap((word) => [word, el("wbr")]);
 }
 
 /** Draws the children of a group, and theirs within them where there is room. */
 export class Treemap {
-  /** @param {(group: Group) => void} zoom */
-  constructor(zoom) {
-    this.zoom = zoom;
+  /** @param {(group: Group) => void} open */
+  constructor(open) {
+    this.open = open;
     this.element = el("div", { className: "treemap", role: "group", ariaLabel: "Treemap" });
     /** @type {Group[]} */
     this.groups = [];
-    this.weigh = (/** @type {Group} */ group) => group.size;
     this.drawnFor = "";
     new ResizeObserver(() => this.drawnFor !== this.extent() && this.draw()).observe(this.element);
   }
@@ -114,13 +108,9 @@ export class Treemap {
     return `${this.element.clientWidth} ${this.element.clientHeight}`;
   }
 
-  /**
-   * @param {Group[]} groups
-   * @param {(group: Group) => number} weigh
-   */
-  show(groups, weigh) {
+  /** @param {Group[]} groups Siblings, in descending order. */
+  show(groups) {
     this.groups = groups;
-    this.weigh = weigh;
     this.draw();
   }
 
@@ -138,25 +128,22 @@ export class Treemap {
    * @param {boolean} isOuter
    */
   place(groups, box, isOuter) {
-    const sorted = groups.filter(this.weigh).sort((a, b) => this.weigh(b) - this.weigh(a));
-    const total = sorted.reduce((sum, group) => sum + this.weigh(group), 0);
+    const total = groups.reduce((sum, group) => sum + group.weigh(), 0);
     if (!total || !box.width || !box.height) return [];
     const least = (total * SMALLEST_TILE_AREA * (isOuter ? 3 : 1)) / (box.width * box.height);
-    const visible = sorted.filter((group) => this.weigh(group) >= least);
-    const weights = visible.map(this.weigh);
+    const visible = groups.filter(
+      (group, rank) => !group.isRest && group.weigh() > 0 && (rank === 0 || group.weigh() >= least),
+    );
+    if (visible.length === groups.length - 1 && groups[visible.length].weigh())
+      visible.push(groups[visible.length]);
+    const weights = visible.map((group) => group.weigh());
     const rest = total - weights.reduce((sum, weight) => sum + weight, 0);
-    const boxes = squarify(rest ? [...weights, rest] : weights, box);
-    if (rest) {
-      const text = `${formatCount(sorted.length - visible.length)} more`;
-      this.put(
-        el(
-          "div",
-          { className: isOuter ? "tile rest" : "tile rest inner", title: text },
-          el("span", "name", text),
-        ),
-        boxes[visible.length],
-      );
+    const { parent, dimension } = groups[0];
+    if (rest && parent) {
+      visible.push(parent.beyond(dimension, visible.length));
+      weights.push(rest);
     }
+    const boxes = squarify(weights, box);
     return visible.map((group, index) => this.addTile(group, boxes[index], isOuter));
   }
 
@@ -177,7 +164,7 @@ export class Treemap {
    * @param {boolean} isOuter
    */
   addTile(group, box, isOuter) {
-    const nests = isOuter && box.width > 76 && box.height > 60 && group.children.length > 1;
+    const nests = isOuter && !group.isRest && box.width > 76 && box.height > 60 && group.children.length > 1;
     const amount = group.cube.old ? formatChange(group.change) : formatBytes(group.size);
     const tile = el(
       "button",
@@ -192,8 +179,9 @@ export class Treemap {
         el("span", "amount", amount),
     );
     tile.classList.toggle("nests", nests);
-    tile.onclick = () => this.zoom(isOuter || !group.parent ? group : group.parent);
-    paint(tile, group);
+    tile.classList.toggle("rest", group.isRest);
+    tile.onclick = onSingleClick(() => this.open(group));
+    paint(tile, group, isOuter ? group : group.parent);
     this.put(tile, box);
     if (nests)
       this.place(

@@ -1,94 +1,203 @@
-// Usage: exploring.js PAGE BY_OP_AND_TYPE.json
-// The page shows the command's numbers, and all of it works by keyboard.
+// Usage: exploring.js PAGE LIBRARY
+// The page shows the command's numbers, keeps its view in its address, and works by mouse and by keyboard.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { column, openTab, withPage } from "./browser.js";
+import {
+  choose,
+  click,
+  crumbs,
+  details,
+  isFirefox,
+  names,
+  openRow,
+  openTab,
+  paste,
+  search,
+  shipped,
+  shownSizes,
+  sizeprof,
+  sum,
+  text,
+  texts,
+  withBrowser,
+} from "./browser.js";
 
-const [path, json] = process.argv.slice(2);
-const answer = JSON.parse(readFileSync(json, "utf8"));
-const shipped = (rows) =>
-  Object.fromEntries(rows.filter((row) => row.ship_bytes).map((row) => [row.name, row.ship_bytes]));
-const conv = answer.rows.find((row) => row.name === "Conv");
+const [path, library] = process.argv.slice(2);
+const breakdown = (by, ...filters) =>
+  sizeprof(library, "--by", by, "-n", "0", ...filters.flatMap((filter) => ["--filter", filter]));
+const answer = breakdown("op,type");
+const add = answer.rows.find((row) => row.name === "Add");
 
-/** Exact sizes are in the tooltips. */
-async function shownSizes(page) {
-  const pairs = await page
-    .locator("tbody button")
-    .evaluateAll((all) => all.map((each) => [each.textContent, each.title]));
-  return Object.fromEntries(
-    pairs.map(([name, title]) => [name, Number(/\n([\d,]+) bytes/.exec(title)[1].replaceAll(",", ""))]),
+async function numbersAndAreasAreTrue(page) {
+  assert.deepEqual(await shownSizes(page), shipped(answer.rows));
+  const area = (selector) => page.$eval(selector, (each) => each.offsetWidth * each.offsetHeight);
+  const share = (await area(".tile.outer[aria-label^='Add,']")) / (await area(".treemap"));
+  assert.ok(Math.abs(share / (add.ship_bytes / answer.ship_bytes) - 1) < 0.03, `${share}`);
+  assert.deepEqual(
+    (await texts(page, ".confidence .badge")).map((badge) => badge.split(": ")[1]),
+    Object.values(answer.confidence),
   );
 }
 
 async function treemapZoomsByKeyboard(page) {
-  const crumbs = page.locator(".crumbs button");
-  await page.locator(".tile[tabindex='0']").focus();
+  await page.focus(".tile[tabindex='0']");
   await page.keyboard.press("ArrowRight");
-  const second = await page.locator(".tile:focus .name").textContent();
-  assert.equal(second, (await column(page, 0))[1]);
+  const second = await text(page, ".tile:focus .name");
+  assert.equal(second, (await names(page))[1]);
   await page.keyboard.press("Enter");
-  assert.deepEqual(await crumbs.allTextContents(), ["All", second]);
+  assert.deepEqual(await crumbs(page), ["All", second]);
   await page.keyboard.press("Escape");
-  assert.deepEqual(await crumbs.allTextContents(), ["All"]);
-  assert.equal(await page.locator(".tile:focus .name").textContent(), second);
-}
-
-async function areasAreTrue(page) {
-  const area = ({ width, height }) => width * height;
-  const tile = await page.locator(".tile.outer[aria-label^='Conv,']").boundingBox();
-  const ratio =
-    area(tile) / area(await page.locator(".treemap").boundingBox()) / (conv.ship_bytes / answer.ship_bytes);
-  assert.ok(Math.abs(ratio - 1) < 0.02, `${ratio}`);
+  assert.deepEqual(await crumbs(page), ["All"]);
+  assert.equal(await text(page, ".tile:focus .name"), second);
 }
 
 async function tableSortsAndSearches(page) {
-  await page.getByRole("button", { name: "Name" }).press("Enter");
-  const names = (await column(page, 0)).map((name) => name.toLowerCase());
-  assert.deepEqual(names, [...names].sort());
+  await click(page, "th button", "Name");
+  const sorted = (await names(page)).map((name) => name.toLowerCase());
+  assert.deepEqual(sorted, [...sorted].sort());
   await page.keyboard.press("/");
   await page.keyboard.type("SIGMOID");
-  const found = await column(page, 0);
+  const found = await names(page);
   assert.ok(found.includes("Sigmoid") && !found.includes("Conv"), `${found}`);
-  await page.locator("[type=search]").fill("");
 }
 
-async function groupingSwitches(page) {
-  await page.locator("input[value=op]").press("ArrowRight");
-  assert.ok((await column(page, 0)).includes("float32"));
-  await page.keyboard.press("ArrowRight");
-  assert.match(await page.getByRole("status").textContent(), /modules$/);
-  assert.equal(
-    Object.values(await shownSizes(page)).reduce((sum, bytes) => sum + bytes),
-    answer.ship_bytes,
-  );
+async function addressHoldsTheView(page, open) {
+  await openTab(page, "Pick ops");
+  await paste(page, "#op-list", "Conv\nRelu\n");
+  await openTab(page, "Explore");
+  await openRow(page, "Add");
+  await openRow(page, "float32");
+  await choose(page, "file");
+  await choose(page, "kind");
+  await search(page, "add");
+  const view = async () => [await crumbs(page), await shownSizes(page), await texts(page, ":checked + span")];
+  const before = await view();
+  assert.deepEqual(before[0], ["All", "Add", "float32"]);
+  await open(await page.evaluate(() => location.href));
+  assert.deepEqual(await view(), before);
+  assert.equal(await page.$eval("[type=search]", (box) => box.value), "add");
+  await openTab(page, "Pick ops");
+  await open(await page.evaluate(() => location.href));
+  assert.deepEqual(await page.$$eval("td :checked", (all) => all.map((box) => box.value).sort()), [
+    "Conv",
+    "Relu",
+  ]);
+}
+
+async function backUndoesAZoom(page) {
+  await openRow(page, "Add");
+  await openRow(page, "float32");
+  await page.evaluate(() => history.back());
+  await page.waitForFunction(() => document.querySelectorAll(".crumbs button").length === 2);
+  assert.deepEqual(await shownSizes(page), shipped(add.rows));
+}
+
+async function searchStaysInTheZoom(page) {
+  await choose(page, "type");
+  await openRow(page, "int64");
+  await search(page, "Sigmoid");
+  assert.deepEqual(await crumbs(page), ["All", "int64"]);
+  assert.deepEqual(await names(page), []);
+  assert.match(await text(page, ".empty"), /^No match here/);
+}
+
+async function escapeWorksFromASwitch(page) {
+  await openRow(page, "Add");
+  await choose(page, "file");
+  await page.keyboard.press("Escape");
+  assert.deepEqual(await crumbs(page), ["All"]);
+}
+
+async function clicksOpenWhatTheyHit(page) {
+  await click(page, "tbody .label", "Add", { count: 2 });
+  assert.deepEqual(await crumbs(page), ["All", "Add"]);
+  await click(page, ".crumbs button", "All");
+  const inner = await text(page, ".tile.inner .name");
+  await page.click(".tile.inner");
+  assert.deepEqual((await crumbs(page)).slice(2), [inner]);
+}
+
+async function theRestOpens(page) {
+  await page.setViewport({ width: 500, height: 500 });
+  await choose(page, "symbol");
+  const rest = await page.$eval(".tile.outer.rest", (tile) => tile.title);
+  const [, count, bytes] = /([\d,]+) more\n([\d,]+)/.exec(rest);
+  await page.click(".tile.outer.rest");
+  assert.deepEqual(await crumbs(page), ["All", `${count} more`]);
+  while (await page.$(".more:not([hidden])")) await page.$eval(".more", (button) => button.click());
+  assert.equal(sum(await shownSizes(page)), Number(bytes.replaceAll(",", "")));
+  await page.setViewport({ width: 1440, height: 860 });
+}
+
+async function zoomOutlivesTheOrder(page) {
+  await openRow(page, "Add");
+  await page.select("[aria-label='Level 2']", "kind");
+  assert.deepEqual(await shownSizes(page), shipped(breakdown("kind", "op=Add").rows));
+  await choose(page, "symbol");
+  assert.deepEqual(await crumbs(page), ["All", "Add"]);
+  assert.deepEqual(await shownSizes(page), shipped(breakdown("symbol", "op=Add").rows));
+}
+
+async function detailsAgreeWithWhy(page) {
+  for (const dimension of ["op", "module", "symbol"]) {
+    await choose(page, dimension);
+    const all = Object.keys(await shownSizes(page));
+    for (const name of all.filter((each) => !each.startsWith("[")).slice(0, 3)) {
+      await page.click(`tbody tr:nth-child(${all.indexOf(name) + 1}) .info button`);
+      const panel = await details(page);
+      const why = sizeprof("why", library, `${dimension}=${name}`);
+      assert.deepEqual(
+        [panel.name, panel.ship, panel.retained],
+        [name, why.ship_bytes, why.retained_ship_bytes],
+      );
+    }
+  }
 }
 
 async function gridLeadsToSymbols(page) {
   await openTab(page, "Ops by type");
-  const cell = page
-    .locator("tr", { has: page.getByText("Conv", { exact: true }) })
-    .locator("[title^='type: float32']");
-  assert.ok((await cell.getAttribute("title")).includes(shipped(conv.rows).float32.toLocaleString("en")));
+  await search(page, "add");
+  const cell = await page.$("tbody [title^='type: float32']");
+  assert.ok(
+    (await cell.evaluate((each) => each.title)).includes(shipped(add.rows).float32.toLocaleString("en")),
+  );
   await cell.press("Enter");
-  assert.deepEqual(await page.locator(".crumbs button").allTextContents(), ["All", "Conv", "float32"]);
+  assert.deepEqual(await crumbs(page), ["All", "Add", "float32"]);
 }
 
 async function followsColourScheme(page) {
-  const red = async (colorScheme) => {
-    await page.emulateMedia({ colorScheme });
-    return parseInt(
-      (await page.evaluate(() => getComputedStyle(document.body).backgroundColor)).slice("rgb(".length),
+  if (isFirefox) return; // Its driver cannot switch the scheme.
+  const red = async (value) => {
+    await page.emulateMediaFeatures([{ name: "prefers-color-scheme", value }]);
+    return page.evaluate(() =>
+      parseInt(getComputedStyle(document.body).backgroundColor.slice("rgb(".length)),
     );
   };
-  assert.ok((await red("light")) > 200 && (await red("dark")) < 50);
+  assert.ok((await red("dark")) < 50 && (await red("light")) > 200);
 }
 
-await withPage(path, async (page) => {
-  assert.deepEqual(await shownSizes(page), shipped(answer.rows));
-  await areasAreTrue(page);
-  await treemapZoomsByKeyboard(page);
-  await tableSortsAndSearches(page);
-  await groupingSwitches(page);
-  await gridLeadsToSymbols(page);
-  await followsColourScheme(page);
+async function aStaleAddressStillOpens(page, open) {
+  await open(
+    `${await page.evaluate(() => location.href)}#tab=x&size=x&by=x,,op&zoom=x&zoom=op-x&details=op%3Dx`,
+  );
+  assert.deepEqual(await texts(page, ":checked + span"), ["shipped", "op"]);
+}
+
+await withBrowser(async (open) => {
+  for (const check of [
+    numbersAndAreasAreTrue,
+    treemapZoomsByKeyboard,
+    tableSortsAndSearches,
+    addressHoldsTheView,
+    backUndoesAZoom,
+    searchStaysInTheZoom,
+    escapeWorksFromASwitch,
+    clicksOpenWhatTheyHit,
+    theRestOpens,
+    zoomOutlivesTheOrder,
+    detailsAgreeWithWhy,
+    gridLeadsToSymbols,
+    followsColourScheme,
+    aStaleAddressStillOpens,
+  ])
+    await check(await open(path), open);
 });

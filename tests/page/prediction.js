@@ -1,54 +1,77 @@
 // Usage: prediction.js PAGE LIBRARY ROUNDS [LIST_FILE...]
 // For seeded random sets of ops, and for each file as it is pasted, the page predicts what `sizeprof reduce`
-// does.
+// does. What one refuses, so does the other, at the same line.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
-import { openTab, withPage } from "./browser.js";
+import { click, copied, openTab, paste, search, text, withPage } from "./browser.js";
 
 const [path, library, rounds, ...lists] = process.argv.slice(2);
 let seed = 1;
 const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
+const listOf = (page) => page.$eval("#op-list", (box) => box.value);
+const predictionOf = (page) => page.$eval(".result data", (data) => Number(data.value));
+const complaintOf = (page) => page.$eval(".card .warning", (line) => (line.hidden ? "" : line.textContent));
+const planned = (folder) => JSON.parse(readFileSync(`${folder}/plan.json`, "utf8")).predicted_ship_bytes;
 
-async function expectAgreement(page) {
-  const list = await page.locator("#op-list").inputValue();
+async function expectAgreement(page, list) {
+  list ??= await listOf(page);
   writeFileSync("ops.txt", list);
-  execFileSync("sizeprof", ["reduce", library, "--model", "ops.txt", "-o", "plan"], { stdio: "pipe" });
-  const plan = JSON.parse(readFileSync("plan/plan.json", "utf8"));
-  assert.equal(
-    Number(await page.locator(".result data").getAttribute("value")),
-    plan.predicted_ship_bytes,
-    list,
-  );
+  const { status, stderr } = spawnSync("sizeprof", ["reduce", library, "--model", "ops.txt", "-o", "plan"]);
+  const complaint = await complaintOf(page);
+  const context = `${list}\nreduce: ${stderr}\npage: ${complaint}`;
+  assert.equal(complaint.includes("is refused"), status === 2, context);
+  assert.equal(complaint.includes("no kernel"), status === 1, context);
+  if (status === 2) assert.equal(/line \d+/.exec(complaint)?.[0], /line \d+/.exec(stderr)?.[0], context);
+  assert.equal(await predictionOf(page), status === 2 ? 0 : planned("plan"), context);
+}
+
+async function tick(page, op) {
+  await search(page, op);
+  await page.click(`input[value=${op}]`);
+  await search(page, "");
+}
+
+async function ticksKeepTheRestOfTheList(page) {
+  await click(page, "button", "Untick all");
+  await tick(page, "Conv");
+  await tick(page, "Relu");
+  assert.equal(await listOf(page), "Conv\nRelu\n");
+  await expectAgreement(page);
+
+  await paste(page, "#op-list", "Abs, NoSuchOp, Relu");
+  await tick(page, "Relu");
+  assert.equal(await listOf(page), "Abs\nNoSuchOp\n");
+  assert.match(await complaintOf(page), /no kernel for it: NoSuchOp/);
+
+  await paste(page, "#op-list", 'ai.onnx;14;Add{"inputs": {"0": ["float"]}}');
+  await tick(page, "Relu");
+  assert.equal(await listOf(page), 'ai.onnx;14;Add{"inputs":{"0":["float"]}},Relu\n');
+  await expectAgreement(page);
+}
+
+async function theCopiedCommandRuns(page) {
+  execFileSync("sh", ["-c", await copied(page, ".commands .copy")], { stdio: "pipe" });
+  assert.equal(planned("slim"), await predictionOf(page));
 }
 
 await withPage(path, async (page) => {
   await openTab(page, "Pick ops");
-  const ops = (await page.locator("#op-list").inputValue()).trim().split("\n");
+  const ops = (await listOf(page)).trim().split("\n");
   await expectAgreement(page);
-
-  await page.getByRole("button", { name: "Untick all" }).click();
-  await page.locator("input[value=Conv]").check();
-  await page.locator("input[value=Relu]").press("Space");
-  assert.equal(await page.locator("#op-list").inputValue(), "Conv\nRelu\n");
-  await expectAgreement(page);
+  await ticksKeepTheRestOfTheList(page);
+  await theCopiedCommandRuns(page);
 
   for (let round = 0; round < Number(rounds); round++) {
     const pool = round % 2 ? ops : ops.filter((op) => !op.includes(":"));
     const share = random() ** 2;
-    await page.locator("#op-list").fill(["Abs", ...pool.filter(() => random() < share)].join(", "));
+    await paste(page, "#op-list", ["Abs", ...pool.filter(() => random() < share)].join(", "));
     await expectAgreement(page);
   }
 
-  for (const list of lists) {
-    await page.locator("#op-list").fill(readFileSync(list, "utf8"));
-    await expectAgreement(page);
-    assert.equal(await page.locator(".card .warning").isVisible(), false, list);
+  // A file may hold several lists, between lines of "=====".
+  for (const list of lists.flatMap((file) => readFileSync(file, "utf8").split("=====\n"))) {
+    await paste(page, "#op-list", list);
+    await expectAgreement(page, list);
   }
-
-  await page.locator("#op-list").fill("Abs\nNoSuchOp\nConv or Relu");
-  assert.match(
-    await page.locator(".card .warning").textContent(),
-    /no kernel for it: NoSuchOp.*read it: Conv or Relu/,
-  );
 });

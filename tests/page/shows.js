@@ -1,8 +1,9 @@
-// Usage: shows.js PAGE SELECTOR
-// Prints the text of what the selector finds.
-import { withPage } from "./browser.js";
+// Usage: shows.js PAGE SELECTOR [PAGE SELECTOR]...
+// Prints the text of what each selector finds.
+import { texts, withBrowser } from "./browser.js";
 
-const [path, selector] = process.argv.slice(2);
-await withPage(path, async (page) => {
-  for (const text of await page.locator(selector).allInnerTexts()) console.log(text);
+const words = process.argv.slice(2);
+await withBrowser(async (open) => {
+  for (let at = 0; at < words.length; at += 2)
+    for (const text of await texts(await open(words[at]), words[at + 1])) console.log(text);
 });

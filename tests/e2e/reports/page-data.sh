@@ -17,4 +17,7 @@ cc -shared odd.o -o new.so
 sizeprof diff old.so new.so --by symbol --format html >page.html
 expect_no_text page.html '</script><b>'
 data_of page.html
-expect_json data.json 'any(.. | strings; . == "</script><b>")' true
+# Names are deflated. With a gzip header in place of zlib's, gunzip unpacks them before it misses its checksum.
+jq -r '.cube.dimensions[] | select(.name == "symbol").labels' data.json | base64 -d | tail -c +3 >deflated
+{ printf '\x1f\x8b\x08\0\0\0\0\0\0\0' && cat deflated; } | gunzip >names 2>/dev/null || true
+expect_text names '</script><b>'

@@ -1,14 +1,13 @@
 #!/usr/bin/env bash
-# A diff's page lists what changed and colours it by growth.
+# A diff's page lists what changed, colours it by growth, filters it, and fits a phone.
 # shellcheck source=tests/page/lib.sh
 . "$(dirname "$0")/../../page/lib.sh"
 
-build() { # OUTPUT GROWS SHRINKS
-    echo "char grows[$2] = {1}, shrinks[$3] = {1}, stays[8192] = {1};" | cc -shared -fPIC -x c -o "$1" -
+build() { # OUTPUT GROWS SHRINKS OTHER
+    echo "char grows[$2] = {1}, shrinks[$3] = {1}, $4 = {1}, stays[8192] = {1};" |
+        cc -shared -fPIC -x c -o "$1" -
 }
-build old.so 4096 4096
-build new.so 8192 2048
+build old.so 4096 4096 'goes[512]'
+build new.so 8192 2048 'comes[1024]'
 sizeprof diff old.so new.so --by symbol --filter kind=data --format html >page.html
-browse shows page.html '.tile.outer.grew .name, .tile.outer.shrank .amount, tbody tr' >shown
-printf '%s\n' grows '-2.00 KiB' $'grows\n\t4.00 KiB\t8.00 KiB\t+4.00 KiB\t+100.0%' \
-    $'shrinks\n\t4.00 KiB\t2.00 KiB\t-2.00 KiB\t-50.0%' | diff - shown
+browse diff page.html

@@ -1,8 +1,7 @@
 #!/usr/bin/env bash
-# The page for libinfer shows the command's numbers and works by keyboard.
+# The page for libinfer shows the command's numbers, in Chromium and in Firefox.
 # shellcheck source=tests/page/lib.sh
 . "$(dirname "$0")/../../page/lib.sh"
 
-sizeprof "$BUILD/lib/libinfer.so" --sort ship --format html >page.html
-breakdown "$BUILD/lib/libinfer.so" op,type
-browse exploring page.html out.json
+sizeprof "$BUILD/lib/libinfer.so" -o page.html
+browse_in_both exploring page.html "$BUILD/lib/libinfer.so"

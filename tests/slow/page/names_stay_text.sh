@@ -6,7 +6,7 @@
 echo 'char a[900] = {1}, b[800] = {1};' | cc -shared -fPIC -x c -o plain.so -
 objcopy --redefine-sym 'a=</script><b>bold<!--' --redefine-sym b=$'"\e[31m\xff\n' plain.so '<i>.so'
 sizeprof '<i>.so' --by symbol --format html >page.html
-browse shows page.html 'h1, tbody button' >shown
+browse shows page.html 'h1, tbody .label' >shown
 expect_text shown '<i>.so'
 expect_text shown '</script><b>bold<!--'
 expect_text shown '"\x1b[31m\xff\x0a'
