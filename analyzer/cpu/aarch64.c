@@ -110,7 +110,7 @@ static void load_literal(sp_flow *flow, uint32_t word) {
     uint64_t at = sp_flow_address(flow) + (sp_signed_bits(word, 5, 19) << 2), number = 0;
     bool is_vector = sp_bits(word, 26, 1), inside = sp_flow_contains(flow, at);
     unsigned size = sp_bits(word, 30, 2), width = is_vector || size == 1 ? 4U << size : 4;
-    sp_flow_mark(flow, at, width, SP_MARK_DATA);
+    sp_flow_read_pool(flow, at, width);
     if (!inside)
         sp_flow_refer(flow, SP_REFERENCE_ADDRESS, at, flow->at, 4);
     if (is_vector || size == 3) // 3 is a prefetch.
@@ -279,7 +279,7 @@ static bool is_conventional(uint32_t word, G_GNUC_UNUSED sp_code_mode mode) {
            ((word & 0x3be00fe0) == 0x38000fe0 && !saves_link_register); // str ..., [sp, #-n]!
 }
 
-uint64_t sp_decode_aarch64(const sp_code *code, GArray *found) {
+sp_decoding sp_decode_aarch64(const sp_code *code, GArray *found) {
     static const sp_flow_cpu cpu = {.alignment = 4, .step = step, .is_conventional = is_conventional};
     return sp_flow_run(&cpu, code, found);
 }

@@ -9,7 +9,7 @@
 // them, so a stripped file, which has no mapping symbols, decodes as well as any other.
 #include "analyzer/cpu/arm.h"
 
-enum { MAX_GOT_SIZE = 1 << 16, VECTOR_SLOTS = 1 << 30, OTHER_ARM = 16 };
+enum { MAX_GOT_SIZE = 1 << 16, VECTOR_SLOTS = 1 << 30, OTHER_ARM = 16, LLD_FILL = 0xd4d4 };
 
 static bool in_thumb(const sp_flow *flow) {
     return flow->path.mode == SP_MODE_THUMB;
@@ -148,7 +148,7 @@ void sp_arm_add(sp_flow *flow, unsigned to, unsigned first, unsigned second) {
 static sp_value load_literal(sp_flow *flow, uint32_t address, unsigned width, bool is_word) {
     uint64_t number;
     bool inside = !flow->visit && sp_fits(address - flow->code->address, width, flow->code->size);
-    sp_flow_mark(flow, address, width, SP_MARK_DATA);
+    sp_flow_read_pool(flow, address, width);
     if (!inside)
         sp_flow_refer(flow, SP_REFERENCE_INSIDE, address, flow->at, 0);
     if (!is_word || !sp_flow_read(flow, address, 4, &number))
@@ -175,7 +175,7 @@ void sp_arm_transfer(sp_flow *flow, sp_arm_access access) {
     else if (base.kind == SP_VALUE_PAGE && access.target == SP_ARM_PC)
         sp_flow_refer(flow, SP_REFERENCE_ADDRESS, address, flow->at, 4);
     else if (base.kind == SP_VALUE_ADDRESS && sp_flow_contains(flow, address)) // `adr`, then `ldrd`.
-        sp_flow_mark(flow, address, access.width, SP_MARK_DATA);
+        sp_flow_read_pool(flow, address, access.width);
     else if (base.kind != SP_VALUE_UNKNOWN)
         reach(flow, base, access.offset);
     else if (on_stack && is_word && !access.writes_back && access.loads)
@@ -260,6 +260,18 @@ void sp_arm_coprocessor(sp_flow *flow, uint32_t word) {
     }
 }
 
+// Clang keeps vector constants in the pool too:  adr r0, 1f;  vld1.64 {d16, d17}, [r0]
+void sp_arm_transfer_vectors(sp_flow *flow, uint32_t word) {
+    static const uint8_t register_counts[16] = {4, 4, 4, 4, 3, 3, 3, 1, 2, 2, 2};
+    unsigned base = sp_bits(word, 16, 4);
+    bool loads_whole_registers = sp_bits(word, 21, 1) && !sp_bits(word, 23, 1);
+    sp_value place = get(flow, base);
+    if (base != SP_ARM_PC && place.kind == SP_VALUE_ADDRESS && loads_whole_registers)
+        sp_flow_read_pool(flow, place.number, 8U * register_counts[sp_bits(word, 8, 4)]);
+    if (base != SP_ARM_PC && sp_bits(word, 0, 4) != SP_ARM_PC) // It writes back.
+        sp_arm_clobber(flow, base);
+}
+
 static unsigned step(sp_flow *flow) {
     if (flow->path.mode == SP_MODE_DATA) {
         flow->stops = true;
@@ -283,22 +295,59 @@ static bool is_conventional(uint32_t word, sp_code_mode mode) {
            ((word & 0x0f00ffff) == 0x0d00f84d && sp_bits(word, 28, 4) != SP_ARM_LR); // str ..., [sp, #-n]!
 }
 
-// Most ARM instructions carry the condition "always" in their top four bits, and few pairs of Thumb
-// halfwords look like that for long.
+// Most ARM instructions carry the condition "always" in their top four bits. So does Thumb's short jump, of
+// which landing pads have long rows; but those lead to one place, and so differ little in their next bits.
+// Floating-point and vector instructions and padding tell nothing, and are left out.
+typedef struct {
+    unsigned count, always;
+    unsigned classes; // How many different values bits 24 to 27 have in those.
+} word_sample;
+
+static bool is_vector(uint64_t word) {
+    return (word >> 24 >= 0xec && word >> 24 <= 0xef) || (word >> 24 >= 0xf2 && word >> 24 <= 0xf5);
+}
+
+static word_sample sample_words(const sp_flow *flow, unsigned most) {
+    enum { FARTHEST = 128 };
+    word_sample sample = {0};
+    unsigned seen = 0;
+    uint64_t end = MIN(flow->at + FARTHEST, flow->code->size);
+    for (uint64_t at = flow->at, word; sample.count < most && at + 4 <= end; at += 4) {
+        sp_flow_read(flow, flow->code->address + at, 4, &word);
+        if (is_vector(word) || word == LLD_FILL * 0x10001U)
+            continue;
+        sample.count++;
+        if (word >> 28 == 0xe) {
+            sample.always++;
+            seen |= 1U << (word >> 24 & 0xf);
+        }
+    }
+    sample.classes = (unsigned)__builtin_popcount(seen);
+    return sample;
+}
+
+// A wrong guess yields false references, which cut other functions in two. So after the entry the mode
+// changes only on strong evidence. Where that is wrong, the function's callers will put it right.
 static sp_code_mode guess_mode(const sp_flow *flow) {
-    enum { SAMPLE = 6, THUMB_BX_PC = 0x4778, LLD_FILL = 0xd4d4 };
-    uint64_t address = sp_flow_address(flow), word;
-    if (sp_flow_read(flow, address, 2, &word) && word == LLD_FILL) // Would decode as a branch.
+    enum { SAMPLE = 8, THUMB_BX_PC = 0x4778 };
+    uint64_t address = sp_flow_address(flow), half, word;
+    sp_flow_read(flow, address, 2, &half);
+    if (half == LLD_FILL) // Would decode as a branch.
         return SP_MODE_DATA;
-    if (address % 4 != 0 || (sp_flow_read(flow, address, 2, &word) && word == THUMB_BX_PC))
+    if (address % 4 != 0 || half == THUMB_BX_PC)
         return SP_MODE_THUMB;
-    bool same_function = flow->at == 0 || !flow->code->open;
-    if (same_function && (flow->code->mode == SP_MODE_ARM || flow->code->mode == SP_MODE_THUMB))
-        return flow->code->mode;
-    unsigned count = 0, always = 0;
-    for (; count < SAMPLE && sp_flow_contains(flow, address + 3); count++, address += 4)
-        always += sp_flow_read(flow, address, 4, &word) && word >> 28 == 0xe;
-    return always * 2 > count ? SP_MODE_ARM : SP_MODE_THUMB;
+    if (sp_flow_read(flow, address, 4, &word) && (word & 0xffffff00) == 0xe28fc600) // A stub: add ip, pc, #n
+        return SP_MODE_ARM;
+    sp_code_mode so_far = flow->entry_mode;
+    if ((so_far == SP_MODE_ARM || so_far == SP_MODE_THUMB) && !flow->code->open)
+        return so_far;
+    word_sample sample = sample_words(flow, SAMPLE);
+    bool is_arm = sample.always * 2 > sample.count;
+    if (so_far == SP_MODE_THUMB)
+        is_arm = sample.always + 1 >= SAMPLE && sample.classes > 3;
+    else if (so_far == SP_MODE_ARM)
+        is_arm = sample.always * 4 >= sample.count;
+    return is_arm ? SP_MODE_ARM : SP_MODE_THUMB;
 }
 
 // Paths that share one load from the GOT each bring their own offset, and only one path was followed.
@@ -314,7 +363,13 @@ static void resolve_got_offsets(sp_flow *flow) {
             sp_flow_refer(flow, SP_REFERENCE_INSIDE, code->got + number, at, 4);
 }
 
-uint64_t sp_decode_arm(const sp_code *code, GArray *found) {
+bool sp_arm_is_prologue(uint32_t word, sp_code_mode mode) {
+    if (mode == SP_MODE_ARM)
+        return (word & 0xffff4000) == 0xe92d4000; // push {..., lr}
+    return (word & 0xff00) == 0xb500 || (word & 0x4000ffff) == 0x4000e92d;
+}
+
+sp_decoding sp_decode_arm(const sp_code *code, GArray *found) {
     static const sp_flow_cpu cpu = {.alignment = 2,
                                     .step = step,
                                     .is_conventional = is_conventional,

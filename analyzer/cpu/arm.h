@@ -37,6 +37,8 @@ void sp_arm_transfer_pair(sp_flow *flow, sp_arm_access access, unsigned second);
 void sp_arm_load_indexed(sp_flow *flow, unsigned to, unsigned base, unsigned index, unsigned shift);
 // A floating-point or vector instruction, which both encodings spell alike.
 void sp_arm_coprocessor(sp_flow *flow, uint32_t word);
+// `vld1`, `vst1` and their kin.
+void sp_arm_transfer_vectors(sp_flow *flow, uint32_t word);
 
 // `tbb` or `tbh`, whose table of `width`-byte entries follows it.
 void sp_arm_table_branch(sp_flow *flow, unsigned width);

@@ -111,6 +111,8 @@ unsigned sp_arm_step_a32(sp_flow *flow) {
     flow->condition = word >> 28 < ALWAYS ? (uint8_t)(SP_CONDITIONAL | word >> 28) : 0;
     if (word >> 28 != NO_CONDITION)
         execute(flow, word);
+    else if ((word & 0x0f100000) == 0x04000000)
+        sp_arm_transfer_vectors(flow, word);
     else if ((word & 0x0e000000) == 0x0a000000) // blx to Thumb
         sp_flow_call_to(flow,
                         sp_arm_pc(flow) + (uint32_t)(sp_sign_extend(word, 24) << 2 | (word >> 23 & 2) | 1));

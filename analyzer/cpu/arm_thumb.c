@@ -196,7 +196,9 @@ static void execute_long(sp_flow *flow, uint32_t word) {
         long_with_registers(flow, word);
     else if ((word & 0xfc000000) == 0xec000000)
         sp_arm_coprocessor(flow, word);
-    else if ((word & 0xfe000000) == 0xf8000000 && (word & 0x01100000) != 0x01000000) // Not vld1 or vst1.
+    else if ((word & 0xff100000) == 0xf9000000)
+        sp_arm_transfer_vectors(flow, word);
+    else if ((word & 0xfe000000) == 0xf8000000)
         long_access(flow, word);
     else if ((word & 0xfe000000) == 0xfa000000) // Shifts and multiplications; a long one has two results.
         sp_arm_clobber_list(flow, (to | (sp_bits(word, 23, 2) == 3 ? also : 0)) & ~(1U << SP_ARM_PC));

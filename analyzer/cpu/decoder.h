@@ -62,16 +62,26 @@ typedef struct {
     uint8_t width;   // How many bytes those are.
     uint8_t kind;    // An sp_reference_kind.
     bool guessed;    // It is a number that could be an address.
+    bool doubtful;   // 32-bit Arm: the instruction may be a constant, or read in the wrong mode.
 } sp_reference;
 
-// Appends sp_references to `found`. Repeats, and targets in no region, are harmless. Returns how many
-// bytes are no instruction of this CPU, as far as the decoder can tell.
-typedef uint64_t (*sp_decoder)(const sp_code *code, GArray *found);
+typedef struct {
+    uint64_t undecoded; // How many bytes are no instruction of this CPU, as far as the decoder can tell.
+    // If a path runs off the end: how many of the last bytes it covers after its last call, which may never
+    // return. Otherwise, or if the decoder does not follow paths, zero.
+    uint64_t last_run;
+} sp_decoding;
+
+// Appends sp_references to `found`. Repeats, and targets in no region, are harmless.
+typedef sp_decoding (*sp_decoder)(const sp_code *code, GArray *found);
 
 // The decoder for "x86", "x86-64", "aarch64" or "arm" (little-endian), or NULL.
 sp_decoder sp_decoder_for(const char *arch);
 
-uint64_t sp_decode_x86_32(const sp_code *code, GArray *found);
-uint64_t sp_decode_x86_64(const sp_code *code, GArray *found);
-uint64_t sp_decode_aarch64(const sp_code *code, GArray *found);
-uint64_t sp_decode_arm(const sp_code *code, GArray *found);
+sp_decoding sp_decode_x86_32(const sp_code *code, GArray *found);
+sp_decoding sp_decode_x86_64(const sp_code *code, GArray *found);
+sp_decoding sp_decode_aarch64(const sp_code *code, GArray *found);
+sp_decoding sp_decode_arm(const sp_code *code, GArray *found);
+
+// Whether the 32-bit Arm code that starts with these four bytes saves its return address.
+bool sp_arm_is_prologue(uint32_t word, sp_code_mode mode);

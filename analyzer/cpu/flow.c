@@ -6,6 +6,7 @@
 enum {
     MAX_WAITING = 1 << 14, // Further branch targets are visited without their registers.
     MAX_SPILLS_SEARCHED = 128,
+    MOST_PASSES = 3,
     LONGEST_OUTLINED = 64, // Instructions.
 };
 
@@ -15,6 +16,11 @@ typedef struct {
     uint32_t slot, previous;
 } spill;
 
+typedef struct {
+    uint32_t reader; // The offset of the instruction.
+    uint32_t offset, length;
+} pool_read;
+
 struct sp_flow_work {
     const sp_flow_cpu *cpu;
     uint32_t *waiting;  // For each halfword: one more than the index of the path that waits there, or zero.
@@ -22,7 +28,10 @@ struct sp_flow_work {
     GArray *free_paths; // uint32_t
     GArray *behind;     // uint32_t: the offsets of waiting paths that the sweep has passed
     GArray *spills;     // spill
+    GArray *pool_reads; // pool_read
     uint64_t sweep;
+    uint64_t last_run; // See sp_decoding.
+    bool ran_through_pool;
     bool after_call;
     bool has_switch;
     sp_path at_switch;                    // The path at the latest indirect jump.
@@ -49,7 +58,18 @@ void sp_flow_mark(sp_flow *flow, uint64_t address, uint64_t length, unsigned mar
         flow->marks[at / 2] |= mark;
 }
 
+void sp_flow_read_pool(sp_flow *flow, uint64_t address, unsigned length) {
+    if (flow->visit || !sp_flow_contains(flow, address))
+        return;
+    pool_read read = {
+        .reader = (uint32_t)flow->at, .offset = (uint32_t)(address - flow->code->address), .length = length};
+    g_array_append_val(flow->work->pool_reads, read);
+    flow->work->ran_through_pool |= flow->marks[read.offset / 2] & SP_MARK_VISITED;
+    sp_flow_mark(flow, address, length, SP_MARK_DATA);
+}
+
 static void report(sp_flow *flow, sp_reference reference) {
+    reference.doubtful = flow->path.doubtful;
     g_array_append_val(flow->found, reference);
 }
 
@@ -275,11 +295,12 @@ static bool is_open(const sp_flow *flow, uint64_t offset) {
 }
 
 // Follows one path until it ends or meets another. A path that waits after a call is the better informed.
-static void walk(sp_flow *flow, uint64_t offset) {
+static void walk(sp_flow *flow, uint64_t offset, bool is_orphan) {
     struct sp_flow_work *work = flow->work;
     flow->stops = false;
     flow->it_state = 0;
     work->after_call = true;
+    uint64_t run_start = offset;
     for (flow->at = offset; !flow->stops && is_open(flow, flow->at);) {
         uint32_t *waiting = &work->waiting[flow->at / 2];
         if (*waiting) {
@@ -294,12 +315,17 @@ static void walk(sp_flow *flow, uint64_t offset) {
         unsigned length = work->cpu->step(flow);
         flow->marks[(flow->at + length - 1) / 2] |= SP_MARK_VISITED;
         flow->at += length;
+        if (work->after_call)
+            run_start = flow->at;
     }
+    uint64_t size = flow->code->size;
+    if (!flow->stops && !is_orphan && !flow->path.doubtful && flow->at >= size && run_start < size)
+        work->last_run = size - run_start;
 }
 
 static void walk_behind(sp_flow *flow) {
     while (flow->work->behind->len > 0)
-        walk(flow, pop(flow->work->behind));
+        walk(flow, pop(flow->work->behind), false);
 }
 
 // A block that no branch names is a case of a switch, a landing pad, or another function. A landing pad
@@ -312,9 +338,10 @@ static void enter_orphan(sp_flow *flow, uint64_t offset) {
         if (is_unused(flow, work->at_calls[i]))
             flow->path.registers[i] = work->at_calls[i];
     sp_code_mode mode = mapped_mode(flow->code, offset);
+    flow->path.doubtful = work->cpu->guess_mode && mode != SP_MODE_ARM && mode != SP_MODE_THUMB;
     if (!work->cpu->guess_mode)
         mode = SP_MODE_A64;
-    else if (mode != SP_MODE_ARM && mode != SP_MODE_THUMB)
+    else if (flow->path.doubtful)
         mode = work->cpu->guess_mode(flow);
     flow->path.mode = mode;
 }
@@ -323,14 +350,19 @@ static void visit_all(sp_flow *flow) {
     struct sp_flow_work *work = flow->work;
     uint64_t size = flow->code->size;
     unsigned alignment = work->cpu->alignment;
+    mark_mapped_data(flow);
     enter_orphan(flow, 0);
-    walk(flow, 0);
+    flow->entry_mode = flow->path.mode;
+    unsigned length;
+    if (flow->path.doubtful && sp_arm_is_prologue(sp_flow_word(flow, &length), flow->entry_mode))
+        flow->path.doubtful = false;
+    walk(flow, 0, false);
     walk_behind(flow);
     const uint32_t *waiting = work->waiting;
     for (uint64_t offset = 0; offset < size; offset += alignment)
         if (waiting[offset / 2]) {
             work->sweep = offset;
-            walk(flow, offset);
+            walk(flow, offset, false);
             walk_behind(flow);
         }
     work->sweep = size;
@@ -338,14 +370,37 @@ static void visit_all(sp_flow *flow) {
     for (uint64_t offset = 0; offset + alignment <= size; offset += alignment)
         if (!(marks[offset / 2] & (SP_MARK_VISITED | SP_MARK_DATA))) {
             enter_orphan(flow, offset);
-            walk(flow, offset);
+            walk(flow, offset, true);
             walk_behind(flow);
         }
 }
 
-uint64_t sp_flow_run(const sp_flow_cpu *cpu, const sp_code *code, GArray *found) {
+// A path that goes on after a call that never returns may run through a pool before the pool's readers have
+// been seen. So all starts again, knowing the pools, except those that only such constants seemed to read.
+static void start_again(sp_flow *flow, size_t halfwords) {
+    struct sp_flow_work *work = flow->work;
+    g_autofree uint8_t *old_marks = g_memdup2(flow->marks, halfwords);
+    memset(flow->marks, 0, halfwords);
+    memset(work->waiting, 0, halfwords * sizeof *work->waiting);
+    for (guint i = 0; i < work->pool_reads->len; i++) {
+        pool_read read = g_array_index(work->pool_reads, pool_read, i);
+        if (!(old_marks[read.reader / 2] & SP_MARK_DATA))
+            sp_flow_mark(flow, flow->code->address + read.offset, read.length, SP_MARK_DATA);
+    }
+    g_array_set_size(flow->found, flow->first_found);
+    flow->undecoded = 0;
+    *work = (struct sp_flow_work){.cpu = work->cpu,
+                                  .waiting = work->waiting,
+                                  .paths = g_array_set_size(work->paths, 0),
+                                  .free_paths = g_array_set_size(work->free_paths, 0),
+                                  .behind = work->behind,
+                                  .spills = g_array_set_size(work->spills, 0),
+                                  .pool_reads = g_array_set_size(work->pool_reads, 0)};
+}
+
+sp_decoding sp_flow_run(const sp_flow_cpu *cpu, const sp_code *code, GArray *found) {
     if (code->size > UINT32_MAX)
-        return code->size;
+        return (sp_decoding){.undecoded = code->size};
     size_t halfwords = code->size / 2 + 2; // The last instruction may be cut short.
     g_autofree uint8_t *marks = g_new0(uint8_t, halfwords);
     g_autofree uint32_t *waiting = g_new0(uint32_t, halfwords);
@@ -353,6 +408,7 @@ uint64_t sp_flow_run(const sp_flow_cpu *cpu, const sp_code *code, GArray *found)
     g_autoptr(GArray) free_paths = g_array_new(false, false, sizeof(uint32_t));
     g_autoptr(GArray) behind = g_array_new(false, false, sizeof(uint32_t));
     g_autoptr(GArray) spills = g_array_new(false, false, sizeof(spill));
+    g_autoptr(GArray) pool_reads = g_array_new(false, false, sizeof(pool_read));
     struct sp_flow_work work = {
         .cpu = cpu,
         .waiting = waiting,
@@ -360,11 +416,15 @@ uint64_t sp_flow_run(const sp_flow_cpu *cpu, const sp_code *code, GArray *found)
         .free_paths = free_paths,
         .behind = behind,
         .spills = spills,
+        .pool_reads = pool_reads,
     };
     sp_flow flow = {.code = code, .found = found, .first_found = found->len, .marks = marks, .work = &work};
-    mark_mapped_data(&flow);
     visit_all(&flow);
+    for (unsigned pass = 1; pass < MOST_PASSES && work.ran_through_pool; pass++) {
+        start_again(&flow, halfwords);
+        visit_all(&flow);
+    }
     if (cpu->finish)
         cpu->finish(&flow);
-    return flow.undecoded;
+    return (sp_decoding){.undecoded = flow.undecoded, .last_run = work.last_run};
 }

@@ -45,6 +45,7 @@ typedef struct {
     sp_value registers[SP_REGISTER_COUNT];
     uint32_t last_spill; // One more than an index into the flow's spills, or zero.
     sp_code_mode mode;
+    bool doubtful; // It started where only a guess says that there are instructions of this mode.
 } sp_path;
 
 // What has been learnt about each halfword.
@@ -69,11 +70,12 @@ struct sp_flow {
     guint first_found; // Where in `found` the references of this function start.
     uint64_t at;       // The offset of the current instruction.
     sp_path path;
-    sp_visit *visit;    // Not NULL while the instructions are a callee's. Then `at` stays at the call.
-    bool stops;         // Set by an instruction that never falls through.
-    uint8_t condition;  // 32-bit Arm: SP_CONDITIONAL plus the current instruction's condition, or zero.
-    uint8_t it_state;   // Thumb: the conditions of the next instructions, as the CPU keeps them.
-    uint64_t undecoded; // Bytes that the steps found to be no instruction.
+    sp_code_mode entry_mode; // That of the first instruction, once it is known.
+    sp_visit *visit;         // Not NULL while the instructions are a callee's. Then `at` stays at the call.
+    bool stops;              // Set by an instruction that never falls through.
+    uint8_t condition;       // 32-bit Arm: SP_CONDITIONAL plus the current instruction's condition, or zero.
+    uint8_t it_state;        // Thumb: the conditions of the next instructions, as the CPU keeps them.
+    uint64_t undecoded;      // Bytes that the steps found to be no instruction.
     uint8_t *marks;
     struct sp_flow_work *work;
 };
@@ -91,8 +93,7 @@ typedef struct {
     void (*finish)(sp_flow *flow);
 } sp_flow_cpu;
 
-// Returns the flow's `undecoded`.
-uint64_t sp_flow_run(const sp_flow_cpu *cpu, const sp_code *code, GArray *found);
+sp_decoding sp_flow_run(const sp_flow_cpu *cpu, const sp_code *code, GArray *found);
 
 static inline uint64_t sp_flow_address(const sp_flow *flow) {
     return flow->visit ? flow->visit->address : flow->code->address + flow->at;
@@ -124,6 +125,9 @@ bool sp_flow_read(const sp_flow *flow, uint64_t address, unsigned width, uint64_
 
 // Marks whatever part of [address, address + length) lies in the function.
 void sp_flow_mark(sp_flow *flow, uint64_t address, uint64_t length, unsigned mark);
+
+// The current instruction reads constants that may lie among the function's code.
+void sp_flow_read_pool(sp_flow *flow, uint64_t address, unsigned length);
 
 // Reports a reference that the `width` bytes at `offset` encode.
 void sp_flow_refer(sp_flow *flow, sp_reference_kind kind, uint64_t to, uint64_t offset, unsigned width);

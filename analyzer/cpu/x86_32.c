@@ -322,7 +322,7 @@ static bool makes_frame(const sp_code *code) {
     return code->size >= 3 && memcmp(code->bytes, "\x55\x89\xe5", 3) == 0;
 }
 
-uint64_t sp_decode_x86_32(const sp_code *code, GArray *found) {
+sp_decoding sp_decode_x86_32(const sp_code *code, GArray *found) {
     g_autofree uint8_t *arriving = g_new0(uint8_t, code->size + 1);
     tracker state = {.arriving = arriving};
     guint first_found = found->len;
@@ -337,5 +337,5 @@ uint64_t sp_decode_x86_32(const sp_code *code, GArray *found) {
             break;
         }
     }
-    return state.sweep.undecoded;
+    return (sp_decoding){.undecoded = state.sweep.undecoded};
 }

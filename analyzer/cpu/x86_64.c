@@ -74,7 +74,7 @@ static void add_table_read(sp_x86_sweep *sweep, const table_bases *bases) {
         sp_x86_refer(sweep, SP_REFERENCE_TABLE, bases->addresses[table], 0, 0);
 }
 
-uint64_t sp_decode_x86_64(const sp_code *code, GArray *found) {
+sp_decoding sp_decode_x86_64(const sp_code *code, GArray *found) {
     bool has_base = false;
     table_bases bases = {0};
     sp_x86_sweep sweep = {.code = code, .found = found, .is_64 = true};
@@ -93,5 +93,5 @@ uint64_t sp_decode_x86_64(const sp_code *code, GArray *found) {
         else if (sweep.shape.immediate_size >= 4)
             add_immediate(&sweep);
     }
-    return sweep.undecoded;
+    return (sp_decoding){.undecoded = sweep.undecoded};
 }

@@ -122,7 +122,7 @@ static void link_neighbour(linker *work, sp_id id) {
     const sp_region *region = SP_IMAGE_AT(image, regions, sp_region, span->region);
     bool has_next = id + 1 < image->spans->len && span[1].region == span->region;
     sp_edge_kind ring = region->object == SP_NONE ? SP_EDGE_SAME_LIST : SP_EDGE_SAME_SECTION;
-    if (has_next && span[1].tied && span->padding == 0)
+    if (has_next && (span->runs_on || (span[1].tied && span->padding == 0)))
         add_indirect_edge(work, work->from + 1, SP_EDGE_ADJACENT, true);
     else if (region->indivisible)
         add_indirect_edge(work, has_next ? work->from + 1 : sp_image_item_at(image, region->address), ring,

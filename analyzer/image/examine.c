@@ -143,6 +143,34 @@ static void split_off_rest(const sp_image *image, const sp_span *span, uint64_t 
     g_array_append_val(splits, split);
 }
 
+// Constants that were taken for instructions may branch anywhere. Only firmware runs code among its data.
+static bool is_stray_branch(const sp_image *image, const sp_reference *reference) {
+    if (image->machine.fixed || sp_edge_kind_of(reference) != SP_EDGE_CALL)
+        return false;
+    const sp_region *region = sp_image_region_at(image, reference->to);
+    return !region || region->kind != SP_KIND_CODE;
+}
+
+// A false cut parts a function from its pool, which is then read as instructions, and cuts further ones. So
+// what may be no instruction cuts code only where a function plainly starts.
+static bool may_split(const sp_image *image, const sp_reference *reference, uint64_t to) {
+    if (reference->kind == SP_REFERENCE_INSIDE || reference->kind == SP_REFERENCE_TABLE)
+        return false;
+    const sp_region *region = reference->doubtful ? sp_image_region_at(image, to) : NULL;
+    if (!region || region->kind != SP_KIND_CODE)
+        return true;
+    uint64_t word;
+    return sp_image_word(image, to & ~UINT64_C(1), 4, &word) &&
+           sp_arm_is_prologue((uint32_t)word, to & 1 ? SP_MODE_THUMB : SP_MODE_ARM);
+}
+
+static void decode(const sp_image *image, sp_span *span, const sp_code *code, GArray *found) {
+    sp_decoding decoding = image->machine.decoder(code, found);
+    const uint8_t *last_run = code->bytes + code->size - decoding.last_run;
+    span->undecoded = (uint32_t)decoding.undecoded;
+    span->runs_on = sp_fill_length(last_run, decoding.last_run, true) < decoding.last_run;
+}
+
 // Moves the references that `found` holds to the batch. Most repeats are dropped here to save memory,
 // and the rest when edges are made.
 static uint32_t keep_references(const sp_image *image, const sp_span *span, const GArray *found,
@@ -159,10 +187,12 @@ static uint32_t keep_references(const sp_image *image, const sp_span *span, cons
         if (reference->kind == SP_REFERENCE_NONE || *seen == key)
             continue;
         *seen = key;
+        if (is_stray_branch(image, reference))
+            continue;
         g_array_append_vals(work->references, reference, 1);
-        uint64_t to = sp_image_resolve(image, region, reference->to);
-        if (reference->kind != SP_REFERENCE_INSIDE && reference->kind != SP_REFERENCE_TABLE)
-            consider_split(image, sp_image_follow(image, to), reference->kind, work->splits);
+        uint64_t to = sp_image_follow(image, sp_image_resolve(image, region, reference->to));
+        if (may_split(image, reference, to))
+            consider_split(image, to, reference->kind, work->splits);
     }
     for (guint i = splits_before; i < work->splits->len; i++)
         g_array_index(work->splits, sp_split, i).decoded = true;
@@ -181,7 +211,7 @@ static void examine_span(const sp_image *image, sp_id id, GArray *found, sp_call
     code.memo = memo;
     g_array_set_size(found, 0);
     if (span->code && image->machine.decoder) {
-        span->undecoded = (uint32_t)image->machine.decoder(&code, found);
+        decode(image, span, &code, found);
         span->reference_count = keep_references(image, span, found, work);
     }
     if (span->code && span->open)
@@ -281,6 +311,8 @@ void sp_image_examine(sp_image *image) {
     consider_pointers(image, 0, splits);
     // Code first: only when all references are known can unreferenced data be told from padding.
     settle(image, true, splits);
+    for (int count = 0; count < MOST_ROUNDS && sp_image_join(image); count++)
+        settle(image, true, splits);
     if (find_pointers(image, sp_image_find_relative_vtables, splits))
         settle(image, true, splits);
     find_pointers(image, sp_image_find_relative_tables, splits);

@@ -42,6 +42,7 @@ typedef struct {
     sp_id region;
     uint8_t mode;      // An sp_code_mode.
     uint8_t padding;   // If it is open: how many of its last bytes are alignment.
+    bool runs_on;      // Its instructions go on into the next span.
     bool open : 1;     // Its true size is unknown, so it runs to the next span.
     bool typed : 1;    // A symbol says that it is one function or object.
     bool code : 1;     // It holds instructions.
@@ -125,6 +126,9 @@ void sp_image_find_near_misses(const sp_image *image, sp_id from, uint64_t addre
 
 // spans.c: starts a span at each of `splits`, which it sorts, and empties them.
 void sp_image_split(sp_image *image, GArray *splits);
+
+// Makes one span of each that runs on and the nameless code after it. Returns whether there were any.
+bool sp_image_join(sp_image *image);
 
 // fill.c: how many of the first `size` bytes are what assemblers and linkers put between functions.
 uint64_t sp_fill_length(const uint8_t *bytes, uint64_t size, bool zeros_too);

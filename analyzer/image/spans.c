@@ -135,3 +135,33 @@ void sp_image_split(sp_image *image, GArray *splits) {
     g_array_set_size(splits, 0);
     sp_address_index_build(&image->span_index, image->spans);
 }
+
+// Windows on Arm gives a function that saves some registers late an unwind entry for each part, and the two
+// halves of an address may lie in different parts.
+static bool continues(const sp_image *image, const sp_span *span, const sp_span *next) {
+    bool has_name = next->symbol != SP_NONE && SP_IMAGE_AT(image, symbols, sp_symbol, next->symbol)->name;
+    return span->runs_on && next->region == span->region && next->code && !has_name &&
+           (span->open || span->address + span->size == next->address);
+}
+
+bool sp_image_join(sp_image *image) {
+    sp_span *spans = (sp_span *)image->spans->data;
+    guint count = image->spans->len, kept = MIN(count, 1);
+    for (guint i = 1; i < count; i++) {
+        sp_span *last = &spans[kept - 1];
+        if (!continues(image, last, &spans[i])) {
+            spans[kept++] = spans[i];
+            continue;
+        }
+        last->size = spans[i].address - last->address + MAX(spans[i].size, 1);
+        last->open = spans[i].open;
+        last->runs_on = spans[i].runs_on;
+        last->padding = 0;
+        last->examined = false;
+    }
+    if (kept == count)
+        return false;
+    g_array_set_size(image->spans, kept);
+    sp_address_index_build(&image->span_index, image->spans);
+    return true;
+}
