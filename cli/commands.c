@@ -11,6 +11,7 @@ const sp_command *const sp_commands[] = {
     // Shrink
     &sp_advise_command,
     &sp_ops_command,
+    &sp_trim_command,
     &sp_reduce_command,
     &sp_verify_command,
 

@@ -43,6 +43,7 @@ void sp_profile_free(sp_profile *profile) {
     g_free(detail->inlined_sizes);
     g_free(detail->counting_roots);
     g_free(detail->table_of_row);
+    g_clear_pointer(&profile->row_pointers, g_array_unref);
     g_free(detail->evidence.misreading);
     sp_facts_free(detail->base);
     g_free(detail);

@@ -76,6 +76,7 @@ typedef struct {
     const char *default_domain;     // Of the ops that are spelled without one, or NULL.
     sp_registration *registrations; // Sorted by op.
     uint32_t registration_count;
+    GArray *row_pointers; // See row_pointers.h.
 
     struct sp_profile_detail *detail;
 } sp_profile;

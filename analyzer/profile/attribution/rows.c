@@ -194,12 +194,32 @@ static void redirect_root(cutter *cut, const sp_entrance *entrance) {
     cut->detail->counting_roots[id] = true;
 }
 
+static GArray *list_row_pointers(const sp_entrance *entrances, uint32_t count) {
+    GArray *pointers = g_array_sized_new(false, false, sizeof(sp_row_pointer), count);
+    for (const sp_entrance *entrance = entrances; entrance < entrances + count; entrance++) {
+        sp_row_pointer pointer = {.edge = entrance->edge,
+                                  .kernel = entrance->kernel->item,
+                                  .registration = entrance->registration,
+                                  .empty_row = entrance->kernel->rule->empty_row,
+                                  .rule = entrance->kernel->rule};
+        g_array_append_val(pointers, pointer);
+    }
+    return pointers;
+}
+
+const sp_row_pointer *sp_profile_row_pointers(const sp_profile *profile, uint32_t *count) {
+    const GArray *pointers = profile->row_pointers;
+    *count = pointers ? pointers->len : 0;
+    return pointers ? (const sp_row_pointer *)pointers->data : NULL;
+}
+
 void sp_add_rows(sp_profile *profile, sp_overlay *overlay, const GArray *found) {
     struct sp_profile_detail *detail = profile->detail;
     sp_facts *facts = &overlay->view;
     const sp_entrance *entrances = (const sp_entrance *)found->data;
     uint32_t count = found->len, start = 0;
     cutter cut = {.detail = detail, .overlay = overlay, .facts = facts, .first_row = detail->first_row};
+    profile->row_pointers = profile->base ? list_row_pointers(entrances, count) : NULL;
     detail->table_of_row = sp_ids_new(profile->registration_count);
     detail->counting_roots = g_renew(bool, detail->counting_roots, facts->roots->len + count + 1);
     for (sp_id i = 0; i < profile->registration_count; i++)

@@ -235,11 +235,21 @@ static bool read_name_column(const cJSON *object, int *column, GError **error) {
     return true;
 }
 
+static bool read_empty_row(const cJSON *object, sp_empty_row *row, GError **error) {
+    static const char *const names[SP_EMPTY_ROW_COUNT] = {
+        [SP_EMPTY_ROW_NULL] = "null", [SP_EMPTY_ROW_FIRST] = "first", [SP_EMPTY_ROW_NEIGHBOUR] = "neighbour"};
+    const cJSON *member = MEMBER(object, "empty_row");
+    for (*row = 0; *row < SP_EMPTY_ROW_COUNT; ++*row)
+        if (member ? names[*row] && g_strcmp0(cJSON_GetStringValue(member), names[*row]) == 0 : !names[*row])
+            return true;
+    return sp_fail(error, "\"empty_row\" must be \"null\", \"first\" or \"neighbour\", in quotes");
+}
+
 static bool read_registration(sp_rules *rules, const cJSON *object, GError **error) {
     static const char *const keys[] = {
-        "finder",      "symbol",      "mangled",     "text",      "domain_text", "marker_text",
-        "name_column", "text_in_row", "placeholder", "registrar", "from",        "op",
-        "variant",     "row_stays",   "by_referrer", "comment",   NULL};
+        "finder",      "symbol",      "mangled",     "text",        "domain_text", "marker_text",
+        "name_column", "text_in_row", "placeholder", "registrar",   "from",        "op",
+        "variant",     "row_stays",   "empty_row",   "by_referrer", "comment",     NULL};
     sp_registration_rule rule = {0};
     if (!sp_json_check_keys(object, keys, error) || !read_finder(object, &rule.finder, error) ||
         !check_finder_keys(object, rule.finder, error))
@@ -256,6 +266,7 @@ static bool read_registration(sp_rules *rules, const cJSON *object, GError **err
         !read_name_column(object, &rule.name_column, error) ||
         !read_flag(object, "placeholder", &rule.has_placeholder, error) ||
         !read_flag(object, "row_stays", &rule.row_stays, error) ||
+        !read_empty_row(object, &rule.empty_row, error) ||
         !read_flag(object, "by_referrer", &rule.by_referrer, error) || !check_op_template(&rule, error))
         return false;
     rule.by_referrer &= rule.finder == SP_FINDER_SYMBOL;

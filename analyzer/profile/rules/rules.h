@@ -1,6 +1,7 @@
 // All that sizeprof knows of a framework, as read from a JSON file. docs/frameworks.md has the format.
 #pragma once
 #include "analyzer/facts/facts.h"
+#include "analyzer/profile/row_pointers.h"
 #include "analyzer/profile/rules/pattern.h"
 #include "analyzer/profile/types.h"
 
@@ -43,6 +44,7 @@ typedef struct {
     const char *op;        // The op's name, with {group} for a part of the match; or NULL for the default.
     const char *variant;
     bool row_stays; // Dropping the op clears the pointer in its row, and leaves the row.
+    sp_empty_row empty_row;
 
     // By symbol.
     sp_pattern *name;
