@@ -63,7 +63,8 @@ typedef struct {
 extern const sp_command *const sp_commands[];
 
 extern const sp_command sp_breakdown_command, sp_diff_command, sp_check_command, sp_why_command,
-    sp_advise_command, sp_ops_command, sp_reduce_command, sp_trim_command, sp_verify_command, sp_save_command;
+    sp_advise_command, sp_ops_command, sp_reduce_command, sp_trim_command, sp_build_command,
+    sp_verify_command, sp_save_command;
 
 // Reads one input under the common flags. `dimensions` are SP_DIM_BITs, to which those of
 // the renderer are added, and `needs` are SP_NEED_*.

@@ -13,6 +13,7 @@ const sp_command *const sp_commands[] = {
     &sp_ops_command,
     &sp_trim_command,
     &sp_reduce_command,
+    &sp_build_command,
     &sp_verify_command,
 
     // Guard

@@ -5,11 +5,13 @@
 #include <math.h>
 
 static char **inputs;
-static char *seed, *timeout, *tolerance;
+static char *level, *seed, *timeout, *tolerance;
 
 static const GOptionEntry options[] = {
     {"input", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &inputs,
      "A .pb or .npy file, once for each input of the model", "FILE"},
+    {"level", 0, 0, G_OPTION_ARG_FILENAME, &level,
+     "The highest optimization level to try, if the library was made for less than all", "LEVEL"},
     {"seed", 0, 0, G_OPTION_ARG_FILENAME, &seed, "Make up other inputs (default 0)", "N"},
     {"tolerance", 0, 0, G_OPTION_ARG_FILENAME, &tolerance,
      "How far floats may differ, as a share of an output's largest value (default 0 for a trimmed copy, else "
@@ -40,8 +42,10 @@ static bool parse_tolerance(sp_verify_request *request, GError **error) {
 }
 
 static int run(const sp_call *call, GError **error) {
-    sp_verify_request request = {
-        .original = call->arguments[0], .smaller = call->arguments[1], .inputs = (const char **)inputs};
+    sp_verify_request request = {.original = call->arguments[0],
+                                 .smaller = call->arguments[1],
+                                 .level = level,
+                                 .inputs = (const char **)inputs};
     if (!call->models) {
         sp_set_error(error,
                      "verify needs --model, as in: sizeprof verify libfoo.so small.so --model model.onnx");
@@ -52,15 +56,15 @@ static int run(const sp_call *call, GError **error) {
         return SP_EXIT_ERROR;
     g_autoptr(sp_models) models = sp_models_load(sp_list_formats(), call->models, error);
     request.models = models;
-    bool all_same = false;
-    g_autoptr(sp_table) table = models ? sp_verify(&request, &all_same, error) : NULL;
+    sp_verify_counts counts;
+    g_autoptr(sp_table) table = models ? sp_verify(&request, &counts, error) : NULL;
     if (!table)
         return SP_EXIT_ERROR;
     for (unsigned i = 0; i < models->warnings->len; i++)
         sp_table_warn(table, "%s", (const char *)models->warnings->pdata[i]);
     if (sp_call_emit(call, table, error) != SP_EXIT_OK)
         return SP_EXIT_ERROR;
-    return all_same ? SP_EXIT_OK : SP_EXIT_FAILED;
+    return counts.same == models->models->len ? SP_EXIT_OK : SP_EXIT_FAILED;
 }
 
 const sp_command sp_verify_command = {

@@ -150,7 +150,7 @@ static bool write_recipe(sp_plan *plan, G_GNUC_UNUSED GError **error) {
     static const char *const artifacts[] = {SP_BUILD_FOLDER "/lib/libinfer.so", NULL};
     plan->recipe.artifacts = artifacts;
     g_autoptr(GHashTable) built_in = sp_infer_ops();
-    GString *out = sp_recipe_use_cache(&plan->recipe, "infer.cmake", "runtime");
+    GString *out = sp_recipe_use_cache(&plan->recipe, "infer.cmake", "runtime", "include/infer.h");
     g_string_append(out, "# An initial cache for libinfer, written by `sizeprof reduce`:\n"
                          "#   cmake -S runtime -B BUILD -C infer.cmake\n");
     append_ops(plan, out);

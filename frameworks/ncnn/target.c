@@ -232,7 +232,8 @@ static bool write_recipe(sp_plan *plan, G_GNUC_UNUSED GError **error) {
                                             SP_BUILD_FOLDER "/src/libncnn.a", NULL};
     plan->recipe.artifacts = artifacts;
     const choices *chosen = plan->choices;
-    GString *out = sp_recipe_use_cache(&plan->recipe, "ncnn.cmake", "NCNN_SOURCE");
+    GString *out =
+        sp_recipe_use_cache(&plan->recipe, "ncnn.cmake", "NCNN_SOURCE", "cmake/ncnn_add_layer.cmake");
     g_autofree char *vulkan_layers = list_vulkan_layers(plan, chosen->table, chosen->cpu);
     sp_data_fill(out, "frameworks/ncnn/ncnn.cmake.in",
                  (const char *[]){"VULKAN_LAYERS", vulkan_layers, NULL});

@@ -2,6 +2,8 @@
 #include "frameworks/onnxruntime/route.h"
 #include "reports/text.h"
 
+#include <string.h>
+
 static bool any_op_needs(const sp_keeps *keeps, const cJSON *row) {
     for (unsigned i = 0; i < keeps->list->len; i++) {
         const sp_keep *keep = sp_keeps_at(keeps, i);
@@ -82,8 +84,10 @@ static void write_cache(const sp_ort_route *route) {
     append_option(out, "REDUCED_OPS_BUILD", true);
     append_option(out, "MINIMAL_BUILD", route->is_minimal);
     append_option(out, "EXTENDED_MINIMAL_BUILD", sp_ort_is_extended_minimal(route));
-    if (route->is_minimal)
+    if (route->is_minimal) {
         append_option(out, "DISABLE_EXCEPTIONS", true);
+        g_string_append(out, "set(ADD_DEBUG_INFO_TO_MINIMAL_BUILD ON CACHE BOOL \"\")\n");
+    }
     const cJSON *row;
     cJSON_ArrayForEach(row, cJSON_GetObjectItem(route->table, "switches")) {
         append_option(out, sp_data_string(row, "option"), g_ptr_array_find(route->switches, row, NULL));
@@ -114,9 +118,22 @@ char *sp_ort_build_py_line(const sp_ort_route *route, const char *config) {
     return g_string_free(line, FALSE);
 }
 
+// Where the converter puts a model, which it names for the level and the style.
+static char *converted_path(const sp_ort_route *route, const char *model, const char *folder) {
+    g_autofree char *stem = g_path_get_basename(model);
+    char *extension = strrchr(stem, '.');
+    if (extension)
+        *extension = '\0';
+    bool names_level = !g_str_equal(route->level, "all");
+    return g_strconcat(SP_PLAN_FOLDER "/", folder, "/", stem, names_level ? "." : "",
+                       names_level ? route->level : "", route->providers->len ? ".with_runtime_opt" : "",
+                       ".ort", NULL);
+}
+
 // The commands that turn each .onnx model into an .ort. Models are often all called model.onnx.
 static void append_conversions(GString *out, const sp_ort_route *route) {
     const GPtrArray *models = route->plan->goal.models->models;
+    GPtrArray *paths = route->plan->recipe.models;
     g_autoptr(GString) calls = g_string_new(NULL);
     for (unsigned i = 0; route->is_minimal && i < models->len; i++) {
         const sp_model *model = models->pdata[i];
@@ -124,16 +141,34 @@ static void append_conversions(GString *out, const sp_ort_route *route) {
             continue;
         g_autofree char *path = g_canonicalize_filename(model->path, NULL);
         g_autofree char *word = sp_text_shell_word(path);
-        g_string_append_printf(calls, "convert %s \"$here/models", word);
-        if (models->len > 1)
-            g_string_append_printf(calls, "/%u", i + 1);
-        g_string_append(calls, "\"\n");
+        g_autofree char *folder = models->len > 1 ? g_strdup_printf("models/%u", i + 1) : g_strdup("models");
+        g_string_append_printf(calls, "convert %s \"$here/%s\"\n", word, folder);
+        unsigned place;
+        if (g_ptr_array_find_with_equal_func(paths, path, g_str_equal, &place)) {
+            g_free(paths->pdata[place]);
+            paths->pdata[place] = converted_path(route, path, folder);
+        }
     }
     // Fusions that are fixed in the file make ops that only the CPU runs.
     const char *style = route->providers->len ? "Runtime" : "Fixed";
+    // Arm's kernels take int8 as it is. For any other CPU the converter turns it into uint8.
+    bool is_arm = g_strcmp0(route->cpu, "arm") == 0 || g_strcmp0(route->cpu, "aarch64") == 0;
     if (calls->len)
         sp_data_fill(out, "frameworks/onnxruntime/onnxruntime-convert.sh.in",
-                     (const char *[]){"LEVEL", route->level, "STYLE", style, "CALLS", calls->str, NULL});
+                     (const char *[]){"LEVEL", route->level, "STYLE", style, "PLATFORM",
+                                      is_arm ? " --target_platform arm" : "", "CALLS", calls->str, NULL});
+}
+
+// The library versions its symbols by its release: VERS_1.18.0.
+static void require_version(sp_plan *plan) {
+    const GArray *versions = plan->goal.library ? plan->goal.library->facts->binary.symbol_versions : NULL;
+    for (unsigned i = 0; versions && i < versions->len; i++) {
+        const char *name = g_array_index(versions, sp_symbol_version, i).name;
+        if (!g_regex_match_simple("^VERS_1\\.\\d+\\.\\d+$", name, G_REGEX_RAW, 0))
+            continue;
+        plan->recipe.version_file = "VERSION_NUMBER";
+        plan->recipe.version = name + strlen("VERS_");
+    }
 }
 
 static void write_script(const sp_ort_route *route) {
@@ -143,14 +178,18 @@ static void write_script(const sp_ort_route *route) {
     g_autofree char *flags =
         g_strconcat(sp_plan_keeps_all_types(route->plan) ? "" : " --enable_type_reduction",
                     sp_ort_keeps_layout_ops(route) ? " --is_extended_minimal_build_or_higher" : "", NULL);
+    const char *strip =
+        route->is_minimal ? sp_data_text("frameworks/onnxruntime/onnxruntime-strip.sh.in") : "";
     sp_data_fill(
         sp_recipe_use_script(&route->plan->recipe, "ONNX Runtime", "tools/ci_build/reduce_op_kernels.py"),
         "frameworks/onnxruntime/onnxruntime.sh.in",
         (const char *[]){"MODULES", conversions->len ? "flatbuffers, onnx, onnxruntime" : "flatbuffers",
-                         "BUILD_PY", build_py, "CONVERSIONS", conversions->str, "SCRIPT_FLAGS", flags, NULL});
+                         "BUILD_PY", build_py, "CONVERSIONS", conversions->str, "SCRIPT_FLAGS", flags,
+                         "STRIP", strip, NULL});
 }
 
 void sp_ort_write_build(const sp_ort_route *route) {
     write_cache(route);
     write_script(route);
+    require_version(route->plan);
 }

@@ -9,6 +9,7 @@ typedef struct {
     sp_plan *plan;
     const cJSON *table;       // data/onnxruntime.json
     const char *level;        // "disable", "basic", "extended" or "all"
+    const char *cpu;          // NULL for any.
     sp_type_set tensor_types; // Of all the models' tensors.
     sp_keeps *named_ops;      // Those that the config names. The build keeps more.
     bool is_minimal;

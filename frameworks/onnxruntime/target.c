@@ -185,6 +185,7 @@ static sp_ort_route *plan_route(sp_plan *plan, const setup *s, bool is_minimal) 
     *route = (sp_ort_route){.plan = plan,
                             .table = s->table,
                             .level = levels[s->level],
+                            .cpu = s->cpu,
                             .is_minimal = is_minimal,
                             .named_ops = sp_keeps_new(),
                             .switches = g_ptr_array_new(),

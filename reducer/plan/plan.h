@@ -12,6 +12,8 @@
 #include "reducer/plan/recipe.h"
 #include "reports/table.h"
 
+#define SP_PLAN_FORMAT 1 // Of plan.json.
+
 typedef struct sp_target sp_target;
 
 // An op that a model needs and the library lacks.
@@ -95,6 +97,12 @@ bool *sp_plan_dropped_pieces(const sp_plan *plan);
 
 // What plan.json holds. The caller deletes it.
 cJSON *sp_plan_json(const sp_plan *plan);
+
+// The shipped bytes of each module, by name, without the pieces that `dropped` marks. That may be NULL.
+cJSON *sp_module_sizes_json(const sp_survey *survey, const bool *dropped);
+
+// Adds a number of bytes to an object, or null where it is not known.
+void sp_plan_json_add_size(cJSON *object, const char *key, bool known, int64_t bytes);
 
 // The plan for people, as written into `folder`. Its JSON is that of plan.json. It borrows from the plan.
 sp_table *sp_plan_table(const sp_plan *plan, const char *folder);

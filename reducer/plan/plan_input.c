@@ -79,7 +79,17 @@ static void warn_of_other_files(sp_plan *plan, const sp_plan *sibling) {
     }
 }
 
+static void list_models(sp_plan *plan) {
+    const sp_models *models = plan->goal.models;
+    for (unsigned i = 0; models && i < models->models->len; i++) {
+        const sp_model *model = models->models->pdata[i];
+        if (!model->format->is_list && g_file_test(model->path, G_FILE_TEST_IS_REGULAR))
+            g_ptr_array_add(plan->recipe.models, g_canonicalize_filename(model->path, NULL));
+    }
+}
+
 bool sp_plan_add_recipe(sp_plan *plan, GError **error) {
+    list_models(plan);
     if (!plan->target->write_recipe(plan, error))
         return false;
     for (unsigned i = 0; i < plan->siblings->len; i++) {

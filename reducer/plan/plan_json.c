@@ -1,8 +1,6 @@
 // A plan as plan.json.
 #include "reducer/plan/target.h"
 
-#define PLAN_FORMAT 1
-
 // cJSON passes invalid UTF-8 through, and names come from models and binaries.
 static cJSON *json_text(const char *text) {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
@@ -73,10 +71,42 @@ void sp_plan_json_add_size(cJSON *object, const char *key, bool known, int64_t b
         cJSON_AddNullToObject(object, key);
 }
 
+cJSON *sp_module_sizes_json(const sp_survey *survey, const bool *dropped) {
+    uint32_t count = sp_survey_label_count(survey, SP_DIM_MODULE);
+    g_autofree sp_sizes *sizes = g_new0(sp_sizes, count);
+    for (sp_id piece = 0; piece < sp_survey_piece_count(survey); piece++)
+        if (!dropped || !dropped[piece])
+            sp_sizes_add_piece(&sizes[sp_survey_label(survey, SP_DIM_MODULE, piece)],
+                               sp_survey_piece(survey, piece));
+    cJSON *modules = cJSON_CreateObject();
+    for (sp_id label = 0; label < count; label++) {
+        g_autofree char *name = g_utf8_make_valid(sp_survey_label_text(survey, SP_DIM_MODULE, label), -1);
+        if (sizes[label].ship > 0)
+            cJSON_AddNumberToObject(modules, name, (double)sizes[label].ship);
+    }
+    return modules;
+}
+
+// What `sizeprof build` holds its result against.
+static void add_library(cJSON *root, const sp_plan *plan) {
+    const sp_binary *binary = &plan->goal.library->facts->binary;
+    g_autofree char *path = g_canonicalize_filename(plan->goal.input->path, NULL);
+    cJSON *library = cJSON_AddObjectToObject(root, "library");
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        cJSON_AddItemToObject(library, "path", json_text(path));
+    if (binary->cpu)
+        cJSON_AddItemToObject(library, "cpu", json_text(binary->cpu));
+    cJSON_AddBoolToObject(library, "stripped", binary->stripped);
+    if (!sp_plan_predicts(plan))
+        return;
+    g_autofree bool *dropped = sp_plan_dropped_pieces(plan);
+    cJSON_AddItemToObject(root, "predicted_modules", sp_module_sizes_json(plan->goal.input, dropped));
+}
+
 cJSON *sp_plan_json(const sp_plan *plan) {
     const sp_survey *library = plan->goal.input;
     cJSON *root = cJSON_CreateObject();
-    cJSON_AddNumberToObject(root, "format", PLAN_FORMAT);
+    cJSON_AddNumberToObject(root, "format", SP_PLAN_FORMAT);
     cJSON_AddStringToObject(root, "target", plan->target->name);
     cJSON_AddItemToObject(root, "confidence", sp_survey_confidence_json(library, NULL));
     sp_plan_json_add_size(root, "ship_bytes", library, library ? library->total.ship : 0);
@@ -92,6 +122,8 @@ cJSON *sp_plan_json(const sp_plan *plan) {
     add_texts(root, "notes", plan->notes);
     add_texts(root, "warnings", plan->warnings);
     cJSON_AddItemToObject(root, "recipe", sp_recipe_json(&plan->recipe));
+    if (library && plan->recipe.commands->len > 0)
+        add_library(root, plan);
     add_files(root, plan->recipe.files);
     return root;
 }

@@ -67,8 +67,12 @@ static void add_notes(sp_table *table, const sp_plan *plan, const char *folder) 
     sp_table_note(table, "Wrote %s and plan.json into %s.%s", names->str, folder,
                   plan->recipe.commands->len ? " To build:" : "");
     g_autofree char *line = sp_recipe_command_line(&plan->recipe, folder);
-    if (*line)
-        sp_table_note(table, "  %s", line);
+    if (!*line)
+        return;
+    g_autofree char *word = sp_text_shell_word(folder);
+    sp_table_note(table, "  sizeprof build %s %s", word, plan->recipe.source_name);
+    sp_table_note(table, "That also measures and verifies the library. Without sizeprof:");
+    sp_table_note(table, "  %s", line);
 }
 
 sp_table *sp_plan_table(const sp_plan *plan, const char *folder) {

@@ -12,12 +12,14 @@ static void free_file(void *file) {
 
 void sp_recipe_init(sp_recipe *recipe) {
     *recipe = (sp_recipe){.files = g_ptr_array_new_with_free_func(free_file),
-                          .commands = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev)};
+                          .commands = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
+                          .models = g_ptr_array_new_with_free_func(g_free)};
 }
 
 void sp_recipe_clear(sp_recipe *recipe) {
     g_ptr_array_unref(recipe->files);
     g_ptr_array_unref(recipe->commands);
+    g_ptr_array_unref(recipe->models);
 }
 
 static GString *add_file(sp_recipe *recipe, const char *name, bool executable) {
@@ -35,12 +37,14 @@ static void add_command(sp_recipe *recipe, char **words) {
     g_ptr_array_add(recipe->commands, g_strdupv(words));
 }
 
-GString *sp_recipe_use_cache(sp_recipe *recipe, const char *name, const char *source_name) {
+GString *sp_recipe_use_cache(sp_recipe *recipe, const char *name, const char *source_name,
+                             const char *landmark) {
     g_autofree char *cache = g_strconcat(SP_PLAN_FOLDER "/", name, NULL);
     add_command(recipe, (char *[]){"cmake", "-S", SP_SOURCE_FOLDER, "-B", SP_BUILD_FOLDER, "-C", cache,
                                    SP_CMAKE_ARGUMENTS, NULL});
     add_command(recipe, (char *[]){"cmake", "--build", SP_BUILD_FOLDER, NULL});
     recipe->source_name = source_name;
+    recipe->landmark = landmark;
     return add_file(recipe, name, false);
 }
 
@@ -48,6 +52,7 @@ GString *sp_recipe_use_script(sp_recipe *recipe, const char *project, const char
     static char path[] = SP_PLAN_FOLDER "/build.sh";
     add_command(recipe, (char *[]){path, SP_SOURCE_FOLDER, SP_CMAKE_ARGUMENTS, NULL});
     recipe->source_name = "SOURCE_FOLDER";
+    recipe->landmark = landmark;
     GString *script = add_file(recipe, "build.sh", true);
     sp_data_fill(script, "reducer/plan/start.sh.in",
                  (const char *[]){"PROJECT", project, "LANDMARK", landmark, NULL});
@@ -94,5 +99,15 @@ cJSON *sp_recipe_json(const sp_recipe *recipe) {
     for (unsigned i = 0; i < recipe->commands->len; i++)
         cJSON_AddItemToArray(commands, json_words(recipe->commands->pdata[i]));
     cJSON_AddItemToObject(json, "artifacts", json_words(recipe->artifacts));
+    cJSON_AddStringToObject(json, "landmark", recipe->landmark);
+    if (recipe->version) {
+        cJSON_AddStringToObject(json, "version_file", recipe->version_file);
+        cJSON_AddStringToObject(json, "version", recipe->version);
+    }
+    cJSON *models = cJSON_AddArrayToObject(json, "models");
+    for (unsigned i = 0; i < recipe->models->len; i++) {
+        g_autofree char *valid = g_utf8_make_valid(recipe->models->pdata[i], -1);
+        cJSON_AddItemToArray(models, cJSON_CreateString(valid));
+    }
     return json;
 }

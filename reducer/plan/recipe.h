@@ -21,6 +21,10 @@ typedef struct {
     const char *source_name; // What to call the checkout when showing the commands.
     // The library is the first of these paths that the build leaves. Ends in NULL; NULL without commands.
     const char *const *artifacts;
+    const char *landmark; // A file by which to know the checkout.
+    // A file of the checkout that holds only its version, and what that should be. NULL if unknown.
+    const char *version_file, *version;
+    GPtrArray *models; // The paths of those that the library is to load, which the commands may make.
 } sp_recipe;
 
 void sp_recipe_init(sp_recipe *recipe);
@@ -30,7 +34,8 @@ void sp_recipe_clear(sp_recipe *recipe);
 GString *sp_recipe_add_file(sp_recipe *recipe, const char *name);
 
 // Builds by configuring CMake with an initial cache of this name. Returns that file.
-GString *sp_recipe_use_cache(sp_recipe *recipe, const char *name, const char *source_name);
+GString *sp_recipe_use_cache(sp_recipe *recipe, const char *name, const char *source_name,
+                             const char *landmark);
 
 // Builds by running build.sh. Returns that file with the start that they all have: it finds $here, $source
 // and $build, and leaves CMake's arguments in "$@". `landmark` is a file by which to know a checkout of

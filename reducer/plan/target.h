@@ -50,9 +50,6 @@ void sp_plan_doubt_cut(sp_plan *plan, sp_confidence confidence, const char *reas
 // Whether an op's name can stand unquoted in a config, as every real op's can. Warns if it cannot.
 bool sp_plan_can_write(sp_plan *plan, const char *op);
 
-// Adds a number of bytes to part of the plan's details, or null where it is not known.
-void sp_plan_json_add_size(cJSON *object, const char *key, bool known, int64_t bytes);
-
 // ---- Selecting and cutting
 
 // Whether the library has ops to compare the models' with.

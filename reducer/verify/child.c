@@ -47,12 +47,14 @@ static sigset_t awaited_signals(void) {
 
 // Returns SIGCHLD once the child has ended, a signal that came first, or 0 when the time is up. It leaves the
 // child unreaped, so that its group's number is not given to another.
-static int await(GPid pid, const sigset_t *signals, unsigned seconds) {
+static int await(const sp_child *child, GPid pid, const sigset_t *signals, unsigned seconds) {
     int64_t deadline = g_get_monotonic_time() + (int64_t)seconds * G_USEC_PER_SEC;
     while (seconds == 0 || g_get_monotonic_time() < deadline) {
         siginfo_t ended = {0};
         if (waitid(P_PID, (id_t)pid, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid == pid)
             return SIGCHLD;
+        if (child->watch_log)
+            child->watch_log(child->log);
         // Another thread may take the SIGCHLD, so look again before long.
         int number = sigtimedwait(signals, NULL, &(struct timespec){.tv_nsec = 50000000});
         if (number > 0 && number != SIGCHLD)
@@ -69,11 +71,11 @@ bool sp_child_run(const sp_child *child, GError **error) {
     int cause = 0, status = 0;
     bool started = start(child, &before, &pid, error);
     if (started) {
-        cause = await(pid, &signals, child->seconds);
+        cause = await(child, pid, &signals, child->seconds);
         bool is_stopped = cause != 0 && cause != SIGCHLD;
         if (is_stopped) {
             kill(-pid, cause);
-            await(pid, &signals, SECONDS_TO_STOP);
+            await(child, pid, &signals, SECONDS_TO_STOP);
             raise(cause); // It arrives when the mask is restored.
         }
         if (cause != SIGCHLD)

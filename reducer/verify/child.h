@@ -9,7 +9,8 @@ typedef struct {
     int log;                        // The descriptor that takes its standard output and error.
     const int *descriptors;         // These become its descriptors 3, 4 and so on.
     size_t descriptor_count;
-    unsigned seconds; // The time limit, or 0 for none.
+    unsigned seconds;           // The time limit, or 0 for none.
+    void (*watch_log)(int log); // Called now and then while it runs. May be NULL.
 } sp_child;
 
 // Fails unless it exits with 0. The error follows the program's name: "crashed (Segmentation fault)".

@@ -65,7 +65,8 @@ static GStrv command_line(const sp_run_request *request) {
     g_autofree char *open_length = g_strdup_printf("%u", request->open_length);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_addv(words, (const char **)request->launcher->emulator);
-    g_strv_builder_add_many(words, "/proc/self/fd/4", library, request->model, seed, open_length, NULL);
+    g_strv_builder_add_many(words, "/proc/self/fd/4", library, request->model, request->last_level, seed,
+                            open_length, NULL);
     g_strv_builder_addv(words, (const char **)request->inputs);
     return g_strv_builder_end(words);
 }

@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     const sp_launcher *launcher;
     const char *library, *model;
+    const char *last_level;    // "" for the highest.
     const char *library_path;  // Folders, between colons, in which to look first for what the library needs.
     const char *const *inputs; // Ends in NULL.
     unsigned seed, open_length, seconds;

@@ -94,12 +94,14 @@ static sp_run *run_on(const trial *both, const side *library, const char *model,
                             .library = library->path,
                             .library_path = library->library_path,
                             .model = model,
+                            .last_level = request->level ? request->level : "",
                             .inputs = request->inputs ? request->inputs : (const char **)beside,
                             .seed = request->seed,
                             .open_length = open_length,
                             .seconds = request->seconds ? request->seconds : SP_VERIFY_SECONDS};
     g_autoptr(sp_run) run = sp_run_new(&order, error);
-    if (run && run->bad_input && request->inputs) {
+    // Files that only lie beside a model may be for another; a flag is the user's word.
+    if (run && run->bad_input && (request->inputs || run->levels->len == 0)) {
         sp_set_error(error, "%s", run->bad_input);
         return NULL;
     }
@@ -168,7 +170,8 @@ static void add_row(sp_table *table, const sp_model *model, const sp_comparison 
     row[DETAIL].text = sp_table_printf(table, "%s", result->detail);
 }
 
-static sp_table *try_models(const trial *both, const GError *obstacle, bool *all_same, GError **error) {
+static sp_table *try_models(const trial *both, const GError *obstacle, sp_verify_counts *counts,
+                            GError **error) {
     static const sp_column columns[COLUMN_COUNT] = {
         [MODEL] = {.key = "model", .heading = "MODEL", .type = SP_COLUMN_NAME},
         [STATUS] = {.key = "status", .heading = "STATUS", .type = SP_COLUMN_TEXT},
@@ -176,28 +179,35 @@ static sp_table *try_models(const trial *both, const GError *obstacle, bool *all
         [DETAIL] = {.key = "detail", .heading = "DETAIL", .type = SP_COLUMN_TEXT},
     };
     g_autoptr(sp_table) table = sp_table_new("models", columns, COLUMN_COUNT);
-    const GPtrArray *models = both->request->models->models;
-    unsigned same_count = 0;
+    const sp_models *models = both->request->models;
+    unsigned model_count = models ? models->models->len : 0;
+    *counts = (sp_verify_counts){0};
     sp_progress("running the models");
-    for (unsigned i = 0; i < models->len; i++) {
+    for (unsigned i = 0; i < model_count; i++) {
+        const sp_model *model = models->models->pdata[i];
         sp_comparison result = {0};
-        bool ok = obstacle ? not_run(&result, obstacle->message)
-                           : try_model(both, models->pdata[i], &result, error);
+        bool ok = obstacle ? not_run(&result, obstacle->message) : try_model(both, model, &result, error);
         if (ok)
-            add_row(table, models->pdata[i], &result);
+            add_row(table, model, &result);
         g_free(result.detail);
         if (!ok)
             return NULL;
-        same_count += result.status == SP_MODEL_SAME;
+        counts->same += result.status == SP_MODEL_SAME;
+        counts->not_run += result.status == SP_MODEL_NOT_RUN;
     }
-    *all_same = same_count == models->len;
-    table->title = sp_table_printf(table, "The libraries agree on %u of %u model%s", same_count, models->len,
-                                   models->len == 1 ? "" : "s");
+    counts->wrong = model_count - counts->same - counts->not_run;
+    table->title = sp_table_printf(table, "The libraries agree on %u of %u model%s", counts->same,
+                                   model_count, model_count == 1 ? "" : "s");
     cJSON_AddNumberToObject(table->fields, "tolerance", both->tolerance);
     return g_steal_pointer(&table);
 }
 
-sp_table *sp_verify(const sp_verify_request *request, bool *all_same, GError **error) {
+sp_table *sp_verify(const sp_verify_request *request, sp_verify_counts *counts, GError **error) {
+    if (!request->original) {
+        g_autoptr(GError) obstacle =
+            g_error_new_literal(SP_ERROR, 0, "there is no original library to compare with");
+        return try_models(&(trial){.request = request}, obstacle, counts, error);
+    }
     g_auto(side) original = {0};
     g_auto(side) smaller = {0};
     if (!check_inputs(request, error) || !open_side(&original, request->original, request->original, error) ||
@@ -208,5 +218,5 @@ sp_table *sp_verify(const sp_verify_request *request, bool *all_same, GError **e
         prepare_side(&smaller, &obstacle);
     trial both = {.request = request, .original = original, .smaller = smaller};
     both.tolerance = choose_tolerance(&both);
-    return try_models(&both, obstacle, all_same, error);
+    return try_models(&both, obstacle, counts, error);
 }

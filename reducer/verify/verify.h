@@ -10,8 +10,10 @@ enum { SP_VERIFY_SECONDS = 300 };
 #define SP_VERIFY_TOLERANCE 1e-5
 
 typedef struct {
-    const char *original, *smaller;
-    const sp_models *models;
+    const char *original; // Without one, no model is run.
+    const char *smaller;
+    const sp_models *models;   // May be NULL.
+    const char *level;         // The highest optimization level to try, or NULL for all.
     const char *const *inputs; // Files for the one model, or NULL: then those beside it, or seeded ones.
     unsigned seed;
     unsigned seconds; // For one model on one library; 0 for SP_VERIFY_SECONDS.
@@ -19,5 +21,10 @@ typedef struct {
     double tolerance;
 } sp_verify_request;
 
+typedef struct {
+    unsigned same, not_run;
+    unsigned wrong; // Those that differ or fail.
+} sp_verify_counts;
+
 // Returns a table with a row for each model, under the key "models". Fails only on bad input.
-sp_table *sp_verify(const sp_verify_request *request, bool *all_same, GError **error);
+sp_table *sp_verify(const sp_verify_request *request, sp_verify_counts *counts, GError **error);

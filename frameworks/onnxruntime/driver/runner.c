@@ -216,15 +216,25 @@ static void run_level(const sp_job *job, const ort_env *env, int level) {
     api->ReleaseSessionOptions(options);
 }
 
-static void run(const sp_job *job) {
-    static const struct {
-        const char *name;
-        int number;
-    } levels[] = {{.name = "disable", .number = 0},
-                  {.name = "basic", .number = 1},
-                  {.name = "extended", .number = 2},
-                  {.name = "all", .number = 99}};
+static const struct {
+    const char *name;
+    int number;
+} levels[] = {{.name = "disable", .number = 0},
+              {.name = "basic", .number = 1},
+              {.name = "extended", .number = 2},
+              {.name = "all", .number = 99}};
 
+static size_t count_levels(const char *last) {
+    size_t count = sizeof levels / sizeof *levels;
+    while (*last && count > 0 && strcasecmp(levels[count - 1].name, last) != 0)
+        count--;
+    if (count == 0)
+        sp_give_up(SP_RECORD_BAD_INPUT, "--level takes disable, basic, extended or all, not '%s'", last);
+    return count;
+}
+
+static void run(const sp_job *job) {
+    size_t level_count = count_levels(job->last_level);
     setenv("ORT_DISABLE_TELEMETRY", "1", true); // Newer releases would report each run to their maker.
     const ort_api_base *(*get_base)(void) = sp_job_function(job, ENTRY);
     api = get_base()->GetApi(ORT_API_VERSION);
@@ -234,7 +244,7 @@ static void run(const sp_job *job) {
     check(api->CreateEnv(ORT_LOG_FATAL, "sizeprof", &env));
     check(api->DisableTelemetryEvents(env));
     check(api->GetAllocatorWithDefaultOptions(&allocator));
-    for (size_t i = 0; i < sizeof levels / sizeof *levels; i++) {
+    for (size_t i = 0; i < level_count; i++) {
         sp_send(SP_RECORD_LEVEL, levels[i].name, NULL, 0);
         run_level(job, env, levels[i].number);
     }

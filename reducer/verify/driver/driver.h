@@ -3,7 +3,9 @@
 // the library needs. It is every C file in a folder named driver. sizeprof carries their text, and the
 // program as built for its own machine.
 //
-//     driver LIBRARY MODEL SEED OPEN_LENGTH [INPUT...]    writes transcript.h's records to descriptor 3
+//     driver LIBRARY MODEL LEVEL SEED OPEN_LENGTH [INPUT...]
+//
+// It writes transcript.h's records to descriptor 3.
 #pragma once
 #include "reducer/verify/driver/transcript.h"
 
@@ -15,6 +17,7 @@
 typedef struct {
     void *library; // From dlopen.
     const char *model;
+    const char *last_level; // The highest optimization level to try, or "" for all.
     uint64_t seed;
     int64_t open_length; // For each dimension of a made-up input that the model leaves open, but the first.
     char **inputs;       // Files, in the order of the model's inputs. With none, the inputs are made up.

@@ -65,12 +65,13 @@ static const sp_runner *find_runner(void *library) {
 }
 
 int main(int argc, char **argv) {
-    enum { LIBRARY = 1, MODEL, SEED, OPEN_LENGTH, FIRST_INPUT };
+    enum { LIBRARY = 1, MODEL, LEVEL, SEED, OPEN_LENGTH, FIRST_INPUT };
     transcript = fdopen(SP_TRANSCRIPT_FD, "w");
     if (!transcript || argc < FIRST_INPUT)
         return EXIT_FAILURE;
     sp_job job = {.library = dlopen(argv[LIBRARY], RTLD_NOW),
                   .model = argv[MODEL],
+                  .last_level = argv[LEVEL],
                   .seed = strtoull(argv[SEED], NULL, 10),
                   .open_length = strtoll(argv[OPEN_LENGTH], NULL, 10),
                   .inputs = argv + FIRST_INPUT,
