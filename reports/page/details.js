@@ -32,6 +32,11 @@ function sizeList(group) {
   return el("dl", "sizes", ...rows);
 }
 
+/** Slow work waits for this, so that what is ready shows at once. */
+function afterPaint() {
+  return new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+}
+
 /** A panel about one row: its whole name, its sizes, what keeps it and what it keeps. */
 export class Details {
   /**
@@ -65,11 +70,11 @@ export class Details {
       rest,
     );
     this.element.scrollTop = 0;
-    // The walks can wait until the zoom has been painted.
-    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    await afterPaint();
     if (!rest.isConnected) return;
     rest.append(sizeList(group), this.places(group));
     const graph = await (this.graph ??= Graph.unpack(this.cube, this.cube.graph));
+    await afterPaint();
     if (rest.isConnected) rest.append(...this.reasons(graph, group));
     rest.ariaBusy = null;
   }

@@ -21,13 +21,23 @@ const NESTINGS = {
 };
 
 /**
+ * Without debug info, only the C library's start-up files have a source.
+ * @param {Cube} cube
+ */
+function sourcesTell(cube) {
+  const all = Group.root({ cube, measure: "ship", order: [] });
+  return all.split("source").some((part) => !part.isBracketed && part.weigh() > all.weigh() / 20);
+}
+
+/**
  * The dimensions that tell something about this file, in the order of NESTINGS.
  * @param {Cube} cube
  */
-export function listGroupings(cube) {
+function listGroupings(cube) {
   const tells = (/** @type {string} */ name) => {
     const labels = cube.dimensions.find((each) => each.name === name)?.labels ?? [];
     if (name === "binary") return labels.length > 1;
+    if (name === "source") return sourcesTell(cube);
     if (name === "type" && !tells("op")) return false;
     return name === "kind" || name === "symbol" || labels.some((label) => !label.startsWith("["));
   };
@@ -44,7 +54,7 @@ export class Explorer {
     this.cube = cube;
     this.address = address;
     this.groupings = listGroupings(cube);
-    this.group = new Group({ cube, measure: cube.measure, order: [] }, []);
+    this.group = new Group({ cube, measure: cube.measure, order: [] }, new Int32Array());
     /** The settings that the group was drawn for. */
     this.drawnFor = "";
     /** @type {Map<Group, {text: string, hint: string}>} */
@@ -196,8 +206,7 @@ export class Explorer {
       "button",
       { title: describe(group) },
       swatch,
-      el("span", "label", text),
-      hint && el("span", "hint", ` ${hint}`),
+      el("span", "words", el("span", "label", text), hint && el("span", "hint", ` ${hint}`)),
       isOptional && el("span", "badge", "optional"),
     );
   }

@@ -1,6 +1,6 @@
 import { el, searchBox } from "./dom.js";
 import { formatBytes, formatChange, trend } from "./format.js";
-import { Group } from "./group.js";
+import { Group, joinCells } from "./group.js";
 import { SortableTable } from "./table.js";
 import { describe } from "./treemap.js";
 /** @import { Address } from "./address.js" */
@@ -70,10 +70,7 @@ export class Grid {
     const view = { cube: this.cube, measure, order: ["op", "type"], show: "changed" };
     const all = Group.root(view).split("op", Infinity);
     const ops = all.filter((op) => !op.isBracketed || op.name === "[shared by ops]");
-    const types = new Group(
-      view,
-      ops.flatMap((op) => op.cells),
-    )
+    const types = new Group(view, joinCells(ops))
       .split("type")
       .filter((type) =>
         ops.some((op) => op.children.some((pair) => pair.name === type.name && this.amount(pair))),

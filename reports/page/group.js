@@ -43,7 +43,7 @@ function commonFolder(paths) {
 
 /**
  * @param {Dimension} dimension
- * @param {number[]} cells
+ * @param {Int32Array} cells
  * @returns {Parting}
  */
 function partByLabel(dimension, cells) {
@@ -108,11 +108,39 @@ function largestOf(weights, most) {
   return [...above.sort((a, b) => weights[b] - weights[a]), ...tied].slice(0, most);
 }
 
+/**
+ * Sorts cells into one list for each rank, by counting.
+ * @param {Int32Array} cells
+ * @param {Int32Array} partOfCell
+ * @param {Int32Array} rankOfPart
+ * @param {number} ranks
+ */
+function dealCells(cells, partOfCell, rankOfPart, ranks) {
+  const next = new Int32Array(ranks + 1);
+  for (let at = 0; at < cells.length; at++) next[rankOfPart[partOfCell[at]] + 1]++;
+  for (let rank = 0; rank < ranks; rank++) next[rank + 1] += next[rank];
+  const sorted = new Int32Array(cells.length);
+  const lists = Array.from({ length: ranks }, (_, rank) => sorted.subarray(next[rank], next[rank + 1]));
+  for (let at = 0; at < cells.length; at++) sorted[next[rankOfPart[partOfCell[at]]]++] = cells[at];
+  return lists;
+}
+
+/** @param {Group[]} groups */
+export function joinCells(groups) {
+  const joined = new Int32Array(groups.reduce((count, { cells }) => count + cells.length, 0));
+  let at = 0;
+  for (const { cells } of groups) {
+    joined.set(cells, at);
+    at += cells.length;
+  }
+  return joined;
+}
+
 /** Some cells of the cube, with their sums. It splits into the next dimension when first asked to. */
 export class Group {
   /**
    * @param {View} view
-   * @param {number[]} cells
+   * @param {Int32Array} cells
    * @param {Group} [parent]
    * @param {Step} [step] From the parent to this group.
    */
@@ -143,8 +171,9 @@ export class Group {
   /** @param {Sizes} [sizes] */
   sum(sizes) {
     const bytes = sizes?.[this.view.measure];
+    const { cells } = this;
     let total = 0;
-    if (bytes) for (const cell of this.cells) total += bytes[cell];
+    if (bytes) for (let at = 0; at < cells.length; at++) total += bytes[cells[at]];
     return total;
   }
 
@@ -178,11 +207,36 @@ export class Group {
     const dimension = this.cube.dimensions.find(({ name }) => name === step.dimension);
     if (!dimension) return this;
     if (test === "-") return this.beyond(step.dimension, Math.max(Math.trunc(Number(value)) || 0, 0));
-    const passes = dimension.labels.map((label) =>
-      test === "/" ? label.startsWith(value) : label === value,
-    );
-    const cells = this.cells.filter((cell) => passes[dimension.cells[cell]]);
-    return new Group(this.view, cells, this, step);
+    const passes = new Uint8Array(dimension.labels.length);
+    dimension.labels.forEach((label, index) => {
+      if (test === "/" ? label.startsWith(value) : label === value) passes[index] = 1;
+    });
+    const cells = new Int32Array(this.cells.length);
+    let count = 0;
+    for (let at = 0; at < cells.length; at++)
+      if (passes[dimension.cells[this.cells[at]]]) cells[count++] = this.cells[at];
+    return new Group(this.view, cells.subarray(0, count), this, step);
+  }
+
+  /**
+   * @param {string} dimension
+   * @param {number} skipped
+   * @param {Int32Array} cells
+   * @param {number} count Of the children that it stands for.
+   */
+  rest(dimension, skipped, cells, count) {
+    const group = new Group(this.view, cells, this, { dimension, test: "-", value: `${skipped}` });
+    return Object.assign(group, { name: `${formatCount(count)} more`, count });
+  }
+
+  /**
+   * The same as `beyond`, from children that are at hand.
+   * @param {number} skipped
+   */
+  lastChildren(skipped) {
+    const last = this.children.slice(skipped);
+    const count = last.reduce((sum, child) => sum + child.count, 0);
+    return this.rest(last[0].dimension, skipped, joinCells(last), count);
   }
 
   /**
@@ -210,7 +264,9 @@ export class Group {
       oldSize[partOfCell[at]] += before[cell];
       if (before[cell] !== now[cell]) isShown[partOfCell[at]] = 1;
     }
-    return size.map((bytes, part) => (isShown[part] ? this.weigh(bytes, oldSize[part]) : -1));
+    for (let part = 0; part < count; part++)
+      size[part] = isShown[part] ? this.weigh(size[part], oldSize[part]) : -1;
+    return size;
   }
 
   /**
@@ -226,20 +282,16 @@ export class Group {
     const weights = this.weighParts(parting);
     const largest = largestOf(weights, most);
 
-    const rankOfPart = new Int32Array(parting.count).fill(largest.length);
+    const rankOfPart = new Int32Array(parting.count);
+    let count = -largest.length;
+    for (let part = 0; part < parting.count; part++) {
+      rankOfPart[part] = weights[part] < 0 ? largest.length + 1 : largest.length;
+      if (weights[part] >= 0) count++;
+    }
     largest.forEach((part, rank) => (rankOfPart[part] = rank));
-    /** @type {number[][]} */
-    const lists = Array.from({ length: largest.length + 1 }, () => []);
-    for (let at = 0; at < this.cells.length; at++) {
-      const part = parting.partOfCell[at];
-      if (weights[part] >= 0) lists[rankOfPart[part]].push(this.cells[at]);
-    }
+    const lists = dealCells(this.cells, parting.partOfCell, rankOfPart, largest.length + 2);
     const groups = largest.map((part, rank) => new Group(this.view, lists[rank], this, parting.steps(part)));
-    const count = weights.reduce((sum, weight) => sum + Number(weight >= 0), 0) - largest.length;
-    if (count > 0) {
-      const rest = new Group(this.view, lists[most], this, { dimension: name, test: "-", value: `${most}` });
-      groups.push(Object.assign(rest, { name: `${formatCount(count)} more`, count }));
-    }
+    if (count > 0) groups.push(this.rest(name, most, lists[most], count));
     groups.forEach((group, rank) => (group.rank = rank));
     return groups;
   }

@@ -1,6 +1,7 @@
 // The cube has a cell for each combination of labels that some bytes have. A dimension names all its labels,
 // up to what a browser can search at once; beyond that the lightest are folded into one. Sums stay exact.
 #include "analyzer/facts/adjacency.h"
+#include "analyzer/profile/modules.h"
 #include "reports/answers/pairing.h"
 #include "reports/answers/tally.h"
 #include "reports/page/html.h"
@@ -214,6 +215,14 @@ static void add_verdicts(cJSON *cube, const sp_table *table) {
     }
 }
 
+static void add_optional_modules(cJSON *cube, const sp_survey *survey) {
+    cJSON *names = cJSON_AddArrayToObject(cube, "optionalModules");
+    const sp_optional_module *module;
+    for (unsigned i = 0; i < survey->binary_count; i++)
+        for (sp_id k = 0; (module = sp_optional_module_at(survey->profiles[i], k)); k++)
+            cJSON_AddItemToArray(names, sp_page_text(module->name));
+}
+
 static unsigned choose_dimensions(const sp_table *table) {
     const sp_survey *old = table->old_survey;
     unsigned wanted = SP_PAGE_DIMENSIONS;
@@ -237,7 +246,7 @@ cJSON *sp_page_cube(const sp_table *table) {
     cJSON *cube = cJSON_CreateObject(), *described[SP_DIM_COUNT];
     describe_query(cube, table->query);
     add_verdicts(cube, table);
-    cJSON_AddArrayToObject(cube, "optionalModules");
+    add_optional_modules(cube, table->survey);
     unsigned wanted = choose_dimensions(table), axis_count = 0;
     axis axes[SP_DIM_COUNT];
     for (sp_dimension dimension = 0; dimension < SP_DIM_COUNT; dimension++)

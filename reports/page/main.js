@@ -1,6 +1,6 @@
 import { Address } from "./address.js";
 import { el, rove, switcher } from "./dom.js";
-import { Explorer, listGroupings } from "./explorer.js";
+import { Explorer } from "./explorer.js";
 import { MEASURE_NAMES, formatBytes, formatChange, formatExact, formatGrowth, trend } from "./format.js";
 import { Grid } from "./grid.js";
 import { Group } from "./group.js";
@@ -82,7 +82,7 @@ class Workspace {
     /** @type {Map<string, {caption: string, element: HTMLElement, draw?: (measure: string) => void}>} */
     this.tabs = new Map();
     this.addTab("explore", "Explore", this.explorer);
-    if (listGroupings(cube).includes("type"))
+    if (this.explorer.groupings.includes("type"))
       this.addTab("types", "Ops by type", new Grid(cube, this.address));
     if (page.forecast) this.addTab("pick", "Pick ops", new Slimmer(page.forecast, this.address));
     this.addTab("notes", "Notes", { element: notesView(page, cube) });

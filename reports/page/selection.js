@@ -16,6 +16,7 @@ function cellsWithLabel(cube, makeTest, dimensions = cube.dimensions) {
     const test = makeTest(dimension);
     const passes = new Uint8Array(labels.length);
     for (let label = 0; label < labels.length; label++) passes[label] = Number(test(label));
+    if (!passes.includes(1)) continue;
     for (let cell = 0; cell < marked.length; cell++) marked[cell] |= passes[cells[cell]];
   }
   return marked;
@@ -78,9 +79,11 @@ export function selectCells({ cube, measure, text = "", show = "all" }) {
   const changed = cellsThatChanged(cube, measure, show);
   const sizes = cube.sizes[measure];
   const old = cube.old?.[measure] ?? sizes;
-  const cells = [];
+  const matches = text ? remembered.matches : undefined;
+  const cells = new Int32Array(sizes.length);
+  let count = 0;
   for (let cell = 0; cell < sizes.length; cell++)
-    if ((sizes[cell] || old[cell]) && (!text || remembered.matches[cell]) && (!changed || changed[cell]))
-      cells.push(cell);
-  return cells;
+    if ((sizes[cell] > 0 || old[cell] > 0) && (!matches || matches[cell]) && (!changed || changed[cell]))
+      cells[count++] = cell;
+  return cells.subarray(0, count);
 }

@@ -232,12 +232,13 @@ export class Slimmer {
         `${this.ticked.size} of ${this.ops.length} ops ticked${extra ? `, and ${extra} more that the framework needs for them` : ""}`,
       ),
     );
-    if (error)
+    // A build would take in the lacking ops, whose size this library cannot tell.
+    if (error || (lacking.length && this.forecast.buildsAddedOps))
       this.result.replaceChildren(
         el("span", "caption", "Predicted shipped size"),
         el("data", "muted", "none"),
       );
-    const lacks = `Not counted, as this library has no kernel for it: ${lacking.join(", ")}.`;
+    const lacks = `This library has no kernel for ${lacking.join(", ")}.`;
     this.complaint.textContent = error ? `This list is refused: ${error}.` : lacks;
     this.complaint.hidden = !error && !lacking.length;
   }

@@ -11,7 +11,7 @@ import { formatCount } from "./format.js";
  * @property {string} [help]
  */
 
-const ROWS_AT_ONCE = 200;
+const ROWS_AT_ONCE = 100;
 
 /**
  * A table that sorts by any column and draws its rows in batches.
@@ -48,7 +48,7 @@ export class SortableTable {
     );
     this.body = el("tbody");
     this.table = el("table", {}, el("thead", {}, el("tr", {}, ...this.headings)), this.body);
-    this.more = el("button", { className: "more", onclick: () => this.draw(this.limit + 4 * ROWS_AT_ONCE) });
+    this.more = el("button", { className: "more", onclick: () => this.draw(this.limit + 3 * ROWS_AT_ONCE) });
     this.empty = el("p", "empty", "No rows.");
     this.element = el("div", "card scroller", this.table, this.more, this.empty);
   }

@@ -83,13 +83,14 @@ export function paint(element, group, outer = group) {
 }
 
 /**
- * Tiles are narrow, so ops and symbols go without their namespaces, and a name may break between its words.
+ * Tiles are narrow, so ops and functions go without their scopes, and a name may break between its words.
  * @param {Group} group
  */
 function tileName(group) {
   const name = shortName(group);
-  const short = /^(op|symbol)$/.test(group.dimension) ? name.replace(/^([a-z][\w.]*::?)+/, "") : name;
-  return short.split(/(?<=[a-z])(?=[A-Z])|(?<=::|[_/<(])/).flatMap((word) => [word, el("wbr")]);
+  const unscoped = { op: /^([a-z][\w.]*::?)+/, symbol: /^[\w:]+(<[^()]*>)?::(?=[\w~]+[<(])|^([a-z]\w*::)+/ };
+  const short = name.replace(group.dimension === "op" ? unscoped.op : unscoped.symbol, "");
+  return short.split(/(?<=[a-z])(?=[A-Z])|(?<=::|\w_|[/<(])/).flatMap((word) => [word, el("wbr")]);
 }
 
 /** Draws the children of a group, and theirs within them where there is room. */
@@ -138,9 +139,9 @@ export class Treemap {
       visible.push(groups[visible.length]);
     const weights = visible.map((group) => group.weigh());
     const rest = total - weights.reduce((sum, weight) => sum + weight, 0);
-    const { parent, dimension } = groups[0];
+    const { parent } = groups[0];
     if (rest && parent) {
-      visible.push(parent.beyond(dimension, visible.length));
+      visible.push(parent.lastChildren(visible.length));
       weights.push(rest);
     }
     const boxes = squarify(weights, box);

@@ -1,3 +1,11 @@
+// A name loses its least telling parts first, and only as many as it must:
+//
+//     void at::native::loop<c10::Half, at::native::add(at::Tensor&)::{lambda(long)#2}>(char**, long)
+//     at::native::loop<c10::Half, at::native::add(...)::{lambda}>(...)
+//     ...::loop<c10::Half, add(...)::{lambda}>(...)
+//     loop<add>
+//
+// A path loses its first folders. Only then is anything cut from the middle of a word.
 #include "reports/render/abbreviate.h"
 
 #include "reports/text.h"
@@ -7,9 +15,24 @@
 #include <stddef.h>
 
 #define ELLIPSIS "..."
+#define LAMBDA "::{lambda}"
 
 static bool is_in_word(char character) {
     return g_ascii_isalnum(character) || character == '_';
+}
+
+// Compiles the pattern into `regex` on first use.
+static void replace_all(GString *name, GRegex **regex, const char *pattern, const char *replacement) {
+    if (!*regex)
+        *regex = g_regex_new(pattern, 0, 0, NULL);
+    g_autofree char *result = g_regex_replace_literal(*regex, name->str, -1, 0, replacement, 0, NULL);
+    if (result)
+        g_string_assign(name, result);
+}
+
+static void drop_tags(GString *name) {
+    g_string_replace(name, "(anonymous namespace)::", "", 0);
+    g_string_replace(name, "[abi:cxx11]", "", 0);
 }
 
 // Only a function template has one: it ends at the last outermost space before "name<...>(". What goes
@@ -74,11 +97,97 @@ static void drop_namespaces(GString *name) {
     }
 }
 
-char *sp_abbreviate(const char *printable, unsigned width) {
-    static void (*const steps[])(GString *) = {drop_return_type, drop_parameters, drop_namespaces};
+// Lambdas within lambdas, as GCC and Clang name them, become one.
+static void fold_lambdas(GString *name) {
+    static GRegex *regex;
+    replace_all(
+        name, &regex,
+        "( const)?(::(\\{lambda\\([^()]*\\)#\\d+\\}|\\$_\\d+)(::operator\\(\\)(<[^<>]*>)?\\([^()]*\\)( "
+        "const)?)?)++",
+        LAMBDA);
+}
+
+// Empties the template arguments that lie within `depth` others.
+static void drop_arguments_at(GString *name, unsigned depth) {
+    g_autofree char *old = g_strdup(name->str);
+    g_string_truncate(name, 0);
+    unsigned level = 0;
+    for (const char *at = old; *at; at++) {
+        level -= *at == '>' && level > 0;
+        if (level > depth) {
+            level += *at == '<';
+            continue;
+        }
+        bool is_operator =
+            g_str_has_suffix(name->str, "operator") || g_str_has_suffix(name->str, "operator<");
+        g_string_append_c(name, *at);
+        if (*at == '<' && !is_operator && level++ == depth)
+            g_string_append(name, ELLIPSIS);
+    }
+}
+
+static void drop_inner_arguments(GString *name) {
+    drop_arguments_at(name, 1);
+}
+
+// The function that the first lambda was written in, or NULL.
+static char *lambda_owner(const char *name) {
+    const char *end = strstr(name, LAMBDA);
+    for (unsigned depth = 0; end && end > name && (depth > 0 || strchr(")>", end[-1])); end--)
+        depth += (end[-1] == ')' || end[-1] == '>') - (end[-1] == '(' || end[-1] == '<');
+    const char *start = end;
+    while (start && start > name && is_in_word(start[-1]))
+        start--;
+    return start != end ? g_strndup(start, end - start) : NULL;
+}
+
+// A template that was made for a lambda is known by where that was written.
+static void drop_arguments(GString *name) {
+    g_autofree char *owner = lambda_owner(name->str);
+    drop_arguments_at(name, 0);
+    g_autofree char *argument = owner && !strstr(name->str, owner) ? g_strdup_printf("<%s>", owner) : NULL;
+    if (argument)
+        g_string_replace(name, "<" ELLIPSIS ">", argument, 1);
+}
+
+static void drop_marks(GString *name) {
+    static GRegex *regex;
+    replace_all(name, &regex, "\\.\\.\\.::|\\(\\.\\.\\.\\)|<\\.\\.\\.>|(?<!operator)\\(\\)| const\\b", "");
+}
+
+static void drop_lambdas(GString *name) {
+    g_string_replace(name, LAMBDA, "", 0);
+}
+
+// "lib.a(src/zlib/deflate.o)" becomes "lib.a(.../zlib/deflate.o)". Returns whether it had a folder left.
+static bool drop_first_folder(GString *name) {
+    const char *start = name->str;
+    for (const char *at = start; *at; at++) {
+        if (*at == '(')
+            start = at + 1;
+        if ((*at == '/' || *at == '\\') && at - start > (ptrdiff_t)strlen(ELLIPSIS)) {
+            gssize position = start - name->str;
+            g_string_insert(g_string_erase(name, position, at - start), position, ELLIPSIS);
+            return true;
+        }
+    }
+    return false;
+}
+
+char *sp_condense(const char *printable, unsigned width) {
+    static void (*const steps[])(GString *) = {drop_tags,      drop_return_type, drop_parameters,
+                                               fold_lambdas,   drop_namespaces,  drop_inner_arguments,
+                                               drop_arguments, drop_marks,       drop_lambdas};
     bool is_cpp = strstr(printable, "::") || strstr(printable, ", "); // Unlike "libc.a(puts.o)".
-    g_autoptr(GString) name = g_string_new(printable);
+    GString *name = g_string_new(printable);
     for (size_t i = 0; i < G_N_ELEMENTS(steps) && is_cpp && sp_text_width(name->str) > width; i++)
         steps[i](name);
-    return sp_text_shorten(name->str, width);
+    while (!is_cpp && *printable != '[' && sp_text_width(name->str) > width && drop_first_folder(name))
+        continue;
+    return g_string_free(name, false);
+}
+
+char *sp_abbreviate(const char *printable, unsigned width) {
+    g_autofree char *condensed = sp_condense(printable, width);
+    return sp_text_shorten(condensed, width);
 }

@@ -3,5 +3,9 @@
 #pragma once
 
 // Printable text in at most `width` cells. Until it fits, a C++ name loses its return type, its parameters,
-// its namespaces and, like any other text, its middle. The caller frees the result.
+// its namespaces and its template arguments; a path its folders; and any text, at last, its middle. The
+// caller frees the result.
 char *sp_abbreviate(const char *printable, unsigned width);
+
+// The same without the last resort, a cut in the middle. So the result may still be too wide.
+char *sp_condense(const char *printable, unsigned width);

@@ -1,6 +1,7 @@
 #include "reports/render/grid.h"
 
 #include "reports/render/abbreviate.h"
+#include "reports/render/distinct.h"
 #include "reports/text.h"
 
 #define STYLE_DIM "\033[2m"
@@ -21,6 +22,7 @@ enum {
 typedef struct {
     unsigned index, width;
     sp_column_type type;
+    sp_fitted_name *names; // For each line, if the column has names.
 } placed_column;
 
 struct sp_grid {
@@ -100,17 +102,49 @@ static void fit_width(sp_grid *grid) {
         name->width = MIN(name->width, MAX(width - MIN(width, others), MIN_NAME_WIDTH));
 }
 
+static void fit_names(const sp_grid *grid, placed_column *column) {
+    unsigned count = sp_grid_line_count(grid);
+    column->names = g_new0(sp_fitted_name, count);
+    for (unsigned line = 0; line < count; line++) {
+        column->names[line].whole = text_of(grid->table, line, column);
+        column->names[line].width = column->width - MIN(indent_of(grid->table, line, column), column->width);
+    }
+    sp_abbreviate_all(column->names, count);
+}
+
 sp_grid *sp_grid_new(const sp_table *table, const sp_output *output) {
     sp_grid *grid = g_malloc0(sizeof *grid + table->column_count * sizeof *grid->columns);
     grid->table = table;
     grid->output = output;
     place_columns(grid);
     fit_width(grid);
+    for (placed_column *column = grid->columns; column < grid->columns + grid->count; column++)
+        if (column->type == SP_COLUMN_NAME)
+            fit_names(grid, column);
     return grid;
 }
 
 void sp_grid_free(sp_grid *grid) {
+    for (unsigned i = 0; i < grid->count; i++) {
+        sp_fitted_name *names = grid->columns[i].names;
+        for (unsigned line = 0; names && line < sp_grid_line_count(grid); line++) {
+            g_free(names[line].whole);
+            g_free(names[line].shown);
+        }
+        g_free(names);
+    }
     g_free(grid);
+}
+
+bool sp_grid_cuts_words(const sp_grid *grid) {
+    for (const placed_column *column = grid->columns; column < grid->columns + grid->count; column++)
+        for (unsigned line = 0; column->names && line < sp_grid_line_count(grid); line++) {
+            const sp_fitted_name *name = &column->names[line];
+            g_autofree char *condensed = sp_condense(name->whole, name->width);
+            if (sp_text_width(condensed) > name->width)
+                return true;
+        }
+    return false;
 }
 
 static const char *style_of(const sp_table *table, unsigned line, const placed_column *column,
@@ -157,12 +191,12 @@ static void write_bar(line_writer *writer, unsigned position, int64_t millionths
     write_at(writer, position, bar->str, STYLE_BAR);
 }
 
-static char *fit_text(const sp_grid *grid, const placed_column *column, const char *text, unsigned position,
-                      unsigned indent) {
+static char *fit_text(const sp_grid *grid, const placed_column *column, unsigned line, const char *text,
+                      unsigned position) {
     unsigned width = grid->output->width ? grid->output->width : SP_PROSE_WIDTH;
     if (wraps(grid, column))
         return sp_text_wrap(text, position, MAX(width, position + MIN_PROSE_WIDTH));
-    return sp_abbreviate(text, column->width - MIN(indent, column->width));
+    return g_strdup(column->names ? column->names[line].shown : text);
 }
 
 unsigned sp_grid_append_line(const sp_grid *grid, unsigned line, GString *text) {
@@ -172,7 +206,7 @@ unsigned sp_grid_append_line(const sp_grid *grid, unsigned line, GString *text) 
     for (const placed_column *column = grid->columns; column < grid->columns + grid->count; column++) {
         unsigned indent = indent_of(table, line, column);
         g_autofree char *whole = text_of(table, line, column);
-        g_autofree char *fitted = fit_text(grid, column, whole, start + indent, indent);
+        g_autofree char *fitted = fit_text(grid, column, line, whole, start + indent);
         if (sp_column_is_numeric(column->type))
             indent = column->width - sp_text_width(fitted);
         write_at(&writer, start + indent, fitted, style_of(table, line, column, whole));

@@ -1,7 +1,7 @@
 // A table's rows as aligned lines of a terminal.
 //
 // Where a row is a name and numbers, the name goes last, as in `du`: the numbers then stay aligned however
-// long a C++ name is. When room is short the bars go first, then the middles of names, and last the shares.
+// long a C++ name is. When room is short the bars go first, then parts of names, and last the shares.
 #pragma once
 #include "reports/render/render.h"
 
@@ -11,6 +11,9 @@ typedef struct sp_grid sp_grid;
 sp_grid *sp_grid_new(const sp_table *table, const sp_output *output);
 void sp_grid_free(sp_grid *grid);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_grid, sp_grid_free)
+
+// Whether some name has to lose the middle of a word to fit.
+bool sp_grid_cuts_words(const sp_grid *grid);
 
 // The headings, the rows, and the total if there is one.
 unsigned sp_grid_line_count(const sp_grid *grid);

@@ -46,14 +46,20 @@ static void print_grids(const sp_table *left, const sp_table *right, const sp_ou
     }
 }
 
-// Prints the panel at `parts`, with the next one beside it if there is room. Returns how many it printed.
+static bool fits(const sp_table *panel, const sp_output *output) {
+    g_autoptr(sp_grid) grid = sp_grid_new(panel, output);
+    return !sp_grid_cuts_words(grid);
+}
+
+// Prints the panel at `parts`, with the next one beside it if both fit. Returns how many it printed.
 static unsigned print_panels(page *self, sp_table *const *parts, unsigned count) {
     sp_output narrow = *self->output;
-    unsigned half = (MAX(narrow.width, PANEL_GAP) - PANEL_GAP) / 2;
-    bool paired = count > 1 && parts[1]->is_panel && half >= MIN_PANEL_WIDTH;
-    if (half >= MIN_PANEL_WIDTH)
-        narrow.width = MIN(half, MAX_PANEL_WIDTH);
     narrow.unicode = false; // Bars in some panels and not in others would mislead.
+    narrow.width = MIN((MAX(narrow.width, PANEL_GAP) - PANEL_GAP) / 2, MAX_PANEL_WIDTH);
+    bool paired = count > 1 && parts[1]->is_panel && narrow.width >= MIN_PANEL_WIDTH &&
+                  fits(parts[0], &narrow) && fits(parts[1], &narrow);
+    if (!paired)
+        narrow.width = self->output->width;
     start_block(self);
     print_grids(parts[0], paired ? parts[1] : NULL, &narrow);
     return 1 + paired;

@@ -108,7 +108,10 @@ async function escapeWorksFromASwitch(page) {
 }
 
 async function clicksOpenWhatTheyHit(page) {
-  await click(page, "tbody .label", "Add", { count: 2 });
+  // Firefox's driver counts clicks by the clock, so on a busy machine it would make two single ones.
+  await click(page, "tbody .label", "Add", { count: isFirefox ? 1 : 2 });
+  if (isFirefox)
+    await page.$eval("tbody tr", (row) => row.dispatchEvent(new MouseEvent("click", { detail: 2 })));
   assert.deepEqual(await crumbs(page), ["All", "Add"]);
   await click(page, ".crumbs button", "All");
   const inner = await text(page, ".tile.inner .name");

@@ -4,7 +4,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
-import { click, copied, openTab, paste, search, text, withPage } from "./browser.js";
+import { click, copied, openTab, paste, search, withPage } from "./browser.js";
 
 const [path, library, rounds, ...lists] = process.argv.slice(2);
 let seed = 1;
@@ -23,7 +23,7 @@ async function expectAgreement(page, list) {
   assert.equal(complaint.includes("is refused"), status === 2, context);
   assert.equal(complaint.includes("no kernel"), status === 1, context);
   if (status === 2) assert.equal(/line \d+/.exec(complaint)?.[0], /line \d+/.exec(stderr)?.[0], context);
-  assert.equal(await predictionOf(page), status === 2 ? 0 : planned("plan"), context);
+  assert.equal(await predictionOf(page), status === 2 ? 0 : (planned("plan") ?? 0), context);
 }
 
 async function tick(page, op) {
@@ -42,7 +42,7 @@ async function ticksKeepTheRestOfTheList(page) {
   await paste(page, "#op-list", "Abs, NoSuchOp, Relu");
   await tick(page, "Relu");
   assert.equal(await listOf(page), "Abs\nNoSuchOp\n");
-  assert.match(await complaintOf(page), /no kernel for it: NoSuchOp/);
+  assert.match(await complaintOf(page), /no kernel for NoSuchOp/);
 
   await paste(page, "#op-list", 'ai.onnx;14;Add{"inputs": {"0": ["float"]}}');
   await tick(page, "Relu");

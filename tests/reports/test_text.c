@@ -43,6 +43,19 @@ static void names_lose_what_says_least(G_GNUC_UNUSED void **state) {
     expect_text(sp_abbreviate("vtable for engine::detail::Pool", 25), "vtable for ...::Pool");
     expect_text(sp_abbreviate("libengine.a(convolution.o)", 23), "libengine....olution.o)");
     expect_text(sp_abbreviate("a::b((((((((", 10), "a::b(...");
+    expect_text(sp_abbreviate("z.lib(CMakeFiles\\zlibstatic.dir\\deflate.c.obj)", 30),
+                "z.lib(...\\deflate.c.obj)");
+    expect_text(
+        sp_abbreviate("at::native::(anonymous namespace)::_scaled_dot_product(at::Tensor const&)", 20),
+        "_scaled_dot_product");
+    expect_text(sp_abbreviate("torch::native::opt_le_scalar_out(Context&)::$_1::operator()() const::"
+                              "{lambda()#3}::operator()() const",
+                              30),
+                "opt_le_scalar_out::{lambda}");
+    expect_text(
+        sp_abbreviate(
+            "void at::native::loop<c10::Half, at::native::add(at::Tensor&)::{lambda(long)#2}>(long)", 12),
+        "loop<add>");
 }
 
 static void amounts_have_decimal_and_binary_units(G_GNUC_UNUSED void **state) {
