@@ -6,6 +6,7 @@
 #include "reducer/advice/advice.h"
 #include "reducer/plan/forecast.h"
 #include "reducer/plan/plan.h"
+#include "reducer/trim/trim.h"
 #include "reports/answers/overview.h"
 #include "reports/page/html.h"
 #include "reports/text.h"
@@ -47,6 +48,8 @@ static cJSON *list_commands(const sp_call *call, const sp_survey *survey) {
     if (!call->arguments[1] && (survey->is_package || call->request.binaries))
         append_flag(input, "binary", survey->main->file.path);
     cJSON *commands = cJSON_CreateArray();
+    if (sp_trim_check(survey->main, NULL) && survey->binary_count == 1 && !survey->is_package)
+        add_command(commands, "Trim this file, with no rebuild", "trim ", input->str, " -o trimmed.so");
     if (sp_target_of_library(survey->main))
         add_command(commands, "Write the config for a build from source", "reduce ", input->str, " -o slim");
     else

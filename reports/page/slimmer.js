@@ -213,7 +213,7 @@ export class Slimmer {
     });
     const extra = this.boxes.filter((box) => box.indeterminate).length;
     this.result.replaceChildren(
-      el("span", "caption", "Predicted shipped size"),
+      el("span", "caption", "Predicted shipped size of a rebuild"),
       el("data", { value: `${bytes}`, title: formatExact(bytes) }, formatBytes(bytes)),
       bar(bytes / shipBytes),
       el(

@@ -189,5 +189,11 @@ char *sp_condense(const char *printable, unsigned width) {
 
 char *sp_abbreviate(const char *printable, unsigned width) {
     g_autofree char *condensed = sp_condense(printable, width);
-    return sp_text_shorten(condensed, width);
+    // A function's own name says more than its class.
+    char *member = g_strrstr(condensed, "::");
+    if (!member || sp_text_width(member) + strlen(ELLIPSIS) > width)
+        return sp_text_shorten(condensed, width);
+    g_autofree char *scope = g_strndup(condensed, member - condensed);
+    g_autofree char *shortened = sp_text_shorten(scope, width - sp_text_width(member));
+    return g_strconcat(shortened, member, NULL);
 }

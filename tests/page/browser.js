@@ -105,10 +105,10 @@ export async function details(page) {
 }
 
 /** What a button puts on the clipboard. */
-export async function copied(page, selector) {
+export async function copied(page, button) {
   await page.evaluate(() =>
     addEventListener("copy", (event) => (window.copiedText = event.clipboardData.getData("text/plain"))),
   );
-  await page.click(selector);
+  await button.click();
   return page.evaluate(() => window.copiedText);
 }

@@ -3,7 +3,7 @@
 // does. What one refuses, so does the other, at the same line.
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { click, copied, openTab, paste, search, withPage } from "./browser.js";
 
 const [path, library, rounds, ...lists] = process.argv.slice(2);
@@ -50,8 +50,12 @@ async function ticksKeepTheRestOfTheList(page) {
   await expectAgreement(page);
 }
 
-async function theCopiedCommandRuns(page) {
-  execFileSync("sh", ["-c", await copied(page, ".commands .copy")], { stdio: "pipe" });
+async function theCopiedCommandsRun(page) {
+  for (const button of await page.$$(".commands .copy")) {
+    const command = await copied(page, button);
+    execFileSync("sh", ["-c", command], { stdio: "pipe" });
+    if (command.includes("sizeprof trim")) assert.ok(statSync("trimmed.so").size <= statSync(library).size);
+  }
   assert.equal(planned("slim"), await predictionOf(page));
 }
 
@@ -60,7 +64,7 @@ await withPage(path, async (page) => {
   const ops = (await listOf(page)).trim().split("\n");
   await expectAgreement(page);
   await ticksKeepTheRestOfTheList(page);
-  await theCopiedCommandRuns(page);
+  await theCopiedCommandsRun(page);
 
   for (let round = 0; round < Number(rounds); round++) {
     const pool = round % 2 ? ops : ops.filter((op) => !op.includes(":"));

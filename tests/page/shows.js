@@ -4,6 +4,9 @@ import { texts, withBrowser } from "./browser.js";
 
 const words = process.argv.slice(2);
 await withBrowser(async (open) => {
-  for (let at = 0; at < words.length; at += 2)
-    for (const text of await texts(await open(words[at]), words[at + 1])) console.log(text);
+  for (let at = 0; at < words.length; at += 2) {
+    const page = await open(words[at]);
+    await page.waitForSelector(words[at + 1]);
+    for (const text of await texts(page, words[at + 1])) console.log(text);
+  }
 });

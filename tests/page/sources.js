@@ -53,7 +53,7 @@ async function longNamesStayDistinct(page) {
   await page.click("tbody .label");
   const { name } = await details(page);
   assert.ok(name.length > 240 && Object.hasOwn(await shownSizes(page), name), name);
-  assert.equal(await copied(page, ".details .copy"), name);
+  assert.equal(await copied(page, await page.$(".details .copy")), name);
 }
 
 await withBrowser(async (open) => {
