@@ -139,7 +139,9 @@ static int run(const sp_call *call, GError **error) {
     if (call->models && !models)
         return SP_EXIT_ERROR;
     dimensions |= models ? SP_PLAN_DIMENSIONS : 0;
-    g_autoptr(sp_survey) survey = sp_call_survey_of(call, call->arguments, dimensions, 0, error);
+    // A page says whether the file can be trimmed, for which it has to have its contents.
+    unsigned needs = call->renderer->predicts ? SP_NEED_CONTENTS : 0;
+    g_autoptr(sp_survey) survey = sp_call_survey_of(call, call->arguments, dimensions, needs, error);
     if (!survey || !sp_query_resolve(&query, survey, NULL, error))
         return SP_EXIT_ERROR;
     // In place of the overview, which is about what ships, a page opens on the same measure.

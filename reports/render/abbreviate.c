@@ -17,6 +17,8 @@
 #define ELLIPSIS "..."
 #define LAMBDA "::{lambda}"
 
+enum { MIN_SCOPE_WIDTH = 9 };
+
 static bool is_in_word(char character) {
     return g_ascii_isalnum(character) || character == '_';
 }
@@ -193,6 +195,8 @@ char *sp_abbreviate(const char *printable, unsigned width) {
     char *member = g_strrstr(condensed, "::");
     if (!member || sp_text_width(member) + strlen(ELLIPSIS) > width)
         return sp_text_shorten(condensed, width);
+    if (sp_text_width(member) + MIN_SCOPE_WIDTH > width)
+        return g_strconcat(ELLIPSIS, member, NULL);
     g_autofree char *scope = g_strndup(condensed, member - condensed);
     g_autofree char *shortened = sp_text_shorten(scope, width - sp_text_width(member));
     return g_strconcat(shortened, member, NULL);

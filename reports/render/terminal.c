@@ -2,7 +2,13 @@
 #include "reports/render/grid.h"
 #include "reports/text.h"
 
-enum { PANEL_GAP = 3, MIN_PANEL_WIDTH = 34, MAX_PANEL_WIDTH = 64, WIDTH_WITHOUT_TERMINAL = 80 };
+enum {
+    PANEL_GAP = 3,
+    MIN_PANEL_WIDTH = 34,
+    MAX_PANEL_WIDTH = 64,
+    MOST_LENT = 9,
+    WIDTH_WITHOUT_TERMINAL = 80
+};
 
 typedef struct {
     const sp_output *output;
@@ -28,10 +34,11 @@ static void print_lines(const sp_output *output, const GPtrArray *lines) {
         print_prose(output, lines->pdata[i], false);
 }
 
-// One grid, or two side by side, each at most `output->width` wide.
-static void print_grids(const sp_table *left, const sp_table *right, const sp_output *output) {
+// One grid, or two side by side, each with an output of its own width.
+static void print_grids(const sp_table *left, const sp_output *output, const sp_table *right,
+                        const sp_output *beside) {
     g_autoptr(sp_grid) first = sp_grid_new(left, output);
-    g_autoptr(sp_grid) second = right ? sp_grid_new(right, output) : NULL;
+    g_autoptr(sp_grid) second = right ? sp_grid_new(right, beside) : NULL;
     unsigned first_lines = sp_grid_line_count(first), second_lines = second ? sp_grid_line_count(second) : 0;
     g_autoptr(GString) text = g_string_new(NULL);
     for (unsigned line = 0; line < MAX(first_lines, second_lines); line++) {
@@ -51,18 +58,31 @@ static bool fits(const sp_table *panel, const sp_output *output) {
     return !sp_grid_cuts_words(grid);
 }
 
+// Moves the gap between two panels until neither has to cut a word. Returns whether that can be done.
+static bool share_width(sp_table *const pair[2], sp_output outputs[2]) {
+    for (int cramped = 0; cramped < 2; cramped++)
+        for (int lent = 0; lent < MOST_LENT && !fits(pair[cramped], &outputs[cramped]); lent++) {
+            outputs[cramped].width++;
+            outputs[!cramped].width--;
+        }
+    return fits(pair[0], &outputs[0]) && fits(pair[1], &outputs[1]);
+}
+
 // Prints the panel at `parts`, with the next one beside it if both fit. Returns how many it printed.
 static unsigned print_panels(page *self, sp_table *const *parts, unsigned count) {
-    sp_output narrow = *self->output;
-    narrow.unicode = false; // Bars in some panels and not in others would mislead.
-    narrow.width = MIN((MAX(narrow.width, PANEL_GAP) - PANEL_GAP) / 2, MAX_PANEL_WIDTH);
-    bool paired = count > 1 && parts[1]->is_panel && narrow.width >= MIN_PANEL_WIDTH &&
-                  fits(parts[0], &narrow) && fits(parts[1], &narrow);
-    if (!paired)
-        narrow.width = self->output->width;
+    sp_output whole = *self->output;
+    whole.unicode = false; // Bars in some panels and not in others would mislead.
+    sp_output half = whole;
+    half.width = MIN((MAX(whole.width, PANEL_GAP) - PANEL_GAP) / 2, MAX_PANEL_WIDTH);
+    sp_output pair[2] = {half, half};
+    bool has_halves = half.width >= MIN_PANEL_WIDTH;
     start_block(self);
-    print_grids(parts[0], paired ? parts[1] : NULL, &narrow);
-    return 1 + paired;
+    if (has_halves && count > 1 && parts[1]->is_panel && share_width(parts, pair)) {
+        print_grids(parts[0], &pair[0], parts[1], &pair[1]);
+        return 2;
+    }
+    print_grids(parts[0], has_halves && fits(parts[0], &half) ? &half : &whole, NULL, NULL);
+    return 1;
 }
 
 static void print_table(page *self, const sp_table *table) {
@@ -76,7 +96,7 @@ static void print_table(page *self, const sp_table *table) {
     if (sp_table_row_count(table) || (table->total && !table->summary->len)) {
         if (table->summary->len || !table->title)
             start_block(self);
-        print_grids(table, NULL, self->output);
+        print_grids(table, self->output, NULL, NULL);
     }
     sp_table *const *parts = (sp_table *const *)table->parts->pdata;
     for (unsigned i = 0; i < table->parts->len;) {
