@@ -78,6 +78,9 @@ export const names = (page) => texts(page, "tbody .name");
 
 /** The rows in view by their whole names, with the exact sizes of their tooltips. */
 export async function shownSizes(page) {
+  await page.$eval(".more", (button) => {
+    while (!button.hidden) button.click();
+  });
   const titles = await page.$$eval("tbody .name button", (all) => all.map((each) => each.title));
   const pairs = titles.map((title) => /^\w+: (.*)\n([\d,]+) bytes/.exec(title).slice(1));
   return Object.fromEntries(pairs.map(([name, bytes]) => [name, Number(bytes.replaceAll(",", ""))]));

@@ -126,7 +126,6 @@ async function theRestOpens(page) {
   const [, count, bytes] = /([\d,]+) more\n([\d,]+)/.exec(rest);
   await page.click(".tile.outer.rest");
   assert.deepEqual(await crumbs(page), ["All", `${count} more`]);
-  while (await page.$(".more:not([hidden])")) await page.$eval(".more", (button) => button.click());
   assert.equal(sum(await shownSizes(page)), Number(bytes.replaceAll(",", "")));
   await page.setViewport({ width: 1440, height: 860 });
 }

@@ -41,7 +41,7 @@ async function searchFindsTheSmallest(page) {
   await choose(page, "symbol");
   await search(page, "tiny_");
   assert.match((await texts(page, "[role=status]"))[0], /^11\.7 KiB, 12,000 symbols where a name matches$/);
-  await search(page, "tiny_11999");
+  await search(page, "tiny_11234");
   assert.equal(sum(await shownSizes(page)), 1);
 }
 

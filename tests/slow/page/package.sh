@@ -8,7 +8,7 @@ mkdir -p lib/a lib/b
 echo 'static char table[9000] = {1}; char *first(void) { return table; }' | cc -shared -fPIC -x c -o lib/a/liba.so -
 echo 'static char rows[3000] = {1}; char *second(void) { return rows; }' | cc -shared -fPIC -x c -o lib/b/libb.so -
 zip -qr app.zip lib
-sizeprof app.zip -o page.html
+sizeprof app.zip --download -o page.html
 browse shows "file://$PWD/page.html#size=download" 'tbody .label, tbody td:nth-child(2)' \
     "file://$PWD/page.html#details=symbol%3Drows" '.chain .link' >shown
 expect_equal "$(tail -2 shown | xargs)" 'second rows'
