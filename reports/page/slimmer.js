@@ -233,7 +233,7 @@ export class Slimmer {
       ),
     );
     // A build would take in the lacking ops, whose size this library cannot tell.
-    if (error || (lacking.length && this.forecast.buildsAddedOps))
+    if (error || lacking.length)
       this.result.replaceChildren(
         el("span", "caption", "Predicted shipped size"),
         el("data", "muted", "none"),

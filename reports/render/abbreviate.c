@@ -193,7 +193,7 @@ char *sp_abbreviate(const char *printable, unsigned width) {
     g_autofree char *condensed = sp_condense(printable, width);
     // A function's own name says more than its class.
     char *member = g_strrstr(condensed, "::");
-    if (!member || sp_text_width(member) + strlen(ELLIPSIS) > width)
+    if (sp_text_width(condensed) <= width || !member || sp_text_width(member) + strlen(ELLIPSIS) > width)
         return sp_text_shorten(condensed, width);
     if (sp_text_width(member) + MIN_SCOPE_WIDTH > width)
         return g_strconcat(ELLIPSIS, member, NULL);
