@@ -1,5 +1,6 @@
 #include "analyzer/profile/attribution/attribute.h"
 #include "cli/command.h"
+#include "cli/package.h"
 #include "cli/target_flags.h"
 #include "cli/terminal.h"
 #include "frameworks/list.h"
@@ -58,7 +59,8 @@ static int run(const sp_call *call, GError **error) {
     if (call->models && !models)
         return SP_EXIT_ERROR;
     const char *path = call->arguments[0];
-    g_autoptr(sp_survey) library = path ? read_library(call, error) : NULL;
+    g_autoptr(sp_survey) input = path ? read_library(call, error) : NULL;
+    g_autoptr(sp_survey) library = input ? sp_package_library(input, "", error) : NULL;
     if (path && !library)
         return SP_EXIT_ERROR;
     g_autofree bool *api_roots = NULL;

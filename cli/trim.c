@@ -1,6 +1,9 @@
 #include "reducer/trim/trim.h"
 
-#include "cli/command.h"
+#include "analyzer/inputs/package.h"
+#include "analyzer/inputs/paths.h"
+#include "analyzer/inputs/repack.h"
+#include "cli/package.h"
 #include "cli/terminal.h"
 #include "frameworks/list.h"
 #include "reducer/plan/target.h"
@@ -50,13 +53,6 @@ static bool read_flags(const sp_call *call, sp_trim_options *chosen, GError **er
     return !page_size || read_page_size(&chosen->page_size, error);
 }
 
-static bool check_is_one_file(const sp_survey *survey, GError **error) {
-    return (!survey->is_package && !survey->main->file.in_package) ||
-           sp_fail(error,
-                   "%s: cannot be trimmed: it is a package or a folder; unpack it, and name the library",
-                   survey->path);
-}
-
 static sp_plan *make_plan(sp_goal *goal, GError **error) {
     bool has_target = sp_target_of_library(goal->library) || goal->library->frameworks[1];
     const sp_target *target = has_target ? sp_target_choose(NULL, goal, error) : &sp_target_none;
@@ -82,24 +78,159 @@ static void suggest_verify(const sp_call *call, sp_table *table) {
     sp_table_note(table, "  %s", command->str);
 }
 
-static int carry_out(const sp_call *call, const sp_plan *plan, const sp_trim_options *chosen,
-                     GError **error) {
-    for (unsigned i = 0; i < plan->selection.missing->len; i++)
-        sp_terminal_message("", g_array_index(plan->selection.missing, sp_missing, i).message);
-    if (plan->selection.missing->len > 0)
+// ---- One library
+
+typedef struct {
+    sp_survey *survey; // Of its file alone.
+    sp_setting settings[3];
+    sp_plan *plan;
+    sp_trimmed *trimmed;
+} job;
+
+static void job_free(job *self) {
+    sp_trimmed_free(self->trimmed);
+    sp_plan_free(self->plan);
+    sp_survey_free(self->survey);
+    g_free(self);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(job, job_free)
+
+// Takes the survey.
+static job *job_new(sp_survey *survey) {
+    static const char *const no_values[] = {NULL};
+    job *self = g_new0(job, 1);
+    self->survey = survey;
+    sp_setting *next = self->settings;
+    if (keep)
+        *next++ = (sp_setting){.option = &sp_option_keep, .values = (const char *const *)keep};
+    if (all_types)
+        *next = (sp_setting){.option = &sp_option_all_types, .values = no_values};
+    return self;
+}
+
+static GBytes *read_original(const char *input, const sp_part_file *file, GError **error) {
+    if (!file->in_package)
+        return sp_file_read(input, error);
+    g_autoptr(GPtrArray) files = sp_read_files_in(input, (const char *[]){file->path, NULL}, error);
+    for (guint i = 0; files && i < files->len; i++) {
+        const sp_unpacked_file *found = files->pdata[i];
+        if (found->bytes && g_str_equal(found->file.path, file->path))
+            return g_bytes_ref(found->bytes);
+    }
+    if (files)
+        sp_set_error(error, "%s: cannot tell which of its files is %s", input, file->path);
+    return NULL;
+}
+
+// Returns an SP_EXIT_*, having named any op that the library lacks.
+static int trim_library(job *self, const char *input, const sp_models *models, const sp_trim_options *chosen,
+                        GError **error) {
+    const sp_profile *library = self->survey->main;
+    sp_goal goal = {.input = self->survey, .library = library, .models = models, .settings = self->settings};
+    if (!sp_trim_check(library, error) || !(self->plan = make_plan(&goal, error)))
+        return SP_EXIT_ERROR;
+    const GArray *missing = self->plan->selection.missing;
+    for (unsigned i = 0; i < missing->len; i++)
+        sp_terminal_message("", g_array_index(missing, sp_missing, i).message);
+    if (missing->len > 0)
         return SP_EXIT_FAILED;
-    g_autoptr(GBytes) original = sp_file_read(call->arguments[0], error);
-    g_autoptr(sp_trimmed) trimmed = original ? sp_trim(plan, original, chosen, error) : NULL;
-    if (!trimmed)
-        return SP_EXIT_ERROR;
+    g_autoptr(GBytes) original = read_original(input, &library->file, error);
+    self->trimmed = original ? sp_trim(self->plan, original, chosen, error) : NULL;
+    return self->trimmed ? SP_EXIT_OK : SP_EXIT_ERROR;
+}
+
+static bool write_output(GBytes *bytes, bool executable, GError **error) {
     sp_output_file file = {.path = output,
-                           .data = g_bytes_get_data(trimmed->bytes, NULL),
-                           .size = g_bytes_get_size(trimmed->bytes),
-                           .executable = true};
-    if (!sp_output_replace(&file, 1, (const char *const[]){NULL}, error))
+                           .data = g_bytes_get_data(bytes, NULL),
+                           .size = g_bytes_get_size(bytes),
+                           .executable = executable};
+    return sp_output_replace(&file, 1, (const char *const[]){NULL}, error);
+}
+
+static int write_library(const sp_call *call, const char *input, const sp_survey *survey,
+                         const sp_models *models, const sp_trim_options *chosen, GError **error) {
+    sp_survey *library =
+        sp_package_library(survey, "; or for an .aar or a .whl, give -o that extension to trim all", error);
+    if (!library)
         return SP_EXIT_ERROR;
-    g_autoptr(sp_table) table = sp_trim_table(plan, trimmed, output);
-    suggest_verify(call, table);
+    g_autoptr(job) work = job_new(library);
+    int status = trim_library(work, input, models, chosen, error);
+    if (status != SP_EXIT_OK)
+        return status;
+    if (!write_output(work->trimmed->bytes, true, error))
+        return SP_EXIT_ERROR;
+    g_autoptr(sp_table) table = sp_trim_table(work->plan, work->trimmed, output);
+    if (!library->main->file.in_package) // `verify` loads files that are on disk.
+        suggest_verify(call, table);
+    return sp_call_emit(call, table, error);
+}
+
+// ---- Each library of a package
+
+static const char *extension_of(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && !strchr(dot, '/') ? dot : "";
+}
+
+static bool asks_for_package(const char *input) {
+    static const char *const zips[] = {".aar", ".whl", ".zip",   ".jar", ".apk",
+                                       ".aab", ".ipa", ".nupkg", NULL};
+    g_autofree char *extension = g_ascii_strdown(extension_of(output), -1);
+    return g_strv_contains(zips, extension) ||
+           (*extension && g_ascii_strcasecmp(extension, extension_of(input)) == 0);
+}
+
+// A library that cannot be trimmed stays whole, and the table says why.
+static int trim_each(const char *input, const sp_survey *survey, const sp_models *models,
+                     const sp_trim_options *chosen, sp_table *table, GHashTable *replacements,
+                     GError **error) {
+    g_autoptr(GPtrArray) libraries = sp_package_libraries(survey);
+    g_autoptr(GError) first_obstacle = NULL;
+    for (guint i = 0; i < libraries->len; i++) {
+        const sp_profile *library = libraries->pdata[i];
+        g_autoptr(GError) obstacle = NULL;
+        if (!sp_trim_check(library, &obstacle)) {
+            sp_table_warn(table, "left whole: %s", obstacle->message);
+            if (!first_obstacle)
+                first_obstacle = g_steal_pointer(&obstacle);
+            continue;
+        }
+        g_autoptr(job) work = job_new(sp_survey_of_file(survey, library));
+        int status = trim_library(work, input, models, chosen, error);
+        if (status != SP_EXIT_OK)
+            return status;
+        sp_trim_table_add_library(table, library, work->trimmed);
+        g_hash_table_insert(replacements, library->file.path, g_bytes_ref(work->trimmed->bytes));
+    }
+    if (g_hash_table_size(replacements) > 0)
+        return SP_EXIT_OK;
+    sp_set_error(error, "%s: %s", input, first_obstacle ? first_obstacle->message : "holds no binary");
+    return SP_EXIT_ERROR;
+}
+
+static int write_package(const sp_call *call, const char *input, const sp_survey *survey,
+                         const sp_models *models, const sp_trim_options *chosen, GError **error) {
+    g_autoptr(GBytes) original = sp_file_read(input, error);
+    if (!original)
+        return SP_EXIT_ERROR;
+    if (!sp_repack_check(original, error)) {
+        g_prefix_error(error, "%s: ", input);
+        return SP_EXIT_ERROR;
+    }
+    g_autoptr(sp_table) table = sp_trim_package_table(survey, models);
+    g_autoptr(GHashTable) replacements =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_bytes_unref);
+    int status = trim_each(input, survey, models, chosen, table, replacements, error);
+    if (status != SP_EXIT_OK)
+        return status;
+    g_autoptr(GBytes) package = sp_repack(original, replacements, error);
+    if (!package)
+        g_prefix_error(error, "%s: ", input);
+    if (!package || !write_output(package, false, error))
+        return SP_EXIT_ERROR;
+    sp_table_note(table, "Wrote %s, which is %s in place of %s.", output,
+                  sp_table_bytes(table, (int64_t)g_bytes_get_size(package)),
+                  sp_table_bytes(table, (int64_t)g_bytes_get_size(original)));
     return sp_call_emit(call, table, error);
 }
 
@@ -109,17 +240,13 @@ static int run(const sp_call *call, GError **error) {
         read_flags(call, &chosen, error) ? sp_models_load(sp_list_formats(), call->models, error) : NULL;
     g_autoptr(sp_survey) survey =
         models ? sp_call_survey(call, call->arguments[0], SP_PLAN_DIMENSIONS, SP_TRIM_NEEDS, error) : NULL;
-    if (!survey || !check_is_one_file(survey, error) || !sp_trim_check(survey->main, error))
+    if (!survey)
         return SP_EXIT_ERROR;
-    static const char *const no_values[] = {NULL};
-    sp_setting settings[3] = {0}, *next = settings;
-    if (keep)
-        *next++ = (sp_setting){.option = &sp_option_keep, .values = (const char *const *)keep};
-    if (all_types)
-        *next = (sp_setting){.option = &sp_option_all_types, .values = no_values};
-    sp_goal goal = {.input = survey, .library = survey->main, .models = models, .settings = settings};
-    g_autoptr(sp_plan) plan = make_plan(&goal, error);
-    return plan ? carry_out(call, plan, &chosen, error) : SP_EXIT_ERROR;
+    const char *member = NULL;
+    g_autofree char *input = sp_path_split(call->arguments[0], &member);
+    if (survey->main->file.in_package && asks_for_package(input))
+        return write_package(call, input, survey, models, &chosen, error);
+    return write_library(call, input, survey, models, &chosen, error);
 }
 
 const sp_command sp_trim_command = {
@@ -131,7 +258,9 @@ const sp_command sp_trim_command = {
         "writes a copy of FILE without the code and data that only those kernels used. Another model "
         "then gets the framework's own error for a missing op.\n"
         "FILE is an ELF library or program for x86-64, AArch64 or armv7, stripped or not. If it lacks an op "
-        "that a model needs, nothing is written and the exit status is 1.",
+        "that a model needs, nothing is written and the exit status is 1.\n"
+        "FILE may also be a package. If it is an .aar or a .whl and so is OUT, each of its libraries is "
+        "trimmed.",
     .examples = "# Trim a library to one model, and check the result\n"
                 "sizeprof trim libfoo.so --model model.onnx -o small.so\n"
                 "sizeprof verify libfoo.so small.so --model model.onnx\n",

@@ -1,4 +1,5 @@
 #include "reports/answers/why.h"
+#include "analyzer/profile/devices.h"
 #include "cli/command.h"
 
 enum { DEFAULT_CHAINS = 3, MOST_CHAINS = 10000 };
@@ -13,6 +14,17 @@ static bool parse_subject(const char *text, sp_query *query, GError **error) {
     return !query->filters[0].excludes || sp_fail(error, "why takes DIM=NAME, not DIM!=NAME");
 }
 
+// Of a package, the answer is about the first device that has the subject. NULL for any other input.
+static const sp_device *choose_device(const sp_survey *survey, const GArray *devices,
+                                      const sp_filter *subject) {
+    for (guint i = 0; survey->is_package && devices->len > 1 && i < devices->len; i++) {
+        sp_filter filter = *subject;
+        if (sp_filter_resolve(&filter, sp_device_at(devices, i)->survey, NULL))
+            return sp_device_at(devices, i);
+    }
+    return NULL;
+}
+
 static int run(const sp_call *call, GError **error) {
     sp_query query = {0};
     if (!parse_subject(call->arguments[1], &query, error))
@@ -25,7 +37,16 @@ static int run(const sp_call *call, GError **error) {
     g_autoptr(sp_survey) survey =
         sp_call_survey(call, call->arguments[0], sp_why_dimensions(subject), 0, error);
     unsigned most = chain_count == 0 ? MOST_CHAINS : MIN((unsigned)chain_count, MOST_CHAINS);
-    g_autoptr(sp_table) table = survey ? sp_why(survey, subject, most, error) : NULL;
+    if (!survey)
+        return SP_EXIT_ERROR;
+    g_autoptr(GArray) devices = sp_survey_devices(survey);
+    const sp_device *device = choose_device(survey, devices, subject);
+    g_autoptr(sp_table) table = sp_why(device ? device->survey : survey, subject, most, error);
+    if (table && device) {
+        cJSON_AddStringToObject(table->fields, "device", device->name);
+        sp_table_note(table, "This is for %s. For another device, pick its files with --binary.",
+                      device->name);
+    }
     return table ? sp_call_emit(call, table, error) : SP_EXIT_ERROR;
 }
 

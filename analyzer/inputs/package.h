@@ -37,3 +37,8 @@ GPtrArray *sp_unpack_folder(const char *folder, const sp_unpack_options *options
 // Whether any of the globs matches some whole names in a path. Each of these chooses "jni/x86/liba.so":
 // "jni/x86/liba.so", "liba.so", "x86", "x86/*.so". NULL chooses all.
 bool sp_path_is_chosen(const char *const *choices, const char *path);
+
+// For `wants_bytes`.
+static inline bool sp_wants_any(G_GNUC_UNUSED const char *path) {
+    return true;
+}

@@ -15,7 +15,32 @@ static bool is_folder(const char *path) {
     return !g_str_equal(path, "-") && g_file_test(path, G_FILE_TEST_IS_DIR);
 }
 
-static sp_parts *read_alone(const char *path, const sp_request *request, GError **error) {
+char *sp_path_split(const char *path, const char **member) {
+    *member = NULL;
+    for (const char *mark = strchr(path, '!'); mark && !g_file_test(path, G_FILE_TEST_EXISTS);
+         mark = strchr(mark + 1, '!')) {
+        g_autofree char *outer = g_strndup(path, (size_t)(mark - path));
+        if (mark[1] && g_file_test(outer, G_FILE_TEST_IS_REGULAR)) {
+            *member = mark + 1;
+            return g_steal_pointer(&outer);
+        }
+    }
+    return g_strdup(path);
+}
+
+GPtrArray *sp_read_files_in(const char *path, const char *const *choices, GError **error) {
+    sp_unpack_options options = {.choices = choices, .wants_bytes = sp_wants_any};
+    g_autoptr(GBytes) bytes = NULL;
+    if (!is_folder(path) && !(bytes = sp_file_read(path, error)))
+        return NULL;
+    GPtrArray *files =
+        bytes ? sp_unpack_bytes(bytes, &options, error) : sp_unpack_folder(path, &options, error);
+    if (!files)
+        g_prefix_error(error, "%s: ", path);
+    return files;
+}
+
+static sp_parts *read_whole(const char *path, const sp_request *request, GError **error) {
     g_autoptr(GBytes) bytes = NULL;
     if (!is_folder(path) && !(bytes = sp_file_read(path, error)))
         return NULL;
@@ -26,6 +51,20 @@ static sp_parts *read_alone(const char *path, const sp_request *request, GError 
     if (bytes) // Most of the file will not be looked at again.
         sp_file_release(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     return parts;
+}
+
+static sp_parts *read_alone(const char *path, const sp_request *request, GError **error) {
+    const char *member[] = {NULL, NULL};
+    g_autofree char *outer = sp_path_split(path, member);
+    sp_request narrowed = *request;
+    if (*member)
+        narrowed.binaries = member;
+    g_autoptr(sp_parts) parts = read_whole(outer, &narrowed, error);
+    if (parts && *member && (parts->len == 0 || !sp_parts_at(parts, 0)->file.in_package)) {
+        sp_set_error(error, "%s: holds no '%s'; list its files with --by binary", outer, *member);
+        return NULL;
+    }
+    return g_steal_pointer(&parts);
 }
 
 // A shell's `lib*.so*` names one library three times. The file itself stands for its symbolic links.
@@ -49,13 +88,15 @@ static bool add_holder(sp_parts *parts, const char *path, const sp_request *requ
     sp_request whole = *request;
     whole.binaries = NULL; // A choice may name the holder too.
     g_autoptr(sp_parts) own = read_alone(path, &whole, error);
+    const char *member = NULL;
+    g_autofree char *outer = sp_path_split(path, &member);
     for (unsigned i = 0; own && i < own->len; i++) {
         sp_part *part = sp_parts_at(own, i);
         g_autofree char *inner = part->file.path;
         if (is_folder(path))
             part->file.path = g_build_filename(path, inner, NULL);
         else
-            part->file.path = part->file.in_package ? g_strconcat(path, "!", inner, NULL) : g_strdup(path);
+            part->file.path = part->file.in_package ? g_strconcat(outer, "!", inner, NULL) : g_strdup(path);
         part->file.in_package = true;
         if (sp_path_is_chosen(request->binaries, part->file.path))
             sp_parts_add(parts, &part->file, part->is_binary, g_steal_pointer(&part->facts));
@@ -72,9 +113,10 @@ static sp_parts *read_several(const GPtrArray *paths, const sp_request *request,
     g_autoptr(sp_parts) parts = sp_parts_new();
     g_autoptr(GPtrArray) loose = sp_unpacked_files_new();
     for (guint i = 0; i < paths->len; i++) {
-        const char *path = paths->pdata[i];
+        const char *path = paths->pdata[i], *member = NULL;
+        g_autofree char *outer = sp_path_split(path, &member);
         g_autoptr(GBytes) bytes = NULL;
-        if (!is_folder(path) && !(bytes = sp_file_read(path, error)))
+        if (!member && !is_folder(path) && !(bytes = sp_file_read(path, error)))
             return NULL;
         size_t size = 0;
         const uint8_t *data = bytes ? g_bytes_get_data(bytes, &size) : NULL;

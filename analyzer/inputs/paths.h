@@ -10,3 +10,11 @@ sp_parts *sp_read_paths(const char *const *paths, const sp_request *request, GEr
 
 // What to call them in a message: "a.so", or "a.so and 2 more". The caller frees it.
 char *sp_paths_name(const char *const *paths);
+
+// "app.apk!lib/x86/liba.so" names a file in a package, unless a file has that very name. Returns the
+// package's path, which the caller frees, and points `member` at the rest. For any other path, `member` is
+// NULL.
+char *sp_path_split(const char *path, const char **member);
+
+// The sp_unpacked_files of a package or folder that the globs choose, all with their bytes unless damaged.
+GPtrArray *sp_read_files_in(const char *path, const char *const *choices, GError **error);

@@ -3,13 +3,7 @@
 
 #include "support/cursor.h"
 
-enum {
-    LOCAL_HEADER = 0x04034b50,
-    CENTRAL_HEADER = 0x02014b50,
-    END = 0x06054b50,
-    END_64 = 0x06064b50,
-    END_64_LOCATOR = 0x07064b50,
-};
+enum { END_64 = 0x06064b50, END_64_LOCATOR = 0x07064b50 };
 enum { END_BYTES = 22, LOCATOR_BYTES = 20, LONGEST_COMMENT = 0xffff, EXTRA_64 = 1, FLAG_ENCRYPTED = 1 };
 
 static uint64_t field_at(const sp_cursor *zip, uint64_t offset, unsigned width) {
@@ -19,14 +13,14 @@ static uint64_t field_at(const sp_cursor *zip, uint64_t offset, unsigned width) 
 
 bool sp_zip_recognize(const uint8_t *data, uint64_t size) {
     sp_cursor zip = sp_cursor_new(data, size);
-    return field_at(&zip, 0, 4) == LOCAL_HEADER || field_at(&zip, 0, 4) == END;
+    return field_at(&zip, 0, 4) == SP_ZIP_LOCAL_HEADER || field_at(&zip, 0, 4) == SP_ZIP_END;
 }
 
 // The last record says where the directory is. Only a comment may follow it.
 static sp_cursor find_directory(const sp_cursor *zip) {
     for (uint64_t comment = 0; comment <= LONGEST_COMMENT && comment + END_BYTES <= zip->size; comment++) {
         uint64_t end = zip->size - END_BYTES - comment;
-        if (field_at(zip, end, 4) != END || field_at(zip, end + 20, 2) > comment)
+        if (field_at(zip, end, 4) != SP_ZIP_END || field_at(zip, end + 20, 2) > comment)
             continue;
         if (end < LOCATOR_BYTES || field_at(zip, end - LOCATOR_BYTES, 4) != END_64_LOCATOR)
             return sp_cursor_slice(zip, field_at(zip, end + 16, 4), field_at(zip, end + 12, 4));
@@ -57,7 +51,13 @@ static bool read_entry(const sp_cursor *zip, sp_cursor *directory, sp_zip_entry 
                             .method = (uint16_t)field_at(&fixed, 10, 2),
                             .stored_bytes = field_at(&fixed, 20, 4),
                             .size = field_at(&fixed, 24, 4),
-                            .header_offset = field_at(&fixed, 42, 4)};
+                            .header_offset = field_at(&fixed, 42, 4),
+                            .version_made_by = (uint16_t)field_at(&fixed, 4, 2),
+                            .version_needed = (uint16_t)field_at(&fixed, 6, 2),
+                            .flags = (uint16_t)field_at(&fixed, 8, 2),
+                            .time_and_date = (uint32_t)field_at(&fixed, 12, 4),
+                            .crc = (uint32_t)field_at(&fixed, 16, 4),
+                            .attributes = (uint32_t)field_at(&fixed, 38, 4)};
     uint64_t name_length = field_at(&fixed, 28, 2), extras_length = field_at(&fixed, 30, 2);
     sp_cursor_bytes(directory, FIXED_BYTES);
     const uint8_t *name = sp_cursor_bytes(directory, name_length);
@@ -67,8 +67,8 @@ static bool read_entry(const sp_cursor *zip, sp_cursor *directory, sp_zip_entry 
     sp_cursor local = sp_cursor_slice(zip, entry->header_offset, LOCAL_FIXED_BYTES);
     entry->data_offset =
         entry->header_offset + LOCAL_FIXED_BYTES + field_at(&local, 26, 2) + field_at(&local, 28, 2);
-    if (directory->failed || field_at(&fixed, 0, 4) != CENTRAL_HEADER ||
-        field_at(&local, 0, 4) != LOCAL_HEADER ||
+    if (directory->failed || field_at(&fixed, 0, 4) != SP_ZIP_CENTRAL_HEADER ||
+        field_at(&local, 0, 4) != SP_ZIP_LOCAL_HEADER ||
         !sp_fits(entry->data_offset, entry->stored_bytes, zip->size))
         return false;
     // Some Windows programs write their own separator, against the format.

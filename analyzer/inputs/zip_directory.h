@@ -5,6 +5,7 @@
 
 #include <stdint.h>
 
+enum { SP_ZIP_LOCAL_HEADER = 0x04034b50, SP_ZIP_CENTRAL_HEADER = 0x02014b50, SP_ZIP_END = 0x06054b50 };
 enum { SP_ZIP_STORED = 0, SP_ZIP_DEFLATED = 8 };
 
 typedef struct {
@@ -13,6 +14,10 @@ typedef struct {
     uint64_t stored_bytes, size;
     uint16_t method;
     bool is_encrypted;
+
+    // Only of use for writing it again.
+    uint16_t version_made_by, version_needed, flags;
+    uint32_t time_and_date, crc, attributes;
 } sp_zip_entry;
 
 bool sp_zip_recognize(const uint8_t *data, uint64_t size);

@@ -70,6 +70,20 @@ void sp_survey_free(sp_survey *survey) {
     g_free(survey);
 }
 
+sp_survey *sp_survey_of_file(const sp_survey *survey, const sp_profile *binary) {
+    g_autoptr(GPtrArray) profiles = g_ptr_array_new();
+    unsigned binary_count = 0;
+    for (unsigned i = 0; i < survey->count; i++) {
+        if (!is_same_file(survey->profiles[i], binary))
+            continue;
+        g_ptr_array_add(profiles, survey->profiles[i]);
+        binary_count += i < survey->binary_count;
+    }
+    sp_survey *own = sp_survey_new(binary->path, (sp_profile **)profiles->pdata, binary_count, profiles->len);
+    own->is_borrowed = true;
+    return own;
+}
+
 // ---- Rows
 
 const sp_piece *sp_survey_piece(const sp_survey *survey, sp_id piece) {

@@ -32,6 +32,9 @@ sp_survey *sp_survey_new(const char *path, sp_profile *const *profiles, unsigned
 void sp_survey_free(sp_survey *survey); // Accepts NULL.
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_survey, sp_survey_free)
 
+// The survey of just the file that one of the binaries is from, with all its slices. It borrows the profiles.
+sp_survey *sp_survey_of_file(const sp_survey *survey, const sp_profile *binary);
+
 // ---- Rows: as those of a profile, over the survey's pieces
 
 static inline uint32_t sp_survey_piece_count(const sp_survey *survey) {

@@ -35,3 +35,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_trimmed, sp_trimmed_free)
 
 // The outcome for people and programs, once it is written to `output`. It borrows from its arguments.
 sp_table *sp_trim_table(const sp_plan *plan, const sp_trimmed *trimmed, const char *output);
+
+// The outcome for a package: an empty table, and then a row for each library that was trimmed.
+sp_table *sp_trim_package_table(const sp_survey *package, const sp_models *models);
+void sp_trim_table_add_library(sp_table *table, const sp_profile *library, const sp_trimmed *trimmed);

@@ -53,3 +53,32 @@ sp_table *sp_trim_table(const sp_plan *plan, const sp_trimmed *trimmed, const ch
         sp_table_warn(table, "%s", (const char *)plan->goal.models->warnings->pdata[i]);
     return table;
 }
+
+enum { PATH, FILE_BEFORE, FILE_AFTER, OPS_BEFORE, OPS_AFTER };
+
+sp_table *sp_trim_package_table(const sp_survey *package, const sp_models *models) {
+    static const sp_column columns[] = {
+        [PATH] = {.key = "path", .heading = "LIBRARY", .type = SP_COLUMN_NAME},
+        [FILE_BEFORE] = {.key = "original.file_bytes", .heading = "ORIGINAL", .type = SP_COLUMN_BYTES},
+        [FILE_AFTER] = {.key = "file_bytes", .heading = "TRIMMED", .type = SP_COLUMN_BYTES},
+        [OPS_BEFORE] = {.key = "original.ops", .type = SP_COLUMN_COUNT},
+        [OPS_AFTER] = {.key = "ops", .heading = "OPS", .type = SP_COLUMN_COUNT},
+    };
+    sp_table *table = sp_table_new("libraries", columns, G_N_ELEMENTS(columns));
+    sp_table_set_survey(table, package);
+    for (guint i = 0; i < models->warnings->len; i++)
+        sp_table_warn(table, "%s", (const char *)models->warnings->pdata[i]);
+    return table;
+}
+
+void sp_trim_table_add_library(sp_table *table, const sp_profile *library, const sp_trimmed *trimmed) {
+    sp_cell *row = sp_table_add_row(table, 0);
+    row[PATH].text = library->file.path;
+    row[FILE_BEFORE].number = (int64_t)trimmed->original_size;
+    row[FILE_AFTER].number = (int64_t)g_bytes_get_size(trimmed->bytes);
+    row[OPS_BEFORE].number = library->op_count;
+    row[OPS_AFTER].number = trimmed->kept_ops->len;
+    for (guint i = 0; i < trimmed->notes->len; i++)
+        if (!g_ptr_array_find_with_equal_func(table->notes, trimmed->notes->pdata[i], g_str_equal, NULL))
+            sp_table_note(table, "%s", (const char *)trimmed->notes->pdata[i]);
+}

@@ -21,3 +21,12 @@ char *sp_model_formats_list_extensions(const sp_model_format *const *formats) {
     g_string_append_printf(text, "%s%s", text->len ? " or " : "", last);
     return g_string_free(text, false);
 }
+
+char **sp_model_formats_globs(const sp_model_format *const *formats) {
+    GPtrArray *globs = g_ptr_array_new();
+    for (; *formats; formats++)
+        if ((*formats)->extension)
+            g_ptr_array_add(globs, g_strconcat("*", (*formats)->extension, NULL));
+    g_ptr_array_add(globs, NULL);
+    return (char **)g_ptr_array_free(globs, false);
+}

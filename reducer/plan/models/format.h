@@ -37,3 +37,6 @@ bool sp_model_formats_have(const sp_model_format *const *formats, const sp_model
 
 // ".a, .b or .c", for messages. The caller frees it.
 char *sp_model_formats_list_extensions(const sp_model_format *const *formats);
+
+// "*.a", "*.b", then NULL. The caller frees them with g_strfreev.
+char **sp_model_formats_globs(const sp_model_format *const *formats);

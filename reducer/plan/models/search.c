@@ -3,6 +3,8 @@
 // like one is an error if it is none, and whatever else may hide one gets a warning.
 #include "reducer/plan/models/search.h"
 
+#include "analyzer/inputs/package.h"
+#include "analyzer/inputs/paths.h"
 #include "support/file.h"
 #include "support/order.h"
 
@@ -162,6 +164,42 @@ static bool search_folder(search *job, const char *path, GError **error) {
     return true;
 }
 
+// ---- Packages, in which names pick the models: most of an app is not worth unpacking
+
+static bool add_packed_models(search *job, const char *path, const GPtrArray *files, GError **error) {
+    for (guint i = 0; i < files->len; i++) {
+        const sp_unpacked_file *file = files->pdata[i];
+        g_autofree char *name = g_strconcat(path, "!", file->file.path, NULL);
+        if (!file->bytes)
+            return sp_fail(error, "%s: %s", name, file->file.damage ? file->file.damage : "is empty");
+        if (!add_model(job, parse(job, name, file->bytes, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool search_file(search *job, const char *path, GError **error) {
+    const char *member[] = {NULL, NULL};
+    g_autofree char *outer = sp_path_split(path, member);
+    if (*member) {
+        g_autoptr(GPtrArray) named = sp_read_files_in(outer, member, error);
+        if (named && named->len == 0)
+            return sp_fail(error, "%s: holds no '%s'", outer, *member);
+        return named && add_packed_models(job, outer, named, error);
+    }
+    g_autoptr(GBytes) bytes = sp_file_read(path, error);
+    g_autoptr(GError) cause = NULL;
+    if (!bytes || add_model(job, parse(job, path, bytes, &cause)))
+        return bytes != NULL;
+    g_autoptr(GPtrArray) files = NULL;
+    if (sp_package_recognize(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes))) {
+        g_auto(GStrv) globs = sp_model_formats_globs(job->formats);
+        files = sp_read_files_in(path, (const char *const *)globs, NULL);
+    }
+    return files && files->len > 0 ? add_packed_models(job, path, files, error)
+                                   : sp_fail(error, "%s", cause->message);
+}
+
 bool sp_models_search(const sp_model_format *const *formats, const char *path, sp_models *found,
                       GError **error) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -171,10 +209,8 @@ bool sp_models_search(const sp_model_format *const *formats, const char *path, s
     const sp_model_format *in_parts = format_of_part(&job, name);
     if (in_parts)
         return add_model(&job, read_parts(in_parts, parent, error));
-    if (!g_file_test(path, G_FILE_TEST_IS_DIR)) {
-        g_autoptr(GBytes) bytes = sp_file_read(path, error);
-        return bytes && add_model(&job, parse(&job, path, bytes, error));
-    }
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+        return search_file(&job, path, error);
     guint before = found->models->len;
     if (!search_folder(&job, path, error))
         return false;
