@@ -243,7 +243,7 @@ static void control(sp_flow *flow, uint32_t word) {
     if (is_jump(word)) {
         jump(flow, jump_target(pc, word));
     } else if ((word & 0xfc000000) == 0x94000000) { // bl
-        sp_flow_call_to(flow, jump_target(pc, word));
+        sp_flow_call_to(flow, jump_target(pc, word), 4);
     } else if ((word & 0xff000000) == 0x54000000 || (word & 0x7e000000) == 0x34000000) { // b.cond, cbz
         sp_flow_branch(flow, pc + (sp_signed_bits(word, 5, 19) << 2), 4);
     } else if ((word & 0x7e000000) == 0x36000000) { // tbz

@@ -72,7 +72,7 @@ static void execute(sp_flow *flow, uint32_t word) {
     if ((word & 0x0f000000) == 0x0a000000)
         sp_flow_jump(flow, target, 4);
     else if ((word & 0x0f000000) == 0x0b000000)
-        sp_flow_call_to(flow, target);
+        sp_flow_call_to(flow, target, 4);
     else if ((word & 0x0c000000) == 0x0c000000)
         sp_arm_coprocessor(flow, word);
     else if ((word & 0x0e000000) == 0x08000000) // ldm, stm
@@ -114,7 +114,7 @@ unsigned sp_arm_step_a32(sp_flow *flow) {
     else if ((word & 0x0f100000) == 0x04000000)
         sp_arm_transfer_vectors(flow, word);
     else if ((word & 0x0e000000) == 0x0a000000) // blx to Thumb
-        sp_flow_call_to(flow,
-                        sp_arm_pc(flow) + (uint32_t)(sp_sign_extend(word, 24) << 2 | (word >> 23 & 2) | 1));
+        sp_flow_call_to(
+            flow, sp_arm_pc(flow) + (uint32_t)(sp_sign_extend(word, 24) << 2 | (word >> 23 & 2) | 1), 4);
     return 4;
 }

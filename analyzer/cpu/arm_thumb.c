@@ -94,9 +94,9 @@ static void long_branch(sp_flow *flow, uint32_t word) {
     uint32_t near = sign << 20 | j2 << 19 | j1 << 18 | sp_bits(word, 16, 6) << 12 | low;
     far = (uint32_t)sp_sign_extend(far, 25);
     if ((word & 0x5000) == 0x5000)
-        sp_flow_call_to(flow, pc + far + 1);
+        sp_flow_call_to(flow, pc + far + 1, 4);
     else if ((word & 0x5001) == 0x4000) // blx to ARM
-        sp_flow_call_to(flow, (pc & ~3U) + far);
+        sp_flow_call_to(flow, (pc & ~3U) + far, 4);
     else if ((word & 0x5000) == 0x1000)
         sp_flow_jump(flow, pc + far + 1, 4);
     else if ((word & 0x5000) == 0 && sp_bits(word, 23, 3) != 7) // The other conditions mean hints.

@@ -4,10 +4,8 @@ static const struct {
     const char *arch;
     sp_decoder decode;
 } decoders[] = {
-    {"x86", sp_decode_x86_32},
-    {"x86-64", sp_decode_x86_64},
-    {"aarch64", sp_decode_aarch64},
-    {"arm", sp_decode_arm},
+    {"x86", sp_decode_x86_32}, {"x86-64", sp_decode_x86_64}, {"aarch64", sp_decode_aarch64},
+    {"arm", sp_decode_arm},    {"riscv32", sp_decode_riscv}, {"riscv64", sp_decode_riscv},
 };
 
 sp_decoder sp_decoder_for(const char *arch) {

@@ -9,7 +9,7 @@ typedef enum {
     SP_MODE_UNKNOWN, // Also the one mode of CPUs that have no others.
     SP_MODE_ARM,
     SP_MODE_THUMB,
-    SP_MODE_A64,
+    SP_MODE_A64, // Or RISC-V, whose mapping symbol is the same.
     SP_MODE_DATA,
 } sp_code_mode;
 
@@ -34,8 +34,9 @@ struct sp_code {
     uint64_t shift; // What the image adds to the addresses of this code, as those of `changes` show.
     bool open;      // Nothing tells where the function ends, so the bytes may hold further ones.
     bool fixed;     // Not position-independent: immediates and literals may be addresses.
-    uint64_t got;   // The base of GOT-relative addressing, or zero.
-    uint64_t base;  // The start of the image, if code may add 32-bit offsets to it. Otherwise zero.
+    uint64_t got;   // The base of GOT-relative addressing, or on RISC-V the global pointer. Or zero.
+    unsigned pointer_size;
+    uint64_t base; // The start of the image, if code may add 32-bit offsets to it. Otherwise zero.
 
     // The `length` bytes at any address of the image, or NULL: for literals and tables outside the function.
     const uint8_t *(*read)(const sp_code *code, uint64_t address, uint64_t length);
@@ -75,13 +76,18 @@ typedef struct {
 // Appends sp_references to `found`. Repeats, and targets in no region, are harmless.
 typedef sp_decoding (*sp_decoder)(const sp_code *code, GArray *found);
 
-// The decoder for "x86", "x86-64", "aarch64" or "arm" (little-endian), or NULL.
+// The decoder for "x86", "x86-64", "aarch64", "arm", "riscv32" or "riscv64" (little-endian), or NULL.
 sp_decoder sp_decoder_for(const char *arch);
 
 sp_decoding sp_decode_x86_32(const sp_code *code, GArray *found);
 sp_decoding sp_decode_x86_64(const sp_code *code, GArray *found);
 sp_decoding sp_decode_aarch64(const sp_code *code, GArray *found);
 sp_decoding sp_decode_arm(const sp_code *code, GArray *found);
+sp_decoding sp_decode_riscv(const sp_code *code, GArray *found);
 
-// Whether the 32-bit Arm code that starts with these four bytes saves its return address.
+// What the first pair of instructions in this RISC-V code that sets gp gives it, or zero.
+uint64_t sp_riscv_global_pointer(const uint8_t *bytes, uint64_t address, uint64_t size);
+
+// Whether the code that starts with these four bytes makes a stack frame.
+bool sp_riscv_is_prologue(uint32_t word);
 bool sp_arm_is_prologue(uint32_t word, sp_code_mode mode);

@@ -227,8 +227,8 @@ static callee_ending visit_callee(sp_flow *flow, uint64_t to) {
     return ending;
 }
 
-void sp_flow_call_to(sp_flow *flow, uint64_t to) {
-    sp_flow_refer(flow, SP_REFERENCE_CALL, to, flow->at, 4);
+void sp_flow_call_to(sp_flow *flow, uint64_t to, unsigned width) {
+    sp_flow_refer(flow, SP_REFERENCE_CALL, to, flow->at, width);
     bool returns = visit_callee(flow, to) == RETURNS;
     sp_value first = flow->path.registers[0];
     sp_flow_call(flow);

@@ -1,4 +1,4 @@
-// Arm code builds an address in steps, which may lie far apart:
+// Arm and RISC-V code builds an address in steps, which may lie far apart:
 //
 //     adrp x19, table                 ldr r4, =table - (1f + 4)
 //     ...                             ...
@@ -149,7 +149,7 @@ void sp_flow_branch_anywhere(sp_flow *flow);
 void sp_flow_call(sp_flow *flow);
 
 // The same for a known callee, which is reported. Bit 0 selects Thumb.
-void sp_flow_call_to(sp_flow *flow, uint64_t to);
+void sp_flow_call_to(sp_flow *flow, uint64_t to, unsigned width);
 
 // A branch that is always taken.
 void sp_flow_jump(sp_flow *flow, uint64_t to, unsigned width);

@@ -146,8 +146,10 @@ static void add_displacement(tracker *state, operands place) {
     int64_t offset = (int64_t)sp_x86_displacement(sweep);
     uint32_t to = (uint32_t)(code->got + (uint64_t)offset);
     unsigned field = sweep->shape.displacement_at;
+    // In a cold part any register may be the base, so what could be a field or a local starts no item.
+    bool is_doubtful = state->inherits && offset >= -NEAR_THE_GOT;
     if (code->got && (holds(state, place.base) || holds(state, place.index)))
-        sp_x86_refer(sweep, SP_REFERENCE_ADDRESS, to, field, 4);
+        sp_x86_refer(sweep, is_doubtful ? SP_REFERENCE_INSIDE : SP_REFERENCE_ADDRESS, to, field, 4);
     else if (state->ever && offset < -NEAR_THE_GOT && !is_stack(state, place.base) && code->read(code, to, 1))
         sp_x86_guess(sweep, to, field, 4);
     if (code->fixed)

@@ -140,11 +140,18 @@ static void link_near_misses(const linker *work) {
 }
 
 // Stripped code is first decoded in long runs, perhaps in the wrong mode. Where the reference that caused a
-// split was gone on a closer look, the two halves are one thing.
+// split was gone on a closer look, the two halves are one thing. So it is with nameless data that no item
+// refers to: what cut it off was a number that only looked like an address.
+static bool is_false_split(const linker *work, sp_id id) {
+    const sp_span *span = SP_IMAGE_AT(work->image, spans, sp_span, id);
+    bool is_rest = !span->code && span->symbol == SP_NONE && span[-1].open && span[-1].region == span->region;
+    return work->mentioned_by[id] == SP_NONE && (span->decoded || (is_rest && work->image->machine.fixed));
+}
+
 static void link_false_splits(const linker *work) {
     const sp_image *image = work->image;
     for (sp_id id = 1; id < image->spans->len; id++)
-        if (SP_IMAGE_AT(image, spans, sp_span, id)->decoded && work->mentioned_by[id] == SP_NONE)
+        if (is_false_split(work, id))
             sp_facts_add_edge(image->input.facts, (sp_edge){.from = image->first_item + id - 1,
                                                             .to = image->first_item + id,
                                                             .offset = SP_NO_OFFSET,

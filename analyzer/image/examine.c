@@ -151,17 +151,23 @@ static bool is_stray_branch(const sp_image *image, const sp_reference *reference
     return !region || region->kind != SP_KIND_CODE;
 }
 
-// A false cut parts a function from its pool, which is then read as instructions, and cuts further ones. So
-// what may be no instruction cuts code only where a function plainly starts.
+// A false cut parts the halves of an address, or a function from its pool, which is then read as instructions
+// and cuts further ones. So where Arm or RISC-V code is at stake, a reference that may be false cuts only
+// where a function plainly starts.
 static bool may_split(const sp_image *image, const sp_reference *reference, uint64_t to) {
     if (reference->kind == SP_REFERENCE_INSIDE || reference->kind == SP_REFERENCE_TABLE)
         return false;
-    const sp_region *region = reference->doubtful ? sp_image_region_at(image, to) : NULL;
+    bool is_riscv = image->machine.decoder == sp_decode_riscv;
+    const sp_region *region =
+        reference->doubtful || (reference->guessed && is_riscv) ? sp_image_region_at(image, to) : NULL;
     if (!region || region->kind != SP_KIND_CODE)
         return true;
     uint64_t word;
-    return sp_image_word(image, to & ~UINT64_C(1), 4, &word) &&
-           sp_arm_is_prologue((uint32_t)word, to & 1 ? SP_MODE_THUMB : SP_MODE_ARM);
+    if (!sp_image_word(image, to & ~UINT64_C(1), 4, &word))
+        return false;
+    if (is_riscv)
+        return to % 2 == 0 && sp_riscv_is_prologue((uint32_t)word);
+    return sp_arm_is_prologue((uint32_t)word, to & 1 ? SP_MODE_THUMB : SP_MODE_ARM);
 }
 
 static void decode(const sp_image *image, sp_span *span, const sp_code *code, GArray *found) {
@@ -291,7 +297,11 @@ static void consider_pointers(const sp_image *image, guint first, GArray *splits
     for (guint i = first; i < image->pointers->len; i++) {
         const sp_pointer *pointer = SP_IMAGE_AT(image, pointers, sp_pointer, i);
         const sp_region *from = image->overlays->len ? sp_image_region_at(image, pointer->at) : NULL;
-        consider_split(image, sp_image_resolve(image, from, pointer->to), SP_REFERENCE_ADDRESS, splits);
+        sp_reference reference = {.to = sp_image_resolve(image, from, pointer->to),
+                                  .kind = SP_REFERENCE_ADDRESS,
+                                  .guessed = pointer->guessed};
+        if (may_split(image, &reference, reference.to))
+            consider_split(image, reference.to, SP_REFERENCE_ADDRESS, splits);
     }
 }
 

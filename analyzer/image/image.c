@@ -160,6 +160,7 @@ sp_code sp_image_code(const sp_image *image, uint64_t address, uint64_t size, sp
         .mode = mode,
         .fixed = image->machine.fixed,
         .got = image->machine.got,
+        .pointer_size = image->machine.pointer_size,
         .base = image->machine.base,
         .read = read_for_decoder,
         .image = image,

@@ -18,9 +18,9 @@ true_edges() { # FILE
     readelf -rW "$1" | awk -v dynamic="$(readelf -d "$1" | grep -c SYMTAB)" '
         $4 ~ /^0+$/ && !dynamic { next }
         /^Relocation section/ { in_code = $3 ~ /^.\.rela?\.text/ }
-        !in_code || $3 !~ /^R_/ || NF < 5 || $3 ~ /TLS|TPOFF|V4BX/ || $5 == "_GLOBAL_OFFSET_TABLE_" { next }
+        !in_code || $3 !~ /^R_/ || NF < 5 || $3 ~ /TLS|TPOFF|TPREL|V4BX|RISCV_(PCREL_LO|RELAX|ALIGN|NONE)/ || $5 ~ /^(_GLOBAL_OFFSET_TABLE_|__global_pointer.)$/ { next }
         $5 !~ /^(\.|named_C)/ || ($5 ~ /^(\.L|[^.])/ && $3 ~ /^R_(ARM|386)/) { print $1, $4, 0, 0, $5; next }
-        $3 ~ /AARCH64/ { print $1, $4, $6 $7, 0, $5 }
+        $3 ~ /AARCH64|RISCV/ { print $1, $4, $6 $7, 0, $5 }
         $3 ~ /X86_64/ { print $1, $4, $6 $7, $3 ~ /PC|PLT/ ? 4 : 0, $5 }'
     [ -z "${DISASSEMBLER:-}" ] || calls_of_static_functions "$1"
 }
@@ -28,7 +28,7 @@ true_edges() { # FILE
 # A call within one section needs no relocation, so only a disassembler tells of it.
 calls_of_static_functions() { # FILE
     "$DISASSEMBLER" -d --no-show-raw-insn "$1" | awk '
-        $2 ~ /^b/ && NF == 4 && $4 ~ /^<[^+@]*>$/ { sub(/:/, "", $1); print $1, $3, 0, 0, $4 }'
+        $2 ~ /^(b|j|call)/ && NF == 4 && $4 ~ /^<[^+@]*>$/ { sub(/:/, "", $1); print $1, $3, 0, 0, $4 }'
 }
 
 TRUE_EDGES=0 MISSED_EDGES=0 FALSE_EDGES=0
@@ -70,4 +70,28 @@ check_decoder() { # TRIPLE FLAGS AT_LEAST SOURCE...
             expect_edges "$compiler $level ${2%% -I*}" "$3"
         done
     done
+}
+
+# On 32-bit x86 the addend is in the field, where compare_graphs reads it.
+relocations_of() { # FILE
+    readelf -h "$1" | grep -q 80386 || {
+        true_edges "$1"
+        return
+    }
+    readelf -rW "$1" | awk -v got="$(readelf -sW "$1" | awk '$8 == "_GLOBAL_OFFSET_TABLE_" { print $2 }')" '
+        /^Relocation section/ { in_code = $3 ~ /^.\.rel\.text/ }
+        !in_code || $3 !~ /^R_386_(32|PC32|PLT32|GOT32X?|GOTOFF)$/ { next }
+        $5 !~ /^\./ { print $1, $4, 0, 0, $5; next }
+        $3 == "R_386_GOTOFF" { print $1, got, 0, 0, "+field" }
+        $3 ~ /PC32|PLT32/ { print $1, $1, 0, 4, "+field" }
+        $3 == "R_386_32" { print $1, $4, "-" $4, 0, "+field" }'
+}
+
+# Measures a stripped copy of a link that kept its relocations. It must reach every live item.
+expect_sound_when_stripped() { # TRIPLE FILE WHAT LIVE_AT_LEAST
+    local live lost edges missed wrong
+    "$1-strip" "$2" -o stripped
+    read -r live lost edges missed wrong <<<"$(relocations_of "$2" | compare_graphs "$2" stripped 2>graph.log)"
+    echo "$3: $live live items, $lost lost; $edges true edges, $missed missed, $wrong false"
+    ((live >= $4 && lost == 0 && missed * 1000 <= edges)) || fail "$3: $(grep -v ^false graph.log | head -20)"
 }

@@ -62,6 +62,8 @@ static bool has_protected_stubs(const sp_elf_file *file) {
 static uint32_t stub_size(const sp_elf_file *file, const sp_elf_section *section) {
     if (file->header.e_machine == EM_AARCH64)
         return has_protected_stubs(file) ? 0 : 16; // Those may take 24 bytes, after a longer header.
+    if (file->header.e_machine == EM_RISCV)
+        return 16;
     if (file->header.e_machine == EM_X86_64 || file->header.e_machine == EM_386)
         return section->header.sh_entsize == 8 ? 8 : 16;
     return 0;

@@ -26,6 +26,19 @@ static uint64_t got_base(const sp_elf_file *file) {
     return stated || !got ? stated : got->header.sh_addr;
 }
 
+// Only a program has one, which its start-up code sets. The symbol for it does not survive stripping.
+static uint64_t riscv_global_pointer(const sp_elf_file *file) {
+    uint64_t pointer = 0, budget = file->bytes.size; // Sections may overlap.
+    for (const sp_elf_section *section = file->sections;
+         !pointer && section < file->sections + file->section_count; section++)
+        if (section->kind == SP_KIND_CODE && section->bytes.size <= budget) {
+            budget -= section->bytes.size;
+            pointer =
+                sp_riscv_global_pointer(section->bytes.data, section->header.sh_addr, section->bytes.size);
+        }
+    return pointer;
+}
+
 static sp_machine machine_of(const sp_elf_file *file, const char *arch) {
     return (sp_machine){
         .decoder = sp_decoder_for(g_str_equal(arch, "x32") ? "x86-64" : arch),
@@ -33,7 +46,7 @@ static sp_machine machine_of(const sp_elf_file *file, const char *arch) {
         .big_endian = file->bytes.big_endian,
         .thumb = file->header.e_machine == EM_ARM,
         .fixed = file->header.e_type == ET_EXEC,
-        .got = got_base(file),
+        .got = file->header.e_machine == EM_RISCV ? riscv_global_pointer(file) : got_base(file),
     };
 }
 

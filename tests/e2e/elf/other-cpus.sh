@@ -4,8 +4,8 @@
 . "$(dirname "$0")/../../lib.sh"
 need clang ld.lld
 echo 'const char table[4096] = {1}; const char *const pointer = table; int op(int x) { return table[x]; }' >lib.c
-for target in riscv64-linux-gnu powerpc-linux-gnu powerpc64-linux-gnu mips64el-linux-gnuabi64; do
-    clang --target=$target -O2 -fPIC -mno-relax -w -Qunused-arguments -shared -nostdlib -fuse-ld=lld lib.c -o lib.so
+for target in powerpc-linux-gnu powerpc64-linux-gnu mips64el-linux-gnuabi64; do
+    clang --target=$target -O2 -fPIC -w -Qunused-arguments -shared -nostdlib -fuse-ld=lld lib.c -o lib.so
     breakdown lib.so symbol,section
     expect_equal "$(row file table .rodata)" 4096 $target
     breakdown lib.so op 2>stderr

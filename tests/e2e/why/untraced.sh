@@ -7,7 +7,7 @@ cat >fw.c <<'C'
 __attribute__((noinline)) int helper(int x) { __asm__ volatile(""); return x; }
 int reset(int x) { return helper(x) + 1; }
 C
-clang --target=riscv32-none-elf -march=rv32imc -mno-relax -O0 -ffunction-sections -c fw.c
+clang --target=powerpc-none-elf -O0 -ffunction-sections -c fw.c
 ld.lld --gc-sections -e reset fw.o -o fw.elf
 expect_status 0 sizeprof why fw.elf symbol=helper
 expect_no_text stdout "No root reaches it"
