@@ -21,6 +21,7 @@ sp_facts *sp_facts_new(void) {
         .items = ARRAY_OF(sp_item),
         .aliases = ARRAY_OF(sp_alias),
         .edges = ARRAY_OF(sp_edge),
+        .clues = ARRAY_OF(sp_clue),
         .roots = ARRAY_OF(sp_root),
         .objects = ARRAY_OF(sp_object),
         .origins = ARRAY_OF(sp_origin),
@@ -49,8 +50,8 @@ void sp_facts_free(sp_facts *facts) {
         return;
     sp_facts_drop_graph(facts);
     struct sp_facts_storage *storage = facts->storage;
-    GArray *arrays[] = {facts->sections, facts->aliases,     facts->objects,   facts->origins,
-                        facts->sites,    facts->relocations, storage->carvings};
+    GArray *arrays[] = {facts->sections, facts->clues, facts->aliases,     facts->objects,
+                        facts->origins,  facts->sites, facts->relocations, storage->carvings};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     g_ptr_array_unref(facts->sources);

@@ -30,6 +30,23 @@ const sp_edge *sp_facts_edge_between(const sp_facts *facts, sp_id from, sp_id to
     return NULL;
 }
 
+sp_clues sp_facts_clues_of(const sp_facts *facts, sp_id item) {
+    static const sp_clue none;
+    if (facts->clues->len == 0)
+        return (sp_clues){.first = &none, .end = &none};
+    sp_id first = 0, end = facts->clues->len;
+    while (first < end) {
+        sp_id middle = first + (end - first) / 2;
+        if (sp_facts_clue(facts, middle)->item < item)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    while (end < facts->clues->len && sp_facts_clue(facts, end)->item == item)
+        end++;
+    return (sp_clues){.first = sp_facts_clue(facts, first), .end = sp_facts_clue(facts, end)};
+}
+
 static int compare_with_relocation(const void *key, const void *element) {
     uint64_t wanted = *(const uint64_t *)key, address = ((const sp_relocation *)element)->address;
     return (wanted > address) - (wanted < address);

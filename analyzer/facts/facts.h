@@ -161,6 +161,16 @@ typedef struct {
     bool packed;          // Its table is RELR or Android's, and can only be rewritten whole.
 } sp_relocation;
 
+// Something that the value pass saw a function do: pass on or spell out a string, or store a number. Only
+// some functions of a stripped file have clues. See cpu/values/values.h and image/clues.c.
+typedef struct {
+    const char *text; // NULL for a number.
+    sp_id item;
+    uint32_t object; // Tells apart the objects that one function stores numbers in.
+    uint32_t offset, number;
+    bool aside; // It happens off the function's main way, as a static variable's initialization does.
+} sp_clue;
+
 typedef enum {
     SP_ROOT_ENTRY,       // The entry point, or something else that the loader itself uses.
     SP_ROOT_INITIALIZER, // A static initializer or finalizer.
@@ -223,6 +233,7 @@ typedef struct {
     GArray *items;      // sp_item
     GArray *aliases;    // sp_alias; by item
     GArray *edges;      // sp_edge; by `from`, then offset
+    GArray *clues;      // sp_clue; by item, then in the order of events
     GArray *roots;      // sp_root
     GArray *objects;    // sp_object
     GArray *origins;    // sp_origin
@@ -252,6 +263,7 @@ SP_FACTS_ARRAY(section, sections)
 SP_FACTS_ARRAY(item, items)
 SP_FACTS_ARRAY(alias, aliases)
 SP_FACTS_ARRAY(edge, edges)
+SP_FACTS_ARRAY(clue, clues)
 SP_FACTS_ARRAY(root, roots)
 SP_FACTS_ARRAY(object, objects)
 SP_FACTS_ARRAY(origin, origins)
@@ -267,6 +279,12 @@ static inline const uint8_t *sp_facts_contents(const sp_facts *facts, sp_id item
 
 // The relocation that patches a site's address, or NULL.
 const sp_relocation *sp_facts_relocation_at(const sp_facts *facts, uint64_t address);
+
+typedef struct {
+    const sp_clue *first, *end;
+} sp_clues;
+
+sp_clues sp_facts_clues_of(const sp_facts *facts, sp_id item);
 
 // The first edge between two items, or NULL.
 const sp_edge *sp_facts_edge_between(const sp_facts *facts, sp_id from, sp_id to);

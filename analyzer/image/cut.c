@@ -1,4 +1,5 @@
 // sp_image_cut: from a description to items and edges.
+#include "analyzer/image/clues.h"
 #include "analyzer/image/internal.h"
 #include "support/progress.h"
 
@@ -65,6 +66,7 @@ void sp_image_cut(sp_image *image) {
     sp_image_make_items(image);
     empty(image->symbols);
     sp_image_make_edges(image);
+    sp_image_find_clues(image);
     if (image->input.request->needs & SP_NEED_SITES)
         sp_image_make_sites(image);
     empty(image->spans); // Their index stays, for sp_image_item_at.

@@ -97,6 +97,20 @@ static const char *gap_in_ops(const sp_profile *profile) {
     return NULL;
 }
 
+static bool has_versions(const sp_profile *profile) {
+    for (sp_id i = 0; i < profile->registration_count; i++)
+        if (profile->registrations[i].first_version != 0)
+            return true;
+    return false;
+}
+
+static bool has_types(const sp_profile *profile) {
+    for (sp_id i = 0; i < profile->registration_count; i++)
+        if (profile->registrations[i].types != 0)
+            return true;
+    return false;
+}
+
 static sp_verdict judge_ops(const sp_profile *profile) {
     const sp_evidence *evidence = &profile->detail->evidence;
     if (!evidence->ops_sought)
@@ -117,6 +131,8 @@ static sp_verdict judge_ops(const sp_profile *profile) {
                          "its named kernels, and the rest is " SP_ROW_UNTRACED);
     if (gap_in_ops(profile))
         return estimated(gap_in_ops(profile));
+    if (evidence->ops_from_strings && has_versions(profile))
+        return estimated("its ops were read from the code that registers them, not from symbols");
     if (evidence->ops_from_strings)
         return estimated("its ops were recognised by their strings, so their versions are unknown");
     if (evidence->hidden_calls)
@@ -130,6 +146,9 @@ static sp_verdict judge_types(const sp_profile *profile) {
         return unknown("it is stripped and has no known ops, so only its class names tell of types");
     if (profile->op_count == 0)
         return estimated("without ops, types are an estimate from template arguments and names");
+    if (profile->detail->evidence.ops_from_strings && has_types(profile))
+        return estimated("it is stripped, so only the kernels whose code names their types have one, and "
+                         "the bytes of the others have " SP_ROW_NO_TYPE);
     if (profile->detail->evidence.ops_from_strings)
         return unknown("a stripped file does not say which types an op is registered for; only those that "
                        "class names give are shown, so most bytes have " SP_ROW_NO_TYPE);

@@ -1,4 +1,4 @@
-// list_registrations FILE [RULES]: prints "op<TAB>first<TAB>last<TAB>types<TAB>variant" for each
+// list_registrations FILE [RULES]: prints "op<TAB>first<TAB>last<TAB>suffix<TAB>variant<TAB>types" for each
 // registration.
 #include "analyzer/analyzer.h"
 
@@ -17,8 +17,10 @@ int main(int argc, char **argv) {
     const sp_profile *profile = survey->main;
     for (sp_id i = 0; i < profile->registration_count; i++) {
         const sp_registration *row = &profile->registrations[i];
-        printf("%s\t%d\t%d\t%s\t%s\n", profile->ops[row->op], row->first_version, row->last_version,
-               row->type_suffix ? row->type_suffix : "", row->variant ? row->variant : "");
+        sp_type_names types = sp_type_names_of(row->types);
+        g_autofree char *names = g_strjoinv(",", (char **)types.names);
+        printf("%s\t%d\t%d\t%s\t%s\t%s\n", profile->ops[row->op], row->first_version, row->last_version,
+               row->type_suffix ? row->type_suffix : "", row->variant ? row->variant : "", names);
     }
     return 0;
 }

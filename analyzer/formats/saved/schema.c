@@ -73,6 +73,13 @@ const sp_report_table sp_report_tables[SP_TABLE_COUNT] = {
         {PIECE_BITS(measures), 0, SP_IN_ALL + 1},
         {FIELD(sp_piece, bytes), 0, MOST_BYTES},
         {FIELD(sp_piece, download), ADDED, UINT64_C(1) << 32}}},
+    [SP_TABLE_CLUES] = {"clues", sizeof(sp_clue), {
+        {FIELD(sp_clue, item), ID | DELTA, SP_TABLE_ITEMS},
+        {FIELD(sp_clue, text), TEXT | OPTIONAL, 0},
+        {FIELD(sp_clue, object), 0, 0},
+        {FIELD(sp_clue, offset), 0, 0},
+        {FIELD(sp_clue, number), 0, 1 << 16},
+        {FIELD(sp_clue, aside), 0, 2}}},
 };
 // clang-format on
 
@@ -82,6 +89,7 @@ GArray *sp_report_array(const sp_facts *facts, sp_report_table_id table) {
         [SP_TABLE_ORIGINS] = facts->origins,   [SP_TABLE_ITEMS] = facts->items,
         [SP_TABLE_ALIASES] = facts->aliases,   [SP_TABLE_ROOTS] = facts->roots,
         [SP_TABLE_EDGES] = facts->edges,       [SP_TABLE_PIECES] = facts->pieces,
+        [SP_TABLE_CLUES] = facts->clues,
     };
     return arrays[table];
 }

@@ -24,6 +24,7 @@ typedef enum {
     SP_TABLE_ROOTS,
     SP_TABLE_EDGES,
     SP_TABLE_PIECES,
+    SP_TABLE_CLUES,
     SP_TABLE_COUNT
 } sp_report_table_id;
 

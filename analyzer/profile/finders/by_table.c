@@ -46,25 +46,52 @@ static const char *text_in_column(const sp_facts *facts, sp_id edge, int column)
 
 typedef enum { ROW_OTHER, ROW_MARKED, ROW_NAMED } row_reading;
 
+// Lists the strings that may name a row. True if they are the value pass's, which has seen the callees too.
+static bool list_names(const table_finder *finder, sp_id edge, sp_nearby *near) {
+    const sp_registration_rule *rule = finder->rule;
+    sp_id item = sp_facts_edge(finder->facts, edge)->to;
+    if (rule->name_column != 0) {
+        near->texts[0] = text_in_column(finder->facts, edge, rule->name_column);
+        near->count = near->texts[0] ? 1 : 0;
+        return false;
+    }
+    if (sp_nearby_start_from_clues(near, finder->facts, item, rule->marker) &&
+        (rule->marker || sp_nearby_match(near, rule->text, NULL)))
+        return true;
+    sp_nearby_start(near, finder->facts, item);
+    return false;
+}
+
+// The marker may tell the variant, as "XnnpackExecutionProvider" does.
+static void read_variant(const table_finder *finder, const sp_nearby *near, sp_kernel *kernel) {
+    g_autoptr(GMatchInfo) groups = NULL;
+    if (!sp_nearby_match(near, finder->rule->marker, &groups))
+        return;
+    g_autofree char *variant = g_match_info_fetch_named(groups, "variant");
+    if (variant && *variant)
+        kernel->registration.variant =
+            g_string_chunk_insert_const(finder->search->strings->pdata[0], variant);
+}
+
 static row_reading read_row(const table_finder *finder, sp_id edge, sp_kernel *kernel) {
     const sp_registration_rule *rule = finder->rule;
     sp_nearby near;
-    if (rule->name_column == 0) {
-        sp_nearby_start(&near, finder->facts, kernel->item);
-    } else {
-        near.texts[0] = text_in_column(finder->facts, edge, rule->name_column);
-        near.count = near.texts[0] ? 1 : 0;
-    }
+    bool has_callees = list_names(finder, edge, &near);
     g_autoptr(GMatchInfo) groups = NULL;
     bool has_name = sp_nearby_match(&near, rule->text, &groups);
     if (!has_name && !rule->marker)
         return ROW_OTHER;
-    sp_nearby_add_callees(&near, finder->facts, kernel->item);
+    if (!has_callees)
+        sp_nearby_add_callees(&near, finder->facts, kernel->item);
     if (rule->marker && !sp_nearby_match(&near, rule->marker, NULL))
         return ROW_OTHER;
-    if (has_name && sp_kernel_describe(finder->search, groups, sp_nearby_match(&near, rule->domain, NULL),
-                                       finder->search->strings->pdata[0], kernel))
+    const char *domain = sp_nearby_match(&near, rule->domain, NULL);
+    kernel->other_texts = near.count - has_name - (domain != NULL) - (rule->marker != NULL);
+    if (has_name &&
+        sp_kernel_describe(finder->search, groups, domain, finder->search->strings->pdata[0], kernel)) {
+        read_variant(finder, &near, kernel);
         return ROW_NAMED;
+    }
     return rule->marker ? ROW_MARKED : ROW_OTHER;
 }
 
@@ -81,6 +108,8 @@ static census read_table(const table_finder *finder, sp_id table) {
     census count = {.placeholder = SP_NONE};
     for (sp_id edge = facts->first_edge[table]; edge < facts->first_edge[table + 1]; edge++) {
         sp_kernel kernel = {.item = sp_facts_edge(facts, edge)->to, .rule = finder->rule};
+        if (kernel.item == count.placeholder) // It also fills the rows that were emptied.
+            continue;
         bool is_settled = finder->settled[kernel.item];
         row_reading reading = is_settled ? ROW_OTHER : read_row(finder, edge, &kernel);
         if (reading == ROW_OTHER && sp_facts_item(facts, kernel.item)->text)
@@ -154,9 +183,12 @@ static sp_id find_common_callee(const table_finder *finder) {
 
 static void suspect_ops_near(const table_finder *finder, sp_id function) {
     sp_nearby near;
-    sp_nearby_start(&near, finder->facts, function);
+    bool has_callees = sp_nearby_start_from_clues(&near, finder->facts, function, finder->rule->marker);
+    if (!has_callees)
+        sp_nearby_start(&near, finder->facts, function);
     unsigned own_count = near.count;
-    sp_nearby_add_callees(&near, finder->facts, function);
+    if (!has_callees)
+        sp_nearby_add_callees(&near, finder->facts, function);
     if (!sp_nearby_match(&near, finder->rule->marker, NULL))
         return;
     sp_subject text = {0};
@@ -191,6 +223,9 @@ void sp_find_by_table(sp_kernel_search *search, const sp_registration_rule *rule
     for (sp_id item = 0; item < count; item++)
         if (!accepted[item] && !is_function(search->facts, item) && starts_with_placeholder(&finder, item))
             try_table(&finder, item);
-    if (rule->marker && search->kernels->len > before)
+    if (search->kernels->len == before)
+        return;
+    sp_read_stored_numbers(search, rule, before);
+    if (rule->marker)
         suspect_stray_kernels(&finder);
 }

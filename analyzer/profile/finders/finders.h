@@ -10,6 +10,7 @@ typedef struct {
     const sp_registration_rule *rule;
     const char *op;
     sp_registration registration; // But for its op and row.
+    unsigned other_texts; // By table: its strings besides name, domain and marker, such as type variables.
 } sp_kernel;
 
 typedef struct {
@@ -44,6 +45,9 @@ void sp_find_by_symbol(sp_kernel_search *search);
 // The others apply one rule. `settled` marks the items that they must not take for kernels.
 typedef void sp_finder(sp_kernel_search *search, const sp_registration_rule *rule, const bool *settled);
 sp_finder sp_find_by_table, sp_find_by_call;
+
+// numbers.c: adds versions and types to the kernels from index `first` on, which it reorders.
+void sp_read_stored_numbers(sp_kernel_search *search, const sp_registration_rule *rule, guint first);
 
 // describe.c: fills in a kernel from the groups of its rule's match, with texts kept in `strings`.
 // `domain` is used if the groups have none. False if they give no op.

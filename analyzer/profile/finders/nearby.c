@@ -32,6 +32,21 @@ void sp_nearby_start(sp_nearby *near, const sp_facts *facts, sp_id item) {
     add_helpers(near, facts, item, false);
 }
 
+bool sp_nearby_start_from_clues(sp_nearby *near, const sp_facts *facts, sp_id item, sp_pattern *last) {
+    sp_clues clues = sp_facts_clues_of(facts, item);
+    sp_subject text = {0};
+    near->count = 0;
+    for (const sp_clue *clue = clues.end; clue > clues.first;) {
+        if (!(--clue)->text || clue->aside)
+            continue;
+        bool is_last = last && sp_pattern_match(last, sp_subject_set(&text, clue->text), NULL);
+        near->count = is_last ? 0 : near->count;
+        if ((is_last || !last || near->count > 0) && near->count < SP_MAX_NEARBY)
+            near->texts[near->count++] = clue->text;
+    }
+    return near->count > 0;
+}
+
 void sp_nearby_add_callees(sp_nearby *near, const sp_facts *facts, sp_id item) {
     add_helpers(near, facts, item, true);
 }

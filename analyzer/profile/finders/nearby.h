@@ -13,6 +13,10 @@ typedef struct {
 // Starts the list with the item's own strings, and those of the small data that it refers to.
 void sp_nearby_start(sp_nearby *near, const sp_facts *facts, sp_id item);
 
+// Starts the list with the strings that the value pass saw on the item's main way, up to the first that
+// matches `last`. False if none does. Without `last`, it takes them all.
+bool sp_nearby_start_from_clues(sp_nearby *near, const sp_facts *facts, sp_id item, sp_pattern *last);
+
 // Adds those of the small functions that it calls. Their assertions hold words that look like ops, so look
 // for a name before this.
 void sp_nearby_add_callees(sp_nearby *near, const sp_facts *facts, sp_id item);

@@ -32,6 +32,10 @@ static void clear_optional_module(void *module) {
     g_ptr_array_unref(((sp_optional_rule *)module)->variants);
 }
 
+static void clear_registration(void *rule) {
+    g_clear_pointer(&((sp_registration_rule *)rule)->type_codes, g_array_unref);
+}
+
 sp_rules *sp_rules_new(void) {
     sp_rules rules = {
         .names = g_ptr_array_new(),
@@ -46,6 +50,7 @@ sp_rules *sp_rules_new(void) {
         .documents = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete),
     };
     g_ptr_array_add(rules.names, NULL);
+    g_array_set_clear_func(rules.registrations, clear_registration);
     g_array_set_clear_func(rules.modules, clear_module);
     g_array_set_clear_func(rules.optional_modules, clear_optional_module);
     return g_memdup2(&rules, sizeof rules);
@@ -202,9 +207,14 @@ static bool check_finder_keys(const cJSON *object, sp_finder_kind finder, GError
         const char *key;
         sp_finder_kind finder;
     } own_keys[] = {
-        {.key = "symbol", .finder = SP_FINDER_SYMBOL},     {.key = "mangled", .finder = SP_FINDER_SYMBOL},
-        {.key = "domain_text", .finder = SP_FINDER_TABLE}, {.key = "marker_text", .finder = SP_FINDER_TABLE},
-        {.key = "name_column", .finder = SP_FINDER_TABLE}, {.key = "placeholder", .finder = SP_FINDER_TABLE},
+        {.key = "symbol", .finder = SP_FINDER_SYMBOL},
+        {.key = "mangled", .finder = SP_FINDER_SYMBOL},
+        {.key = "domain_text", .finder = SP_FINDER_TABLE},
+        {.key = "marker_text", .finder = SP_FINDER_TABLE},
+        {.key = "name_column", .finder = SP_FINDER_TABLE},
+        {.key = "placeholder", .finder = SP_FINDER_TABLE},
+        {.key = "stored_versions", .finder = SP_FINDER_TABLE},
+        {.key = "type_codes", .finder = SP_FINDER_TABLE},
         {.key = "registrar", .finder = SP_FINDER_CALL},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(own_keys); i++)
@@ -245,11 +255,34 @@ static bool read_empty_row(const cJSON *object, sp_empty_row *row, GError **erro
     return sp_fail(error, "\"empty_row\" must be \"null\", \"first\" or \"neighbour\", in quotes");
 }
 
+static bool fail_on_type(const char *key, const char *name, GError **error) {
+    sp_type_names known = sp_type_names_of(SP_EVERY_TYPE);
+    g_autofree char *hint = sp_spelling_hint(name, known.names);
+    return sp_fail(error, "\"%s\": unknown type \"%s\"%s", key, name, hint);
+}
+
+// The list starts with the type whose code is 1.
+static bool read_type_codes(const cJSON *object, GArray **codes, GError **error) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    if (!read_strings(object, "type_codes", names, error))
+        return false;
+    g_autoptr(GArray) types = g_array_set_size(g_array_new(false, true, sizeof(sp_type)), 1);
+    for (guint i = 0; i < names->len; i++) {
+        sp_type type = sp_type_from_name(names->pdata[i]);
+        if (type == SP_TYPE_UNKNOWN)
+            return fail_on_type("type_codes", names->pdata[i], error);
+        g_array_append_val(types, type);
+    }
+    *codes = names->len > 0 ? g_steal_pointer(&types) : NULL;
+    return true;
+}
+
 static bool read_registration(sp_rules *rules, const cJSON *object, GError **error) {
-    static const char *const keys[] = {
-        "finder",      "symbol",      "mangled",     "text",        "domain_text", "marker_text",
-        "name_column", "text_in_row", "placeholder", "registrar",   "from",        "op",
-        "variant",     "row_stays",   "empty_row",   "by_referrer", "comment",     NULL};
+    static const char *const keys[] = {"finder",          "symbol",      "mangled",     "text",
+                                       "domain_text",     "marker_text", "name_column", "text_in_row",
+                                       "placeholder",     "registrar",   "from",        "op",
+                                       "variant",         "row_stays",   "empty_row",   "by_referrer",
+                                       "stored_versions", "type_codes",  "comment",     NULL};
     sp_registration_rule rule = {0};
     if (!sp_json_check_keys(object, keys, error) || !read_finder(object, &rule.finder, error) ||
         !check_finder_keys(object, rule.finder, error))
@@ -267,7 +300,9 @@ static bool read_registration(sp_rules *rules, const cJSON *object, GError **err
         !read_flag(object, "placeholder", &rule.has_placeholder, error) ||
         !read_flag(object, "row_stays", &rule.row_stays, error) ||
         !read_empty_row(object, &rule.empty_row, error) ||
-        !read_flag(object, "by_referrer", &rule.by_referrer, error) || !check_op_template(&rule, error))
+        !read_flag(object, "by_referrer", &rule.by_referrer, error) ||
+        !read_flag(object, "stored_versions", &rule.stored_versions, error) ||
+        !check_op_template(&rule, error) || !read_type_codes(object, &rule.type_codes, error))
         return false;
     rule.by_referrer &= rule.finder == SP_FINDER_SYMBOL;
     g_array_append_val(rules->registrations, rule);
@@ -332,12 +367,6 @@ static bool read_detect(sp_rules *rules, const cJSON *object, GError **error) {
     return false;
 }
 
-static bool fail_on_type(const char *name, GError **error) {
-    sp_type_names known = sp_type_names_of(SP_EVERY_TYPE);
-    g_autofree char *hint = sp_spelling_hint(name, known.names);
-    return sp_fail(error, "\"types\": unknown type \"%s\"%s", name, hint);
-}
-
 static bool read_spellings(const cJSON *document, const char *key, bool of_types, GHashTable *into,
                            GError **error) {
     const cJSON *table = MEMBER(document, key), *entry = NULL;
@@ -348,7 +377,7 @@ static bool read_spellings(const cJSON *document, const char *key, bool of_types
             return sp_fail(error, "\"%s\": the value of \"%s\" must be a string", key, entry->string);
         sp_type type = sp_type_from_name(entry->valuestring);
         if (of_types && type == SP_TYPE_UNKNOWN)
-            return fail_on_type(entry->valuestring, error);
+            return fail_on_type(key, entry->valuestring, error);
         if (!g_hash_table_contains(into, entry->string))
             g_hash_table_insert(into, entry->string, of_types ? GUINT_TO_POINTER(type) : entry->valuestring);
     }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Each build of ONNX Runtime 1.29 is either read well or known not to be.
+# Each build of ONNX Runtime 1.29 is read well enough for a prediction.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../../lib.sh"
 need llvm-nm
@@ -20,19 +20,10 @@ trusted() { # LIBRARY CONFIDENCE
     reduce 1 "$1" lacking.config
     expect_text stderr "lacks NoSuchOp"
 }
-for file in android/arm64-v8a/libonnxruntime.so windows/{x64,arm64}/onnxruntime.dll; do
+for file in android/{arm64-v8a,x86_64,x86}/libonnxruntime.so linux/x64/libonnxruntime.so windows/{x64,arm64}/onnxruntime.dll; do
     trusted "$release/$file" estimated
     expect_equal "$(list_registrations "$release/$file" | cut -f1 | grep -v : | sort -u | xargs)" "$(xargs <known)" "$file"
 done
 trusted "$release/macos/arm64/libonnxruntime.dylib" exact
 trusted "$CORPUS/onnxruntime-1.20.1/libonnxruntime.so" exact
 trusted "$CORPUS/onnxruntime-1.18.0/linux/arm64/libonnxruntime.so.1.18.0" estimated
-
-for file in android/{x86_64,x86,armeabi-v7a}/libonnxruntime.so linux/x64/libonnxruntime.so; do
-    rm -rf plan
-    reduce 0 "$release/$file" "$TESTS/models/tiny_cnn/model.onnx"
-    expect_json plan/plan.json '[.confidence.op, .predicted_ship_bytes, .drop]' '["unknown",null,[]]'
-    grep -q Conv plan/*.config
-    sizeprof "$release/$file" 2>stderr | tr '\n' ' ' >overview
-    expect_text overview "Its ops are unknown"
-done

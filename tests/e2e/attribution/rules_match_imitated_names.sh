@@ -4,7 +4,7 @@
 . "$(dirname "$0")/../../lib.sh"
 need c++
 build() { c++ -std=c++17 -O0 -w -shared -fPIC -x c++ - -o "$1"; }
-listed() { list_registrations "$1" | tr '\t' , | xargs; }
+listed() { list_registrations "$1" | cut -f1-5 | tr '\t' , | xargs; }
 
 build ort.so <<'C'
 namespace onnxruntime {
