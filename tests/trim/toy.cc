@@ -48,6 +48,27 @@ template <int N> NOINLINE int run_stages(int x) {
         return hidden->forward(x) + run_stages<N - 1>(x);
 }
 
+// Code may find the later vtables of a class by adding to the first, and the offset of a virtual base lies before it.
+struct root {
+    int value = 5;
+    virtual int base() { return value; }
+};
+
+struct side : virtual root {
+    virtual int other() { return 1; }
+};
+
+struct joined : layer, side {
+    int forward(int x) override { return x + base(); }
+    int other() override { return value + 2; }
+};
+
+static inline __attribute__((always_inline)) int run_joined(int x) {
+    joined own;
+    side *volatile hidden = &own;
+    return hidden->other() + hidden->base() + own.forward(x);
+}
+
 static const int squares[16] = {0, 1, 4, 9, 16, 25, 36, 49, 64, 81, 100, 121, 144, 169, 196, 225};
 static const char names[4][8] = {"zeroth", "first", "second", "third"};
 static const void *volatile escaped;
@@ -58,11 +79,11 @@ static int gone_before(int x) {
     puts("the first message of an op that is gone");
     puts("the second message of an op that is gone");
     puts("the third message of an op that is gone");
-    return run_stages<170>(x);
+    return run_stages<170>(x) + run_joined(x);
 }
 
 static int keep(int x) {
-    int sum = 0;
+    int sum = run_joined(x);
     for (int i = 0; i < 16; i++)
         sum += squares[(i + x) % 16] * i + (int)strlen(names[(i + x) % 4]) + run_stages<203>(i);
     return sum;
