@@ -18,8 +18,8 @@ typedef struct {
 
 typedef struct sp_draft sp_draft;
 
-// `facts` are those of `file`, with sites, and both must outlive the draft. Errors give the cause alone.
-sp_draft *sp_draft_new(GBytes *file, const sp_facts *facts, GError **error);
+// `facts` are those of `bytes`, with sites, and both must outlive the draft. Errors give the cause alone.
+sp_draft *sp_draft_new(GBytes *bytes, const sp_facts *facts, GError **error);
 void sp_draft_free(sp_draft *draft);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_draft, sp_draft_free)
 

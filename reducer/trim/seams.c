@@ -142,11 +142,12 @@ static bool *find_records(const sp_facts *facts, const bool *is_kernel) {
 
 // ---- References that may mean more than they spell
 
-// `table[i - 1]` is an address in whatever precedes the table.
+// `table[i - 1]` is an address in whatever precedes the table. That of a vtable's first function is no such.
 static void link_biased_reference(const sp_facts *facts, const sp_site *site, GArray *links) {
     const sp_item *target = sp_facts_item(facts, site->to);
-    if (site->kind == SP_EDGE_ADDRESS && !is_code(target) && !is_rtti(target) && has_next(facts, site->to) &&
-        site->target > target->address && site->target < target[1].address)
+    uint64_t plain_end = target->address + (is_rtti(target) ? 2 * sp_trim_word_size(facts) : 0);
+    if (site->kind == SP_EDGE_ADDRESS && !is_code(target) && has_next(facts, site->to) &&
+        site->target > plain_end && site->target < target[1].address)
         sp_links_add(links, site->from, site->to + 1);
 }
 
