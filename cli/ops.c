@@ -145,10 +145,11 @@ static bool holds_binaries(const sp_call *call) {
 }
 
 static int run(const sp_call *call, GError **error) {
-    if (call->models || names_a_library(call))
+    bool is_folder = g_file_test(call->arguments[0], G_FILE_TEST_IS_DIR);
+    if (call->models || names_a_library(call) || (!is_folder && holds_binaries(call)))
         return list_library(call, error);
     g_autoptr(sp_models) models = sp_models_load(sp_list_formats(), call->arguments, error);
-    if (!models && holds_binaries(call)) {
+    if (!models && is_folder && holds_binaries(call)) {
         g_clear_error(error);
         return list_library(call, error);
     }

@@ -1,9 +1,9 @@
 // A binary says which device it is for. Any other file goes by the nearest folder around it that has
 // binaries:
 //
-//     ios-arm64/A.framework/A                   iOS aarch64
-//     ios-arm64/A.framework/Headers/a.h         iOS aarch64: A.framework has binaries for no other device
-//     ios-arm64-simulator/A.framework/A         iOS simulator aarch64
+//     ios-arm64/A.framework/A                   iOS arm64
+//     ios-arm64/A.framework/Headers/a.h         iOS arm64: A.framework has binaries for no other device
+//     ios-arm64-simulator/A.framework/A         iOS simulator arm64
 //     Info.plist                                none in particular
 #include "analyzer/profile/devices.h"
 
@@ -51,6 +51,8 @@ sp_platform sp_device_platform(const sp_profile *binary) {
 static const char *cpu_name(const sp_profile *binary) {
     const char *cpu =
         sp_device_platform(binary) == SP_PLATFORM_ANDROID ? android_abi(binary) : binary->facts->binary.cpu;
+    if (binary->facts->binary.format == SP_BINARY_MACHO && is_cpu(binary, "aarch64"))
+        return "arm64";
     return cpu ? cpu : "any CPU";
 }
 
@@ -82,7 +84,7 @@ static char *platform_name(const sp_profile *binary) {
     };
     sp_platform platform = sp_device_platform(binary);
     if (binary->facts->binary.for_catalyst)
-        return g_strdup("Mac Catalyst");
+        return g_strdup("Catalyst");
     bool is_simulator = is_emulator(binary) && platform != SP_PLATFORM_ANDROID;
     return g_strconcat(names[platform] ? names[platform] : "", is_simulator ? " simulator" : "", NULL);
 }

@@ -85,13 +85,16 @@ static void summarize_device(sp_table *table, const sp_device *device, sp_sizes 
 
 static sp_table *list_devices(const sp_survey *survey, const GArray *devices, sp_sizes common) {
     enum { NAME, DOWNLOAD, DISK, LINKED };
-    bool any_static = false;
-    for (guint i = 0; i < devices->len; i++)
+    bool any_static = false, all_static = true;
+    for (guint i = 0; i < devices->len; i++) {
         any_static |= is_static(sp_device_at(devices, i)->survey);
+        all_static &= is_static(sp_device_at(devices, i)->survey);
+    }
     const sp_column columns[] = {
         [NAME] = {.heading = "EACH DEVICE", .type = SP_COLUMN_NAME},
-        [DOWNLOAD] = {.heading = survey->has_download ? "DOWNLOAD" : NULL, .type = SP_COLUMN_BYTES},
-        [DISK] = {.heading = "ON DISK", .type = SP_COLUMN_BYTES},
+        [DOWNLOAD] = {.heading = survey->has_download && !all_static ? "DOWNLOAD" : NULL,
+                      .type = SP_COLUMN_BYTES},
+        [DISK] = {.heading = all_static ? NULL : "ON DISK", .type = SP_COLUMN_BYTES},
         [LINKED] = {.heading = any_static ? "LINKED" : NULL, .type = SP_COLUMN_BYTES},
     };
     sp_table *panel = sp_table_new(NULL, columns, G_N_ELEMENTS(columns));
@@ -108,7 +111,7 @@ static sp_table *list_devices(const sp_survey *survey, const GArray *devices, sp
     }
     if (shown < devices->len)
         sp_table_add_row(panel, 0)[NAME].text = sp_table_printf(panel, "[%u more]", devices->len - shown);
-    if (common.file) {
+    if (common.file && !all_static) {
         sp_cell *row = sp_table_add_row(panel, 0);
         row[NAME].text = "[common files]";
         row[DOWNLOAD].number = common.download;
