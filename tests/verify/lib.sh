@@ -19,3 +19,14 @@ expect_verdict() { # STATUS TEXT VERIFY_ARG...
         '.models | length > 0 and all(.status == $status and (.detail | contains($text)))' stdout >/dev/null ||
         fail "expected '$1' with '$2': $(jq -c '.models[]' stdout)"
 }
+
+# Trims a library into ./small.so. The models must give the same bits on it, and LACKING_MODEL the framework's
+# own error, which has this text.
+expect_safe_trim() { # LIBRARY LACKING_MODEL ERROR_TEXT TRIM_FLAG MODEL...
+    echo "$1 $4"
+    sizeprof trim "$1" "$4" -o small.so --model "${@:5}" >/dev/null
+    cmp -s "$1" small.so && fail "nothing was trimmed"
+    expect_verdict same equal "$1" small.so --tolerance 0 --model "${@:5}"
+    expect_verdict failed "$3" "$1" small.so --model "$2"
+    expect_no_text stdout crashed
+}
