@@ -43,7 +43,10 @@ static bool open_side(side *library, const char *path, const char *original, GEr
     const char *inherited = g_getenv("LD_LIBRARY_PATH");
     library->library_path =
         g_strjoin(":", own_folder, original_folder, inherited && *inherited ? inherited : NULL, NULL);
-    return library->parts;
+    if (!library->parts)
+        return false;
+    return (library->parts->len > 0 && !sp_parts_at(library->parts, 0)->file.in_package) ||
+           sp_fail(error, "%s: is a package; unpack it, and name the library", path);
 }
 
 static bool prepare_side(side *library, GError **obstacle) {

@@ -23,3 +23,11 @@ expect_text calls --is_extended_minimal_build_or_higher
 expect_no_text calls convert_onnx
 expect_status 2 plain/build.sh
 expect_text stderr "give a checkout of ONNX Runtime"
+
+for cpu in arm aarch64; do
+    sizeprof reduce --model "$name" --minimal --cpu $cpu --level basic -o arm >/dev/null
+    rm calls
+    arm/build.sh source >/dev/null
+    expect_text <(paste -sd' ' calls) "--target_platform arm"
+done
+expect_json arm/plan.json '.recipe.models[0]' "{plan}/models/${name%.onnx}.basic.ort"

@@ -14,6 +14,9 @@ cc -shared -fPIC -o other.so f.c
 expect_verdict "not run" "exports no API" other.so other.so --model "$CNN"
 cc -c f.c
 expect_verdict "not run" "f.o: only a shared library" f.o f.o --model "$CNN"
+tar -cf package.tar other.so
+expect_status 2 sizeprof verify package.tar other.so --model "$CNN"
+expect_text stderr "package.tar: is a package"
 
 # With no tool in reach, a native library still runs.
 aarch64-linux-gnu-gcc -shared -fPIC -o arm64.so f.c
