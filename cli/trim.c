@@ -7,12 +7,13 @@
 #include "cli/terminal.h"
 #include "frameworks/list.h"
 #include "reducer/plan/target.h"
+#include "reducer/verify/verify.h"
 #include "support/file.h"
 #include "support/output.h"
 
 static char *output, *page_size;
 static char **keep, **drop;
-static gboolean keep_layout, all_types;
+static gboolean keep_layout, all_types, verify;
 
 static const GOptionEntry options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The smaller file to write", "PATH"},
@@ -23,6 +24,8 @@ static const GOptionEntry options[] = {
     {"keep-layout", 0, 0, G_OPTION_ARG_NONE, &keep_layout, "Only fill what is gone, and drop no pages", NULL},
     {"page-size", 0, 0, G_OPTION_ARG_FILENAME, &page_size,
      "The largest page size of the devices (the file's own)", "4096|16384|65536"},
+    {"verify", 0, 0, G_OPTION_ARG_NONE, &verify,
+     "Then run the models on both files, and exit with 1 unless they agree", NULL},
     {0},
 };
 
@@ -76,6 +79,20 @@ static void suggest_verify(const sp_call *call, sp_table *table) {
     cJSON_AddStringToObject(table->fields, "verify_command", command->str);
     sp_table_note(table, "To check that it gives the same answers:");
     sp_table_note(table, "  %s", command->str);
+}
+
+static int emit_verified(const sp_call *call, const char *input, const sp_models *models, sp_table *table,
+                         GError **error) {
+    sp_verify_request request = {
+        .original = input, .smaller = output, .models = models, .has_tolerance = true};
+    sp_verify_counts counts;
+    sp_table *verdicts = sp_verify(&request, &counts, error);
+    if (!verdicts)
+        return SP_EXIT_ERROR;
+    g_ptr_array_add(table->parts, verdicts);
+    if (sp_call_emit(call, table, error) != SP_EXIT_OK)
+        return SP_EXIT_ERROR;
+    return counts.same == models->models->len ? SP_EXIT_OK : SP_EXIT_FAILED;
 }
 
 // ---- One library
@@ -160,6 +177,8 @@ static int write_library(const sp_call *call, const char *input, const sp_survey
     if (!write_output(work->trimmed->bytes, true, error))
         return SP_EXIT_ERROR;
     g_autoptr(sp_table) table = sp_trim_table(work->plan, work->trimmed, output);
+    if (verify)
+        return emit_verified(call, input, models, table, error);
     if (!library->main->file.in_package) // `verify` loads files that are on disk.
         suggest_verify(call, table);
     return sp_call_emit(call, table, error);
@@ -242,6 +261,10 @@ static int run(const sp_call *call, GError **error) {
         models ? sp_call_survey(call, call->arguments[0], SP_PLAN_DIMENSIONS, SP_TRIM_NEEDS, error) : NULL;
     if (!survey)
         return SP_EXIT_ERROR;
+    if (verify && (survey->is_package || !g_file_test(call->arguments[0], G_FILE_TEST_IS_REGULAR))) {
+        sp_set_error(error, "%s: --verify needs the library as a file of its own", survey->path);
+        return SP_EXIT_ERROR;
+    }
     const char *member = NULL;
     g_autofree char *input = sp_path_split(call->arguments[0], &member);
     if (survey->main->file.in_package && asks_for_package(input))
