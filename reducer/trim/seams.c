@@ -142,12 +142,18 @@ static bool *find_records(const sp_facts *facts, const bool *is_kernel) {
 
 // ---- References that may mean more than they spell
 
-// `table[i - 1]` is an address in whatever precedes the table. That of a vtable's first function is no such.
+// In a vtable, the functions of each base follow a word for its type_info, which is null without RTTI.
+static bool is_address_point(const sp_facts *facts, const sp_site *site) {
+    const sp_site *before = sp_trim_site_at(facts, site->target - sp_trim_word_size(facts));
+    return is_rtti(sp_facts_item(facts, site->to)) &&
+           (!before || (before->to != SP_NONE && is_rtti(sp_facts_item(facts, before->to))));
+}
+
+// `table[i - 1]` is an address in whatever precedes the table.
 static void link_biased_reference(const sp_facts *facts, const sp_site *site, GArray *links) {
     const sp_item *target = sp_facts_item(facts, site->to);
-    uint64_t plain_end = target->address + (is_rtti(target) ? 2 * sp_trim_word_size(facts) : 0);
     if (site->kind == SP_EDGE_ADDRESS && !is_code(target) && has_next(facts, site->to) &&
-        site->target > plain_end && site->target < target[1].address)
+        site->target > target->address && site->target < target[1].address && !is_address_point(facts, site))
         sp_links_add(links, site->from, site->to + 1);
 }
 
