@@ -39,7 +39,7 @@ static bool read_part(sp_line_reader *lines, sp_parts *parts, GError **error) {
         return false;
     const cJSON *binary = cJSON_GetObjectItemCaseSensitive(heading, "binary");
     sp_binary_from_json(binary, &facts->binary);
-    sp_parts_add(parts, &(sp_part_file){.path = path}, binary != NULL, facts);
+    sp_parts_add(parts, &(sp_part_file){.path = *path ? path : NULL}, binary != NULL, facts);
     sp_part_file_from_json(heading, &sp_parts_at(parts, parts->len - 1)->file);
     return true;
 }

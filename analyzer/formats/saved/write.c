@@ -71,7 +71,8 @@ static void add_sizes(cJSON *heading, sp_sizes sizes) {
 
 static void append_heading(GString *text, const sp_part *part) {
     g_autoptr(cJSON) heading = cJSON_CreateObject();
-    cJSON_AddItemToObject(heading, "part", sp_text_to_json(part->file.path));
+    // A lone file's name is left out, so that its copies give the same report.
+    cJSON_AddItemToObject(heading, "part", sp_text_to_json(part->file.in_package ? part->file.path : ""));
     sp_part_file_to_json(&part->file, heading);
     add_sizes(heading, sp_facts_total(part->facts));
     if (part->is_binary)
