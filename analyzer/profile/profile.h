@@ -43,9 +43,12 @@ extern const char *const sp_dimension_names[SP_DIM_COUNT + 1];
 
 // The edge by which one op, for some types and versions, enters the library.
 typedef struct {
-    sp_id op;                        // An index into the profile's ops.
-    sp_type_set types;               // Zero if it is untyped, or its types could not be recovered.
-    sp_type type;                    // The first of them, which its bytes count for.
+    sp_id op;          // An index into the profile's ops.
+    sp_type_set types; // Zero if it is untyped, or its types could not be recovered.
+    sp_type type;      // The first of them, which its bytes count for.
+    // Those that its code names to the registry, for any input or output; or zero. One that has no name here
+    // sets the bit of SP_TYPE_UNKNOWN.
+    sp_type_set declared_types;
     const char *type_suffix;         // The types as the framework spells them here, or NULL.
     int first_version, last_version; // Zero where unknown, and for no upper end.
     const char *variant;   // What else tells it from its op's others (an overload, an alias), or NULL.

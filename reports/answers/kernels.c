@@ -31,9 +31,10 @@ static const char *const *list_versions(sp_table *table, const sp_registration *
 static const char *const *list_types(sp_table *table, const sp_registration *kernels, uint32_t count) {
     sp_type_set types = 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (!kernels[i].types)
+        sp_type_set of_kernel = kernels[i].types | kernels[i].declared_types;
+        if (!of_kernel)
             return NULL;
-        types |= kernels[i].types;
+        types |= of_kernel;
     }
     sp_type_names list = sp_type_names_of(types);
     qsort(list.names, list.count, sizeof *list.names, sp_compare_strings);
@@ -56,8 +57,7 @@ static void add_ops(sp_table *table, const sp_profile *library) {
     if (!any_versions)
         table->columns[VERSIONS].heading = NULL;
     if (any_untyped)
-        sp_table_note(table,
-                      "An op's types are unknown if one of its kernels is registered without naming any.");
+        sp_table_note(table, "An op's types are unknown if one of its kernels is not seen to name any.");
 }
 
 static void add_accelerators(sp_table *table, const sp_profile *library) {

@@ -99,6 +99,25 @@ static sp_id type_of_piece(const typing *job, const sp_piece *piece, uint8_t *of
     return kernel || job->by_name[piece->item] ? inlined_type(job, piece, of_origin) : SP_TYPE_UNKNOWN;
 }
 
+// For each op, the types that its kernels take: every type, unless they all declare theirs.
+static sp_type_set *find_taken_types(const sp_profile *profile) {
+    sp_type_set *taken = g_new0(sp_type_set, profile->op_count + 1);
+    for (sp_id i = 0; i < profile->registration_count; i++) {
+        const sp_registration *kernel = &profile->registrations[i];
+        taken[kernel->op] |= kernel->declared_types ? kernel->declared_types | kernel->types : SP_EVERY_TYPE;
+    }
+    return taken;
+}
+
+// A name may give the type of an intermediate result, or of a case that the registry never lets through.
+static bool is_taken(const sp_profile *profile, const sp_type_set *taken, sp_id item, sp_id type) {
+    if (profile->registration_count == 0 || type == SHARED_BY_TYPES)
+        return true;
+    const sp_groups *groups = sp_profile_groups(profile);
+    sp_id op = sp_is_group(groups->of_node[item]) ? groups->all[groups->of_node[item]].op : SP_NONE;
+    return op == SP_NONE || taken[op] & SP_TYPE_BIT(type);
+}
+
 void sp_label_types(sp_labelling *work, sp_labels *labels) {
     const sp_facts *facts = work->facts;
     g_autofree bool *by_name = g_new0(bool, facts->items->len + 1);
@@ -117,12 +136,17 @@ void sp_label_types(sp_labelling *work, sp_labels *labels) {
         label_of_type[type] =
             sp_labels_intern(labels, sp_type_name(type) ? sp_type_name(type) : SP_ROW_NO_TYPE);
     label_of_type[SHARED_BY_TYPES] = sp_labels_intern(labels, "[shared by types]");
+    g_autofree sp_type_set *taken = find_taken_types(work->profile);
     g_autofree uint8_t *of_origin = g_malloc(facts->origins->len + 1);
     memset(of_origin, SP_MAX_TYPES, facts->origins->len);
     for (sp_id id = 0; id < facts->pieces->len; id++) {
         const sp_piece *piece = sp_facts_piece(facts, id);
-        labels->of_piece[id] = piece->item == SP_NONE
-                                   ? sp_labels_intern(labels, sp_leftover_row(piece, SP_ROW_NO_TYPE))
-                                   : label_of_type[type_of_piece(&job, piece, of_origin)];
+        if (piece->item == SP_NONE) {
+            labels->of_piece[id] = sp_labels_intern(labels, sp_leftover_row(piece, SP_ROW_NO_TYPE));
+            continue;
+        }
+        sp_id type = type_of_piece(&job, piece, of_origin);
+        labels->of_piece[id] =
+            label_of_type[is_taken(work->profile, taken, piece->item, type) ? type : SP_TYPE_UNKNOWN];
     }
 }

@@ -419,10 +419,14 @@ static bool read_entries(sp_rules *rules, const cJSON *document, GError **error)
 }
 
 bool sp_rules_add(sp_rules *rules, const char *text, GError **error) {
-    static const char *const keys[] = {
-        "format",        "name",    "comment",          "detect",         "roots",
-        "types",         "domains", "containers",       "predictable",    "op_names",
-        "registrations", "modules", "optional_modules", "default_domain", NULL};
+    static const char *const keys[] = {"format",         "name",
+                                       "comment",        "detect",
+                                       "roots",          "types",
+                                       "domains",        "containers",
+                                       "predictable",    "op_names",
+                                       "type_objects",   "registrations",
+                                       "modules",        "optional_modules",
+                                       "default_domain", NULL};
     cJSON *document = sp_json_parse(text, error);
     if (!document)
         return false;
@@ -436,6 +440,7 @@ bool sp_rules_add(sp_rules *rules, const char *text, GError **error) {
            (rules->roots->len > 0 ||
             read_patterns(rules, document, "roots", SP_PATTERN_SYMBOL, true, &rules->roots, error)) &&
            read_regex(rules, document, "op_names", SP_PATTERN_TEXT, &rules->op_names, error) &&
+           read_regex(rules, document, "type_objects", SP_PATTERN_MANGLED, &rules->type_objects, error) &&
            read_spellings(document, "types", true, rules->types, error) &&
            read_spellings(document, "domains", false, rules->domains, error) &&
            read_string(document, "default_domain", &rules->default_domain, error) &&

@@ -71,16 +71,17 @@ typedef struct {
     GPtrArray *detect[SP_TEST_COUNT]; // Any one match gives the framework away.
     GPtrArray *roots;                 // sp_pattern
     sp_pattern *op_names;             // Finds the names of ops among the strings. May be NULL.
-    GArray *registrations;            // sp_registration_rule
-    GArray *modules;                  // sp_module_rule
-    GArray *optional_modules;         // sp_optional_rule
-    GHashTable *types;                // spelling -> sp_type
-    GHashTable *domains;              // spelling -> domain, which is empty for the default one
-    const char *default_domain;       // May be NULL.
-    GPtrArray *containers;            // Namespaces whose template arguments are not element types.
-    GPtrArray *patterns;              // Owns all of the above.
-    GPtrArray *documents;             // Owns the strings.
-    atomic_uint slow_matches;         // Of the user's own patterns.
+    sp_pattern *type_objects;   // The names of what stands for an element type at run time. May be NULL.
+    GArray *registrations;      // sp_registration_rule
+    GArray *modules;            // sp_module_rule
+    GArray *optional_modules;   // sp_optional_rule
+    GHashTable *types;          // spelling -> sp_type
+    GHashTable *domains;        // spelling -> domain, which is empty for the default one
+    const char *default_domain; // May be NULL.
+    GPtrArray *containers;      // Namespaces whose template arguments are not element types.
+    GPtrArray *patterns;        // Owns all of the above.
+    GPtrArray *documents;       // Owns the strings.
+    atomic_uint slow_matches;   // Of the user's own patterns.
 } sp_rules;
 
 static inline const sp_registration_rule *sp_registration_rule_at(const sp_rules *rules, guint index) {
