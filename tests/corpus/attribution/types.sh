@@ -4,10 +4,10 @@
 . "$(dirname "$0")/../../lib.sh"
 need_corpus onnxruntime-1.20.1/libonnxruntime.so onnxruntime-1.20.1-kernels
 library=$CORPUS/onnxruntime-1.20.1/libonnxruntime.so
-# Sequences of maps, which only ZipMap makes, hold no tensors.
+# The keys in a sequence of maps, which only ZipMap makes, are no tensors.
 jq 'group_by(.op) | map({key: .[0].op, value: {
         versions: map(.range | [.[0], (if .[1] > 1000 then null else .[1] end)]) | unique,
-        types: [.[].types[][] | select(startswith("seq(map") | not) | scan("[A-Za-z0-9]+(?=[,)])") | ascii_downcase
+        types: [.[].types[][] | sub("seq[(]map[(][a-z0-9]+,"; "") | scan("[A-Za-z0-9]+(?=[,)])") | ascii_downcase
             | {float: "float32", double: "float64"}[.] // .] | unique}}) | from_entries' \
     "$CORPUS/onnxruntime-1.20.1-kernels/kernels.json" >registry.json
 offenders() { jq -r --slurpfile registry registry.json "\$registry[0] as \$known | [$2] | join(\" \")" "$1"; } # FILE FILTER
