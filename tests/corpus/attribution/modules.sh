@@ -12,7 +12,7 @@ has_modules() { # LIBRARY ACCELERATORS
         sort | xargs)" "$2" "$1"
     expect_between $((100 * $(row ship '[no module]') / $(jq .ship_bytes out.json))) 0 9 "percent in no module in $1"
 }
-for abi in arm64-v8a x86_64 x86; do
+for abi in arm64-v8a armeabi-v7a x86_64 x86; do
     has_modules "$release/android/$abi/libonnxruntime.so" "NNAPI WebGPU XNNPACK"
 done
 has_modules "$release/linux/x64/libonnxruntime.so" ""
