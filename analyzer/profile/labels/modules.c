@@ -131,7 +131,8 @@ static void label_by_neighbours(naming *job, const bool *unnamed) {
     }
 }
 
-static void label_by_referrers(naming *job, const bool *unnamed) {
+// A class whose name tells nothing, such as a lambda's, is as open as an item without one.
+static void label_by_referrers(naming *job) {
     const sp_facts *facts = job->work->facts;
     const sp_id *owners = sp_owners(job->work);
     for (sp_id id = 0; id < facts->items->len; id++) {
@@ -145,10 +146,14 @@ static void label_by_referrers(naming *job, const bool *unnamed) {
         job->guessed[id] = job->guessed[owner];
     }
     g_autofree sp_id *firm = g_memdup2(job->of_item, facts->items->len * sizeof(sp_id));
-    for (sp_id id = 0; id < facts->items->len; id++)
+    g_autofree bool *open = g_new(bool, facts->items->len + 1);
+    for (sp_id id = 0; id < facts->items->len; id++) {
+        const sp_item *item = sp_facts_item(facts, id);
+        open[id] = !item->name || item->flags & SP_ITEM_NAME_INFERRED;
         firm[id] = job->guessed[id] ? SP_NONE : firm[id];
-    sp_spread(facts, firm, unnamed);
-    sp_spread(facts, job->of_item, unnamed);
+    }
+    sp_spread(facts, firm, open);
+    sp_spread(facts, job->of_item, open);
     for (sp_id id = 0; id < facts->items->len; id++)
         job->guessed[id] = firm[id] != job->of_item[id];
 }
@@ -212,7 +217,7 @@ void sp_label_modules(sp_labelling *work, sp_labels *labels) {
     job.guessed = work->profile->detail->module_guessed = g_new0(bool, facts->items->len + 1);
     label_by_own_evidence(&job);
     label_by_neighbours(&job, unnamed);
-    label_by_referrers(&job, unnamed);
+    label_by_referrers(&job);
     g_autofree bool *held = label_optional_modules(&job);
     label_pieces(&job, held);
 }
