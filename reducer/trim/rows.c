@@ -55,19 +55,27 @@ static const sp_site *first_pointer_to_code(const sp_facts *facts, sp_id table) 
     return NULL;
 }
 
+static const sp_site *own_placeholder(const tables *all, sp_id table) {
+    const sp_site *first = first_pointer_to_code(all->facts, table);
+    return first && !all->is_kernel[first->to] && is_trivial(all->facts, first->to, 0) ? first : NULL;
+}
+
 // A compiler may peel the first turn off the loop over a table, which then seems to start at its second row.
-// So the tables of one rule share the placeholder of any of them.
+// Such a table borrows the placeholder of another that the same rule has found.
 static GHashTable *find_placeholders(const tables *all) {
     GHashTable *of_rule = g_hash_table_new(NULL, NULL);
     for (const sp_row_pointer *row = all->rows; row < all->rows + all->count; row++) {
         const sp_site *own = row->empty_row == SP_EMPTY_ROW_FIRST ? pointer_of(all, row) : NULL;
-        if (!own || g_hash_table_contains(of_rule, row->rule))
-            continue;
-        const sp_site *first = first_pointer_to_code(all->facts, own->from);
-        if (first && !all->is_kernel[first->to] && is_trivial(all->facts, first->to, 0))
+        const sp_site *first = own ? own_placeholder(all, own->from) : NULL;
+        if (first && !g_hash_table_contains(of_rule, row->rule))
             g_hash_table_insert(of_rule, (void *)row->rule, (void *)first);
     }
     return of_rule;
+}
+
+static const sp_site *placeholder_for(const tables *all, const sp_row_pointer *row, sp_id table) {
+    const sp_site *own = own_placeholder(all, table);
+    return own ? own : g_hash_table_lookup(all->placeholders, row->rule);
 }
 
 // The nearest row that stays, before this one if there is any, among rows that are one pointer each. If none
@@ -98,7 +106,7 @@ static bool find_empty_value(const tables *all, const sp_row_pointer *row, sp_re
         return true;
     }
     if (row->empty_row == SP_EMPTY_ROW_FIRST)
-        model = g_hash_table_lookup(all->placeholders, row->rule);
+        model = placeholder_for(all, row, own->from);
     else if (row->empty_row == SP_EMPTY_ROW_NEIGHBOUR)
         model = neighbour_of(all, own);
     if (!model && row->empty_row != SP_EMPTY_ROW_NULL)
