@@ -23,6 +23,17 @@ static int compare_items(const void *left, const void *right) {
     return sp_ids_compare(&((const sp_kernel *)left)->item, &((const sp_kernel *)right)->item);
 }
 
+// Rows that repeat their neighbour, as in a trimmed table, are one kernel.
+static void drop_repeats(GArray *kernels) {
+    sp_kernel *all = (sp_kernel *)kernels->data;
+    guint count = 0;
+    for (guint i = 0; i < kernels->len; i++)
+        if (count == 0 || all[i].rule->finder != SP_FINDER_TABLE || all[i].item != all[count - 1].item ||
+            !g_str_equal(all[i].op, all[count - 1].op))
+            all[count++] = all[i];
+    g_array_set_size(kernels, count);
+}
+
 sp_kernel_search *sp_find_kernels(const sp_facts *facts, const sp_rules *rules) {
     static sp_finder *const finders[SP_FINDER_COUNT] = {
         [SP_FINDER_TABLE] = sp_find_by_table,
@@ -50,6 +61,7 @@ sp_kernel_search *sp_find_kernels(const sp_facts *facts, const sp_rules *rules) 
         g_autofree bool *settled = find_settled(search, rule);
         finders[rule->finder](search, rule, settled);
     }
+    drop_repeats(search->kernels);
     g_array_sort(search->kernels, compare_items);
     return search;
 }

@@ -13,9 +13,10 @@ for library in stripped named; do
     LD_LIBRARY_PATH=$library infer check --rtol 0 --atol 1e-5 "$models/tiny_cnn"
     LD_LIBRARY_PATH=$library expect_status 2 infer check "$models/control_flow"
     expect_text stdout "lacks the op"
+    sizeprof ops $library/libinfer.so --format json >ops.json
+    expect_json ops.json '[.ops[].op]' "$(jq -c .kept_ops trim.json)"
 done
 
 # With symbols, the types are known too: the model has Concat for two, and the others for one.
 expect_json trim.json '.files[1].kernels' 10
-sizeprof ops named/libinfer.so --format json >ops.json
 expect_json ops.json '.ops[] | select(.op == "Concat").types' '["float32","int64"]'
