@@ -26,7 +26,8 @@ static const char *class_name_at(const sp_image *image, uint64_t address) {
     bool plain = count > 0 && count == (uint64_t)(end - after_count);
     bool nested = end - name > 3 && (count > 0 || strchr("NSZ", name[0])) && strpbrk(name, "123456789") &&
                   (strchr("E_", end[-1]) || g_str_has_prefix(name, "St"));
-    return plain || nested ? name : NULL;
+    bool local = name[0] == 'Z' && strchr(name, 'E') && strpbrk(name, "123456789"); // In a function.
+    return plain || nested || local ? name : NULL;
 }
 
 // The name of the class whose type_info is at an address, or NULL.
