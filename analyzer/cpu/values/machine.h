@@ -25,6 +25,7 @@ typedef struct {
     sp_registers registers;
     uint64_t pc;        // Of the current instruction. Odd in Thumb code.
     uint8_t conditions; // Thumb: what is left of an `it` block.
+    uint64_t copied_to; // Where a pointer was left by copying from the file. The string there is no argument.
     uint32_t object_count;
     sp_memory *memory;
 

@@ -208,7 +208,8 @@ bool sp_see_text_at(sp_abstract_machine *machine, sp_term address) {
     const sp_program *program = machine->program;
     sp_function function;
     uint64_t target = address.number;
-    if (!sp_may_be_address(machine, address) || program->function_at(program->image, &target, &function) ||
+    if (!sp_may_be_address(machine, address) || address.number == machine->copied_to ||
+        program->function_at(program->image, &target, &function) ||
         program->pointer_at(program->image, address.number, &target))
         return false;
     for (unsigned length = 0; length <= SP_LONGEST_SEEN_TEXT; length++) {

@@ -65,6 +65,8 @@ sp_term sp_arm_shifted(sp_arm_instruction *self, unsigned number, unsigned type,
 sp_term sp_arm_address(sp_arm_instruction *self, sp_arm_addressing how) {
     sp_term base = sp_arm_base(self, how.base);
     sp_term moved = sp_compute(self->machine, how.subtracts ? SP_SUBTRACT : SP_ADD, base, how.offset);
+    if (how.writes_back && base.object == SP_OBJECT_IMAGE)
+        self->machine->copied_to = moved.number;
     if (how.writes_back && how.base != ARM_PC)
         sp_arm_set(self, how.base, moved);
     return how.after ? base : moved;

@@ -189,6 +189,7 @@ static bool copy_elements(const instruction *self) {
         *from = sp_offset_by(machine, *from, size);
         *to = sp_offset_by(machine, *to, size);
     }
+    machine->copied_to = from->number;
     return true;
 }
 

@@ -6,7 +6,8 @@ enum {
     MOST_CALLEE_STEPS = 300, // For one call, with all below it.
     MOST_DEPTH = 3,
     LARGEST_CALLEE = 1024,
-    LARGEST_FRAGMENT = 64, // A thunk, or what an outliner took from its callers.
+    LARGEST_THUNK = 8,
+    LARGEST_FRAGMENT = 64, // Such as what an outliner took from its callers.
     MOST_FORKS = 96,
     VISIT_SLOTS = 8192, // Over MOST_STEPS.
     STACK_START = 0x40000000,
@@ -148,6 +149,8 @@ static void pass_over_call(sp_evaluator *self) {
 static bool should_enter(sp_evaluator *self, sp_term *target) {
     sp_function callee;
     uint64_t size = find_function(self, target, &callee) ? callee.size : UINT64_MAX;
+    if (size <= LARGEST_THUNK) // What looks like its arguments may be registers that the caller has saved.
+        return true;
     bool takes_text = see_arguments(self, size > LARGEST_FRAGMENT);
     return size <= (takes_text ? LARGEST_FRAGMENT : LARGEST_CALLEE);
 }
@@ -278,6 +281,7 @@ const GArray *sp_evaluate(sp_evaluator *self, uint64_t address) {
     g_array_set_size(machine->seen, 0);
     machine->object_count = SP_FIRST_UNKNOWN_OBJECT;
     machine->aside = false;
+    machine->copied_to = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(machine->registers.general); i++)
         machine->registers.general[i] = sp_unknown(machine);
     for (size_t i = 0; i < G_N_ELEMENTS(machine->registers.lanes); i++)

@@ -75,7 +75,7 @@ static void add_entrance(survey *ways, sp_entrance entrance, sp_id kernel) {
     g_array_append_val(ways->entrances, entrance);
 }
 
-// A kernel is entered by those of its referrers that have the highest rank.
+// A kernel is entered by those of its referrers that have the highest rank, and by folded look-ups.
 static void enter_by_edges(survey *ways) {
     typedef struct {
         sp_id edge, kernel;
@@ -100,7 +100,7 @@ static void enter_by_edges(survey *ways) {
     }
     for (guint i = 0; i < offers->len; i++) {
         offer next = g_array_index(offers, offer, i);
-        if (next.rank == best[next.kernel])
+        if (next.rank == best[next.kernel] || ways->kernels[next.kernel].rule->only_by_table)
             add_entrance(ways, (sp_entrance){.edge = next.edge, .root = SP_NONE},
                          pick_alias(ways, next.kernel, next.edge));
     }

@@ -35,9 +35,21 @@ static char *check_one_name(const GArray *kernels) {
     return NULL;
 }
 
+// Whether the core has all that a kernel refers to, as it does once it has inlined the kernel.
+static bool seems_inlined(const sp_facts *facts, sp_id kernel, const bool *core) {
+    bool refers_to_data = false;
+    for (sp_id id = facts->first_edge[kernel]; id < facts->first_edge[kernel + 1]; id++) {
+        const sp_edge *edge = sp_facts_edge(facts, id);
+        if (edge->offset != SP_NO_OFFSET && !core[edge->to])
+            return false;
+        refers_to_data |= edge->kind == SP_EDGE_ADDRESS;
+    }
+    return refers_to_data;
+}
+
 // With link-time optimization, `table[CONV].create()` becomes `create_conv()`. The kernel then seems to be
 // the core's, though a build without the op would drop it, and the op is left with a pointer's worth of
-// bytes.
+// bytes. Where the rules say that every such call is a look-up, only a kernel that was inlined is lost.
 static char *check_bypassed(const sp_facts *facts, const GArray *kernels, const bool *core) {
     g_autofree bool *by_core = g_new0(bool, facts->items->len);
     for (sp_id id = 0; id < facts->edges->len; id++) {
@@ -48,7 +60,10 @@ static char *check_bypassed(const sp_facts *facts, const GArray *kernels, const 
     uint64_t bypassed = 0;
     for (sp_id i = 0; i < kernels->len; i++) {
         const sp_kernel *kernel = sp_kernel_at(kernels, i);
-        bypassed += kernel->rule->finder == SP_FINDER_TABLE && by_core[kernel->item];
+        if (kernel->rule->only_by_table)
+            bypassed += seems_inlined(facts, kernel->item, core);
+        else
+            bypassed += kernel->rule->finder == SP_FINDER_TABLE && by_core[kernel->item];
     }
     if (100 * bypassed <= MAX_BYPASSED_PERCENT * (uint64_t)kernels->len)
         return NULL;
@@ -56,6 +71,23 @@ static char *check_bypassed(const sp_facts *facts, const GArray *kernels, const 
         "its ops are unknown, since its core reaches %" G_GUINT64_FORMAT
         " of its %u kernels without their table; use a build without link-time optimization",
         bypassed, kernels->len);
+}
+
+// References to single rows cut a table into pieces, and those after the first may then seem unused.
+static char *check_unentered(const GArray *kernels, const GArray *entrances) {
+    g_autoptr(GHashTable) found = g_hash_table_new(g_str_hash, g_str_equal);
+    for (sp_id i = 0; i < kernels->len; i++)
+        if (sp_kernel_at(kernels, i)->rule->only_by_table)
+            g_hash_table_add(found, (char *)sp_kernel_at(kernels, i)->op);
+    guint count = g_hash_table_size(found);
+    for (guint i = 0; i < entrances->len; i++)
+        g_hash_table_remove(found, g_array_index(entrances, sp_entrance, i).kernel->op);
+    if (g_hash_table_size(found) == 0)
+        return NULL;
+    return g_strdup_printf(
+        "its ops are unknown, since nothing is seen to reach the rows of %u of its %u ops; "
+        "use the unstripped file or --debug-file",
+        g_hash_table_size(found), count);
 }
 
 // A helper that only kernels refer to should go when they go. In an object whose functions share one
@@ -93,6 +125,8 @@ char *sp_find_misreading(const sp_profile *profile, const sp_kernel_search *sear
     char *reason = check_unnamed(search);
     if (!reason)
         reason = check_one_name(search->kernels);
+    if (!reason)
+        reason = check_unentered(search->kernels, entrances);
     if (!reason)
         reason = check_bypassed(profile->facts, search->kernels, core);
     if (!reason)

@@ -11,6 +11,7 @@
 enum {
     MAX_COLUMN_DISTANCE = 256, // In bytes, from a kernel's pointer to its name's.
     MIN_NAMED_ROWS = 2,
+    MIN_NAMES_IN_RUN = 16,
     MIN_MARKED_ROWS = 8, // For a table that only the markers give away.
 };
 
@@ -35,6 +36,9 @@ static uint64_t address_of(const sp_facts *facts, const sp_edge *pointer) {
 // the middle of a row cuts the table into two items there.
 static const char *text_in_column(const sp_facts *facts, sp_id edge, int column) {
     int64_t index = (int64_t)edge + column;
+    while (index >= 0 && index < facts->edges->len &&
+           sp_facts_edge(facts, (sp_id)index)->offset == SP_NO_OFFSET)
+        index += column < 0 ? -1 : 1; // A tie between the two items.
     if (index < 0 || index >= facts->edges->len)
         return NULL;
     const sp_edge *own = sp_facts_edge(facts, edge), *other = sp_facts_edge(facts, (sp_id)index);
@@ -158,6 +162,43 @@ static bool starts_with_placeholder(const table_finder *finder, sp_id table) {
            finder->is_placeholder[sp_facts_edge(facts, facts->first_edge[table])->to];
 }
 
+// ---- Tables in pieces. After link-time optimization, code refers to single rows, and each such reference
+// starts an item. Where names are in the rows, a long run of them shows the table all the same.
+
+static bool is_name(const table_finder *finder, sp_id edge) {
+    sp_subject text = {0};
+    sp_subject_set(&text, sp_facts_item(finder->facts, sp_facts_edge(finder->facts, edge)->to)->text);
+    return sp_pattern_match(finder->rule->text, &text, NULL);
+}
+
+// Reads the run of names and named rows that starts at an edge, and returns the edge after it.
+static sp_id read_run(table_finder *finder, sp_id first) {
+    const sp_facts *facts = finder->facts;
+    GArray *kernels = finder->search->kernels;
+    guint before = kernels->len, names = 0, pieces = 1;
+    sp_id end = first;
+    for (const sp_edge *last = NULL; end < facts->edges->len; end++) {
+        const sp_edge *edge = sp_facts_edge(facts, end);
+        if (edge->offset == SP_NO_OFFSET)
+            continue;
+        if (is_function(facts, edge->from) ||
+            (last && address_of(facts, edge) - address_of(facts, last) > MAX_COLUMN_DISTANCE))
+            break;
+        sp_kernel kernel = {.item = edge->to, .rule = finder->rule};
+        if (is_name(finder, end))
+            names++;
+        else if (read_row(finder, end, &kernel) != ROW_NAMED)
+            break;
+        else if (!finder->settled[kernel.item] && !finder->is_kernel[kernel.item])
+            g_array_append_val(kernels, kernel);
+        pieces += last && last->from != edge->from;
+        last = edge;
+    }
+    if (names < MIN_NAMES_IN_RUN || pieces == 1)
+        g_array_set_size(kernels, before);
+    return MAX(end, first + 1);
+}
+
 // ---- Kernels in no table. A compiler unrolls the loop over a short table, as in a reduced build, and the
 // table is gone. Its kernels still have the marker, and still call what all the others call.
 
@@ -223,6 +264,8 @@ void sp_find_by_table(sp_kernel_search *search, const sp_registration_rule *rule
     for (sp_id item = 0; item < count; item++)
         if (!accepted[item] && !is_function(search->facts, item) && starts_with_placeholder(&finder, item))
             try_table(&finder, item);
+    for (sp_id edge = 0; rule->name_column != 0 && edge < search->facts->edges->len;)
+        edge = read_run(&finder, edge);
     if (search->kernels->len == before)
         return;
     sp_read_stored_numbers(search, rule, before);

@@ -213,6 +213,7 @@ static bool check_finder_keys(const cJSON *object, sp_finder_kind finder, GError
         {.key = "marker_text", .finder = SP_FINDER_TABLE},
         {.key = "name_column", .finder = SP_FINDER_TABLE},
         {.key = "placeholder", .finder = SP_FINDER_TABLE},
+        {.key = "only_by_table", .finder = SP_FINDER_TABLE},
         {.key = "stored_versions", .finder = SP_FINDER_TABLE},
         {.key = "type_codes", .finder = SP_FINDER_TABLE},
         {.key = "registrar", .finder = SP_FINDER_CALL},
@@ -278,11 +279,11 @@ static bool read_type_codes(const cJSON *object, GArray **codes, GError **error)
 }
 
 static bool read_registration(sp_rules *rules, const cJSON *object, GError **error) {
-    static const char *const keys[] = {"finder",          "symbol",      "mangled",     "text",
-                                       "domain_text",     "marker_text", "name_column", "text_in_row",
-                                       "placeholder",     "registrar",   "from",        "op",
-                                       "variant",         "row_stays",   "empty_row",   "by_referrer",
-                                       "stored_versions", "type_codes",  "comment",     NULL};
+    static const char *const keys[] = {
+        "finder",      "symbol",      "mangled",     "text",        "domain_text",   "marker_text",
+        "name_column", "text_in_row", "placeholder", "registrar",   "from",          "op",
+        "variant",     "row_stays",   "empty_row",   "by_referrer", "only_by_table", "stored_versions",
+        "type_codes",  "comment",     NULL};
     sp_registration_rule rule = {0};
     if (!sp_json_check_keys(object, keys, error) || !read_finder(object, &rule.finder, error) ||
         !check_finder_keys(object, rule.finder, error))
@@ -301,6 +302,7 @@ static bool read_registration(sp_rules *rules, const cJSON *object, GError **err
         !read_flag(object, "row_stays", &rule.row_stays, error) ||
         !read_empty_row(object, &rule.empty_row, error) ||
         !read_flag(object, "by_referrer", &rule.by_referrer, error) ||
+        !read_flag(object, "only_by_table", &rule.only_by_table, error) ||
         !read_flag(object, "stored_versions", &rule.stored_versions, error) ||
         !check_op_template(&rule, error) || !read_type_codes(object, &rule.type_codes, error))
         return false;

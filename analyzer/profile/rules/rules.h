@@ -58,6 +58,7 @@ typedef struct {
     bool has_placeholder; // A table's first row may be no kernel.
     sp_pattern *domain;   // The string that names the op's domain, or NULL.
     sp_pattern *marker;   // A string that every kernel refers to, or NULL.
+    bool only_by_table;   // The source reaches kernels in no other way, so a direct call is a folded look-up.
     bool stored_versions; // A kernel stores its first and last version side by side.
     GArray *type_codes;   // The sp_type for each of the framework's codes, or NULL.
 
