@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "frameworks/list.h"
-#include "frameworks/lists/grammar.h"
+#include "frameworks/grammar.h"
 #include "reducer/advice/advice.h"
 #include "reducer/plan/forecast.h"
 #include "reducer/plan/plan.h"

@@ -2,7 +2,7 @@
 // one.
 #include "frameworks/lists/op_list.h"
 
-#include "frameworks/lists/grammar.h"
+#include "frameworks/lists/patterns.h"
 #include "frameworks/onnx/onnx.h"
 
 #include <string.h>

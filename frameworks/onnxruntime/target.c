@@ -346,11 +346,6 @@ static bool write_recipe(sp_plan *plan, GError **error) {
     describe_route(plan, s, false, routes);
     describe_route(plan, s, true, routes);
     note_on_models(plan, s);
-    g_autofree char *build_py = sp_ort_build_py_line(s->route, "required_operators.config");
-    sp_plan_note(plan,
-                 "build.sh uses plain CMake. The same through ONNX Runtime's own driver, once the config is "
-                 "copied into the checkout:");
-    sp_plan_note(plan, "  %s", build_py);
     return true;
 }
 

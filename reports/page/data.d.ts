@@ -63,7 +63,7 @@ interface Cube extends Omit<PackedCube, "dimensions" | "sizes" | "old" | "droppa
   droppable?: Sizes;
 }
 
-/** What the readers of lists know of frameworks. See frameworks/lists/grammar.c. */
+/** What the readers of lists know of frameworks. See frameworks/grammar.c. */
 interface Grammar {
   defaultDomain: string;
   wellKnownOps: string[];

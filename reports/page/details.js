@@ -12,13 +12,12 @@ const MOST_THAT_GO = 8;
  * @param {Group} group
  */
 function sizeList(group) {
+  const isRanked = group.trail.some((each) => each.isRest);
+  const { cells } = isRanked ? group : Group.root({ ...group.view, hasEmptyCells: true }).follow(group.path);
   const rows = Object.keys(MEASURE_NAMES)
     .filter((measure) => group.cube.sizes[measure])
     .flatMap((measure) => {
-      const view = { ...group.view, measure };
-      const { size, change, droppable } = group.trail.some((each) => each.isRest)
-        ? new Group(view, group.cells)
-        : Group.root(view).follow(group.path);
+      const { size, change, droppable } = new Group({ ...group.view, measure }, cells);
       const amount = el("data", { value: `${size}`, title: formatExact(size) }, formatBytes(size));
       return el(
         "div",
@@ -48,8 +47,7 @@ export class Details {
     this.cube = cube;
     this.open = open;
     this.close = close;
-    /** @type {Promise<Graph> | undefined} */
-    this.graph = undefined;
+    this.graph = afterPaint().then(() => Graph.unpack(cube, cube.graph));
     this.element = el("aside", { className: "card details", ariaLabel: "Details", hidden: true });
   }
 
@@ -73,7 +71,7 @@ export class Details {
     await afterPaint();
     if (!rest.isConnected) return;
     rest.append(sizeList(group), this.places(group));
-    const graph = await (this.graph ??= Graph.unpack(this.cube, this.cube.graph));
+    const graph = await this.graph;
     await afterPaint();
     if (rest.isConnected) rest.append(...this.reasons(graph, group));
     rest.ariaBusy = null;

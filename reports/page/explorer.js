@@ -263,7 +263,8 @@ export class Explorer {
     this.drawnFor = settings;
 
     // A row that the details link to may lie outside the search.
-    let subject = details.length ? this.group.trail[0].follow(details) : undefined;
+    let subject = details.length ? this.group : undefined;
+    if (subject && `${details}` !== `${subject.path}`) subject = subject.trail[0].follow(details);
     if (subject?.cells.length === 0)
       subject = Group.root({ cube, measure, order, show: "all" }).follow(details);
     this.details.show(subject?.cells.length ? subject : undefined);

@@ -9,6 +9,7 @@ import { selectCells } from "./selection.js";
  * @property {string} measure
  * @property {string[]} order The dimensions to split by, outermost first.
  * @property {string} [text] A search.
+ * @property {boolean} [hasEmptyCells] Those with no bytes in this measure.
  * @property {string} [show] For a diff, one of CHANGES.
  */
 

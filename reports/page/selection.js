@@ -74,7 +74,7 @@ function cellsThatMatch(cube, text) {
 let remembered = { text: "", matches: new Uint8Array() };
 
 /** @param {import("./group.js").View} view */
-export function selectCells({ cube, measure, text = "", show = "all" }) {
+export function selectCells({ cube, measure, text = "", show = "all", hasEmptyCells = false }) {
   if (text && text !== remembered.text) remembered = { text, matches: cellsThatMatch(cube, text) };
   const changed = cellsThatChanged(cube, measure, show);
   const sizes = cube.sizes[measure];
@@ -83,7 +83,11 @@ export function selectCells({ cube, measure, text = "", show = "all" }) {
   const cells = new Int32Array(sizes.length);
   let count = 0;
   for (let cell = 0; cell < sizes.length; cell++)
-    if ((sizes[cell] > 0 || old[cell] > 0) && (!matches || matches[cell]) && (!changed || changed[cell]))
+    if (
+      (hasEmptyCells || sizes[cell] > 0 || old[cell] > 0) &&
+      (!matches || matches[cell]) &&
+      (!changed || changed[cell])
+    )
       cells[count++] = cell;
   return cells.subarray(0, count);
 }

@@ -62,7 +62,7 @@ async function tableSortsAndSearches(page) {
 
 async function addressHoldsTheView(page, open) {
   await openTab(page, "Pick ops");
-  await paste(page, "#op-list", "Conv\nRelu\n");
+  await paste(page, "#op-list", "Add\nRelu\n");
   await openTab(page, "Explore");
   await openRow(page, "Add");
   await openRow(page, "float32");
@@ -78,7 +78,7 @@ async function addressHoldsTheView(page, open) {
   await openTab(page, "Pick ops");
   await open(await page.evaluate(() => location.href));
   assert.deepEqual(await page.$$eval("td :checked", (all) => all.map((box) => box.value).sort()), [
-    "Conv",
+    "Add",
     "Relu",
   ]);
 }

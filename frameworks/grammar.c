@@ -1,5 +1,6 @@
-#include "frameworks/lists/grammar.h"
+#include "frameworks/grammar.h"
 
+#include "frameworks/lists/patterns.h"
 #include "frameworks/onnx/onnx.h"
 #include "frameworks/onnxruntime/formats.h"
 

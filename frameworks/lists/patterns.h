@@ -1,7 +1,6 @@
 // What the readers of lists know of frameworks. The page has a reader of its own, which gets the same
 // knowledge as data, so these patterns keep to what both PCRE and JavaScript read alike.
 #pragma once
-#include <cJSON.h>
 
 // A path by its extension, in any letter case.
 #define SP_GRAMMAR_MODEL_PATH "\\.(onnx|ort|ptl?|pdmodel|param)[\"'`)]?$"
@@ -17,6 +16,3 @@
 
 // Types that a config's kernels have and its converter does not write: packed ones, and maps.
 #define SP_GRAMMAR_RARE_TYPES "U?Int[24]x[24]|Float4E2M1x2|Float8E8M0|std::map<.*>"
-
-// The `Grammar` of reports/page/data.d.ts.
-cJSON *sp_list_grammar(void);
