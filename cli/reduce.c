@@ -4,13 +4,15 @@
 #include "cli/target_flags.h"
 #include "cli/terminal.h"
 #include "frameworks/list.h"
-#include "reducer/plan/plan.h"
+#include "reducer/plan/plan_table.h"
 
 static char *folder;
+static gboolean why;
 
 static const GOptionEntry options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &folder, "The folder to write the config and plan.json into",
      "DIR"},
+    {"why", 0, 0, G_OPTION_ARG_NONE, &why, "List each op that stays, with its types and its reason", NULL},
     {0},
 };
 
@@ -19,7 +21,8 @@ static int carry_out(const sp_call *call, sp_goal *goal, GError **error) {
     g_autoptr(sp_plan) plan = target ? sp_plan_new(goal, target, error) : NULL;
     if (!plan || !sp_plan_add_recipe(plan, error) || !sp_plan_write(plan, folder, error))
         return SP_EXIT_ERROR;
-    g_autoptr(sp_table) table = sp_plan_table(plan, folder);
+    bool is_brief = call->renderer->is_brief && !why;
+    g_autoptr(sp_table) table = is_brief ? sp_plan_brief(plan, folder) : sp_plan_table(plan, folder);
     if (sp_call_emit(call, table, error) != SP_EXIT_OK)
         return SP_EXIT_ERROR;
     for (unsigned i = 0; i < plan->selection.missing->len; i++)

@@ -4,8 +4,8 @@
 //
 // Its own parser drops what it does not understand without a word; here that is an error. Text around a
 // pasted list, and comments at the end of a line, are let through.
-#include "frameworks/lists/patterns.h"
 #include "frameworks/lists/op_list.h"
+#include "frameworks/lists/patterns.h"
 #include "frameworks/onnxruntime/formats.h"
 #include "reducer/plan/models/lines.h"
 #include "support/json.h"

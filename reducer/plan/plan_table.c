@@ -1,4 +1,6 @@
-// A plan for people: the sizes first, then each op with its reason, then what to do next.
+// A plan for people: the sizes, the choices and the next command; and each op with its reason, if asked.
+#include "reducer/plan/plan_table.h"
+
 #include "analyzer/profile/confidence.h"
 #include "reducer/plan/target.h"
 #include "reports/text.h"
@@ -50,9 +52,7 @@ static void add_kept_modules(sp_table *table, const GArray *modules) {
     }
 }
 
-static void add_notes(sp_table *table, const sp_plan *plan, const char *folder) {
-    for (unsigned i = 0; i < plan->notes->len; i++)
-        sp_table_note(table, "%s", (const char *)plan->notes->pdata[i]);
+static void note_uncounted(sp_table *table, const sp_plan *plan) {
     if (sp_plan_predicts(plan) && plan->cut.not_counted->len) {
         g_autoptr(GString) list = g_string_new(NULL);
         for (unsigned i = 0; i < plan->cut.not_counted->len; i++)
@@ -60,6 +60,9 @@ static void add_notes(sp_table *table, const sp_plan *plan, const char *folder) 
                                    (const char *)plan->cut.not_counted->pdata[i]);
         sp_table_note(table, "Savings that the prediction does not count: %s.", list->str);
     }
+}
+
+static void note_next_step(sp_table *table, const sp_plan *plan, const char *folder) {
     g_autoptr(GString) names = g_string_new(NULL);
     for (unsigned i = 0; i < plan->recipe.files->len; i++)
         g_string_append_printf(names, "%s%s", i ? ", " : "",
@@ -75,7 +78,16 @@ static void add_notes(sp_table *table, const sp_plan *plan, const char *folder) 
     sp_table_note(table, "  %s", line);
 }
 
-sp_table *sp_plan_table(const sp_plan *plan, const char *folder) {
+// Each choice is a paragraph. A line that is laid out belongs to the one above it.
+static void note_choices(sp_table *table, const GPtrArray *notes) {
+    for (unsigned i = 0; i < notes->len; i++) {
+        sp_table_note(table, "%s", (const char *)notes->pdata[i]);
+        if (i + 1 == notes->len || *(const char *)notes->pdata[i + 1] != ' ')
+            sp_table_note(table, "%s", "");
+    }
+}
+
+static sp_table *start_table(const sp_plan *plan) {
     static const sp_column columns[COLUMN_COUNT] = {
         [OP] = {"op", "KEEP", SP_COLUMN_NAME},
         [TYPES] = {"types", "TYPES", SP_COLUMN_NAME},
@@ -91,14 +103,31 @@ sp_table *sp_plan_table(const sp_plan *plan, const char *folder) {
     for (unsigned i = 0; i < plan->warnings->len; i++)
         sp_table_warn(table, "%s", (const char *)plan->warnings->pdata[i]);
     summarize_sizes(table, plan);
-    add_keeps(table, plan->selection.ops);
-    add_kept_modules(table, plan->selection.kept_modules);
-    add_notes(table, plan, folder);
 
     // The renderer writes these two keys itself.
     cJSON_Delete(table->fields);
     table->fields = sp_plan_json(plan);
     cJSON_DeleteItemFromObject(table->fields, "format");
     cJSON_DeleteItemFromObject(table->fields, "warnings");
+    return table;
+}
+
+sp_table *sp_plan_brief(const sp_plan *plan, const char *folder) {
+    sp_table *table = start_table(plan);
+    bool has_ops = plan->selection.ops->list->len > 0;
+    sp_table_summarize(table, "Add --why for each %s that stays and its reason; plan.json has them too.",
+                       has_ops ? "op" : "module");
+    note_choices(table, plan->notes);
+    note_next_step(table, plan, folder);
+    return table;
+}
+
+sp_table *sp_plan_table(const sp_plan *plan, const char *folder) {
+    sp_table *table = start_table(plan);
+    add_keeps(table, plan->selection.ops);
+    add_kept_modules(table, plan->selection.kept_modules);
+    note_uncounted(table, plan);
+    note_choices(table, plan->notes);
+    note_next_step(table, plan, folder);
     return table;
 }
