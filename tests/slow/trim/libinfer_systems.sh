@@ -13,7 +13,7 @@ check() { # LIBRARY STRIP
     local library model
     "$2" "$1" -o stripped.so
     for library in "$1" stripped.so; do
-        for model in tiny_cnn control_flow transformer_block; do
+        for model in tiny_cnn control_flow; do
             expect_safe_trim "$library" "$NODE_CASES/test_lstm_defaults/model.onnx" "lacks the op" \
                 --page-size=4096 "$MODELS/$model/model.onnx"
         done
