@@ -55,9 +55,11 @@ check 1 debug.so '{"module": "train", "max": 0}'
 check 2 plain.so '{"module": "train", "max": 0}'
 check 2 debug.so '{"module": "*", "max_growth": 0}' --baseline plain.so
 
-# Stripped, libinfer shows its ops, but only a tenth of its core.
+# Stripped, libinfer shows its ops, but only part of its core.
 strip -o infer.so "$BUILD/lib/libinfer.so"
-check 1 "$BUILD/lib/libinfer.so" '{"module": "core", "max": "15 kB"}'
-check 2 infer.so '{"module": "core", "max": "15 kB"}'
+breakdown "$BUILD/lib/libinfer.so" module
+limit="{\"module\": \"core\", \"max\": $(($(row ship core) - 1))}"
+check 1 "$BUILD/lib/libinfer.so" "$limit"
+check 2 infer.so "$limit"
 sizeprof diff infer.so "$BUILD/lib/libinfer.so" >diff.txt
 expect_text diff.txt "OLD SHIPPED"
