@@ -287,33 +287,19 @@ static sp_go go_of(const instruction *self, sp_term *target) {
     }
 }
 
-// Decoding takes most of the time, and the same callees come again and again. NULL if it is no instruction.
-static const instruction *decode(sp_abstract_machine *machine, const uint8_t *bytes) {
-    enum { REMEMBERED = 4093 };
-    if (!machine->decoded)
-        machine->decoded = g_new0(instruction, REMEMBERED);
-    instruction *self = (instruction *)machine->decoded + machine->pc % REMEMBERED;
-    if (self->machine && self->next - self->decoded.length == machine->pc)
-        return self;
+sp_step sp_step_x86(sp_abstract_machine *machine, const uint8_t *bytes) {
     ZydisDecoder decoder;
     if (machine->pointer_size == 8)
         ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     else
         ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LEGACY_32, ZYDIS_STACK_WIDTH_32);
-    self->machine = NULL;
+    instruction self;
+    self.machine = machine;
     if (!ZYAN_SUCCESS(
-            ZydisDecoderDecodeFull(&decoder, bytes, SP_LONGEST_INSTRUCTION, &self->decoded, self->operands)))
-        return NULL;
-    self->machine = machine;
-    self->next = machine->pc + self->decoded.length;
-    return self;
-}
-
-sp_step sp_step_x86(sp_abstract_machine *machine, const uint8_t *bytes) {
-    const instruction *self = decode(machine, bytes);
-    if (!self)
+            ZydisDecoderDecodeFull(&decoder, bytes, SP_LONGEST_INSTRUCTION, &self.decoded, self.operands)))
         return (sp_step){.go = SP_GO_NOWHERE};
-    sp_step step = {.length = self->decoded.length};
-    step.go = go_of(self, &step.target);
+    self.next = machine->pc + self.decoded.length;
+    sp_step step = {.length = self.decoded.length};
+    step.go = go_of(&self, &step.target);
     return step;
 }
