@@ -30,7 +30,7 @@ await withPage(process.argv[2], async (page) => {
   await page.keyboard.press("Escape");
   await page.setViewport({ width: 400, height: 800 });
   const fits = (each) => each.clientWidth > 0 && each.scrollWidth <= each.clientWidth;
-  for (const selector of ["html", ".label", ".crumbs button"])
+  for (const selector of ["html", ".words", ".crumbs button"])
     assert.ok(await page.$eval(selector, fits), selector);
   assert.ok((await page.$eval("td.name", (cell) => cell.clientWidth)) > 200);
 });
