@@ -25,12 +25,12 @@ for triple in {x86_64,i686,aarch64,riscv64}-linux-gnu arm-linux-gnueabihf; do
     expect_sound_when_stripped "$triple" library.so "$triple libstdc++" 5000
 
     "$triple-gcc" -Os -flto "${infer[@]}"
-    expect_sound_when_stripped "$triple" library.so "$triple libinfer, GCC -Os -flto" 50
+    expect_sound_when_stripped "$triple" library.so "$triple libinfer, GCC -Os -flto" 25
 
     options=("--target=${triple/#arm-/thumbv7-}" -fuse-ld=lld)
     [[ $triple != riscv* ]] || options+=(-mno-relax) # lld relaxes only since version 15.
     "$clang" "${options[@]}" -Oz -flto "${infer[@]}"
-    expect_sound_when_stripped "$triple" library.so "$triple libinfer, Clang -Oz -flto" 50
+    expect_sound_when_stripped "$triple" library.so "$triple libinfer, Clang -Oz -flto" 25
     "$clang" "${options[@]}" -O2 -Wl,-T,far.ld "${infer[@]}"
-    expect_sound_when_stripped "$triple" library.so "$triple libinfer, Clang -O2, thunks" 50
+    expect_sound_when_stripped "$triple" library.so "$triple libinfer, Clang -O2, thunks" 25
 done
