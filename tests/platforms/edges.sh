@@ -88,10 +88,10 @@ relocations_of() { # FILE
 }
 
 # Measures a stripped copy of a link that kept its relocations. It must reach every live item.
-expect_sound_when_stripped() { # TRIPLE FILE WHAT LIVE_AT_LEAST
+expect_sound_when_stripped() { # FILE WHAT LIVE_AT_LEAST
     local live lost edges missed wrong
-    "$1-strip" "$2" -o stripped
-    read -r live lost edges missed wrong <<<"$(relocations_of "$2" | compare_graphs "$2" stripped 2>graph.log)"
-    echo "$3: $live live items, $lost lost; $edges true edges, $missed missed, $wrong false"
-    ((live >= $4 && lost == 0 && missed * 1000 <= edges)) || fail "$3: $(grep -v ^false graph.log | head -20)"
+    llvm-objcopy --strip-all "$1" stripped
+    read -r live lost edges missed wrong <<<"$(relocations_of "$1" | compare_graphs "$1" stripped 2>graph.log)"
+    echo "$2: $live live items, $lost lost; $edges true edges, $missed missed, $wrong false"
+    ((live >= $3 && lost == 0 && missed * 1000 <= edges)) || fail "$2: $(grep -v ^false graph.log | head -20)"
 }

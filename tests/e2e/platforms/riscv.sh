@@ -6,7 +6,7 @@
 . "$TESTS/platforms/graph.sh"
 # shellcheck source=tests/platforms/edges.sh
 . "$TESTS/platforms/edges.sh"
-need riscv64-linux-gnu-gcc
+need riscv64-linux-gnu-gcc llvm-objcopy
 cat >firmware.c <<'C'
 #define APART __attribute__((noipa))
 int small = 1, idle = 2;
@@ -35,5 +35,5 @@ for flags in "rv32imc -mabi=ilp32 -mcmodel=medlow" "rv32i -mabi=ilp32 -mcmodel=m
     walk firmware
     expect_reached run in_a_case by_address apply table small
     expect_unreached unused idle
-    expect_sound_when_stripped riscv64-linux-gnu firmware "$flags" 7
+    expect_sound_when_stripped firmware "$flags" 7
 done

@@ -6,7 +6,7 @@
 # shellcheck source=tests/platforms/edges.sh
 . "$TESTS/platforms/edges.sh"
 clang=${CLANG:-clang}
-need "$clang" ld.lld
+need "$clang" ld.lld llvm-objcopy
 [ -d "$BUILD/runtime/generated" ] || skip "libinfer is not built"
 keep=-Wl,--emit-relocs,--discard-none,--gc-sections
 runtime=$ROOT/runtime
@@ -22,15 +22,15 @@ for triple in {x86_64,i686,aarch64,riscv64}-linux-gnu arm-linux-gnueabihf; do
     need "$triple-g++"
     "$triple-gcc" -fPIC -shared -nostdlib "$keep" -o library.so handle.c \
         -Wl,--whole-archive "$("$triple-g++" -print-file-name=libstdc++.a)" -Wl,--no-whole-archive -lc -lgcc
-    expect_sound_when_stripped "$triple" library.so "$triple libstdc++" 5000
+    expect_sound_when_stripped library.so "$triple libstdc++" 5000
 
     "$triple-gcc" -Os -flto "${infer[@]}"
-    expect_sound_when_stripped "$triple" library.so "$triple libinfer, GCC -Os -flto" 25
+    expect_sound_when_stripped library.so "$triple libinfer, GCC -Os -flto" 25
 
     options=("--target=${triple/#arm-/thumbv7-}" -fuse-ld=lld)
     [[ $triple != riscv* ]] || options+=(-mno-relax) # lld relaxes only since version 15.
     "$clang" "${options[@]}" -Oz -flto "${infer[@]}"
-    expect_sound_when_stripped "$triple" library.so "$triple libinfer, Clang -Oz -flto" 25
+    expect_sound_when_stripped library.so "$triple libinfer, Clang -Oz -flto" 25
     "$clang" "${options[@]}" -O2 -Wl,-T,far.ld "${infer[@]}"
-    expect_sound_when_stripped "$triple" library.so "$triple libinfer, Clang -O2, thunks" 25
+    expect_sound_when_stripped library.so "$triple libinfer, Clang -O2, thunks" 25
 done
