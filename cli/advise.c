@@ -2,8 +2,8 @@
 #include "reducer/advice/advice.h"
 
 static int run(const sp_call *call, GError **error) {
-    g_autoptr(sp_survey) survey =
-        sp_call_survey_of(call, call->arguments, SP_ADVICE_DIMENSIONS, SP_ADVICE_NEEDS, error);
+    g_autoptr(sp_survey) survey = sp_call_survey_of(call, call->arguments, SP_ADVICE_DIMENSIONS,
+                                                    SP_ADVICE_NEEDS | call->renderer->download_needs, error);
     if (!survey)
         return SP_EXIT_ERROR;
     g_autoptr(sp_table) table = sp_advise(survey);

@@ -17,14 +17,14 @@ static int run(const sp_call *call, GError **error) {
     unsigned dimensions = sp_query_dimensions(&query);
     bool leads_with_causes = !query.depth;
     if (leads_with_causes)
-        dimensions |= sp_cause_dimensions();
+        dimensions |= sp_cause_dimensions() | SP_DIM_BIT(SP_DIM_SYMBOL);
     if (leads_with_causes && call->renderer->is_brief && !call->has_row_flags)
         query.rows = ROWS_UNDER_CAUSES;
-    g_autoptr(sp_survey) old =
-        sp_call_old_survey(call, call->arguments[0], dimensions, SP_NEED_SOURCES, error);
+    unsigned needs = SP_NEED_SOURCES | call->renderer->download_needs;
+    g_autoptr(sp_survey) old = sp_call_old_survey(call, call->arguments[0], dimensions, needs, error);
     if (!old)
         return SP_EXIT_ERROR;
-    g_autoptr(sp_survey) new = sp_call_survey(call, call->arguments[1], dimensions, SP_NEED_SOURCES, error);
+    g_autoptr(sp_survey) new = sp_call_survey(call, call->arguments[1], dimensions, needs, error);
     if (!new)
         return SP_EXIT_ERROR;
     // Each row's share of the symbol table would look like growth, unless the rows are those that set it

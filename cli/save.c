@@ -21,7 +21,7 @@ static int run(const sp_call *call, GError **error) {
         return SP_EXIT_ERROR;
     }
     sp_request request = call->request;
-    request.needs |= SP_NEED_ALL;
+    request.needs |= SP_NEED_ALL | SP_NEED_DOWNLOAD_OF_PACKAGE;
     g_autoptr(sp_parts) parts = sp_read_parts(call->arguments, &request, error);
     if (!parts || !write_report(parts, error))
         return SP_EXIT_ERROR;

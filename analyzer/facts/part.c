@@ -25,6 +25,13 @@ static void clear_part(void *pointer) {
     sp_facts_free(part->facts);
 }
 
+bool sp_lacks_download(const sp_facts *facts, const sp_part_file *file, bool is_binary) {
+    if (is_binary)
+        return !facts->binary.has_download;
+    sp_sizes total = sp_facts_total(facts);
+    return file->is_opaque && total.file > 0 && total.download == 0;
+}
+
 sp_parts *sp_parts_new(void) {
     sp_parts *parts = g_array_new(false, false, sizeof(sp_part));
     g_array_set_clear_func(parts, clear_part);

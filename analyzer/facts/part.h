@@ -22,6 +22,9 @@ void sp_part_file_clear(sp_part_file *file);
 // The last name in its path.
 const char *sp_part_file_name(const sp_part_file *file);
 
+// Whether a part was read without download sizes. A fat file's own bytes go by its slices.
+bool sp_lacks_download(const sp_facts *facts, const sp_part_file *file, bool is_binary);
+
 typedef struct {
     sp_part_file file;
     bool is_binary;  // If not, its facts are only sections and pieces.

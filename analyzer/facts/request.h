@@ -14,7 +14,10 @@ enum {
     SP_NEED_SITES = 1 << 4,    // Every mention of an address in a linked file, and its relocations.
     SP_NEED_CONTENTS = 1 << 5, // The bytes of each item.
 
-    SP_NEED_DOWNLOAD = 1 << 6, // Download sizes. Deflating is slow, so a report holds them only if asked to.
+    // Download sizes. Deflating is slow, so a report holds them only if asked to.
+    SP_NEED_DOWNLOAD = 1 << 6,
+    SP_NEED_DOWNLOAD_OF_PACKAGE = 1 << 7, // Only if the input is a package, which a plain folder is not.
+    SP_NEED_DOWNLOAD_OF_ZIP = 1 << 8,     // Only if it is a zip, which has mostly been deflated already.
 };
 
 typedef struct {

@@ -6,6 +6,7 @@
 #include "analyzer/formats/saved/report.h"
 #include "analyzer/inputs/binary.h"
 #include "analyzer/inputs/members.h"
+#include "analyzer/inputs/zip_directory.h"
 #include "support/progress.h"
 
 static const sp_container *const containers[] = {&sp_container_fat};
@@ -71,7 +72,8 @@ static sp_parts *read_report(GBytes *bytes, const char *name, const sp_map *map,
             part->file.path = g_strdup(name);
         if (part->file.in_package && !sp_path_is_chosen(request->binaries, part->file.path))
             continue;
-        if (part->is_binary && request->needs & SP_NEED_DOWNLOAD && !part->facts->binary.has_download) {
+        if (request->needs & SP_NEED_DOWNLOAD &&
+            sp_lacks_download(part->facts, &part->file, part->is_binary)) {
             sp_set_error(error, "is a saved report without download sizes; save it again with --download");
             return NULL;
         }
@@ -83,14 +85,27 @@ static sp_parts *read_report(GBytes *bytes, const char *name, const sp_map *map,
     return g_steal_pointer(&parts);
 }
 
+// The needs, any of which gives a package download sizes. One of `bytes` and `folder` is NULL.
+static unsigned download_needs_met_by(GBytes *bytes, const char *folder) {
+    if (bytes && sp_zip_recognize(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)))
+        return SP_NEED_DOWNLOAD | SP_NEED_DOWNLOAD_OF_PACKAGE | SP_NEED_DOWNLOAD_OF_ZIP;
+    if (bytes || g_regex_match_simple("\\.(xc)?framework/*$", folder, G_REGEX_RAW, 0))
+        return SP_NEED_DOWNLOAD | SP_NEED_DOWNLOAD_OF_PACKAGE;
+    return SP_NEED_DOWNLOAD;
+}
+
 // One of `bytes` and `folder` is NULL.
-static sp_parts *read_package(GBytes *bytes, const char *folder, const sp_map *map, const sp_request *request,
+static sp_parts *read_package(GBytes *bytes, const char *folder, const sp_map *map, const sp_request *asked,
                               GError **error) {
     sp_progress("unpacking");
-    sp_unpack_options options = {.choices = request->binaries};
+    sp_request request = *asked;
+    if (request.needs & download_needs_met_by(bytes, folder))
+        request.needs |= SP_NEED_DOWNLOAD;
+    sp_unpack_options options = {.choices = request.binaries,
+                                 .counts_download = request.needs & SP_NEED_DOWNLOAD};
     g_autoptr(GPtrArray) files =
         bytes ? sp_unpack_bytes(bytes, &options, error) : sp_unpack_folder(folder, &options, error);
-    return files ? sp_read_members(files, request, map, error) : NULL;
+    return files ? sp_read_members(files, &request, map, error) : NULL;
 }
 
 sp_parts *sp_read_folder(const char *path, const sp_request *request, GError **error) {

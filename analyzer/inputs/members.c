@@ -18,10 +18,12 @@ typedef struct {
     const struct sp_map *map;
 } job;
 
-static void add_opaque(sp_parts *parts, const sp_unpacked_file *unpacked, const GError *damage) {
+static void add_opaque(sp_parts *parts, const sp_unpacked_file *unpacked, uint32_t download,
+                       const GError *damage) {
     sp_facts *facts = sp_facts_new();
     sp_facts_add_piece(facts,
                        (sp_piece){.bytes = unpacked->size,
+                                  .download = download,
                                   .item = SP_NONE,
                                   .section = sp_facts_add_section(facts, (sp_section){.name = "[file]"}),
                                   .origin = SP_NONE,
@@ -77,6 +79,7 @@ sp_parts *sp_read_members(const GPtrArray *files, const sp_request *request, con
     sp_parallel_few(binaries->len, read_one, &(job){.readings = binaries, .request = request, .map = map});
 
     g_autoptr(sp_parts) parts = sp_parts_new();
+    const char *too_long = NULL;
     for (const reading *one = readings; one < readings + files->len; one++) {
         g_autoptr(sp_parts) own = one->parts;
         g_autoptr(GError) damage = one->error;
@@ -84,10 +87,22 @@ sp_parts *sp_read_members(const GPtrArray *files, const sp_request *request, con
             sp_set_error(error, "%s: %s", one->file->file.path, damage->message);
             return NULL;
         }
-        if (own && !damage)
+        if (own && !damage) {
             sp_parts_take(parts, own);
-        else
-            add_opaque(parts, one->file, damage);
+            continue;
+        }
+        bool is_unmeasured = damage && request->needs & SP_NEED_DOWNLOAD;
+        uint64_t download = is_unmeasured ? sp_opaque_download(one->file) : one->file->download;
+        if (download > UINT32_MAX && !too_long)
+            too_long = one->file->file.path;
+        add_opaque(parts, one->file, (uint32_t)download, damage);
+    }
+    if (too_long) {
+        sp_set_error(
+            error,
+            "%s: deflates to more than the limit of 4 GiB for download sizes; leave it out with --binary",
+            too_long);
+        return NULL;
     }
     return g_steal_pointer(&parts);
 }

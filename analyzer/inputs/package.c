@@ -91,9 +91,19 @@ static bool is_asked_for(const sp_package *package, const char *path) {
 }
 
 // Whether the rest of a file is of any use, given its start.
-static bool needs_whole(const sp_package *package, const char *path, const uint8_t *start, size_t size) {
-    return sp_package_recognize(start, size) ||
-           (is_chosen(package, path) && (sp_member_recognize(start, size) || is_asked_for(package, path)));
+static bool needs_whole(const sp_package *package, const sp_part_file *file, const uint8_t *start,
+                        size_t size) {
+    if (sp_package_recognize(start, size))
+        return true;
+    bool is_to_be_deflated = package->all->options->counts_download && !file->stored_bytes;
+    return is_chosen(package, file->path) &&
+           (is_to_be_deflated || sp_member_recognize(start, size) || is_asked_for(package, file->path));
+}
+
+uint64_t sp_opaque_download(const sp_unpacked_file *file) {
+    if (file->file.stored_bytes)
+        return file->file.stored_bytes;
+    return file->bytes ? sp_deflated_size(g_bytes_get_data(file->bytes, NULL), file->size) : file->size;
 }
 
 // Sets the file's bytes if they are needed, or its damage.
@@ -104,8 +114,7 @@ static void inflate(const sp_package *package, sp_archive_reader *reader, sp_unp
     uint64_t total = 0;
     la_ssize_t size = 0;
     while (total <= file->size && (size = archive_read_data(reader, block, BLOCK_BYTES)) > 0) {
-        if (package->all->fatal ||
-            (total == 0 && !needs_whole(package, file->file.path, block, (size_t)size)))
+        if (package->all->fatal || (total == 0 && !needs_whole(package, &file->file, block, (size_t)size)))
             return;
         if (!sp_spool_append(&spool, block, (size_t)size, &error))
             break;
@@ -182,7 +191,7 @@ void sp_take_member(const sp_package *package, const sp_package_member *member, 
     const char *path = file->file.path;
     if (member->reader)
         inflate(package, member->reader, file);
-    else if (member->bytes && needs_whole(package, path, g_bytes_get_data(member->bytes, NULL),
+    else if (member->bytes && needs_whole(package, &file->file, g_bytes_get_data(member->bytes, NULL),
                                           MIN(member->size, BLOCK_BYTES)))
         file->bytes = copy_aligned(package, member->bytes);
 
@@ -195,6 +204,8 @@ void sp_take_member(const sp_package *package, const sp_package_member *member, 
     }
     file->file.is_opaque =
         starts_like(file->bytes, sp_package_recognize) || !starts_like(file->bytes, sp_member_recognize);
+    if (file->file.is_opaque && package->all->options->counts_download)
+        file->download = sp_opaque_download(file);
     if (file->file.is_opaque && !is_kept_whole)
         g_clear_pointer(&file->bytes, g_bytes_unref);
     if (file->bytes && member->deflated)

@@ -14,9 +14,10 @@ enum { SP_ERROR_NO_PACKAGE = 1 };
 typedef struct {
     sp_part_file file;
     uint64_t size;
-    GBytes *bytes;    // NULL unless it is a binary, or was asked for.
-    GBytes *deflated; // With `bytes`: the raw stream, if a zip holds it deflated. Else NULL.
-    char *disk_path;  // NULL unless it lies in a folder.
+    GBytes *bytes;     // NULL unless it is a binary, or was asked for.
+    GBytes *deflated;  // With `bytes`: the raw stream, if a zip holds it deflated. Else NULL.
+    uint64_t download; // If it is opaque, and the options count that.
+    char *disk_path;   // NULL unless it lies in a folder.
 } sp_unpacked_file;
 
 // A list that owns its files.
@@ -25,7 +26,11 @@ GPtrArray *sp_unpacked_files_new(void);
 typedef struct {
     const char *const *choices; // Only the files that these choose; see sp_path_is_chosen. NULL for all.
     bool (*wants_bytes)(const char *path); // Of a file that is no binary. May be NULL.
+    bool counts_download;
 } sp_unpack_options;
+
+// The download size of a file that is not read as a binary. One that could not be unpacked counts in full.
+uint64_t sp_opaque_download(const sp_unpacked_file *file);
 
 // Whether it starts like a package. A compressed file may still turn out to hold something else.
 bool sp_package_recognize(const uint8_t *data, uint64_t size);

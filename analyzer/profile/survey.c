@@ -40,8 +40,7 @@ sp_survey *sp_survey_new(const char *path, sp_profile *const *profiles, unsigned
         survey.first_piece[i + 1] = survey.first_piece[i] + profile->facts->pieces->len;
         for (sp_id op = 0; op < profile->op_count; op++)
             g_hash_table_add(ops, (char *)profile->ops[op]);
-        if (i < binary_count)
-            survey.has_download &= profile->facts->binary.has_download;
+        survey.has_download &= !sp_lacks_download(profile->facts, &profile->file, i < binary_count);
         if (i < binary_count && speaks_better(profile, survey.main))
             survey.main = profile;
     }

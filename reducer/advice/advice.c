@@ -140,9 +140,18 @@ static void add_or_merge(GArray *entries, const sp_advice *advice, const sp_devi
         known->advice.is_estimate |= advice->is_estimate;
         known->advice.loses_devices |= advice->loses_devices;
         g_ptr_array_add(known->files, binary->file.path);
+        known->advice.saves_download = add_known(known->advice.saves_download, advice->saves_download);
         return;
     }
     add_entry(entries, advice, device, binary);
+}
+
+// What is linked into another file is deflated as part of that one.
+static int64_t download_saving(const sp_advisee *subject, const sp_advice *advice) {
+    if (!subject->binary->has_download || advice->saves == SP_NO_NUMBER || advice->once_linked ||
+        !advice->like.file)
+        return SP_NO_NUMBER;
+    return (int64_t)((double)advice->saves * (double)advice->like.download / (double)advice->like.file);
 }
 
 static bool ask(const sp_advisee *subject, const adviser *whom, const cJSON *notes, sp_advice *advice) {
@@ -151,6 +160,7 @@ static bool ask(const sp_advisee *subject, const adviser *whom, const cJSON *not
     if (!(whom->languages & subject->tools.language) || cJSON_HasObjectItem(note, "breaks") ||
         !whom->advise(subject, advice))
         return false;
+    advice->saves_download = download_saving(subject, advice);
     const char *switches = sp_data_string(note, "cmake");
     if (switches)
         advice->cmake = sp_table_printf(subject->table, "%s", switches);
@@ -237,6 +247,7 @@ static const char *found_where(const entry *one, const sp_survey *survey, const 
 enum {
     ID,
     SAVES,
+    DOWNLOAD,
     SHARE,
     ADDS,
     MEASURE,
@@ -279,6 +290,7 @@ static void add_row(const sp_advisee *subject, const entry *one) {
     sp_cell *row = sp_table_add_row(table, 0);
     row[ID].text = advice->id;
     row[SAVES].number = advice->saves;
+    row[DOWNLOAD].number = advice->saves_download;
     row[ADDS].number = advice->adds;
     if (advice->saves != SP_NO_NUMBER)
         row[SHARE].number = sp_ratio(advice->saves, advice->once_linked ? total.ship : total.file);
@@ -364,9 +376,12 @@ sp_table *sp_advise(const sp_survey *survey) {
         [COST] = {"cost", NULL, SP_COLUMN_TEXT},       [NAMES] = {"names", NULL, SP_COLUMN_TEXTS},
         [COMMAND] = {"command", NULL, SP_COLUMN_TEXT}, [DEVICE] = {"device", NULL, SP_COLUMN_TEXT},
         [FILES] = {"files", NULL, SP_COLUMN_TEXTS},
+        [DOWNLOAD] = {"saves_download_bytes", "DOWNLOAD", SP_COLUMN_BYTES},
     };
     sp_table *table = sp_table_new("advice", columns, COLUMN_COUNT);
     sp_table_set_survey(table, survey);
+    if (!survey->has_download)
+        sp_table_hide(table, DOWNLOAD);
     cJSON_AddStringToObject(table->fields, "file", survey->path);
     sp_advisee subject = subject_of(survey->main, table);
     g_autoptr(GArray) devices = sp_survey_devices(survey), all = collect(survey, devices, table, false);
@@ -399,6 +414,9 @@ static char *headline(const sp_advisee *subject, const sp_advice *advice, const 
     const char *bytes = sp_table_bytes(subject->table, advice->saves);
     if (device)
         bytes = sp_table_printf(subject->table, "%s for %s", bytes, device->name);
+    if (subject->is_linked && advice->saves_download != SP_NO_NUMBER)
+        return g_strdup_printf("To save %s%s, or about %s of the download: %s.", about, bytes,
+                               sp_table_bytes(subject->table, advice->saves_download), advice->how);
     if (subject->is_linked)
         return g_strdup_printf("To save %s%s: %s.", about, bytes, advice->how);
     return g_strdup_printf("Only what is linked reaches an app. To shed %s%s on disk only: %s.", about, bytes,

@@ -12,6 +12,8 @@ enum { SP_LEAST_SAVING = 512 };
 typedef struct {
     const char *id;
     int64_t saves, adds;        // File bytes, or SP_NO_NUMBER where they cannot be computed.
+    sp_sizes like;              // Bytes that deflate as those do that go. Zero if none are known to.
+    int64_t saves_download;     // Worked out from that, or SP_NO_NUMBER.
     bool once_linked;           // They are bytes of what an archive is linked into, and not of the archive.
     bool is_estimate;           // Names or a model decided, where the file's structure could not.
     bool loses_devices;         // Some device that loads the file today would refuse it.

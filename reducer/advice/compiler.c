@@ -83,6 +83,7 @@ bool sp_advise_unwind_tables(const sp_advisee *subject, sp_advice *advice) {
         sp_hides_prebuilt_code(subject))
         return false;
     g_autofree bool *prebuilt = sp_prebuilt_items(subject);
+    advice->like = sp_kind_sizes(subject->facts, SP_KIND_UNWIND);
     advice->saves = sp_kind_sizes(subject->facts, SP_KIND_UNWIND).file -
                     sp_linked_bytes_of_set(subject, prebuilt, SP_KIND_BIT(SP_KIND_UNWIND));
     advice->found = "unwind tables in code that has no exceptions";

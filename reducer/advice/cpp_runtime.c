@@ -41,6 +41,7 @@ static void measure_runtime(const sp_advisee *subject, sp_id personality, sp_adv
     for (sp_id i = 0; i < facts->items->len; i++)
         seeds[i] = advice->is_estimate ? is_named_like_runtime(subject->profile, i, runtime)
                                        : comes_from_runtime(facts, sp_facts_item(facts, i));
+    advice->like = sp_sizes_of_set(subject, seeds, SP_ALL_KINDS);
     advice->saves = sp_bytes_leaving_with(subject, seeds);
     advice->found = advice->is_estimate
                         ? "a C++ runtime of its own, told by its names for lack of --map or --libs"

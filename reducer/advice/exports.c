@@ -17,6 +17,7 @@ static bool measure_against_api(const sp_advisee *subject, sp_advice *advice) {
     g_autofree bool *api = exported_items(subject, true);
     g_autofree bool *unused = sp_unused_items(subject, true);
     sp_id hidden = 0;
+    advice->like = sp_sizes_of_set(subject, unused, SP_ALL_KINDS);
     advice->saves = sp_linked_bytes_of_set(subject, unused, SP_ALL_KINDS);
     if (!sp_unreached_is_dead(subject)) {
         g_autofree bool *untraced = sp_unused_items(subject, false);

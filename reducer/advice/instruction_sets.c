@@ -88,6 +88,7 @@ bool sp_advise_instruction_sets(const sp_advisee *subject, sp_advice *advice) {
         return false;
     qsort(names, count, sizeof *names, sp_compare_strings);
     g_autofree char *list = g_strjoinv(", ", (char **)names);
+    advice->like = sp_sizes_of_set(subject, wide, SP_ALL_KINDS);
     advice->saves = sp_bytes_leaving_with(subject, wide) + resolver_bytes(subject);
     advice->is_estimate = true;
     advice->once_linked = !subject->is_linked;

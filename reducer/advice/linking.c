@@ -47,6 +47,7 @@ bool sp_advise_gc_sections(const sp_advisee *subject, sp_advice *advice) {
 
     // While a symbol is exported the linker must keep it, whatever the API is.
     g_autofree bool *unused = sp_unused_items(subject, false);
+    advice->like = sp_sizes_of_set(subject, unused, SP_ALL_KINDS);
     advice->saves = sp_linked_bytes_of_set(subject, unused, SP_ALL_KINDS);
     advice->found = "code and data that no export, initializer or entry point reaches";
     int64_t shipped = subject->profile->total.ship;
@@ -90,6 +91,7 @@ static bool *unfoldable_items(const sp_advisee *subject) {
 typedef struct {
     sp_id functions;
     int64_t bytes;
+    sp_sizes sizes;
 } folding;
 
 // The names of folded functions stay.
@@ -99,7 +101,8 @@ static folding measure_folding(const sp_advisee *subject, const bool *ignored) {
     g_autofree bool *folded = sp_foldable_functions(subject, ignored);
     if (!folded)
         return (folding){0};
-    folding result = {.bytes = sp_linked_bytes_of_set(subject, folded, kinds)};
+    folding result = {.bytes = sp_linked_bytes_of_set(subject, folded, kinds),
+                      .sizes = sp_sizes_of_set(subject, folded, kinds)};
     for (sp_id i = 0; i < subject->facts->items->len; i++)
         result.functions += folded[i];
     return result;
@@ -149,6 +152,7 @@ bool sp_advise_folding(const sp_advisee *subject, sp_advice *advice) {
         return false;
     g_autofree bool *unfoldable = unfoldable_items(subject);
     folding folded = measure_folding(subject, unfoldable);
+    advice->like = folded.sizes;
     advice->saves = folded.bytes;
     // Another linker lays the whole file out differently.
     advice->is_estimate = subject->is_linked && subject->tools.linker == SP_LINKER_GNU;

@@ -22,23 +22,44 @@ int64_t sp_section_bytes(const sp_facts *facts, const char *glob) {
     return sizes.file;
 }
 
-int64_t sp_linked_bytes(const sp_advisee *subject, sp_id item, unsigned kinds) {
-    const sp_facts *facts = subject->facts;
+sp_sizes sp_unshipped_sizes(const sp_facts *facts, unsigned kinds) {
+    sp_sizes sizes = {0};
+    for (sp_id i = 0; i < facts->pieces->len; i++) {
+        const sp_piece *piece = sp_facts_piece(facts, i);
+        if (kinds & SP_KIND_BIT(piece->kind) && (piece->measures & (SP_IN_FILE | SP_IN_SHIP)) == SP_IN_FILE)
+            sp_sizes_add_piece(&sizes, piece);
+    }
+    return sizes;
+}
+
+static sp_sizes sizes_of_item(const sp_facts *facts, sp_id item, unsigned kinds) {
     sp_sizes sizes = {0};
     for (sp_id i = facts->first_piece[item]; i < facts->first_piece[item + 1]; i++) {
         const sp_piece *piece = sp_facts_piece(facts, i);
         if (piece->kind != SP_KIND_DEBUG && kinds & SP_KIND_BIT(piece->kind))
             sp_sizes_add_piece(&sizes, piece);
     }
+    return sizes;
+}
+
+sp_sizes sp_sizes_of_set(const sp_advisee *subject, const bool *items, unsigned kinds) {
+    sp_sizes sizes = {0};
+    for (sp_id i = 0; i < subject->facts->items->len; i++)
+        if (items[i])
+            sizes = sp_sizes_plus(sizes, sizes_of_item(subject->facts, i, kinds));
+    return sizes;
+}
+
+static int64_t linked_bytes(const sp_advisee *subject, sp_sizes sizes) {
     return subject->is_linked ? sizes.file : sizes.ship;
 }
 
+int64_t sp_linked_bytes(const sp_advisee *subject, sp_id item, unsigned kinds) {
+    return linked_bytes(subject, sizes_of_item(subject->facts, item, kinds));
+}
+
 int64_t sp_linked_bytes_of_set(const sp_advisee *subject, const bool *items, unsigned kinds) {
-    int64_t bytes = 0;
-    for (sp_id i = 0; i < subject->facts->items->len; i++)
-        if (items[i])
-            bytes += sp_linked_bytes(subject, i, kinds);
-    return bytes;
+    return linked_bytes(subject, sp_sizes_of_set(subject, items, kinds));
 }
 
 // ---- Walks

@@ -14,6 +14,12 @@ int64_t sp_section_bytes(const sp_facts *facts, const char *glob);
 int64_t sp_linked_bytes(const sp_advisee *subject, sp_id item, unsigned kinds);
 int64_t sp_linked_bytes_of_set(const sp_advisee *subject, const bool *items, unsigned kinds);
 
+// All sizes of those bytes.
+sp_sizes sp_sizes_of_set(const sp_advisee *subject, const bool *items, unsigned kinds);
+
+// The sizes of some kinds of bytes that are in the file and do not ship.
+sp_sizes sp_unshipped_sizes(const sp_facts *facts, unsigned kinds);
+
 // The items that nothing keeps alive: with every export a root, or only those of the API. The C runtime
 // stays whole, with all that it refers to.
 bool *sp_unused_items(const sp_advisee *subject, bool api_only);

@@ -55,6 +55,7 @@ bool sp_advise_page_padding(const sp_advisee *subject, sp_advice *advice) {
     uint64_t page = smallest_page(subject);
     gaps old = find_gaps(subject->facts, binary->page_size);
     uint64_t left = old.before_relro < LARGEST_ALIGNMENT ? 0 : (old.around_code + old.before_relro) % page;
+    advice->like = sp_unshipped_sizes(subject->facts, SP_KIND_BIT(SP_KIND_PADDING));
     advice->saves = MIN((int64_t)(old.around_code + old.before_relro - left),
                         sp_section_bytes(subject->facts, "[padding]"));
     advice->found = sp_table_printf(subject->table, "padding that aligns segments to pages of %s",

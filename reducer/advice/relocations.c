@@ -141,6 +141,10 @@ static bool advise_for_linux(const sp_advisee *subject, sp_advice *advice) {
 bool sp_advise_packed_relocations(const sp_advisee *subject, sp_advice *advice) {
     if (subject->binary->relative_relocation_bytes == 0 || sp_section_bytes(subject->facts, ".relr.*") > 0)
         return false;
+    advice->like = sp_kind_sizes(subject->facts, SP_KIND_RELOCATIONS);
+    // Half of a deflated entry with an addend is that addend, which only moves elsewhere.
+    if (subject->word == 8)
+        advice->like.download /= 2;
     advice->found = "relative relocations with a whole entry each";
     if (subject->binary->platform == SP_PLATFORM_ANDROID)
         return advise_for_android(subject, advice);

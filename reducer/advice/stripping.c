@@ -4,16 +4,9 @@
 // ---- Symbols and debug info
 
 // The symbols, debug info and relocations that do not ship.
-static int64_t unloaded_table_bytes(const sp_facts *facts) {
-    const unsigned tables =
-        SP_KIND_BIT(SP_KIND_SYMBOLS) | SP_KIND_BIT(SP_KIND_DEBUG) | SP_KIND_BIT(SP_KIND_RELOCATIONS);
-    int64_t bytes = 0;
-    for (sp_id i = 0; i < facts->pieces->len; i++) {
-        const sp_piece *piece = sp_facts_piece(facts, i);
-        if (tables & SP_KIND_BIT(piece->kind) && (piece->measures & (SP_IN_FILE | SP_IN_SHIP)) == SP_IN_FILE)
-            bytes += (int64_t)piece->bytes;
-    }
-    return bytes;
+static sp_sizes unloaded_tables(const sp_facts *facts) {
+    return sp_unshipped_sizes(facts, SP_KIND_BIT(SP_KIND_SYMBOLS) | SP_KIND_BIT(SP_KIND_DEBUG) |
+                                         SP_KIND_BIT(SP_KIND_RELOCATIONS));
 }
 
 static const char *strip_options(const sp_advisee *subject) {
@@ -28,9 +21,10 @@ static const char *strip_options(const sp_advisee *subject) {
 }
 
 static void describe_linked(const sp_advisee *subject, sp_advice *advice) {
+    advice->like = unloaded_tables(subject->facts);
     // ELF's reader also counts the headers that go with the tables.
     if (advice->saves == 0)
-        advice->saves = unloaded_table_bytes(subject->facts);
+        advice->saves = advice->like.file;
     if (subject->tools.driver == SP_DRIVER_APPLE)
         advice->found = "local symbols and debug notes";
     else if (sp_kind_sizes(subject->facts, SP_KIND_DEBUG).file > advice->saves / 100)
@@ -70,6 +64,7 @@ bool sp_advise_strip(const sp_advisee *subject, sp_advice *advice) {
     if (subject->is_linked) {
         describe_linked(subject, advice);
     } else {
+        advice->like = sp_kind_sizes(subject->facts, SP_KIND_DEBUG);
         advice->found = "debug info, with its relocations and headers";
         // Most of a Rust archive's is from the standard library, which comes compiled.
         advice->compile = subject->tools.language == SP_LANGUAGE_C ? "-g0" : NULL;
@@ -84,6 +79,7 @@ bool sp_advise_z7(const sp_advisee *subject, sp_advice *advice) {
     advice->found = sp_table_printf(
         subject->table, "CodeView debug info from %s in every object, with its relocations and headers",
         subject->binary->has_debug_types ? "/Z7" : "/Zi");
+    advice->like = sp_kind_sizes(subject->facts, SP_KIND_DEBUG);
     advice->other = "compile without /Z7, /Zi and /ZI (for Clang, without -g)";
     advice->cmake = "set(CMAKE_MSVC_DEBUG_INFORMATION_FORMAT \"\"), and take /Z7 out of CMAKE_CXX_FLAGS";
     advice->cost = "The library's code cannot be debugged. None of these bytes ever reach a program, so only "
@@ -146,7 +142,8 @@ bool sp_advise_compiler_ir(const sp_advisee *subject, sp_advice *advice) {
     if (bytes == 0 || (subject->is_linked && !is_embedded))
         return false;
     if (is_beside_code) // Otherwise machine code would take its place.
-        advice->saves = subject->is_linked ? bytes : (int64_t)subject->binary->ir_bytes;
+        advice->like = sp_kind_sizes(subject->facts, SP_KIND_COMPILER_IR);
+    advice->saves = subject->is_linked ? bytes : (int64_t)subject->binary->ir_bytes;
     const char *size = sp_table_bytes(subject->table, bytes);
     if (is_embedded)
         advise_on_embedded_bitcode(subject, size, advice);

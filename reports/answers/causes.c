@@ -19,8 +19,9 @@ enum { MOST_CAUSES = 6 };
 #define LEAST_OF_A_KIND 0.3 // Below this part of itself, a kind has only followed the rest of the file.
 #define AGAINST_TREND 0.5   // What shrank counts for less in a file that grew.
 
-// Of equal scores, the first wins.
-static const sp_dimension dimensions[] = {SP_DIM_OP, SP_DIM_SYMBOL, SP_DIM_MODULE, SP_DIM_TEMPLATE,
+// Of equal scores, the first wins. Templates stand in for symbols: an instantiation that gained a type has a
+// new symbol, but is no new code.
+static const sp_dimension dimensions[] = {SP_DIM_BINARY, SP_DIM_OP, SP_DIM_TEMPLATE, SP_DIM_MODULE,
                                           SP_DIM_KIND};
 
 typedef struct {
@@ -117,6 +118,8 @@ static sp_cause take(search *self, candidate best) {
     sp_cause cause = {.dimension = best.in->dimension,
                       .name = best.in->pairing->names->pdata[best.key],
                       .is_partial = change_of(chosen->bytes) != chosen->first_change};
+    if (cause.dimension == SP_DIM_TEMPLATE && !strchr(cause.name, '<')) // A plain function or table.
+        cause.dimension = SP_DIM_SYMBOL;
     for (int side = 0; side < 2; side++) {
         for (size_t i = 0; i < self->sides[side].count; i++) {
             if (self->taken[side][i] || row_at(self, best.in, side, i) != chosen)

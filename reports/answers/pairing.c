@@ -13,39 +13,72 @@ static const char *path_tail(const char *path, unsigned parts) {
 
 enum { MAX_TAIL_PARTS = 16 };
 
-// Pairs the paths that only one build has, where their last `parts` components single out one in each.
-static void pair_by_tail(sp_pairing *pairing, const uint32_t counts[2], uint8_t *sides_of, unsigned parts) {
-    g_autoptr(GHashTable) old_tails = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) new_tails = g_hash_table_new(g_str_hash, g_str_equal);
-    GHashTable *tails[2] = {old_tails, new_tails}; // To the label's entry in `keys`, or to NULL for several.
+// The labels of both builds, and for each key a bit for each side that has it.
+typedef struct {
+    sp_pairing *pairing;
+    const uint32_t *counts;
+    uint8_t *sides_of;
+} matching;
+
+// What is left of a name once all that may differ between builds is gone. The caller frees it.
+typedef char *stem_maker(const char *name, const void *context);
+
+// Pairs the names that only one build has, where a stem singles out one in each.
+static void pair_by_stem(const matching *self, stem_maker *stem_of, const void *context) {
+    g_autoptr(GHashTable) old_stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) new_stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GHashTable *stems[2] = {old_stems, new_stems}; // To the label's entry in `keys`, or to NULL for several.
     for (int side = 0; side < 2; side++) {
-        for (sp_id *key = pairing->keys[side]; key < pairing->keys[side] + counts[side]; key++) {
-            if (*key == SP_NONE)
+        sp_id *keys = self->pairing->keys[side];
+        for (sp_id *key = keys; key < keys + self->counts[side]; key++) {
+            if (*key == SP_NONE || self->sides_of[*key] != 1 << side)
                 continue;
-            char *tail = (char *)path_tail(pairing->names->pdata[*key], parts);
-            if (sides_of[*key] == 1 << side)
-                g_hash_table_insert(tails[side], tail, g_hash_table_contains(tails[side], tail) ? NULL : key);
+            char *stem = stem_of(self->pairing->names->pdata[*key], context);
+            g_hash_table_insert(stems[side], stem, g_hash_table_contains(stems[side], stem) ? NULL : key);
         }
     }
     GHashTableIter each;
-    void *tail, *value;
-    for (g_hash_table_iter_init(&each, old_tails); g_hash_table_iter_next(&each, &tail, &value);) {
-        sp_id *old_key = value, *new_key = g_hash_table_lookup(new_tails, tail);
+    void *stem, *value;
+    for (g_hash_table_iter_init(&each, old_stems); g_hash_table_iter_next(&each, &stem, &value);) {
+        sp_id *old_key = value, *new_key = g_hash_table_lookup(new_stems, stem);
         if (old_key && new_key) {
             *old_key = *new_key;
-            sides_of[*new_key] = 3;
+            self->sides_of[*new_key] = 3;
         }
     }
 }
 
-static void pair_moved_paths(sp_pairing *pairing, const uint32_t counts[2]) {
-    g_autofree uint8_t *sides_of = g_new0(uint8_t, pairing->names->len + 1); // A bit for each side.
+static char *tail_stem(const char *path, const void *parts) {
+    return g_strdup(path_tail(path, *(const unsigned *)parts));
+}
+
+static char *stem_without(const char *name, const void *pattern) {
+    return g_regex_replace_literal(pattern, name, -1, 0, "", 0, NULL);
+}
+
+// A lone number is a version only where a loader expects one, since "x86_64" is not a release of "x86".
+static const char versions[] = "[-_.]?v?\\d+(\\.\\d+)+"     // ort-1.29.0/, libort.so.1.29, libort.1.29.dylib
+                               "|\\.\\d+(?=$|\\.dylib$)"    // libort.so.1, libort.1.dylib
+                               "|-\\d+(?=\\.(dll|so)\\b)"   // libort-1.dll
+                               "|-[0-9a-f]{8}(?=\\.so\\b)"; // libgomp-a34b3233.so.1, in a wheel
+
+static void pair_renamed(sp_pairing *pairing, const uint32_t counts[2], const sp_selection sides[2],
+                         sp_dimension dimension) {
+    g_autofree uint8_t *sides_of = g_new0(uint8_t, pairing->names->len + 1);
     for (int side = 0; side < 2; side++)
         for (sp_id label = 0; label < counts[side]; label++)
             if (pairing->keys[side][label] != SP_NONE)
                 sides_of[pairing->keys[side][label]] |= 1 << side;
-    for (unsigned parts = MAX_TAIL_PARTS; parts > 0; parts--)
-        pair_by_tail(pairing, counts, sides_of, parts);
+    matching self = {.pairing = pairing, .counts = counts, .sides_of = sides_of};
+    if (dimension != SP_DIM_BINARY) {
+        for (unsigned parts = MAX_TAIL_PARTS; parts > 0; parts--)
+            pair_by_stem(&self, tail_stem, &parts);
+        return;
+    }
+    // Two files that were named alone are builds of one binary, whatever they are called.
+    bool are_alone = !sides[0].survey->is_package && !sides[1].survey->is_package;
+    g_autoptr(GRegex) ignored = g_regex_new(are_alone ? ".+" : versions, G_REGEX_RAW, 0, NULL);
+    pair_by_stem(&self, stem_without, ignored);
 }
 
 // `known` maps a name to one more than its key.
@@ -74,8 +107,8 @@ sp_pairing *sp_pairing_new(const sp_selection sides[2], sp_dimension dimension) 
                 keys[label] = key_of_name(pairing, known, sp_survey_label_text(survey, dimension, label));
         }
     }
-    if (dimension == SP_DIM_SOURCE || dimension == SP_DIM_OBJECT)
-        pair_moved_paths(pairing, counts);
+    if (dimension == SP_DIM_SOURCE || dimension == SP_DIM_OBJECT || dimension == SP_DIM_BINARY)
+        pair_renamed(pairing, counts, sides, dimension);
     return pairing;
 }
 
