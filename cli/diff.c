@@ -5,6 +5,8 @@
 enum { ROWS_UNDER_CAUSES = 8 };
 
 static sp_dimension default_dimension(const sp_survey *old, const sp_survey *new) {
+    if (old->is_package || new->is_package)
+        return SP_DIM_BINARY;
     if (new->main->facts->binary.type == SP_BINARY_ARCHIVE)
         return SP_DIM_KIND; // Most of a static library is not code, and that is the first thing to know.
     if (sp_check_comparable(old, new, &(sp_query){.by = {SP_DIM_OP}, .depth = 1}, NULL))
@@ -52,7 +54,8 @@ const sp_command sp_diff_command = {
         "change.\n"
         "Without --by, it leads with the few changes that explain most of the difference, be they modules, "
         "ops, templates or symbols. "
-        "The rows below those are ops where both files have them, kinds for static libraries, and "
+        "The rows below those are files for packages, ops where both files have them, kinds for static "
+        "libraries, and "
         "otherwise symbols, or sections if only one file is stripped. OLD and NEW may be reports from "
         "'sizeprof save'. --debug-file, --map and --libs are those of NEW; to give OLD its own, save it with "
         "them.",

@@ -5,6 +5,8 @@
 #include "reducer/plan/data.h"
 #include "reports/text.h"
 
+#include <math.h>
+
 enum {
     ONLY_C = SP_LANGUAGE_C,
     C_AND_RUST = SP_LANGUAGE_C | SP_LANGUAGE_RUST, // They share their linkers.
@@ -147,11 +149,10 @@ static void add_or_merge(GArray *entries, const sp_advice *advice, const sp_devi
 }
 
 // What is linked into another file is deflated as part of that one.
-static int64_t download_saving(const sp_advisee *subject, const sp_advice *advice) {
-    if (!subject->binary->has_download || advice->saves == SP_NO_NUMBER || advice->once_linked ||
-        !advice->like.file)
+static int64_t download_saving(bool has_download, const sp_advice *advice) {
+    if (!has_download || advice->saves == SP_NO_NUMBER || advice->once_linked || !advice->like.file)
         return SP_NO_NUMBER;
-    return (int64_t)((double)advice->saves * (double)advice->like.download / (double)advice->like.file);
+    return llround((double)advice->saves * (double)advice->like.download / (double)advice->like.file);
 }
 
 static bool ask(const sp_advisee *subject, const adviser *whom, const cJSON *notes, sp_advice *advice) {
@@ -160,7 +161,7 @@ static bool ask(const sp_advisee *subject, const adviser *whom, const cJSON *not
     if (!(whom->languages & subject->tools.language) || cJSON_HasObjectItem(note, "breaks") ||
         !whom->advise(subject, advice))
         return false;
-    advice->saves_download = download_saving(subject, advice);
+    advice->saves_download = download_saving(subject->binary->has_download, advice);
     const char *switches = sp_data_string(note, "cmake");
     if (switches)
         advice->cmake = sp_table_printf(subject->table, "%s", switches);
@@ -173,8 +174,10 @@ static void ask_package(const sp_package_advisee *subject, bool only_quick, GArr
         const package_adviser *whom = &package_advisers[i];
         sp_advice advice = {.id = whom->id, .saves = SP_NO_NUMBER, .adds = SP_NO_NUMBER};
         if (whom->is_per_device == (subject->device != NULL) && (whom->is_quick || !only_quick) &&
-            whom->advise(subject, &advice))
+            whom->advise(subject, &advice)) {
+            advice.saves_download = download_saving(subject->survey->has_download, &advice);
             add_entry(entries, &advice, subject->device, NULL);
+        }
     }
 }
 
@@ -367,14 +370,22 @@ static const char *title_of(const sp_advisee *subject, const GArray *devices) {
 
 sp_table *sp_advise(const sp_survey *survey) {
     static const sp_column columns[COLUMN_COUNT] = {
-        [ID] = {"id", "ADVICE", SP_COLUMN_TEXT},       [SAVES] = {"saves_bytes", "SAVES", SP_COLUMN_BYTES},
-        [SHARE] = {NULL, "SHARE", SP_COLUMN_SHARE},    [ADDS] = {"adds_bytes", NULL, SP_COLUMN_BYTES},
-        [MEASURE] = {"measure", NULL, SP_COLUMN_TEXT}, [BASIS] = {"basis", NULL, SP_COLUMN_TEXT},
-        [FOUND] = {"found", NULL, SP_COLUMN_TEXT},     [SUMMARY] = {NULL, "FOUND", SP_COLUMN_TEXT},
-        [HOW] = {"how", NULL, SP_COLUMN_TEXT},         [COMPILE] = {"compile", NULL, SP_COLUMN_TEXT},
-        [LINK] = {"link", NULL, SP_COLUMN_TEXT},       [CMAKE] = {"cmake", NULL, SP_COLUMN_TEXT},
-        [COST] = {"cost", NULL, SP_COLUMN_TEXT},       [NAMES] = {"names", NULL, SP_COLUMN_TEXTS},
-        [COMMAND] = {"command", NULL, SP_COLUMN_TEXT}, [DEVICE] = {"device", NULL, SP_COLUMN_TEXT},
+        [ID] = {"id", "ADVICE", SP_COLUMN_TEXT},
+        [SAVES] = {"saves_bytes", "SAVES", SP_COLUMN_BYTES},
+        [SHARE] = {NULL, "SHARE", SP_COLUMN_SHARE},
+        [ADDS] = {"adds_bytes", NULL, SP_COLUMN_BYTES},
+        [MEASURE] = {"measure", NULL, SP_COLUMN_TEXT},
+        [BASIS] = {"basis", NULL, SP_COLUMN_TEXT},
+        [FOUND] = {"found", NULL, SP_COLUMN_TEXT},
+        [SUMMARY] = {NULL, "FOUND", SP_COLUMN_TEXT},
+        [HOW] = {"how", NULL, SP_COLUMN_TEXT},
+        [COMPILE] = {"compile", NULL, SP_COLUMN_TEXT},
+        [LINK] = {"link", NULL, SP_COLUMN_TEXT},
+        [CMAKE] = {"cmake", NULL, SP_COLUMN_TEXT},
+        [COST] = {"cost", NULL, SP_COLUMN_TEXT},
+        [NAMES] = {"names", NULL, SP_COLUMN_TEXTS},
+        [COMMAND] = {"command", NULL, SP_COLUMN_TEXT},
+        [DEVICE] = {"device", NULL, SP_COLUMN_TEXT},
         [FILES] = {"files", NULL, SP_COLUMN_TEXTS},
         [DOWNLOAD] = {"saves_download_bytes", "DOWNLOAD", SP_COLUMN_BYTES},
     };

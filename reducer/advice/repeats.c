@@ -58,10 +58,10 @@ static bool is_variant(const sp_profile *one, const sp_profile *other) {
 
 // ---- Families of binaries that are alike
 
-// Leaves the largest of each family in `binaries`. Returns the bytes of the rest, and adds the path of every
+// Leaves the largest of each family in `binaries`. Returns the sizes of the rest, and adds the path of every
 // member of a family to `paths`, which may be NULL.
-static int64_t keep_one_of_each(GPtrArray *binaries, likeness *are_alike, GPtrArray *paths) {
-    int64_t bytes = 0;
+static sp_sizes keep_one_of_each(GPtrArray *binaries, likeness *are_alike, GPtrArray *paths) {
+    sp_sizes rest = {0};
     for (guint head = 0; head < binaries->len; head++) {
         const sp_profile *kept = binaries->pdata[head];
         bool has_family = false;
@@ -76,11 +76,11 @@ static int64_t keep_one_of_each(GPtrArray *binaries, likeness *are_alike, GPtrAr
             if (paths)
                 g_ptr_array_add(paths, other->file.path);
             has_family = true;
-            bytes += other->total.file;
+            rest = sp_sizes_plus(rest, other->total);
             g_ptr_array_remove_index(binaries, i);
         }
     }
-    return bytes;
+    return rest;
 }
 
 static bool set_names(const sp_package_advisee *subject, const GPtrArray *paths, sp_advice *advice) {
@@ -94,7 +94,8 @@ static const char *last_name(const char *path) {
 
 bool sp_advise_duplicates(const sp_package_advisee *subject, sp_advice *advice) {
     g_autoptr(GPtrArray) binaries = sp_device_binaries(subject->device), paths = g_ptr_array_new();
-    advice->saves = keep_one_of_each(binaries, is_copy, paths);
+    advice->like = keep_one_of_each(binaries, is_copy, paths);
+    advice->saves = advice->like.file;
     if (!set_names(subject, paths, advice))
         return false;
     advice->found = sp_table_printf(subject->table, "%u files that are copies of each other, such as %s",
@@ -108,7 +109,8 @@ bool sp_advise_duplicates(const sp_package_advisee *subject, sp_advice *advice) 
 bool sp_advise_variants(const sp_package_advisee *subject, sp_advice *advice) {
     g_autoptr(GPtrArray) binaries = sp_device_binaries(subject->device), paths = g_ptr_array_new();
     keep_one_of_each(binaries, is_copy, NULL);
-    advice->saves = keep_one_of_each(binaries, is_variant, paths);
+    advice->like = keep_one_of_each(binaries, is_variant, paths);
+    advice->saves = advice->like.file;
     if (!set_names(subject, paths, advice))
         return false;
     const char *name = last_name(paths->pdata[0]);

@@ -73,6 +73,7 @@ bool sp_advise_emulator_abis(const sp_package_advisee *subject, sp_advice *advic
         for (unsigned k = 0; k < own->binary_count; k++) {
             g_ptr_array_add(paths, own->profiles[k]->file.path);
             advice->saves += own->profiles[k]->total.file;
+            advice->like = sp_sizes_plus(advice->like, own->profiles[k]->total);
         }
     }
     advice->names = list_paths(subject->table, paths);

@@ -14,10 +14,10 @@
 #include <stdlib.h>
 
 enum { MOST_CAUSES = 6 };
-#define LEAST_SHARE 0.04    // Of the whole change, or of the first cause if that is larger.
-#define ENOUGH_SHARE 0.9    // Of the whole change.
-#define LEAST_OF_A_KIND 0.3 // Below this part of itself, a kind has only followed the rest of the file.
-#define AGAINST_TREND 0.5   // What shrank counts for less in a file that grew.
+#define LEAST_SHARE 0.04   // Of the whole change, or of the first cause if that is larger.
+#define ENOUGH_SHARE 0.9   // Of the whole change.
+#define LEAST_OF_BROAD 0.3 // Below this part of itself, a kind or a binary has only followed its code.
+#define AGAINST_TREND 0.5  // What shrank counts for less in a file that grew.
 
 // Of equal scores, the first wins. Templates stand in for symbols: an instantiation that gained a type has a
 // new symbol, but is no new code.
@@ -27,6 +27,7 @@ static const sp_dimension dimensions[] = {SP_DIM_BINARY, SP_DIM_OP, SP_DIM_TEMPL
 typedef struct {
     int64_t bytes[2];
     int64_t first_change; // Before any cause was taken.
+    bool has_items;       // A model or an image has none, and so no finer row.
 } row;
 
 typedef struct {
@@ -76,10 +77,14 @@ static void add_axis(search *self, sp_dimension dimension) {
     axis *in = &self->axes[self->axis_count++];
     *in = (axis){.dimension = dimension, .pairing = sp_pairing_new(self->sides, dimension)};
     in->rows = g_new0(row, in->pairing->names->len + 1);
-    for (int side = 0; side < 2; side++)
-        for (size_t i = 0; i < self->sides[side].count; i++)
-            row_at(self, in, side, i)->bytes[side] +=
-                sp_sizes_get(sizes_at(&self->sides[side], i), self->measure);
+    for (int side = 0; side < 2; side++) {
+        const sp_selection *from = &self->sides[side];
+        for (size_t i = 0; i < from->count; i++) {
+            row *own = row_at(self, in, side, i);
+            own->bytes[side] += sp_sizes_get(sizes_at(from, i), self->measure);
+            own->has_items |= sp_survey_piece(from->survey, from->pieces[i])->item != SP_NONE;
+        }
+    }
     for (sp_id key = 0; key < in->pairing->names->len; key++)
         in->rows[key].first_change = change_of(in->rows[key].bytes);
 }
@@ -91,7 +96,9 @@ static double score(const search *self, const axis *in, sp_id key) {
     if (change_of(bytes) == 0 || *name == '[' || is_everything)
         return 0;
     double change = fabs((double)change_of(bytes)), part = change / (double)MAX(bytes[0], bytes[1]);
-    if (in->dimension == SP_DIM_KIND && part < LEAST_OF_A_KIND)
+    bool is_broad =
+        in->dimension == SP_DIM_KIND || (in->dimension == SP_DIM_BINARY && in->rows[key].has_items);
+    if (is_broad && part < LEAST_OF_BROAD)
         return 0;
     bool against_trend = (change_of(bytes) < 0) != (change_of(self->whole) < 0);
     return change * sqrt(part) * (against_trend ? AGAINST_TREND : 1);

@@ -1,5 +1,7 @@
 #include "reports/answers/coverage.h"
 
+#include "reports/answers/pairing.h"
+
 static bool passes(const sp_query *query, const sp_profile *binary, sp_dimension dimension) {
     bool has_choice = false, is_chosen = false;
     for (unsigned i = 0; query && i < query->filter_count; i++) {
@@ -45,11 +47,34 @@ const char *sp_covered_budget_obstacle(const sp_survey *survey, const sp_query *
     return obstacle;
 }
 
+// How sure it is that `other`, of `survey`, is another build of `binary`. Zero if it is not one.
+static unsigned kinship(const sp_profile *binary, const sp_profile *other, const sp_survey *survey) {
+    if (g_strcmp0(binary->facts->binary.cpu, other->facts->binary.cpu) != 0)
+        return 0;
+    if (!survey->is_package)
+        return 2;
+    g_autofree char *one = sp_path_without_versions(binary->file.path),
+                    *two = sp_path_without_versions(other->file.path);
+    if (g_str_equal(one, two))
+        return 2;
+    return binary->framework && g_strcmp0(binary->framework, other->framework) == 0;
+}
+
+// A binary that only one package has is held against itself: its rows come or go, and none seem to move.
 static const sp_profile *counterpart(const sp_survey *survey, const sp_profile *binary) {
-    for (unsigned i = 0; i < survey->binary_count; i++)
-        if (g_strcmp0(survey->profiles[i]->facts->binary.cpu, binary->facts->binary.cpu) == 0)
+    for (unsigned i = 0; i < survey->binary_count; i++) // Most are found so, and without a pattern.
+        if (g_strcmp0(binary->file.path, survey->profiles[i]->file.path) == 0 &&
+            kinship(binary, survey->profiles[i], survey))
             return survey->profiles[i];
-    return survey->main;
+    const sp_profile *best = survey->is_package ? binary : survey->main;
+    for (unsigned i = 0, closest = 0; i < survey->binary_count; i++) {
+        unsigned own = kinship(binary, survey->profiles[i], survey);
+        if (own > closest) {
+            closest = own;
+            best = survey->profiles[i];
+        }
+    }
+    return best;
 }
 
 char *sp_covered_comparison_obstacle(const sp_survey *one, const sp_survey *other, const sp_query *query,

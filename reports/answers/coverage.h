@@ -13,6 +13,6 @@ bool sp_covered_op_needs(const sp_survey *survey, const sp_query *query, const c
 const char *sp_covered_budget_obstacle(const sp_survey *survey, const sp_query *query,
                                        sp_dimension dimension);
 
-// Each binary is held against the other build's for the same CPU. The caller frees it.
+// Each binary is held against its namesake for the same CPU in the other build. The caller frees it.
 char *sp_covered_comparison_obstacle(const sp_survey *one, const sp_survey *other, const sp_query *query,
                                      sp_dimension dimension);

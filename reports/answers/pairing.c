@@ -52,15 +52,27 @@ static char *tail_stem(const char *path, const void *parts) {
     return g_strdup(path_tail(path, *(const unsigned *)parts));
 }
 
-static char *stem_without(const char *name, const void *pattern) {
-    return g_regex_replace_literal(pattern, name, -1, 0, "", 0, NULL);
+// A lone number is a version only where a loader expects one, since "x86_64" is not a release of "x86".
+static void *compile_versions(void *unused) {
+    (void)unused;
+    return g_regex_new("[-_.]?v?\\d+(\\.\\d+)+"     // ort-1.29.0/, libort.so.1.29, libort.1.29.dylib
+                       "|\\.\\d+(?=$|\\.dylib$)"    // libort.so.1, libort.1.dylib
+                       "|-\\d+(?=\\.(dll|so)\\b)"   // libort-1.dll
+                       "|-[0-9a-f]{8}(?=\\.so\\b)", // libgomp-a34b3233.so.1, in a wheel
+                       G_REGEX_RAW, 0, NULL);
 }
 
-// A lone number is a version only where a loader expects one, since "x86_64" is not a release of "x86".
-static const char versions[] = "[-_.]?v?\\d+(\\.\\d+)+"     // ort-1.29.0/, libort.so.1.29, libort.1.29.dylib
-                               "|\\.\\d+(?=$|\\.dylib$)"    // libort.so.1, libort.1.dylib
-                               "|-\\d+(?=\\.(dll|so)\\b)"   // libort-1.dll
-                               "|-[0-9a-f]{8}(?=\\.so\\b)"; // libgomp-a34b3233.so.1, in a wheel
+char *sp_path_without_versions(const char *path) {
+    static GOnce versions = G_ONCE_INIT;
+    return g_regex_replace_literal(g_once(&versions, compile_versions, NULL), path, -1, 0, "", 0, NULL);
+}
+
+// Two files that were named alone are builds of one binary, whatever they are called.
+static char *binary_stem(const char *path, const void *context) {
+    const sp_selection *sides = context;
+    return sides[0].survey->is_package || sides[1].survey->is_package ? sp_path_without_versions(path)
+                                                                      : g_strdup("");
+}
 
 static void pair_renamed(sp_pairing *pairing, const uint32_t counts[2], const sp_selection sides[2],
                          sp_dimension dimension) {
@@ -70,15 +82,11 @@ static void pair_renamed(sp_pairing *pairing, const uint32_t counts[2], const sp
             if (pairing->keys[side][label] != SP_NONE)
                 sides_of[pairing->keys[side][label]] |= 1 << side;
     matching self = {.pairing = pairing, .counts = counts, .sides_of = sides_of};
-    if (dimension != SP_DIM_BINARY) {
+    if (dimension == SP_DIM_BINARY)
+        pair_by_stem(&self, binary_stem, sides);
+    else
         for (unsigned parts = MAX_TAIL_PARTS; parts > 0; parts--)
             pair_by_stem(&self, tail_stem, &parts);
-        return;
-    }
-    // Two files that were named alone are builds of one binary, whatever they are called.
-    bool are_alone = !sides[0].survey->is_package && !sides[1].survey->is_package;
-    g_autoptr(GRegex) ignored = g_regex_new(are_alone ? ".+" : versions, G_REGEX_RAW, 0, NULL);
-    pair_by_stem(&self, stem_without, ignored);
 }
 
 // `known` maps a name to one more than its key.

@@ -14,3 +14,6 @@ typedef struct {
 sp_pairing *sp_pairing_new(const sp_selection sides[2], sp_dimension dimension);
 void sp_pairing_free(sp_pairing *pairing); // Accepts NULL.
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_pairing, sp_pairing_free)
+
+// "ort-1.29.0/libort.so.1" is "ort/libort.so". The caller frees it.
+char *sp_path_without_versions(const char *path);
