@@ -95,6 +95,14 @@ static inline bool sp_plan_predicts(const sp_plan *plan) {
 // For each piece of the input, whether the build would leave it out. The caller frees the result.
 bool *sp_plan_dropped_pieces(const sp_plan *plan);
 
+// Download sizes, without the symbols and debug info that do not ship.
+typedef struct {
+    int64_t today, predicted;
+} sp_download_prediction;
+
+bool sp_plan_predicts_download(const sp_plan *plan);
+sp_download_prediction sp_plan_download(const sp_plan *plan); // Only if it does.
+
 // What plan.json holds. The caller deletes it.
 cJSON *sp_plan_json(const sp_plan *plan);
 

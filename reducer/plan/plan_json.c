@@ -103,6 +103,13 @@ static void add_library(cJSON *root, const sp_plan *plan) {
     cJSON_AddItemToObject(root, "predicted_modules", sp_module_sizes_json(plan->goal.input, dropped));
 }
 
+static void add_download(cJSON *root, const sp_plan *plan) {
+    bool known = sp_plan_predicts_download(plan);
+    sp_download_prediction download = known ? sp_plan_download(plan) : (sp_download_prediction){0};
+    sp_plan_json_add_size(root, "download_bytes", known, download.today);
+    sp_plan_json_add_size(root, "predicted_download_bytes", known, download.predicted);
+}
+
 cJSON *sp_plan_json(const sp_plan *plan) {
     const sp_survey *library = plan->goal.input;
     cJSON *root = cJSON_CreateObject();
@@ -111,6 +118,8 @@ cJSON *sp_plan_json(const sp_plan *plan) {
     cJSON_AddItemToObject(root, "confidence", sp_survey_confidence_json(library, NULL));
     sp_plan_json_add_size(root, "ship_bytes", library, library ? library->total.ship : 0);
     sp_plan_json_add_size(root, "predicted_ship_bytes", sp_plan_predicts(plan), plan->prediction.ship_bytes);
+    if (library && library->has_download)
+        add_download(root, plan);
     add_verdict(root, "prediction", plan->prediction.verdict);
     add_texts(root, "not_counted", plan->cut.not_counted);
     add_keeps(root, &plan->selection);

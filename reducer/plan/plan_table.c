@@ -22,6 +22,12 @@ static void summarize_sizes(sp_table *table, const sp_plan *plan) {
                        plan->cut.not_counted->len ? "at most " : "",
                        sp_table_bytes(table, plan->prediction.ship_bytes), sp_table_bytes(table, saving),
                        100.0 * (double)saving / (double)MAX(library->total.ship, 1));
+    if (sp_plan_predicts_download(plan)) {
+        sp_download_prediction download = sp_plan_download(plan);
+        sp_table_summarize(table, "Stripped, it is %s to download. Predicted: about %s, which saves %.0f%%.",
+                           sp_table_bytes(table, download.today), sp_table_bytes(table, download.predicted),
+                           sp_percent(download.today - download.predicted, download.today));
+    }
     if (plan->prediction.verdict.confidence == SP_ESTIMATED)
         sp_table_summarize(table, "This is an estimate: %s.", plan->prediction.verdict.reason);
 }
