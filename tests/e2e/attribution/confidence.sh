@@ -12,7 +12,10 @@ OWN placeholder(int i) { return i; }
     OWN op(int i) { say(name); define("CPUExecutionProvider"); return op##_run(i); }
 #define KERNEL(op) BODY(op, #op)
 // The name is stored by an instruction, as compilers do with short ones.
-#define NAMELESS(op) BODY(op, (const char *)&(int){0x766944})
+#define STORED(op) BODY(op, (const char *)&(int){0x766944})
+// The name is known only when the library runs.
+#define NAMELESS(op) BODY(op, name_of(i))
+const char *name_of(int);
 #define TABLE(name, ...) static int (*const name[])(int) = {placeholder, __VA_ARGS__};
 C
 build() { { echo '#include "kernels.h"'; cat; } | cc -O1 -w -shared -fPIC -s -I. -x c - -o "$1"; }
@@ -36,6 +39,14 @@ reduce 1 reduced.so Conv,Tanh
 expect_text stderr "lacks Tanh"
 reduce 0 reduced.so Conv,Sigmoid
 expect_text stderr "Sigmoid was not seen"
+
+build stored.so <<'C'
+KERNEL(Conv) KERNEL(Relu) KERNEL(Softmax) STORED(Div)
+TABLE(table, Conv, Relu, Softmax, Div)
+int OrtGetApiBase(int i) { return table[i](i); }
+C
+breakdown stored.so op 2>stderr
+expect_between "$(row ship Div)" 4096 4400
 
 build misread.so <<'C'
 KERNEL(Conv) KERNEL(Relu) KERNEL(Softmax) NAMELESS(Div)
