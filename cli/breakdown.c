@@ -1,5 +1,5 @@
 #include "reports/answers/breakdown.h"
-#include "cli/command.h"
+#include "cli/package.h"
 #include "cli/terminal.h"
 #include "frameworks/grammar.h"
 #include "frameworks/list.h"
@@ -42,10 +42,10 @@ static void add_command(cJSON *commands, const char *purpose, const char *name, 
 // What the reader of a page can do with a list of ops.
 static cJSON *list_commands(const sp_call *call, const sp_survey *survey) {
     g_autoptr(GString) input = g_string_new(NULL);
-    const char *path = call->arguments[1] ? survey->main->path : survey->path;
+    const char *path = call->arguments[1] ? survey->main->path : call->arguments[0];
     g_autofree char *word = sp_text_shell_word(path), *flags = repeat_flags(&call->request);
     g_string_append_printf(input, "%s%s%s", *path == '-' ? "./" : "", word, flags);
-    if (!call->arguments[1] && (survey->is_package || call->request.binaries))
+    if (!call->arguments[1] && survey->main->file.in_package)
         append_flag(input, "binary", survey->main->file.path);
     cJSON *commands = cJSON_CreateArray();
     if (sp_trim_check(survey->main, NULL) && survey->binary_count == 1 && !survey->is_package)
@@ -82,8 +82,11 @@ static int emit(const sp_call *call, sp_table *table, const sp_plan *plan, GErro
 }
 
 // Splits the rows by what a build that is reduced to the models would keep.
-static int emit_for_models(const sp_call *call, const sp_survey *survey, const sp_models *models,
+static int emit_for_models(const sp_call *call, const sp_survey *input, const sp_models *models,
                            const sp_query *query, GError **error) {
+    g_autoptr(sp_survey) library =
+        input->is_package && input->op_count ? sp_survey_of_file(input, input->main) : NULL;
+    const sp_survey *survey = library ? library : input;
     if (!survey->op_count) {
         const char *caveat = sp_profile_caveat(survey->main, SP_DIM_OP);
         sp_set_error(error, "%s: has no ops to match a model with. %s", survey->path, caveat ? caveat : "");
@@ -96,6 +99,8 @@ static int emit_for_models(const sp_call *call, const sp_survey *survey, const s
         return SP_EXIT_ERROR;
     g_autofree bool *dropped = sp_plan_dropped_pieces(plan);
     g_autoptr(sp_table) table = sp_breakdown(survey, query, dropped);
+    if (library)
+        sp_table_note(table, "This is for %s. For another library, pick it with --binary.", library->path);
     for (unsigned i = 0; i < plan->warnings->len; i++)
         sp_table_warn(table, "%s", (const char *)plan->warnings->pdata[i]);
     cJSON *missing = cJSON_AddArrayToObject(table->fields, "missing");
@@ -116,13 +121,15 @@ static int emit_for_models(const sp_call *call, const sp_survey *survey, const s
 static sp_table *make_overview(const sp_survey *survey, const sp_request *request) {
     g_autofree char *flags = repeat_flags(request);
     g_autofree char *advice = sp_advise_briefly(survey);
-    return sp_overview(survey, advice, flags);
+    g_autofree char *models = sp_package_mention_models(survey);
+    g_autofree char *both = advice && models ? g_strconcat(advice, "\n", models, NULL) : g_strdup(advice);
+    return sp_overview(survey, both ? both : models, flags);
 }
 
-static sp_dimension default_dimension(const sp_query *query, const sp_survey *survey) {
+static sp_dimension default_dimension(const sp_query *query, const sp_survey *survey, bool has_models) {
     if (query->filter_count)
         return SP_DIM_SYMBOL;
-    if (survey->is_package)
+    if (survey->is_package && !has_models)
         return SP_DIM_BINARY;
     return survey->op_count ? SP_DIM_OP : SP_DIM_KIND;
 }
@@ -148,7 +155,7 @@ static int run(const sp_call *call, GError **error) {
     if (call->renderer->predicts && !query.depth && !call->has_row_flags && survey->op_count)
         query.measure = SP_MEASURE_SHIP;
     if (!query.depth)
-        query.by[query.depth++] = default_dimension(&query, survey);
+        query.by[query.depth++] = default_dimension(&query, survey, models != NULL);
     if (models)
         return emit_for_models(call, survey, models, &query, error);
     g_autoptr(sp_table) table =

@@ -129,7 +129,7 @@ static void see(sp_abstract_machine *machine, sp_seen seen) {
 static void see_numbers(sp_abstract_machine *machine, sp_term address, unsigned size, uint64_t numbers) {
     if (address.object == SP_OBJECT_IMAGE || address.number > LARGEST_OFFSET || address.number % 4 != 0)
         return;
-    for (unsigned at = 0; at + 4 <= size; at += 4) {
+    for (unsigned at = 0; at + 4 <= MIN(size, sizeof numbers); at += 4) {
         uint32_t number = (uint32_t)(numbers >> 8 * at);
         if (number > 0 && number <= LARGEST_NUMBER)
             see(machine, (sp_seen){.kind = SP_SEEN_NUMBER,

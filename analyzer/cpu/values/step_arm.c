@@ -76,11 +76,9 @@ void sp_arm_load_or_store(sp_arm_instruction *self, bool loads, unsigned number,
                           unsigned size) {
     if (!loads)
         sp_store(self->machine, address, size, sp_arm_get(self, number));
-    else if (number != ARM_PC)
-        sp_arm_set(self, number, sp_load(self->machine, address, size));
-    else if (address.object == SP_OBJECT_STACK)
+    else if (number == ARM_PC && address.object == SP_OBJECT_STACK)
         self->step.go = SP_GO_RETURN;
-    else if (size == 4) // Otherwise it is a prefetch.
+    else if (number != ARM_PC || size == 4) // Otherwise it is a prefetch.
         sp_arm_set(self, number, sp_load(self->machine, address, size));
 }
 

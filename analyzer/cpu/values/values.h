@@ -57,4 +57,4 @@ void sp_evaluator_free(sp_evaluator *evaluator);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_evaluator, sp_evaluator_free)
 
 // The sp_seen of one function, in order; valid until the next call. The address of Thumb code is odd.
-const GArray *sp_evaluate(sp_evaluator *evaluator, uint64_t address);
+const GArray *sp_evaluate(sp_evaluator *self, uint64_t address);

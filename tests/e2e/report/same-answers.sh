@@ -17,7 +17,8 @@ cmp report/input again
 jq -e . report/input >/dev/null
 echo '{"budgets": [{"max": "100 MiB"}, {"op": "Conv", "max": "1 MiB"}]}' >budget.json
 while read -r -a command; do
-    for side in binary report; do (cd $side && sizeprof "${command[@]}" >out 2>&1); done
+    # A plan records where its library is.
+    for side in binary report; do (cd $side && sizeprof "${command[@]}" 2>&1 | sed "s|$PWD/input|input|" >out); done
     cmp binary/out report/out || fail "${command[*]}: $(diff binary/out report/out | head)"
 done <<COMMANDS
 input
