@@ -7,6 +7,7 @@
 #include "cli/terminal.h"
 #include "frameworks/list.h"
 #include "reducer/plan/target.h"
+#include "reducer/verify/launcher.h"
 #include "reducer/verify/verify.h"
 #include "support/file.h"
 #include "support/output.h"
@@ -68,7 +69,12 @@ static void append_word(GString *command, const char *word) {
     g_string_append_printf(command, " %s", is_plain ? word : quoted);
 }
 
-static void suggest_verify(const sp_call *call, sp_table *table) {
+static void suggest_verify(const sp_call *call, const sp_binary *binary, sp_table *table) {
+    g_autoptr(GError) obstacle = NULL;
+    if (!sp_launcher_check(binary, &obstacle)) {
+        sp_table_note(table, "Try it where it will run: `sizeprof verify` cannot, as %s.", obstacle->message);
+        return;
+    }
     g_autoptr(GString) command = g_string_new("sizeprof verify");
     append_word(command, call->arguments[0]);
     append_word(command, output);
@@ -180,7 +186,7 @@ static int write_library(const sp_call *call, const char *input, const sp_survey
     if (verify)
         return emit_verified(call, input, models, table, error);
     if (!library->main->file.in_package) // `verify` loads files that are on disk.
-        suggest_verify(call, table);
+        suggest_verify(call, &library->main->facts->binary, table);
     return sp_call_emit(call, table, error);
 }
 

@@ -45,6 +45,8 @@ sp_table *sp_trim_table(const sp_plan *plan, const sp_trimmed *trimmed, const ch
     if (saved > 0)
         sp_table_note(table, "Cleared %s, and the file is %s (%.1f%%) shorter.", cleared,
                       sp_table_bytes(table, saved), sp_percent(saved, (int64_t)trimmed->original_size));
+    else if (trimmed->cleared_bytes == 0)
+        sp_table_note(table, "Nothing could be cut.");
     else
         sp_table_note(table, "Cleared %s, which a download compresses to almost nothing.", cleared);
     for (guint i = 0; i < trimmed->notes->len; i++)

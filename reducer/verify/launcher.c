@@ -141,7 +141,7 @@ static int compile(const char *compiler, GError **error) {
     return driver;
 }
 
-static bool check_runnable(const sp_binary *binary, GError **error) {
+bool sp_launcher_check(const sp_binary *binary, GError **error) {
     if (binary->format != SP_BINARY_ELF || binary->platform == SP_PLATFORM_ANDROID ||
         binary->platform == SP_PLATFORM_BARE_METAL)
         return sp_fail(error, "only libraries for Linux can be run here");
@@ -151,7 +151,7 @@ static bool check_runnable(const sp_binary *binary, GError **error) {
 }
 
 sp_launcher *sp_launcher_new(const sp_binary *binary, GError **error) {
-    if (!check_runnable(binary, error))
+    if (!sp_launcher_check(binary, error))
         return NULL;
     const system_kind *system = &systems[system_of(binary)];
     bool is_native = system_of(binary) == OWN_SYSTEM, is_musl = needs_musl(binary);

@@ -9,6 +9,9 @@ typedef struct {
     GStrv emulator; // The words that go before the driver. Empty if it runs natively.
 } sp_launcher;
 
+// Fails if no launcher can run this kind of binary, whatever is installed.
+bool sp_launcher_check(const sp_binary *binary, GError **error);
+
 // Fails, with the reason for the user, if nothing here can run this binary.
 sp_launcher *sp_launcher_new(const sp_binary *binary, GError **error);
 void sp_launcher_free(sp_launcher *launcher); // Accepts NULL.

@@ -54,6 +54,15 @@ expect_json out.json '[.dropped_ops, .verify_command]' '[["Mul"],"sizeprof verif
 sizeprof trim lib.so --rules rules.json --model ops.txt -o small.so --keep Mul --format json >out.json
 expect_json out.json .dropped_ops '[]'
 
+sizeprof trim lib.so --rules rules.json --model ops.txt -o small.so --keep Mul >out.txt
+expect_text out.txt "Nothing could be cut"
+
+# `verify` runs no program, so it is not suggested for one.
+echo 'int toy_run(int, int); int main(int count, char **words) { return toy_run(count, **words); }' >main.c
+cc main.c toy.o -o program
+sizeprof trim program --rules rules.json --model ops.txt -o small --format json >out.json
+expect_json out.json '[.dropped_ops, .verify_command]' '[["Mul"],null]'
+
 echo Conv >ops.txt
 expect_status 1 sizeprof trim lib.so --rules rules.json --model ops.txt -o out.so
 expect_text stderr "lacks Conv"
