@@ -149,7 +149,11 @@ static GBytes *read_original(const char *input, const sp_part_file *file, GError
 static int trim_library(job *self, const char *input, const sp_models *models, const sp_trim_options *chosen,
                         GError **error) {
     const sp_profile *library = self->survey->main;
-    sp_goal goal = {.input = self->survey, .library = library, .models = models, .settings = self->settings};
+    sp_goal goal = {.input = self->survey,
+                    .library = library,
+                    .models = models,
+                    .settings = self->settings,
+                    .keeps_every_export = true};
     if (!sp_trim_check(library, error) || !(self->plan = make_plan(&goal, error)))
         return SP_EXIT_ERROR;
     const GArray *missing = self->plan->selection.missing;

@@ -10,7 +10,7 @@
 typedef struct {
     cJSON *table;    // layers.json
     const char *cpu; // NULL for any.
-    bool vulkan;
+    bool vulkan, keeps_every_export;
 } choices;
 
 static void free_choices(void *chosen) {
@@ -61,15 +61,19 @@ static void keep_named_layers(sp_plan *plan, const cJSON *table) {
         keep_for_parameters(plan->selection.ops, table, *layer, NULL);
 }
 
-static void read_rules(GPtrArray *rules, const cJSON *table, const char *cpu, bool vulkan) {
-    bool is_arm = g_strcmp0(cpu, "arm") == 0 || g_strcmp0(cpu, "aarch64") == 0;
-    const char *tags[] = {is_arm ? "Arm" : "not Arm", vulkan ? "Vulkan" : NULL, NULL};
-    sp_op_rules_read(rules, table, tags);
+static void read_rules(GPtrArray *rules, const choices *chosen) {
+    bool is_arm = g_strcmp0(chosen->cpu, "arm") == 0 || g_strcmp0(chosen->cpu, "aarch64") == 0;
+    const char *tags[4] = {is_arm ? "Arm" : "not Arm"}, **next = tags + 1;
+    if (chosen->vulkan)
+        *next++ = "Vulkan";
+    if (chosen->keeps_every_export)
+        *next = "every export";
+    sp_op_rules_read(rules, chosen->table, tags);
 }
 
-static void keep_created_layers(sp_keeps *keeps, const cJSON *table, const char *cpu, bool vulkan) {
+static void keep_created_layers(sp_keeps *keeps, const choices *chosen) {
     g_autoptr(GPtrArray) rules = sp_op_rules_new();
-    read_rules(rules, table, cpu, vulkan);
+    read_rules(rules, chosen);
     sp_close_over_rules(keeps, rules, &(sp_closure_setting){.opsets = SP_ANY_OPSET});
     // A layer comes whole, with every type that it has.
     for (unsigned i = 0; i < keeps->list->len; i++)
@@ -188,7 +192,10 @@ static void check_for_growth(sp_plan *plan, const cJSON *table) {
 static const choices *choose(sp_plan *plan, const char *cpu) {
     cJSON *table = sp_data_table("frameworks/ncnn/layers.json");
     choices *chosen = g_new(choices, 1);
-    *chosen = (choices){.table = table, .cpu = cpu, .vulkan = has_vulkan(plan->goal.library)};
+    *chosen = (choices){.table = table,
+                        .cpu = cpu,
+                        .vulkan = has_vulkan(plan->goal.library),
+                        .keeps_every_export = plan->goal.keeps_every_export};
     plan->choices = chosen;
     plan->free_choices = free_choices;
 
@@ -204,7 +211,7 @@ static bool select_ops(sp_plan *plan, GError **error) {
     const choices *chosen = choose(plan, cpu);
     const cJSON *table = chosen->table;
     keep_named_layers(plan, table);
-    keep_created_layers(plan->selection.ops, table, cpu, chosen->vulkan);
+    keep_created_layers(plan->selection.ops, chosen);
     warn_of_unknown_layers(plan, table);
     sp_plan_cut_ops(plan, NULL, NULL);
     if (sp_plan_knows_ops(plan)) {
@@ -215,11 +222,12 @@ static bool select_ops(sp_plan *plan, GError **error) {
 }
 
 // The layers to add if the user turns Vulkan on, as words of CMake.
-static char *list_vulkan_layers(const sp_plan *plan, const cJSON *table, const char *cpu) {
+static char *list_vulkan_layers(const sp_plan *plan, choices chosen) {
     g_autoptr(sp_keeps) keeps = sp_keeps_new();
     for (unsigned i = 0; i < plan->selection.ops->list->len; i++)
         sp_keeps_add(keeps, sp_keeps_at(plan->selection.ops, i));
-    keep_created_layers(keeps, table, cpu, true);
+    chosen.vulkan = true;
+    keep_created_layers(keeps, &chosen);
     GString *words = g_string_new(NULL);
     for (unsigned i = plan->selection.ops->list->len; i < keeps->list->len; i++)
         g_string_append_printf(words, "%s%s", words->len ? " " : "", sp_keeps_at(keeps, i)->op);
@@ -234,7 +242,7 @@ static bool write_recipe(sp_plan *plan, G_GNUC_UNUSED GError **error) {
     const choices *chosen = plan->choices;
     GString *out =
         sp_recipe_use_cache(&plan->recipe, "ncnn.cmake", "NCNN_SOURCE", "cmake/ncnn_add_layer.cmake");
-    g_autofree char *vulkan_layers = list_vulkan_layers(plan, chosen->table, chosen->cpu);
+    g_autofree char *vulkan_layers = list_vulkan_layers(plan, *chosen);
     sp_data_fill(out, "frameworks/ncnn/ncnn.cmake.in",
                  (const char *[]){"VULKAN_LAYERS", vulkan_layers, NULL});
     if (chosen->vulkan)
@@ -273,7 +281,7 @@ static void make_outline(sp_outline *outline) {
         add_parameter_rule(outline->rules, "int8 weights", cJSON_GetObjectItem(row, "layers"),
                            cJSON_GetObjectItem(row, "adds"));
     }
-    read_rules(outline->rules, table, cpu, chosen->vulkan);
+    read_rules(outline->rules, chosen);
     for (sp_id i = 0; i < outline->plan->goal.library->registration_count; i++)
         outline->registrations[i].types = 0;
     outline->builds_added_ops = true;

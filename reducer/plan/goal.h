@@ -29,6 +29,7 @@ typedef struct {
     const sp_models *models;
     const bool *api_roots; // In place of models: for each root of each binary in turn, whether it is the API.
     const sp_setting *settings; // Ends in one with no option.
+    bool keeps_every_export;    // Whether all of the framework's API must still work, as in a trimmed copy.
 } sp_goal;
 
 bool sp_goal_has(const sp_goal *goal, const sp_option *option);
