@@ -184,7 +184,7 @@ static void seal_pieces(sp_facts *facts) {
             if (kept > first[item] && compare_pieces(&pieces[kept - 1], &pieces[i]) == 0) {
                 pieces[kept - 1].bytes += pieces[i].bytes;
                 pieces[kept - 1].download += pieces[i].download;
-            } else if (pieces[i].bytes > 0) {
+            } else if (pieces[i].bytes > 0 || pieces[i].download > 0) { // An empty file deflates to 2 bytes.
                 pieces[kept++] = pieces[i];
             }
         }

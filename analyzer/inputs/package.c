@@ -103,6 +103,8 @@ static bool needs_whole(const sp_package *package, const sp_part_file *file, con
 uint64_t sp_opaque_download(const sp_unpacked_file *file) {
     if (file->file.stored_bytes)
         return file->file.stored_bytes;
+    if (file->size == 0) // Packers store it as it is.
+        return 0;
     return file->bytes ? sp_deflated_size(g_bytes_get_data(file->bytes, NULL), file->size) : file->size;
 }
 

@@ -130,6 +130,8 @@ static sp_parts *read_several(const GPtrArray *paths, const sp_request *request,
                                      .size = size,
                                      .bytes = g_steal_pointer(&bytes),
                                      .disk_path = g_strdup(path)};
+            if (file.file.is_opaque && request->needs & SP_NEED_DOWNLOAD)
+                file.download = sp_opaque_download(&file);
             g_ptr_array_add(loose, g_memdup2(&file, sizeof file));
         }
     }

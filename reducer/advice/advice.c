@@ -198,13 +198,24 @@ static GArray *collect_for_device(const sp_package_advisee *package, bool only_q
     return entries;
 }
 
+// The index of the first `count` entries' one with the same remedy, or else with the same ID; or `count`.
+static guint find_alike(const GArray *all, guint count, const sp_advice *advice) {
+    guint found = count;
+    for (guint i = 0; i < count; i++) {
+        const sp_advice *known = &g_array_index(all, entry, i).advice;
+        if (known->id == advice->id && g_str_equal(known->how, advice->how))
+            return i;
+        if (known->id == advice->id)
+            found = MIN(found, i);
+    }
+    return found;
+}
+
 // The first device with some advice has its row, and later ones are mentioned there.
 static void add_device(GArray *all, GArray *own, sp_table *texts) {
     guint earlier = all->len;
     for (entry *one = (entry *)own->data; one && one < (entry *)own->data + own->len; one++) {
-        guint known = 0;
-        while (known < earlier && g_array_index(all, entry, known).advice.id != one->advice.id)
-            known++;
+        guint known = find_alike(all, earlier, &one->advice);
         if (known == earlier) {
             g_array_append_vals(all, one, 1);
             one->files = one->elsewhere = NULL;

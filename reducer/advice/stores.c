@@ -59,7 +59,7 @@ static bool has_real_device(const GArray *devices, sp_platform platform) {
 bool sp_advise_emulator_abis(const sp_package_advisee *subject, sp_advice *advice) {
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     g_autoptr(GString) names = g_string_new(NULL);
-    bool is_android = false;
+    bool is_android = false, is_apple = false;
     advice->saves = 0;
     for (guint i = 0; i < subject->devices->len; i++) {
         const sp_device *device = sp_device_at(subject->devices, i);
@@ -69,6 +69,7 @@ bool sp_advise_emulator_abis(const sp_package_advisee *subject, sp_advice *advic
             (platform != SP_PLATFORM_ANDROID && is_in_xcframework(subject->survey, own->main)))
             continue;
         is_android |= platform == SP_PLATFORM_ANDROID;
+        is_apple |= platform != SP_PLATFORM_ANDROID;
         g_string_append_printf(names, "%s%s", names->len ? " and " : "", strchr(device->name, ' ') + 1);
         for (unsigned k = 0; k < own->binary_count; k++) {
             g_ptr_array_add(paths, own->profiles[k]->file.path);
@@ -79,7 +80,9 @@ bool sp_advise_emulator_abis(const sp_package_advisee *subject, sp_advice *advic
     advice->names = list_paths(subject->table, paths);
     advice->found = sp_table_printf(subject->table, "code for emulators (%s)", names->str);
     if (is_android) {
-        advice->how = "in the release build, set ndk { abiFilters 'arm64-v8a', 'armeabi-v7a' }";
+        advice->how = sp_table_printf(
+            subject->table, "in the release build, set ndk { abiFilters 'arm64-v8a', 'armeabi-v7a' }%s",
+            is_apple ? "; and take the simulator's slices out with lipo -remove" : "");
         advice->cost =
             "The release no longer runs on x86 emulators and Chromebooks. Only an APK for all ABIs gains: "
             "from an app bundle, Google Play sends a phone its own ABI anyway.";

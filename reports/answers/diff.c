@@ -1,6 +1,6 @@
 #include "reports/answers/diff.h"
 
-#include "analyzer/profile/survey.h"
+#include "analyzer/profile/devices.h"
 #include "reports/answers/breakdown.h"
 #include "reports/answers/causes.h"
 #include "reports/answers/compiler_flags.h"
@@ -89,12 +89,11 @@ static sp_table *causes_table_like(const sp_table *rows) {
     return sp_table_new("causes", all, CAUSE_COLUMN_COUNT);
 }
 
-static void add_causes(const builder *rows, const sp_query *query, const sp_selection sides[2],
-                       const sp_sizes totals[2]) {
+static void add_causes(const builder *rows, const sp_query *query, const sp_selection sides[2]) {
     builder self = *rows;
     sp_table *table = self.table = rows->table->lead = causes_table_like(rows->table);
     g_autoptr(GArray) causes = sp_find_causes(query, sides);
-    sp_sizes rest[2] = {totals[0], totals[1]};
+    sp_sizes rest[2] = {sp_selection_total(&sides[0]), sp_selection_total(&sides[1])};
     for (guint i = 0; i < causes->len; i++) {
         const sp_cause *cause = &g_array_index(causes, sp_cause, i);
         sp_cell *cells = sp_table_add_row(table, 0);
@@ -120,6 +119,71 @@ static const char *describe_change(sp_table *table, int64_t old, int64_t new) {
         sp_cell_format((sp_cell){.number = sp_ratio(new - old, old)}, SP_COLUMN_GROWTH);
     return sp_table_printf(table, "%s -> %s (%s%s%s)", sp_table_bytes(table, old), sp_table_bytes(table, new),
                            change, old ? ", " : "", percent);
+}
+
+// The index of the device with that name, or the number of devices.
+static guint find_device(const GArray *devices, const char *name) {
+    guint index = 0;
+    while (index < devices->len && !g_str_equal(sp_device_at(devices, index)->name, name))
+        index++;
+    return index;
+}
+
+// What one device gets of a package: its own files, and those that are for none in particular.
+static sp_selection select_for_device(const sp_survey *survey, const sp_query *query, const GArray *devices,
+                                      guint chosen) {
+    g_autoptr(GHashTable) foreign = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < devices->len; i++) {
+        const sp_survey *other = sp_device_at(devices, i)->survey;
+        for (unsigned part = 0; part < other->count; part++)
+            g_hash_table_add(foreign, other->profiles[part]);
+    }
+    const sp_survey *own = sp_device_at(devices, chosen)->survey;
+    for (unsigned part = 0; part < own->count; part++)
+        g_hash_table_remove(foreign, own->profiles[part]);
+    g_autofree bool *marked = g_new0(bool, sp_survey_piece_count(survey) + 1);
+    for (unsigned part = 0; part < survey->count; part++)
+        if (!g_hash_table_contains(foreign, survey->profiles[part]))
+            memset(marked + survey->first_piece[part], true,
+                   survey->first_piece[part + 1] - survey->first_piece[part]);
+    return sp_select(survey, query, marked);
+}
+
+static bool filters_devices(const sp_query *query) {
+    for (const sp_filter *filter = query->filters; filter < query->filters + query->filter_count; filter++)
+        if (filter->dimension == SP_DIM_BINARY || filter->dimension == SP_DIM_ARCH)
+            return true;
+    return false;
+}
+
+// A module of 3 MiB that is new in four ABIs costs nobody 12 MiB. So if the packages are for several devices,
+// this adds the causes for the first that both have, and returns true.
+static bool add_causes_for_device(const builder *rows, const sp_query *query, const sp_survey *old,
+                                  const sp_survey *new) {
+    if (!old->is_package || !new->is_package || filters_devices(query))
+        return false;
+    g_autoptr(GArray) before = sp_survey_devices(old), after = sp_survey_devices(new);
+    if (before->len < 2 && after->len < 2)
+        return false;
+    for (guint in_new = 0; in_new < after->len; in_new++) {
+        const char *name = sp_device_at(after, in_new)->name;
+        guint in_old = find_device(before, name);
+        if (in_old == before->len)
+            continue;
+        g_auto(sp_selection) was = select_for_device(old, query, before, in_old);
+        g_auto(sp_selection) is = select_for_device(new, query, after, in_new);
+        sp_sizes from = sp_selection_total(&was), to = sp_selection_total(&is);
+        sp_table *table = rows->table;
+        sp_table_summarize(table, "%s, on disk: %s", name, describe_change(table, from.file, to.file));
+        if (old->has_download && new->has_download)
+            sp_table_summarize(table, "%s, to download: %s", name,
+                               describe_change(table, from.download, to.download));
+        sp_table_summarize(table, "The causes are for that device. The other sizes add up all devices.");
+        cJSON_AddStringToObject(table->fields, "causes_device", name);
+        add_causes(rows, query, (sp_selection[]){was, is});
+        return true;
+    }
+    return false;
 }
 
 // The build type changes code, and little of a static library is code.
@@ -199,6 +263,8 @@ sp_table *sp_diff(const sp_survey *old, const sp_survey *new, const sp_query *qu
     total[NAME].text = query->filter_count ? "TOTAL of what matches" : "TOTAL";
     set_cells(&self, total, totals);
 
+    if (leads_with_causes && !add_causes_for_device(&self, query, old, new))
+        add_causes(&self, query, (sp_selection[]){before, after});
     bool is_archive = new->main->facts->binary.type == SP_BINARY_ARCHIVE;
     sp_table_summarize(table, "%s: %s", is_archive ? "Linked" : "Shipped",
                        sp_ship_is_unknown(old) || sp_ship_is_unknown(new)
@@ -210,8 +276,6 @@ sp_table *sp_diff(const sp_survey *old, const sp_survey *new, const sp_query *qu
     if (is_archive && !query->filter_count)
         summarize_code(table);
     sp_table_compare_flags(table, old, new);
-    if (leads_with_causes)
-        add_causes(&self, query, (sp_selection[]){before, after}, totals);
     if (!sp_table_row_count(table))
         sp_table_summarize(table, "No size has changed.");
     return table;

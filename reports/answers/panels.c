@@ -119,7 +119,9 @@ sp_table *sp_next_steps(const sp_survey *survey, const char *flags, const sp_nex
                                         {.heading = "TO SEE", .type = SP_COLUMN_TEXT}};
     sp_table *table = sp_table_new(NULL, columns, G_N_ELEMENTS(columns));
     g_autofree char *quoted = sp_text_shell_word(survey->path);
-    const char *file = strlen(quoted) <= LONGEST_WORD ? quoted : "FILE";
+    // Several inputs go by a name such as "a.so and 1 more", which no command takes.
+    bool is_one_input = !strchr(survey->path, ' ') || g_file_test(survey->path, G_FILE_TEST_EXISTS);
+    const char *file = is_one_input && strlen(quoted) <= LONGEST_WORD ? quoted : "FILE";
     if (strlen(file) + strlen(flags) > LONGEST_WORD) {
         table->columns[0].heading = "NEXT, WITH THE SAME FLAGS";
         flags = "";

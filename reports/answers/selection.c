@@ -71,7 +71,8 @@ sp_selection sp_select(const sp_survey *survey, const sp_query *query, const boo
         selection.pieces = g_renew(sp_id, selection.pieces, selection.count + pieces->len + 1);
         for (guint i = 0; i < pieces->len; i++) {
             sp_id own = g_array_index(pieces, sp_id, i), piece = survey->first_piece[part] + own;
-            if (sp_facts_piece(profile->facts, own)->bytes && (!marked || marked[piece]))
+            const sp_piece *sizes = sp_facts_piece(profile->facts, own);
+            if ((sizes->bytes || sizes->download) && (!marked || marked[piece]))
                 selection.pieces[selection.count++] = piece;
         }
     }

@@ -60,3 +60,14 @@ aarch64-linux-gnu-strip --strip-unneeded debug/lib/arm64-v8a/*
 saved=$((before - $(size debug/lib/arm64-v8a/*)))
 expect_between "$(advice strip .saves_bytes)" $((saved - 64)) $((saved + 64)) 'what stripping saves'
 expect_equal "$(advice duplicate-library .id)$(advice library-variants .id)" ''
+
+# A diff's causes are those of one device, with the files that all get.
+cp -r app grown
+echo 'const char weights[50000] = {1};' >weights.c
+library aarch64-linux-gnu-gcc grown/lib/arm64-v8a/libweights.so weights.c
+library cc grown/lib/x86_64/libweights.so weights.c
+head -c 30000 /dev/zero >grown/assets/voice.bin
+sizeprof diff app grown --format json >out.json
+expect_json out.json .causes_device 'Android arm64-v8a'
+expect_json out.json '[.causes[].file_bytes] | add' "$(size grown/lib/arm64-v8a/libweights.so grown/assets/voice.bin)"
+expect_json out.json .file_bytes "$(size grown/lib/*/libweights.so grown/assets/voice.bin)"

@@ -67,3 +67,19 @@ for input in A.framework framework.tar; do
     sizeprof "$input" --by binary --format json >out.json
     expect_json out.json .file_bytes "$(wc -c <tree/lib/liba.so)"
 done
+
+# A file that is no binary has its download size when it is one of several inputs too.
+sizeprof tree/lib/liba.so tree/assets/numbers.txt --by binary --download --format json >out.json
+gzip_frame=18
+expect_equal "$(row download tree/assets/numbers.txt)" $(($(gzip -9n <tree/assets/numbers.txt | wc -c) - gzip_frame))
+sizeprof tree/lib/liba.so tree/assets/numbers.txt >overview.txt
+expect_text overview.txt 'sizeprof advise FILE'
+
+# Gradle deflates even an empty file, such as an .aar's R.txt. So does zip with what comes from a pipe.
+: | zip -q - - | cat >empty.aar
+stored=$(unzip -v empty.aar | awk '$2 ~ /Defl/ { print $3 }')
+sizeprof save empty.aar -o empty.jsonl
+for input in empty.aar empty.jsonl; do
+    sizeprof "$input" --by binary --format json >out.json
+    expect_json out.json '[.download_bytes, .rows[].download_bytes]' "[$stored,$stored]"
+done
