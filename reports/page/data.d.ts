@@ -165,8 +165,16 @@ interface ReportTable {
   total?: ReportRow;
 }
 
+/** What one kind of device gets of a package, besides the common files. */
+interface Device {
+  name: string;
+  file: number;
+  download?: number;
+}
+
 interface Page {
   files: string[];
+  devices?: Device[];
   warnings: string[];
   tables: ReportTable[];
   cube?: PackedCube;

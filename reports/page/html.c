@@ -1,5 +1,6 @@
 #include "reports/page/html.h"
 
+#include "analyzer/profile/devices.h"
 #include "reports/text.h"
 #include "support/embedded.h"
 
@@ -75,6 +76,23 @@ static cJSON *describe_table(const sp_table *table) {
     return object;
 }
 
+// What each device gets of a whole package, if there are several.
+static void add_devices(cJSON *page, const sp_survey *survey) {
+    g_autoptr(GArray) devices = sp_survey_devices(survey);
+    if (devices->len < 2)
+        return;
+    cJSON *list = cJSON_AddArrayToObject(page, "devices");
+    for (guint i = 0; i < devices->len; i++) {
+        const sp_device *device = sp_device_at(devices, i);
+        cJSON *object = cJSON_CreateObject();
+        cJSON_AddItemToArray(list, object);
+        cJSON_AddItemToObject(object, "name", sp_page_text(device->name));
+        sp_json_add_integer(object, "file", device->survey->total.file);
+        if (survey->has_download)
+            sp_json_add_integer(object, "download", device->survey->total.download);
+    }
+}
+
 static cJSON *describe_page(const sp_table *table) {
     cJSON *page = cJSON_CreateObject();
     cJSON *files = cJSON_AddArrayToObject(page, "files");
@@ -89,6 +107,9 @@ static cJSON *describe_page(const sp_table *table) {
         cJSON_AddItemToArray(tables, describe_table(table->parts->pdata[i]));
     if (table->query && table->survey)
         cJSON_AddItemToObject(page, "cube", sp_page_cube(table));
+    if (table->query && table->survey && table->survey->is_package && !table->old_survey &&
+        !table->query->filter_count)
+        add_devices(page, table->survey);
     if (table->forecast)
         cJSON_AddItemReferenceToObject(page, "forecast", table->forecast);
     return page;

@@ -186,10 +186,14 @@ static void describe_query(cJSON *cube, const sp_query *query) {
 // The lowest verdict on a topic in any binary of either file.
 static sp_verdict worst_verdict(const sp_table *table, sp_topic topic) {
     const sp_survey *surveys[] = {table->survey, table->old_survey};
+    bool is_about_ops = topic == SP_TOPIC_OP || topic == SP_TOPIC_TYPE;
     sp_verdict worst = {.confidence = SP_EXACT};
     for (int side = 0; side < 2 && surveys[side]; side++)
         for (unsigned i = 0; i < surveys[side]->binary_count; i++) {
-            sp_verdict verdict = sp_profile_verdict(surveys[side]->profiles[i], topic);
+            const sp_profile *binary = surveys[side]->profiles[i];
+            if (is_about_ops && sp_survey_is_bystander(surveys[side], binary, SP_DIM_OP))
+                continue;
+            sp_verdict verdict = sp_profile_verdict(binary, topic);
             worst = verdict.confidence < worst.confidence ? verdict : worst;
         }
     return worst;

@@ -13,16 +13,33 @@ function measuresOf(cube) {
   return Object.entries(MEASURE_NAMES).filter(([measure]) => cube.sizes[measure]);
 }
 
+/**
+ * @param {string} caption
+ * @param {number} bytes
+ * @param {Node} [detail]
+ */
+function figure(caption, bytes, detail) {
+  return el(
+    "div",
+    { title: formatExact(bytes) },
+    el("dt", "caption", caption),
+    el("dd", {}, formatBytes(bytes), detail),
+  );
+}
+
+/**
+ * Nobody installs the sum over a package's devices, so that is no headline.
+ * @param {Device[]} devices
+ */
+function deviceTotals(devices) {
+  const figures = devices.map(({ name, file, download }) =>
+    figure(name, download ?? file, el("small", {}, download ? "to download" : "on disk")),
+  );
+  return el("dl", "totals", ...figures);
+}
+
 /** @param {Cube} cube */
 function totals(cube) {
-  /** @type {(caption: string, bytes: number, detail?: Node) => HTMLElement} */
-  const figure = (caption, bytes, detail) =>
-    el(
-      "div",
-      { title: formatExact(bytes) },
-      el("dt", "caption", caption),
-      el("dd", {}, formatBytes(bytes), detail),
-    );
   const figures = measuresOf(cube).map(([measure, caption]) => {
     const all = Group.root({ cube, measure, order: [] });
     const text = all.change ? `${formatChange(all.change)} (${formatGrowth(all)})` : "no change";
@@ -152,7 +169,7 @@ async function showPage(page) {
 
   const cube = await unpackCube(page.cube);
   const workspace = new Workspace(page, cube);
-  header.append(totals(cube));
+  header.append(page.devices ? deviceTotals(page.devices) : totals(cube));
   if (page.warnings.length) document.body.append(warningBanner(page.warnings));
   document.body.append(workspace.navigation, workspace.panel);
   workspace.draw();

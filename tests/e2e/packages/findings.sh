@@ -2,7 +2,7 @@
 # A package's overview and advice are about one device, and its findings have the bytes that were put there.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../../lib.sh"
-need zip aarch64-linux-gnu-gcc aarch64-linux-gnu-nm
+need zip clang aarch64-linux-gnu-gcc aarch64-linux-gnu-nm
 
 library() { # COMPILER OUTPUT FLAG...
     "$1" -shared -fPIC -nostdlib -s -o "$2" "${@:3}"
@@ -71,3 +71,21 @@ sizeprof diff app grown --format json >out.json
 expect_json out.json .causes_device 'Android arm64-v8a'
 expect_json out.json '[.causes[].file_bytes] | add' "$(size grown/lib/arm64-v8a/libweights.so grown/assets/voice.bin)"
 expect_json out.json .file_bytes "$(size grown/lib/*/libweights.so grown/assets/voice.bin)"
+
+# A package for both platforms gets the remedy for each.
+clang -target arm64-apple-ios13 -c one.c -o grown/device.o
+clang -target x86_64-apple-ios13-simulator -c one.c -o grown/simulator.o
+sizeprof advise grown >advice.txt
+expect_text advice.txt abiFilters
+expect_text advice.txt lipo
+
+# Another ABI's figure stands under the advice with the same remedy.
+for name in first second; do
+    for i in $(seq 100); do
+        echo "const char *file$i(void) { return \"/home/builder/projects/$name/checkout/sources/file$i.c\"; }"
+    done >$name.c
+    mkdir -p paths/lib/{arm64-v8a,x86_64}
+    library aarch64-linux-gnu-gcc paths/lib/arm64-v8a/lib$name.so $name.c
+    library cc paths/lib/x86_64/lib$name.so $name.c
+done
+expect_equal "$(sizeprof advise paths | awk '/^[a-z-]+: / { id = $1 } id == "file-strings:" && /Also:/' | wc -l)" 2

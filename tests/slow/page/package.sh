@@ -2,6 +2,8 @@
 # A package's page opens on its binaries, and has each one's download size and references.
 # shellcheck source=tests/page/lib.sh
 . "$(dirname "$0")/../../page/lib.sh"
+# shellcheck source=tests/fixtures/toy.sh
+. "$TESTS/fixtures/toy.sh"
 need zip unzip
 
 mkdir -p lib/a lib/b
@@ -16,3 +18,21 @@ for file in lib/a/liba.so lib/b/libb.so; do
     stored=$(unzip -v app.zip "$file" | awk '$2 ~ /Defl/ { printf "%.2f KiB", $3 / 1024 }')
     expect_equal "$(grep -A1 -x "$file" shown | tail -1)" "$stored"
 done
+
+# The heading has each device's size, and not their sum.
+mkdir -p lib/arm64-v8a lib/x86_64
+mv lib/a/liba.so lib/arm64-v8a && mv lib/b/libb.so lib/x86_64
+zip -qr app.apk lib
+sizeprof app.apk -o page.html
+browse shows "file://$PWD/page.html" '.totals dt, .totals dd' >shown
+for abi in arm64-v8a x86_64; do
+    stored=$(unzip -v app.apk "lib/$abi/*" | awk '$2 ~ /Defl/ { printf "%.2f KiB", $3 / 1024 }')
+    expect_equal "$(grep -A1 -x "Android $abi" shown | tail -1)" "${stored}to download"
+done
+
+# A library without ops beside one with them does not lower the confidence in those.
+toy lib/x86_64/libtoy.so
+sizeprof lib/x86_64 -o both.html
+sizeprof lib/x86_64/libtoy.so -o alone.html
+browse shows "file://$PWD/alone.html" .badge "file://$PWD/both.html" .badge | grep '^ops: ' >shown
+expect_equal "$(wc -l <shown) $(sort -u shown | wc -l)" '2 1'
