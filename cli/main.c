@@ -94,7 +94,7 @@ int main(int argc, char **argv) {
         g_clear_error(&error);
         sp_inputs_check_unchanged(&error);
     }
-    if (!error && fflush(stdout) != 0)
+    if (!error && (fflush(stdout) != 0 || ferror(stdout)))
         sp_set_error(&error, "standard output: cannot write: %s", g_strerror(errno));
     if (error)
         sp_terminal_message("", error->message);

@@ -61,9 +61,9 @@ bool sp_admit_members(const sp_package *package, uint64_t count, uint64_t bytes)
     GError *error = NULL;
     if (package->depth >= SP_MAX_PACKAGE_DEPTH)
         sp_set_error(&error, "has packages nested deeper than the limit of %d", SP_MAX_PACKAGE_DEPTH);
-    else if ((all->files += count) > SP_MAX_PACKAGE_FILES)
+    else if (atomic_fetch_add(&all->files, count) + count > SP_MAX_PACKAGE_FILES)
         sp_set_error(&error, "holds more than the limit of %d files", SP_MAX_PACKAGE_FILES);
-    else if (bytes > most_bytes || (all->bytes += bytes) > most_bytes)
+    else if (bytes > most_bytes || atomic_fetch_add(&all->bytes, bytes) + bytes > most_bytes)
         sp_set_error(&error, "unpacks to more than the limit of %d GiB", SP_MAX_UNPACKED_GIB);
     if (error)
         sp_give_up_unpacking(all, error);

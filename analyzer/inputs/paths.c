@@ -114,7 +114,7 @@ static sp_parts *read_several(const GPtrArray *paths, const sp_request *request,
     g_autoptr(GPtrArray) loose = sp_unpacked_files_new();
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i], *member = NULL;
-        g_autofree char *outer = sp_path_split(path, &member);
+        g_free(sp_path_split(path, &member));
         g_autoptr(GBytes) bytes = NULL;
         if (!member && !is_folder(path) && !(bytes = sp_file_read(path, error)))
             return NULL;

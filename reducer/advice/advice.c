@@ -455,7 +455,9 @@ static char *remark(const entry *one, const char *found, sp_table *texts) {
 
 // A finding of a package always is. Advice for a binary is if it takes a hundredth off the first device.
 static bool is_worth_a_remark(const entry *one, const GArray *devices) {
-    if (one->device && one->device != sp_device_at(devices, 0))
+    if (!one->device)
+        return true;
+    if (one->device != sp_device_at(devices, 0))
         return false;
     return !one->binary || (sp_binary_is_linked(&one->binary->facts->binary) &&
                             one->advice.saves > one->device->survey->total.file / 100);

@@ -141,9 +141,10 @@ bool sp_advise_compiler_ir(const sp_advisee *subject, sp_advice *advice) {
     bool is_embedded = is_beside_code && has_embedded_bitcode(subject);
     if (bytes == 0 || (subject->is_linked && !is_embedded))
         return false;
-    if (is_beside_code) // Otherwise machine code would take its place.
+    if (is_beside_code) { // Otherwise machine code would take its place.
         advice->like = sp_kind_sizes(subject->facts, SP_KIND_COMPILER_IR);
-    advice->saves = subject->is_linked ? bytes : (int64_t)subject->binary->ir_bytes;
+        advice->saves = subject->is_linked ? bytes : (int64_t)subject->binary->ir_bytes;
+    }
     const char *size = sp_table_bytes(subject->table, bytes);
     if (is_embedded)
         advise_on_embedded_bitcode(subject, size, advice);

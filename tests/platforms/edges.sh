@@ -27,7 +27,7 @@ true_edges() { # FILE
 
 # A call within one section needs no relocation, so only a disassembler tells of it.
 calls_of_static_functions() { # FILE
-    "$DISASSEMBLER" -d --no-show-raw-insn "$1" | awk '
+    "$DISASSEMBLER" -d -j .text --no-show-raw-insn "$1" | awk '
         $2 ~ /^(b|j|call)/ && NF == 4 && $4 ~ /^<[^+@]*>$/ { sub(/:/, "", $1); print $1, $3, 0, 0, $4 }'
 }
 

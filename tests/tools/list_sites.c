@@ -32,8 +32,8 @@ int main(int argc, char **argv) {
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) bytes = argc == 2 ? sp_file_map(argv[1], &error) : NULL;
     sp_request request = {.needs = SP_NEED_ITEMS | SP_NEED_SITES | SP_NEED_CONTENTS};
-    g_autoptr(sp_facts) facts =
-        bytes ? sp_read_binary(&(sp_member_file){.bytes = bytes, .request = &request}, &error) : NULL;
+    sp_member_file file = {.bytes = bytes, .request = &request, .file.path = argv[argc - 1]};
+    g_autoptr(sp_facts) facts = bytes ? sp_read_binary(&file, &error) : NULL;
     if (!facts) {
         fprintf(stderr, "%s\n", error ? error->message : "usage: list_sites FILE");
         return 2;

@@ -4,13 +4,17 @@
 . "$(dirname "$0")/../../lib.sh"
 echo 'int api_run(void) { return 1; }' | cc -shared -fPIC -x c - -o a.so
 sizeprof save a.so -o report.json >/dev/null
-cmake -E tar cJ report.xz report.json
+pack() { # COMPRESSION OUTPUT
+    echo "file(ARCHIVE_CREATE OUTPUT $2 PATHS report.json FORMAT raw COMPRESSION $1)" >pack.cmake
+    cmake -P pack.cmake
+}
+pack XZ report.xz
 expect_status 2 sizeprof report.xz
 expect_text stderr "is compressed with xz"
-cmake -E tar cj report.bz2 report.json
+pack BZip2 report.bz2
 expect_status 2 sizeprof report.bz2
 expect_text stderr "is compressed with bzip2"
-cmake -E tar c report.zst --zstd report.json
+pack Zstd report.zst
 expect_status 2 sizeprof report.zst
 expect_text stderr "is compressed with zstd"
 { printf '\xff\xfe' && iconv -f UTF-8 -t UTF-16LE report.json; } >wide.json

@@ -48,5 +48,5 @@ need man zsh
 zsh -n "$prefix/share/zsh/site-functions/_sizeprof"
 MANWIDTH=200 man --warnings -l "$prefix/share/man/man1/sizeprof.1" >page 2>warnings
 expect_equal "$(cat warnings)" "" "warnings of man"
-expect_text page "sizeprof check FILE --budget BUDGET.json"
+expect_text page "sizeprof check FILE... --budget BUDGET.json"
 expect_text page "--debug-file PATH"

@@ -7,6 +7,7 @@ count=0
 while IFS= read -r -d '' file; do
     # Some are linker scripts, or other programs' formats, under the same suffix.
     case $(head -c 4 "$file" | tr -d '\0') in '!<ar' | $'\x7fELF' | $'d\x86'*) ;; *) continue ;; esac
+    [[ $(head -c 17 "$file" | tr -d '\0') != *__.PKGDEF ]] || continue # Go's compiler has objects of its own.
     sizeprof "$file" --by kind -n 0 --format csv >out.csv 2>stderr || fail "$(cat stderr)"
     expect_no_text stderr 'could not be read'
     total=$(awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == "file_bytes") column = i; next }

@@ -7,7 +7,7 @@
 need git aarch64-linux-gnu-gcc ninja
 [ -z "${SANITIZERS:-}" ] || skip "this builds its own sizeprof, without sanitizers"
 mkdir origin
-cp -r "$ROOT"/{CMakeLists.txt,LICENSE,analyzer,cli,cmake,docs,packaging,reducer,reports,runtime,scripts,support} origin
+cp -r "$ROOT"/{CMakeLists.txt,LICENSE,analyzer,cli,cmake,docs,frameworks,packaging,reducer,reports,runtime,scripts,support} origin
 git -C origin init -q -b main
 git -C origin add -A
 git -C origin -c user.name=test -c user.email=test@example.invalid commit -qm sizeprof
