@@ -3,9 +3,16 @@
 #include "support/file.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
-enum { MOST_HELD = 256 << 10 };
+enum { MOST_HELD = 256 << 10, MOST_HELD_IN_ALL = 32 << 20 };
+
+// Many small files must not add up to a large one. They live until the answer is given.
+static bool may_hold(const sp_spool *spool, size_t size) {
+    static atomic_size_t held_in_all;
+    return size <= MOST_HELD - spool->held->len && atomic_fetch_add(&held_in_all, size) < MOST_HELD_IN_ALL;
+}
 
 void sp_spool_clear(sp_spool *spool) {
     g_clear_pointer(&spool->held, g_byte_array_unref);
@@ -32,7 +39,7 @@ static FILE *open_nameless(void) {
 bool sp_spool_append(sp_spool *spool, const void *data, size_t size, GError **error) {
     if (!spool->held)
         spool->held = g_byte_array_new();
-    if (!spool->file && size <= MOST_HELD - spool->held->len) {
+    if (!spool->file && may_hold(spool, size)) {
         g_byte_array_append(spool->held, data, (guint)size);
         return true;
     }

@@ -28,6 +28,7 @@ typedef struct {
     uint64_t copied_to; // Where a pointer was left by copying from the file. The string there is no argument.
     uint32_t object_count;
     sp_memory *memory;
+    void *decoded; // What the front end remembers of instructions, or NULL. Freed with g_free.
 
     GArray *seen; // sp_seen
     GStringChunk *texts;

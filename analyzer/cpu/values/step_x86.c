@@ -5,11 +5,20 @@
 
 enum { STACK_POINTER = 4, LANES = 4, VECTOR_REGISTERS = 16 };
 
+// Enough for all but the instructions that work on many registers at once, which registering code lacks.
+enum { MOST_OPERANDS = 6 };
+
+// As much of Zydis's answer as is needed here.
 typedef struct {
-    sp_abstract_machine *machine;
-    ZydisDecodedInstruction decoded;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+    sp_abstract_machine *machine; // NULL in a slot that is not yet used.
     uint64_t next;
+    struct {
+        ZydisMnemonic mnemonic;
+        ZydisInstructionCategory category;
+        uint8_t length, opcode, operand_count, operand_count_visible;
+        bool repeats;
+    } decoded;
+    ZydisDecodedOperand operands[MOST_OPERANDS];
 } instruction;
 
 // What an operand holds: its lowest 64 bits first.
@@ -178,7 +187,7 @@ static bool copy_elements(const instruction *self) {
     enum { MOST_ELEMENTS = 128 };
     sp_abstract_machine *machine = self->machine;
     sp_term once = sp_constant(1), *count = &once;
-    if (self->decoded.attributes & ZYDIS_ATTRIB_HAS_REP)
+    if (self->decoded.repeats)
         count = find_register(machine, ZYDIS_REGISTER_ECX);
     if (!sp_is_constant(*count) || count->number > MOST_ELEMENTS)
         return false;
@@ -196,7 +205,7 @@ static bool copy_elements(const instruction *self) {
 // False for an instruction that is not understood.
 static bool apply(const instruction *self) {
     sp_abstract_machine *machine = self->machine;
-    if (self->decoded.meta.category == ZYDIS_CATEGORY_STRINGOP)
+    if (self->decoded.category == ZYDIS_CATEGORY_STRINGOP)
         return (self->decoded.opcode & 0xfe) == 0xa4 && copy_elements(self);
     switch (self->decoded.mnemonic) {
         // clang-format off
@@ -262,7 +271,7 @@ static bool apply(const instruction *self) {
 
 static sp_go go_of(const instruction *self, sp_term *target) {
     bool has_operand = self->decoded.operand_count_visible > 0;
-    switch (self->decoded.meta.category) {
+    switch (self->decoded.category) {
     case ZYDIS_CATEGORY_COND_BR:
         *target = has_operand ? read_low(self, 0) : sp_in_image(self->next);
         return SP_GO_EITHER;
@@ -287,19 +296,43 @@ static sp_go go_of(const instruction *self, sp_term *target) {
     }
 }
 
-sp_step sp_step_x86(sp_abstract_machine *machine, const uint8_t *bytes) {
+static bool decode(sp_abstract_machine *machine, const uint8_t *bytes, instruction *result) {
     ZydisDecoder decoder;
     if (machine->pointer_size == 8)
         ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     else
         ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LEGACY_32, ZYDIS_STACK_WIDTH_32);
-    instruction self;
-    self.machine = machine;
-    if (!ZYAN_SUCCESS(
-            ZydisDecoderDecodeFull(&decoder, bytes, SP_LONGEST_INSTRUCTION, &self.decoded, self.operands)))
+    ZydisDecoderContext context;
+    ZydisDecodedInstruction found;
+    result->machine = NULL;
+    if (ZYAN_FAILED(
+            ZydisDecoderDecodeInstruction(&decoder, &context, bytes, SP_LONGEST_INSTRUCTION, &found)) ||
+        found.operand_count > MOST_OPERANDS ||
+        ZYAN_FAILED(
+            ZydisDecoderDecodeOperands(&decoder, &context, &found, result->operands, found.operand_count)))
+        return false;
+    result->machine = machine;
+    result->next = machine->pc + found.length;
+    result->decoded.mnemonic = found.mnemonic;
+    result->decoded.category = found.meta.category;
+    result->decoded.length = found.length;
+    result->decoded.opcode = found.opcode;
+    result->decoded.operand_count = found.operand_count;
+    result->decoded.operand_count_visible = found.operand_count_visible;
+    result->decoded.repeats = found.attributes & ZYDIS_ATTRIB_HAS_REP;
+    return true;
+}
+
+// Decoding takes most of the time, and the same few callees come again and again.
+sp_step sp_step_x86(sp_abstract_machine *machine, const uint8_t *bytes) {
+    enum { REMEMBERED = 2039 };
+    if (!machine->decoded)
+        machine->decoded = g_new0(instruction, REMEMBERED);
+    instruction *self = (instruction *)machine->decoded + machine->pc % REMEMBERED;
+    bool is_known = self->machine && self->next - self->decoded.length == machine->pc;
+    if (!is_known && !decode(machine, bytes, self))
         return (sp_step){.go = SP_GO_NOWHERE};
-    self.next = machine->pc + self.decoded.length;
-    sp_step step = {.length = self.decoded.length};
-    step.go = go_of(&self, &step.target);
+    sp_step step = {.length = self->decoded.length};
+    step.go = go_of(self, &step.target);
     return step;
 }

@@ -86,6 +86,7 @@ void sp_evaluator_free(sp_evaluator *evaluator) {
     if (!evaluator)
         return;
     g_free(evaluator->machine.memory);
+    g_free(evaluator->machine.decoded);
     g_array_unref(evaluator->machine.seen);
     g_free(evaluator);
 }
