@@ -17,6 +17,6 @@ echo 'ai.onnx;17;Conv,Rellu' >typo.config
 expect_status 1 sizeprof reduce report --model typo.config -o out
 expect_text stderr "did you mean 'Relu'"
 expect_text out/required_operators.config com.microsoft.nchwc
-expect_status 0 sizeprof reduce "$CORPUS/$release/arm64/libonnxruntime.so.1.18.0" --model typo.config -o out
+expect_status 1 sizeprof reduce "$CORPUS/$release/arm64/libonnxruntime.so.1.18.0" --model typo.config -o out
 expect_text stderr "lacks Rellu"
 expect_no_text out/required_operators.config com.microsoft.nchwc
