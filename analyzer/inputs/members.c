@@ -80,7 +80,8 @@ sp_parts *sp_read_members(const GPtrArray *files, const sp_request *request, con
 
     g_autoptr(sp_parts) parts = sp_parts_new();
     const char *too_long = NULL;
-    for (const reading *one = readings; one < readings + files->len; one++) {
+    for (guint i = 0; i < files->len; i++) {
+        const reading *one = &readings[i];
         g_autoptr(sp_parts) own = one->parts;
         g_autoptr(GError) damage = one->error;
         if (damage && has_link_inputs) { // The fault may well be in one of those.
