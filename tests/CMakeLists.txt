@@ -43,7 +43,7 @@ foreach(group e2e slow corpus)
   foreach(script IN LISTS scripts)
     string(REGEX REPLACE "\\.sh$" "" name ${script})
     add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script})
-    set_tests_properties(${name} PROPERTIES LABELS ${group} SKIP_RETURN_CODE 77 TIMEOUT 900
+    set_tests_properties(${name} PROPERTIES LABELS ${group} SKIP_RETURN_CODE 77 TIMEOUT 1200
                          ENVIRONMENT "BUILD=${PROJECT_BINARY_DIR};SANITIZERS=${SIZEPROF_SANITIZERS};TEST_NAME=${name}")
   endforeach()
 endforeach()

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # 10,000 seeded truncations and mutations of real files, debug info included: no crash, no hang.
-# CI also runs this under AddressSanitizer and UndefinedBehaviorSanitizer.
+# CI runs this under AddressSanitizer and UndefinedBehaviorSanitizer.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../../lib.sh"
 odd dwarf5_rnglists compressed_debug arm_thumb no_section_headers packed_relocs comdat_archive coff_library pe_image macho
