@@ -2,6 +2,7 @@
 
 #include "support/intern.h"
 
+#include <pthread.h>
 #include <string.h>
 
 enum { MAX_NAME = 32 };
@@ -24,16 +25,20 @@ static const char *const further_names[] = {
     "int4",         "float4e2m1",     "float8e8m0", "uint2",          "int2",
 };
 
+static sp_interner *names;
+
+static void add_common_names(void) {
+    names = sp_interner_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(numbered_names); i++)
+        sp_interner_add(names, numbered_names[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(further_names); i++)
+        sp_interner_add(names, further_names[i]);
+}
+
+// GLib's own way to run something once waits on a lock that ThreadSanitizer cannot see.
 static sp_interner *known_names(void) {
-    static sp_interner *names;
-    if (g_once_init_enter(&names)) {
-        sp_interner *common = sp_interner_new();
-        for (size_t i = 0; i < G_N_ELEMENTS(numbered_names); i++)
-            sp_interner_add(common, numbered_names[i]);
-        for (size_t i = 0; i < G_N_ELEMENTS(further_names); i++)
-            sp_interner_add(common, further_names[i]);
-        g_once_init_leave(&names, common);
-    }
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, add_common_names);
     return names;
 }
 
