@@ -89,9 +89,6 @@ typedef struct {
 
 // Reads files and folders of models. Both lists end in NULL.
 sp_models *sp_models_load(const sp_model_format *const *formats, const char *const *paths, GError **error);
-// The same for one model in memory.
-sp_models *sp_models_parse(const sp_model_format *const *formats, const char *path, const uint8_t *data,
-                           size_t size, GError **error);
 void sp_models_free(sp_models *models); // Accepts NULL.
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_models, sp_models_free)
 

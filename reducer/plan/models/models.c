@@ -68,17 +68,6 @@ static sp_models *new_models(void) {
     return models;
 }
 
-sp_models *sp_models_parse(const sp_model_format *const *formats, const char *path, const uint8_t *data,
-                           size_t size, GError **error) {
-    sp_model *model = sp_model_parse(formats, path, data, size, error);
-    if (!model)
-        return NULL;
-    g_autoptr(sp_models) models = new_models();
-    g_ptr_array_add(models->models, model);
-    unite_ops(models);
-    return g_steal_pointer(&models);
-}
-
 sp_models *sp_models_load(const sp_model_format *const *formats, const char *const *paths, GError **error) {
     g_autoptr(sp_models) models = new_models();
     for (; *paths; paths++)
