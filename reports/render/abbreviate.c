@@ -19,10 +19,6 @@
 
 enum { MIN_SCOPE_WIDTH = 9 };
 
-static bool is_in_word(char character) {
-    return g_ascii_isalnum(character) || character == '_';
-}
-
 // Compiles the pattern into `regex` on first use.
 static void replace_all(GString *name, GRegex **regex, const char *pattern, const char *replacement) {
     if (!*regex)
@@ -59,7 +55,7 @@ static void drop_parameters(GString *name) {
     g_autofree char *old = g_strdup(name->str);
     g_string_truncate(name, 0);
     for (const char *at = old; *at;) {
-        bool opens = *at == '(' && at > old && (is_in_word(at[-1]) || strchr(">)]", at[-1]));
+        bool opens = *at == '(' && at > old && (sp_is_in_word(at[-1]) || strchr(">)]", at[-1]));
         g_string_append_c(name, *at++);
         const char *first = at;
         for (unsigned depth = 1; opens && *at && (*at != ')' || depth > 1); at++)
@@ -75,7 +71,7 @@ static void drop_parameters(GString *name) {
 static size_t length_of_namespaces(const char *text) {
     const char *end = text;
     for (const char *at = text; g_ascii_islower(*at) || *at == '_'; end = at += strlen("::")) {
-        while (is_in_word(*at))
+        while (sp_is_in_word(*at))
             at++;
         if (at[0] != ':' || at[1] != ':')
             break;
@@ -88,7 +84,7 @@ static void drop_namespaces(GString *name) {
     g_string_truncate(name, 0);
     const char *mark = ELLIPSIS "::"; // Once is enough.
     for (const char *at = old; *at;) {
-        size_t length = at > old && (is_in_word(at[-1]) || at[-1] == ':') ? 0 : length_of_namespaces(at);
+        size_t length = at > old && (sp_is_in_word(at[-1]) || at[-1] == ':') ? 0 : length_of_namespaces(at);
         if (length > strlen(ELLIPSIS "::")) {
             g_string_append(name, mark);
             mark = "";
@@ -138,7 +134,7 @@ static char *lambda_owner(const char *name) {
     for (unsigned depth = 0; end && end > name && (depth > 0 || strchr(")>", end[-1])); end--)
         depth += (end[-1] == ')' || end[-1] == '>') - (end[-1] == '(' || end[-1] == '<');
     const char *start = end;
-    while (start && start > name && is_in_word(start[-1]))
+    while (start && start > name && sp_is_in_word(start[-1]))
         start--;
     return start != end ? g_strndup(start, end - start) : NULL;
 }

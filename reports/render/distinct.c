@@ -21,10 +21,6 @@ typedef struct {
     GString *hint;
 } entry;
 
-static bool is_in_word(char character) {
-    return g_ascii_isalnum(character) || character == '_';
-}
-
 static int compare_entries(const void *left, const void *right) {
     const entry *a = left, *b = right;
     int order = strcmp(a->key, b->key);
@@ -51,13 +47,13 @@ static void for_each_clash(entry *entries, unsigned count, unsigned depth,
 // The word at or after an offset, without its namespaces. Of a long one, the part that has the offset.
 static char *word_at(const char *whole, size_t offset) {
     const char *start = whole + offset;
-    while (start > whole && is_in_word(start[-1]))
+    while (start > whole && sp_is_in_word(start[-1]))
         start--;
     const char *end = start;
     do {
-        for (start = end; *start && !is_in_word(*start);)
+        for (start = end; *start && !sp_is_in_word(*start);)
             start++;
-        for (end = start; is_in_word(*end);)
+        for (end = start; sp_is_in_word(*end);)
             end++;
     } while (g_ascii_islower(*start) && g_str_has_prefix(end, "::"));
     for (const char *at = start; end - start > LONGEST_HINT && at < whole + offset; at++)
