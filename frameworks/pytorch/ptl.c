@@ -25,9 +25,7 @@ static void read_flatbuffer(sp_builder *builder) {
     sp_fb_table value, op;
     for (sp_fb_vector values = sp_fb_list(builder, sp_fb_root(builder), MODULE_IVALUES);
          sp_fb_next_table(builder, &values, &value);) {
-        if (sp_fb_number(builder, value, IVALUE_TAG, 1) != TAG_FUNCTION)
-            continue;
-        sp_fb_table function = sp_fb_child(builder, value, IVALUE_VALUE);
+        sp_fb_table function = sp_fb_member(builder, value, IVALUE_TAG, TAG_FUNCTION);
         for (sp_fb_vector ops = sp_fb_list(builder, function, FUNCTION_OPERATORS);
              sp_fb_next_table(builder, &ops, &op);)
             add_operator(builder, sp_fb_string(builder, op, OPERATOR_NAME),

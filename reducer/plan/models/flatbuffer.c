@@ -54,6 +54,15 @@ uint64_t sp_fb_number(sp_builder *builder, sp_fb_table table, unsigned slot, uns
     return at ? read_number(builder, at, width) : 0;
 }
 
+int64_t sp_fb_signed(sp_builder *builder, sp_fb_table table, unsigned slot, unsigned width, int64_t absent) {
+    size_t at = find_field(builder, table, slot);
+    return at ? (int64_t)sp_sign_extend(read_number(builder, at, width), 8 * width) : absent;
+}
+
+sp_fb_table sp_fb_member(sp_builder *builder, sp_fb_table table, unsigned slot, unsigned tag) {
+    return sp_fb_number(builder, table, slot, 1) == tag ? sp_fb_child(builder, table, slot + 1) : 0;
+}
+
 sp_fb_table sp_fb_child(sp_builder *builder, sp_fb_table table, unsigned slot) {
     size_t at = find_field(builder, table, slot);
     return at ? follow(builder, at) : 0;
@@ -68,6 +77,13 @@ sp_fb_vector sp_fb_list(sp_builder *builder, sp_fb_table table, unsigned slot) {
     if (!at)
         return (sp_fb_vector){0};
     return (sp_fb_vector){.at = at + OFFSET_SIZE, .count = (uint32_t)read_number(builder, at, OFFSET_SIZE)};
+}
+
+sp_fb_table sp_fb_table_at(sp_builder *builder, sp_fb_vector vector, uint64_t index) {
+    if (index < vector.count)
+        return follow(builder, vector.at + index * OFFSET_SIZE);
+    sp_builder_fail_at(builder, MIN(vector.at, builder->size));
+    return 0;
 }
 
 bool sp_fb_next_number(sp_builder *builder, sp_fb_vector *vector, unsigned width, uint64_t *number) {
