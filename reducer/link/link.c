@@ -5,9 +5,6 @@
 #include "reports/text.h"
 #include "support/order.h"
 
-const sp_option sp_link_option_drop = {
-    .name = "drop", .help = "Leave out this self-registering module", .value = "MODULE", .repeats = true};
-
 // The names of the modules with this fate, sorted.
 static GPtrArray *list_modules(const sp_plan *plan, sp_module_fate fate) {
     const sp_profile *library = plan->goal.library;
@@ -149,7 +146,7 @@ static bool write_recipe(sp_plan *plan, G_GNUC_UNUSED GError **error) {
 
 const sp_target sp_link_target = {
     .name = "link",
-    .options = (const sp_option *const[]){&sp_option_keep, &sp_link_option_drop, NULL},
+    .options = (const sp_option *const[]){&sp_option_keep, &sp_option_drop, NULL},
     .example = "# Crop a library to its inference API\n"
                "sizeprof reduce libfoo.so --map libfoo.map --api 'infer_*' -o cropped\n",
     .select = select_modules,

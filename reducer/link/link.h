@@ -4,7 +4,6 @@
 #include "reducer/plan/target.h"
 
 extern const sp_target sp_link_target;
-extern const sp_option sp_link_option_drop;
 
 typedef enum {
     SP_MODULE_ABSENT,      // Not a module that a link line could name.

@@ -154,7 +154,7 @@ static bool *find_named_modules(const linker *link, const char *const *names, GE
 static bool choose(const linker *link, const sp_goal *goal, GError **error) {
     g_autofree bool *kept = find_named_modules(link, sp_goal_values(goal, &sp_option_keep), error);
     g_autofree bool *dropped =
-        kept ? find_named_modules(link, sp_goal_values(goal, &sp_link_option_drop), error) : NULL;
+        kept ? find_named_modules(link, sp_goal_values(goal, &sp_option_drop), error) : NULL;
     if (!dropped)
         return false;
     for (sp_id module = 0; module < link->module_count; module++)

@@ -6,6 +6,11 @@ const sp_option sp_option_keep = {.name = "keep",
                                   .help = "Also keep this op or, for target link, module",
                                   .value = "NAME",
                                   .repeats = true};
+const sp_option sp_option_drop = {
+    .name = "drop",
+    .help = "Leave out this accelerator or, for target link, self-registering module",
+    .value = "MODULE",
+    .repeats = true};
 const sp_option sp_option_all_types = {.name = "all-types", .help = "Keep every element type of a kept op"};
 const sp_option sp_option_cpu = {.name = "cpu",
                                  .help = "The CPU to build for, if not the library's",
@@ -16,6 +21,17 @@ static const sp_setting *find_setting(const sp_goal *goal, const sp_option *opti
         if (setting->option == option)
             return setting;
     return NULL;
+}
+
+sp_setting *sp_goal_settings_with(const sp_goal *goal, const sp_option *option, const char *const *values) {
+    GArray *settings = g_array_new(true, true, sizeof(sp_setting));
+    for (const sp_setting *setting = goal->settings; setting && setting->option; setting++)
+        if (setting->option != option)
+            g_array_append_val(settings, *setting);
+    sp_setting changed = {.option = option, .values = values};
+    if (values)
+        g_array_append_val(settings, changed);
+    return (sp_setting *)g_array_free(settings, false);
 }
 
 bool sp_goal_has(const sp_goal *goal, const sp_option *option) {

@@ -14,7 +14,7 @@ typedef struct {
 } sp_option;
 
 // Those that mean the same to several targets.
-extern const sp_option sp_option_keep, sp_option_all_types, sp_option_cpu;
+extern const sp_option sp_option_keep, sp_option_drop, sp_option_all_types, sp_option_cpu;
 
 typedef struct {
     const sp_option *option;
@@ -35,6 +35,10 @@ typedef struct {
 bool sp_goal_has(const sp_goal *goal, const sp_option *option);
 const char *sp_goal_value(const sp_goal *goal, const sp_option *option);         // NULL if it was not given.
 const char *const *sp_goal_values(const sp_goal *goal, const sp_option *option); // Empty if it was not.
+
+// The goal's settings with other `values` for one option, or without that option if they are NULL. The caller
+// frees the array, which borrows the values.
+sp_setting *sp_goal_settings_with(const sp_goal *goal, const sp_option *option, const char *const *values);
 
 // The CPU to build for, spelled as in the `arch` dimension: that of --cpu, else the library's, else NULL.
 bool sp_goal_cpu(const sp_goal *goal, const char **cpu, GError **error);

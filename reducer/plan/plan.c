@@ -13,9 +13,12 @@ sp_plan *sp_plan_start(const sp_goal *goal, const sp_target *target) {
                                     .missing = g_array_new(FALSE, FALSE, sizeof(sp_missing)),
                                     .unseen = g_ptr_array_new(),
                                     .kept_modules = g_array_new(FALSE, FALSE, sizeof(sp_kept_module)),
-                                    .dropped_modules = g_ptr_array_new()},
+                                    .dropped_modules = g_ptr_array_new(),
+                                    .optional_modules = g_ptr_array_new()},
                       .cut = {.not_counted = g_ptr_array_new(), .verdict = {.confidence = SP_EXACT}},
                       .siblings = g_ptr_array_new_with_free_func((GDestroyNotify)sp_plan_free),
+                      .alternatives = g_array_new(FALSE, FALSE, sizeof(sp_alternative)),
+                      .module_costs = g_array_new(FALSE, FALSE, sizeof(sp_module_cost)),
                       .notes = g_ptr_array_new(),
                       .warnings = g_ptr_array_new(),
                       .details = cJSON_CreateObject(),
@@ -41,12 +44,15 @@ void sp_plan_free(sp_plan *plan) {
     g_ptr_array_unref(plan->selection.unseen);
     g_array_unref(plan->selection.kept_modules);
     g_ptr_array_unref(plan->selection.dropped_modules);
+    g_ptr_array_unref(plan->selection.optional_modules);
     g_free(plan->cut.registrations);
     g_free(plan->cut.items);
     g_free(plan->cut.roots);
     g_ptr_array_unref(plan->cut.not_counted);
     sp_recipe_clear(&plan->recipe);
     g_ptr_array_unref(plan->siblings);
+    g_array_unref(plan->alternatives);
+    g_array_unref(plan->module_costs);
     g_ptr_array_unref(plan->notes);
     g_ptr_array_unref(plan->warnings);
     cJSON_Delete(plan->details);

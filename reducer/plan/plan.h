@@ -35,6 +35,7 @@ typedef struct {
     GArray *kept_modules;   // sp_kept_module, from a target that chooses among modules.
     GPtrArray
         *dropped_modules; // Names of those that the build leaves out, whether or not the library has them.
+    GPtrArray *optional_modules; // Names of the accelerators that stay, and that --drop would leave out.
 } sp_plan_selection;
 
 typedef struct {
@@ -51,6 +52,19 @@ typedef struct {
     int64_t ship_bytes; // Unless the verdict is SP_UNKNOWN.
 } sp_prediction;
 
+// One way to go on, which may be the plan's own. Sizes are SP_NO_NUMBER where they are not known.
+typedef struct {
+    const char *name, *effort, *gives_up;
+    bool is_written; // Whether it is this plan.
+    int64_t ship_bytes, download_bytes;
+} sp_alternative;
+
+// What one of the selection's optional modules adds to the result.
+typedef struct {
+    const char *name;
+    int64_t ship_bytes, download_bytes;
+} sp_module_cost;
+
 typedef struct {
     sp_goal goal;
     const sp_target *target;
@@ -63,6 +77,9 @@ typedef struct {
     // One build makes all slices of a fat file. The plan is that of the main one, and these are the plans of
     // the others; its prediction and missing ops take in theirs.
     GPtrArray *siblings;
+
+    // Of sp_alternative and sp_module_cost. Empty until reducer/choices has weighed the plan.
+    GArray *alternatives, *module_costs;
 
     GPtrArray *notes; // What the user should know before building.
     GPtrArray *warnings;
@@ -102,6 +119,7 @@ typedef struct {
 
 bool sp_plan_predicts_download(const sp_plan *plan);
 sp_download_prediction sp_plan_download(const sp_plan *plan); // Only if it does.
+int64_t sp_stripped_download(const sp_survey *survey);
 
 // What plan.json holds. The caller deletes it.
 cJSON *sp_plan_json(const sp_plan *plan);

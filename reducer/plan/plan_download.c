@@ -14,6 +14,14 @@ bool sp_plan_predicts_download(const sp_plan *plan) {
            sp_binary_is_linked(&plan->goal.library->facts->binary);
 }
 
+int64_t sp_stripped_download(const sp_survey *survey) {
+    sp_sizes sizes = {0};
+    for (sp_id id = 0; id < sp_survey_piece_count(survey); id++)
+        if (!is_stripped_away(sp_survey_piece(survey, id)))
+            sp_sizes_add_piece(&sizes, sp_survey_piece(survey, id));
+    return sizes.download;
+}
+
 sp_download_prediction sp_plan_download(const sp_plan *plan) {
     const sp_survey *input = plan->goal.input;
     g_autofree bool *dropped = sp_plan_dropped_pieces(plan);

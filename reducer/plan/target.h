@@ -5,6 +5,18 @@
 // Looking for the nearest spelling takes a pass over the known ops, and a model may name any number.
 #define SP_MAX_SPELLING_HINTS 100
 
+// One of several ways in which a target can build.
+typedef struct {
+    const char *name;
+    const sp_option *option; // The switch that chooses it. NULL for the default.
+    const char *gives_up;
+} sp_route;
+
+// A runtime that is installed with sizeprof, and is offered in place of another that runs the same models.
+typedef struct {
+    const char *name, *file, *gives_up;
+} sp_stand_in;
+
 // The lists end in NULL.
 struct sp_target {
     const char *name;
@@ -17,6 +29,10 @@ struct sp_target {
     bool (*select)(sp_plan *plan, GError **error); // Makes the selection and the cut.
     bool (*write_recipe)(sp_plan *plan, GError **error);
     void (*outline)(sp_outline *outline); // NULL unless it predicts from a list of names.
+
+    const sp_route *routes; // Ends in one with no name. NULL if there is just one.
+    void (*describe_route)(const sp_plan *plan, cJSON *route); // Adds the target's own keys. May be NULL.
+    const sp_stand_in *stand_in;                               // May be NULL.
 };
 
 bool sp_target_takes_option(const sp_target *target, const sp_option *option);
