@@ -43,6 +43,8 @@ typedef struct {
     bool *registrations, *items, *roots;
     bool unreachable_too;
     int64_t further_saving; // Shipped bytes that go from items that stay.
+    int64_t margin;         // How far the build may be from the prediction, either way. Zero if untold.
+    const char *basis;      // See sp_prediction.
     GPtrArray *not_counted; // Savings that the build makes and the cut leaves out, in words.
     sp_verdict verdict;     // How well the cut stands for the build, however well the library was read.
 } sp_planned_cut;
@@ -50,6 +52,8 @@ typedef struct {
 typedef struct {
     sp_verdict verdict;
     int64_t ship_bytes; // Unless the verdict is SP_UNKNOWN.
+    int64_t low, high;  // The range that it is the middle of; or the same again.
+    const char *basis;  // A sentence on what the figure is for, if the recipe has other flags; or NULL.
 } sp_prediction;
 
 // One way to go on, which may be the plan's own. Sizes are SP_NO_NUMBER where they are not known.
@@ -109,6 +113,10 @@ static inline bool sp_plan_predicts(const sp_plan *plan) {
     return plan->prediction.verdict.confidence != SP_UNKNOWN;
 }
 
+static inline bool sp_prediction_is_range(const sp_prediction *prediction) {
+    return prediction->verdict.confidence != SP_UNKNOWN && prediction->low < prediction->high;
+}
+
 // For each piece of the input, whether the build would leave it out. The caller frees the result.
 bool *sp_plan_dropped_pieces(const sp_plan *plan);
 
@@ -129,6 +137,9 @@ cJSON *sp_module_sizes_json(const sp_survey *survey, const bool *dropped);
 
 // Adds a number of bytes to an object, or null where it is not known.
 void sp_plan_json_add_size(cJSON *object, const char *key, bool known, int64_t bytes);
+
+// Adds "predicted_ship_bytes" to an object, and "predicted_range" if there is one.
+void sp_plan_json_add_prediction(cJSON *object, const sp_prediction *prediction);
 
 // The plan for people, as written into `folder`. Its JSON is that of plan.json. It borrows from the plan.
 sp_table *sp_plan_table(const sp_plan *plan, const char *folder);

@@ -30,6 +30,12 @@ static unsigned index_in_input(const sp_plan *plan) {
     return index;
 }
 
+static void add_to_prediction(sp_prediction *sum, int64_t ship_bytes, int64_t margin) {
+    sum->ship_bytes += ship_bytes;
+    sum->low += ship_bytes - margin;
+    sum->high += ship_bytes + margin;
+}
+
 static void add_sibling(sp_plan *plan, sp_plan *sibling) {
     g_ptr_array_add(plan->siblings, sibling);
     const char *cpu = sibling->goal.library->facts->binary.cpu;
@@ -44,7 +50,8 @@ static void add_sibling(sp_plan *plan, sp_plan *sibling) {
         verdict.reason = sp_plan_text(plan, "%s (%s)", verdict.reason, cpu);
         plan->prediction.verdict = verdict;
     }
-    plan->prediction.ship_bytes += sibling->prediction.ship_bytes;
+    const sp_prediction *slice = &sibling->prediction;
+    add_to_prediction(&plan->prediction, slice->ship_bytes, slice->high - slice->ship_bytes);
 }
 
 sp_plan *sp_plan_new(const sp_goal *goal, const sp_target *target, GError **error) {
@@ -63,7 +70,7 @@ sp_plan *sp_plan_new(const sp_goal *goal, const sp_target *target, GError **erro
         add_sibling(plan, sibling);
     }
     for (unsigned i = input->binary_count; i < input->count; i++)
-        plan->prediction.ship_bytes += input->profiles[i]->total.ship;
+        add_to_prediction(&plan->prediction, input->profiles[i]->total.ship, 0);
     if (!sp_plan_predicts(plan))
         sp_plan_note(plan, "No prediction for %s: %s.", input->path, plan->prediction.verdict.reason);
     return g_steal_pointer(&plan);

@@ -71,6 +71,17 @@ void sp_plan_json_add_size(cJSON *object, const char *key, bool known, int64_t b
         cJSON_AddNullToObject(object, key);
 }
 
+void sp_plan_json_add_prediction(cJSON *object, const sp_prediction *prediction) {
+    bool known = prediction->verdict.confidence != SP_UNKNOWN;
+    sp_plan_json_add_size(object, "predicted_ship_bytes", known, prediction->ship_bytes);
+    if (sp_prediction_is_range(prediction))
+        cJSON_AddItemToObject(
+            object, "predicted_range",
+            cJSON_CreateDoubleArray((double[]){(double)prediction->low, (double)prediction->high}, 2));
+    if (known && prediction->basis)
+        cJSON_AddItemToObject(object, "predicted_for", json_text(prediction->basis));
+}
+
 cJSON *sp_module_sizes_json(const sp_survey *survey, const bool *dropped) {
     uint32_t count = sp_survey_label_count(survey, SP_DIM_MODULE);
     g_autofree sp_sizes *sizes = g_new0(sp_sizes, count);
@@ -117,7 +128,7 @@ cJSON *sp_plan_json(const sp_plan *plan) {
     cJSON_AddStringToObject(root, "target", plan->target->name);
     cJSON_AddItemToObject(root, "confidence", sp_survey_confidence_json(library, NULL));
     sp_plan_json_add_size(root, "ship_bytes", library, library ? library->total.ship : 0);
-    sp_plan_json_add_size(root, "predicted_ship_bytes", sp_plan_predicts(plan), plan->prediction.ship_bytes);
+    sp_plan_json_add_prediction(root, &plan->prediction);
     if (library && library->has_download)
         add_download(root, plan);
     add_verdict(root, "prediction", plan->prediction.verdict);
