@@ -1,8 +1,7 @@
 #include "analyzer/inputs/inputs.h"
 #include "cli/command.h"
-#include "cli/terminal.h"
 #include "frameworks/list.h"
-#include "reducer/plan/plan.h"
+#include "reducer/plan/needs.h"
 #include "reports/answers/kernels.h"
 #include "support/file.h"
 #include "support/order.h"
@@ -87,25 +86,24 @@ static sp_table *tabulate(const sp_models *models) {
     return table;
 }
 
-static int check_models(const sp_call *call, sp_table *table, const sp_models *models, GError **error) {
-    sp_goal goal = {.input = table->survey, .library = table->survey->main, .models = models};
+static int check_models(const sp_call *call, const sp_table *kernels, const sp_models *models,
+                        GError **error) {
+    static const int exit_codes[] = {[SP_KERNEL_FOUND] = SP_EXIT_OK,
+                                     [SP_KERNEL_LIKELY] = SP_EXIT_OK,
+                                     [SP_KERNEL_UNKNOWN] = SP_EXIT_ERROR,
+                                     [SP_KERNEL_MISSING] = SP_EXIT_FAILED};
+    sp_goal goal = {.input = kernels->survey, .library = kernels->survey->main, .models = models};
     const sp_target *target = sp_target_choose(NULL, &goal, NULL);
     g_autoptr(sp_plan) plan = sp_plan_new(&goal, target ? target : &sp_target_none, error);
     if (!plan)
         return SP_EXIT_ERROR;
-    const GArray *missing = plan->selection.missing;
-    cJSON *names = cJSON_AddArrayToObject(table->fields, "missing");
-    for (guint i = 0; i < missing->len; i++)
-        cJSON_AddItemToArray(names, cJSON_CreateString(g_array_index(missing, sp_missing, i).op));
-    for (guint i = 0; i < plan->selection.unseen->len; i++)
-        sp_table_warn(table, "%s", (const char *)plan->selection.unseen->pdata[i]);
-    if (missing->len == 0 && plan->selection.unseen->len == 0)
-        sp_table_note(table, "It has a kernel for each op that the models need.");
-    if (sp_call_emit(call, table, error) != SP_EXIT_OK)
-        return SP_EXIT_ERROR;
-    for (guint i = 0; i < missing->len; i++)
-        sp_terminal_message("", g_array_index(missing, sp_missing, i).message);
-    return missing->len ? SP_EXIT_FAILED : SP_EXIT_OK;
+    sp_need_status status;
+    g_autoptr(sp_table) table = sp_needs_table(plan, &status);
+    table->title = kernels->title;
+    describe_models(table, models);
+    for (guint i = 0; i < kernels->warnings->len; i++)
+        sp_table_warn(table, "%s", (const char *)kernels->warnings->pdata[i]);
+    return sp_call_emit(call, table, error) == SP_EXIT_OK ? exit_codes[status] : SP_EXIT_ERROR;
 }
 
 static int list_library(const sp_call *call, GError **error) {
@@ -177,7 +175,8 @@ const sp_command sp_ops_command = {
                    "those of its first data input. Several models give the union.\n"
                    "For a library or its saved report, lists each op that it has kernels for, with their "
                    "versions and types. "
-                   "With --model, it exits with 1 if the library lacks an op that a model needs.",
+                   "With --model, it holds the op, opset and type of each use against them, and exits with 1 "
+                   "if one is missing, or with 2 if the file does not tell.",
     .add_description = describe_formats,
     .examples = "# What one model needs\nsizeprof ops model.onnx\n"
                 "# The union of all models in a folder, for a script\nsizeprof ops models/ --format json\n"

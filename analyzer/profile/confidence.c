@@ -233,6 +233,13 @@ const char *sp_absence_obstacle(const sp_profile *profile, const char *op) {
     return gap_in_ops(profile);
 }
 
+const char *sp_untyped_obstacle(const sp_profile *profile) {
+    for (sp_id i = 0; i < profile->registration_count; i++)
+        if (profile->registrations[i].declared_types != 0)
+            return "its other kernels declare their types";
+    return judge_types(profile).reason;
+}
+
 // ---- Dimensions
 
 static bool has_inlined_functions(const sp_facts *facts) {

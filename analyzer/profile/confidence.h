@@ -41,6 +41,9 @@ static inline bool sp_may_claim(const sp_profile *profile, sp_claim claim) {
 // Against saying that the file has no kernel for an op, where the profile shows none.
 const char *sp_absence_obstacle(const sp_profile *profile, const char *op);
 
+// Against saying that a kernel which shows no type takes every type.
+const char *sp_untyped_obstacle(const sp_profile *profile);
+
 // Against judging a budget by a dimension's rows. Without an obstacle, a row that is absent has no bytes.
 const char *sp_budget_obstacle(const sp_profile *profile, sp_dimension dimension);
 

@@ -17,6 +17,10 @@ static const cJSON *find_processor(const cJSON *table, const char *op) {
     return NULL;
 }
 
+bool sp_ort_tracks_types(const cJSON *table, const char *op) {
+    return find_processor(table, op) != NULL;
+}
+
 // A tensor is named as "input 1" or "output 0".
 static bool is_input(const char *tensor) {
     return g_str_has_prefix(tensor, "input");

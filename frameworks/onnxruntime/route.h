@@ -34,6 +34,9 @@ static inline bool sp_ort_keeps_layout_ops(const sp_ort_route *route) {
 // What a use needs, by the tensors whose types ONNX Runtime tracks for its op.
 sp_keep sp_ort_keep_of_use(const cJSON *table, const sp_use *use);
 
+// Whether it tracks any.
+bool sp_ort_tracks_types(const cJSON *table, const char *op);
+
 // Appends the rules by which an op gets the types of others.
 void sp_ort_add_lending_rules(GPtrArray *rules, const cJSON *table, const GPtrArray *providers);
 
@@ -66,6 +69,12 @@ GPtrArray *sp_ort_find_providers(sp_plan *plan, const cJSON *table);
 // The config selects only among the CPU's kernels. The second function takes back the cut of the others.
 bool sp_ort_is_provider_kernel(const sp_registration *registration);
 void sp_ort_keep_provider_kernels(sp_plan *plan);
+
+// ---- needs.c
+
+// `rules` are the optimizer's. An optimized model, such as an .ort file, is loaded as it is.
+sp_model_need sp_ort_judge_use(sp_plan *plan, const cJSON *table, const GPtrArray *rules, bool is_optimized,
+                               const sp_use *use);
 
 // ---- cmake_cache.c
 

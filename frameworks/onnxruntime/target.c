@@ -369,6 +369,13 @@ static void make_outline(sp_outline *outline) {
     outline->heeds_allowed_types = true;
 }
 
+static sp_model_need judge_use(sp_plan *plan, const sp_model *model, const sp_use *use) {
+    const setup *s = plan->choices;
+    g_autoptr(GPtrArray) rules = sp_op_rules_new();
+    read_rules(rules, s, false);
+    return sp_ort_judge_use(plan, s->table, rules, is_optimized(model), use);
+}
+
 static const sp_target target = {
     .name = "onnxruntime",
     .formats = (const sp_model_format *const[]){&sp_onnx_format, &sp_ort_format, &sp_ort_config_format,
@@ -385,6 +392,7 @@ static const sp_target target = {
     .select = select_ops,
     .write_recipe = write_recipe,
     .outline = make_outline,
+    .judge_use = judge_use,
 };
 
 const sp_framework sp_onnxruntime_framework = {

@@ -59,8 +59,7 @@ static void report_unselected_op(sp_plan *plan, const sp_keep *keep) {
     sp_plan_lacks(plan, keep, plan->goal.library->path, what->str, "");
 }
 
-// A model names an overload, "aten::add.Tensor", where the library may only tell "aten::add".
-static sp_id find_op(const sp_profile *library, const char *name) {
+sp_id sp_plan_find_op(const sp_profile *library, const char *name) {
     sp_id op = sp_profile_find_op(library, name);
     const char *scope = strstr(name, "::"), *overload = scope ? strchr(scope, '.') : NULL;
     if (op != SP_NONE || !overload)
@@ -80,7 +79,7 @@ GStrv sp_plan_spell_asked_ops(const sp_goal *goal, const sp_target *target) {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     for (const char *const *typed = sp_goal_values(goal, &sp_option_keep); goal->models && *typed; typed++) {
         const char *name = skip_default_domain(target, *typed);
-        if (!library || find_op(library, name) != SP_NONE) {
+        if (!library || sp_plan_find_op(library, name) != SP_NONE) {
             g_strv_builder_add(names, name);
             continue;
         }
@@ -102,7 +101,7 @@ bool sp_plan_misses(const sp_plan *plan, const char *op) {
 
 // A real op that the library lacks is not bad usage: the plan reports it as missing.
 static bool is_no_op(const sp_plan *plan, const char *name, const char *const *of_target) {
-    bool is_in_library = sp_plan_knows_ops(plan) && find_op(plan->goal.library, name) != SP_NONE;
+    bool is_in_library = sp_plan_knows_ops(plan) && sp_plan_find_op(plan->goal.library, name) != SP_NONE;
     if (is_in_library || sp_models_find_op(plan->goal.models, name))
         return false;
     if (of_target && g_strv_contains(of_target, name))
@@ -153,7 +152,7 @@ static void report_unserved_ops(sp_plan *plan, const bool *served) {
     memcpy(names, library->ops, library->op_count * sizeof *names);
     for (unsigned i = 0; i < plan->selection.ops->list->len; i++) {
         const sp_keep *keep = sp_keeps_at(plan->selection.ops, i);
-        sp_id op = find_op(library, keep->op);
+        sp_id op = sp_plan_find_op(library, keep->op);
         if (!keep->required || (op != SP_NONE && served[op]))
             continue;
         const char *doubt = op == SP_NONE ? sp_absence_obstacle(library, keep->op) : NULL;
@@ -173,7 +172,7 @@ void sp_plan_cut_ops(sp_plan *plan, sp_selects *selects, const void *context) {
     sp_keeps_sort(plan->selection.ops);
     g_autofree const sp_keep **keep_of_op = g_new0(const sp_keep *, library->op_count);
     for (unsigned i = 0; i < plan->selection.ops->list->len; i++) {
-        sp_id op = find_op(library, sp_keeps_at(plan->selection.ops, i)->op);
+        sp_id op = sp_plan_find_op(library, sp_keeps_at(plan->selection.ops, i)->op);
         if (op != SP_NONE)
             keep_of_op[op] = sp_keeps_at(plan->selection.ops, i);
     }

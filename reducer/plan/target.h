@@ -1,5 +1,6 @@
 // A target is one way to build a smaller library. Its functions fill in a plan, with the helpers below.
 #pragma once
+#include "reducer/plan/needs.h"
 #include "reducer/plan/outline.h"
 
 // Looking for the nearest spelling takes a pass over the known ops, and a model may name any number.
@@ -29,6 +30,8 @@ struct sp_target {
     bool (*select)(sp_plan *plan, GError **error); // Makes the selection and the cut.
     bool (*write_recipe)(sp_plan *plan, GError **error);
     void (*outline)(sp_outline *outline); // NULL unless it predicts from a list of names.
+    // Whether the library runs a use, after `select`. NULL if that takes a kernel of the same name.
+    sp_model_need (*judge_use)(sp_plan *plan, const sp_model *model, const sp_use *use);
 
     const sp_route *routes; // Ends in one with no name. NULL if there is just one.
     void (*describe_route)(const sp_plan *plan, cJSON *route); // Adds the target's own keys. May be NULL.
@@ -85,6 +88,9 @@ static inline bool sp_plan_keeps_all_types(const sp_plan *plan) {
 
 // Fails if a name of --keep is no op of the models, the library or the target. Call it after `select`.
 bool sp_plan_check_asked_ops(const sp_plan *plan, GError **error);
+
+// Or SP_NONE. A model names an overload, "aten::add.Tensor", where the library may only tell "aten::add".
+sp_id sp_plan_find_op(const sp_profile *library, const char *name);
 
 // Whether the plan reports the op as missing.
 bool sp_plan_misses(const sp_plan *plan, const char *op);

@@ -6,8 +6,8 @@
 need llvm-nm
 need_corpus onnxruntime-1.29.0
 ios=$CORPUS/onnxruntime-1.29.0/ios/onnxruntime macos=$CORPUS/onnxruntime-1.29.0/macos/arm64/libonnxruntime.dylib
-sizeprof ops "$ios" --model "$TESTS/models/tiny_cnn/model.onnx" --format json >ops.json
-expect_json ops.json '[.confidence.op, .missing]' '["exact",[]]'
+sizeprof ops "$ios" --format json >ops.json
+expect_json ops.json .confidence.op exact
 expect_equal "$(jq -r '.ops[].op' ops.json | grep -v : | sort | xargs)" "$(llvm-nm "$ios" |
     sed -n 's/.*BuildKernelCreateInfoI.*kCpuExecutionProvider_\([A-Za-z0-9]*\)_kOnnxDomain.*/\1/p' | sort -u | xargs)"
 

@@ -38,7 +38,9 @@ breakdown lib.so op,kind --rules rules.json
 expect_between "$(row ship Conv code)" 4000 4100 "the CPU's Conv"
 echo Pad >model.txt
 expect_status 1 sizeprof ops lib.so --rules rules.json --model model.txt --format json
-expect_json stdout '[[.ops[].op], .accelerators, .missing]' '[["Conv"],{"GPU":["Conv","Pad"]},["Pad"]]'
+expect_json stdout .missing '["Pad"]'
+expect_status 0 sizeprof ops lib.so --rules rules.json --format json
+expect_json stdout '[[.ops[].op], .accelerators]' '[["Conv"],{"GPU":["Conv","Pad"]}]'
 
 echo '{"optional_modules": [{"name": "GPU"}]}' >empty.json
 expect_status 2 sizeprof lib.so --rules empty.json

@@ -30,7 +30,7 @@ echo Add,Conv >lacks.txt
 expect_status 0 sizeprof ops lib.so --rules rules.json --model fits.txt
 expect_text stdout 'has a kernel for each op'
 expect_status 1 sizeprof ops lib.so --rules rules.json --model lacks.txt --format json
-expect_json stdout .missing '["Conv"]'
+expect_json stdout '[.status, .missing, [.needs[] | [.op, .status]]]' '["missing",["Conv"],[["Add","found"],["Conv","missing"]]]'
 
 strip lib.so -o stripped.so
 expect_status 2 sizeprof ops stripped.so --rules rules.json
