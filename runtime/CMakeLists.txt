@@ -46,6 +46,8 @@ target_compile_options(infer_gemm PRIVATE -ffp-contract=fast)
 list(TRANSFORM modules PREPEND infer_)
 
 add_library(infer SHARED ${INFER_GENERATED}/rt_registry.c)
+# A link-time optimizer would not see what the table's assembly refers to.
+set_source_files_properties(${INFER_GENERATED}/rt_registry.c PROPERTIES COMPILE_OPTIONS -fno-lto)
 add_library(infer::infer ALIAS infer)
 target_include_directories(infer INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(infer PRIVATE infer_internal ${modules} m)

@@ -66,7 +66,8 @@ static bool jump_table_entry(const sp_image *image, const sp_item *table, uint64
 static void follow_jump_table(linker *work, sp_id id) {
     const sp_image *image = work->image;
     const sp_item *table = sp_facts_item(image->input.facts, id);
-    if (table->name || table->flags & SP_ITEM_FUNCTION || table->address % 4 != 0)
+    if (table->name || table->flags & SP_ITEM_FUNCTION || table->address % 4 != 0 ||
+        sp_image_pointer_at(image, table->address))
         return;
     uint64_t length = 0, target;
     sp_id started = SP_NONE;

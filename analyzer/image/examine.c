@@ -325,6 +325,8 @@ void sp_image_examine(sp_image *image) {
         settle(image, true, splits);
     if (find_pointers(image, sp_image_find_relative_vtables, splits))
         settle(image, true, splits);
+    if (find_pointers(image, sp_image_find_function_tables, splits))
+        settle(image, true, splits);
     find_pointers(image, sp_image_find_relative_tables, splits);
     settle(image, false, splits);
 }

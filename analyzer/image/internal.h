@@ -112,6 +112,10 @@ static inline sp_edge_kind sp_edge_kind_of(const sp_reference *reference) {
 // relative.c: tables of 32-bit offsets from their own start. The pointers are appended, and not indexed.
 void sp_image_find_relative_tables(sp_image *image);
 bool sp_image_relative_entry(const sp_image *image, uint64_t table, uint64_t offset, uint64_t *target);
+void sp_image_add_relative_entries(sp_image *image, uint64_t table, uint64_t length);
+
+// function_tables.c: the same for tables of functions.
+void sp_image_find_function_tables(sp_image *image);
 
 // relative_vtables.c: the same for vtables. It may move the start of a span back over a vtable's header.
 void sp_image_find_relative_vtables(sp_image *image);

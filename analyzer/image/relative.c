@@ -47,7 +47,7 @@ static uint64_t table_length(const sp_image *image, uint64_t table, uint64_t roo
     return distinct >= 2 && likely * 2 >= length / 4 ? length : 0;
 }
 
-static void add_entries(sp_image *image, uint64_t table, uint64_t length) {
+void sp_image_add_relative_entries(sp_image *image, uint64_t table, uint64_t length) {
     for (uint64_t offset = 0, target; offset < length; offset += 4)
         if (sp_image_relative_entry(image, table, offset, &target))
             sp_image_guess_pointer(image, table + offset, target, 4);
@@ -93,7 +93,7 @@ static void add_read_tables(sp_image *image, bool *done) {
         sp_id span = sp_address_index_find(&image->span_index, table);
         uint64_t next = i + 1 < tables->len ? g_array_index(tables, uint64_t, i + 1) : UINT64_MAX;
         uint64_t length = read_table_length(image, table, MIN(next, sp_image_span_end(image, span)));
-        add_entries(image, table, length);
+        sp_image_add_relative_entries(image, table, length);
         done[span] |= length > 0 && SP_IMAGE_AT(image, spans, sp_span, span)->address == table;
     }
 }
@@ -113,6 +113,6 @@ void sp_image_find_relative_tables(sp_image *image) {
         uint64_t room = span->open ? sp_image_span_end(image, id) - span->address : span->size;
         uint64_t length = table_length(image, span->address, room);
         if (span->open || length == room) // A symbol's table fills it.
-            add_entries(image, span->address, length);
+            sp_image_add_relative_entries(image, span->address, length);
     }
 }

@@ -2,6 +2,7 @@
 // is gone. The table of the PLT stays as it is, since stubs count its entries.
 #include "analyzer/facts/addresses.h"
 #include "reducer/trim/draft.h"
+#include "reducer/trim/passes.h"
 
 typedef struct {
     uint32_t type;
@@ -258,12 +259,26 @@ static bool rewrite_table(sp_draft *draft, const sp_elf_section *table, const en
     return true;
 }
 
+// A pointer without a relocation is an address or a distance, and either moves as far as its target does.
+static bool repoint(sp_draft *draft, sp_repointing change, GError **error) {
+    if (sp_facts_relocation_at(draft->facts, change.address)) {
+        sp_draft_put(draft, change.address, change.target, draft->file->word);
+        return true;
+    }
+    const sp_site *site = sp_trim_site_at(draft->facts, change.address);
+    sp_cursor bytes = sp_elf_bytes_at(draft->file, change.address);
+    uint64_t stored = sp_cursor_uint(&bytes, site->width);
+    if (change.target == 0 && stored != site->target)
+        return sp_fail(error, "its table of kernels holds distances, so \"empty_row\" cannot be \"null\"");
+    sp_draft_put(draft, change.address, stored + change.target - site->target, site->width);
+    return true;
+}
+
 bool sp_rewrite_relocations(sp_draft *draft, const GArray *repointings, GError **error) {
     const sp_elf_file *file = draft->file;
-    for (guint i = 0; i < repointings->len; i++) {
-        sp_repointing change = g_array_index(repointings, sp_repointing, i);
-        sp_draft_put(draft, change.address, change.target, file->word);
-    }
+    for (guint i = 0; i < repointings->len; i++)
+        if (!repoint(draft, g_array_index(repointings, sp_repointing, i), error))
+            return false;
     // A static program has only resolvers to call, and finds their table by symbols.
     if (!sp_elf_segment_by_type(file, PT_DYNAMIC))
         return true;

@@ -13,12 +13,12 @@ typedef struct {
     GHashTable *placeholders; // rule -> sp_site
 } tables;
 
-// The pointer in data at an address, if it is a plain address in this file; or NULL.
+// The pointer in data at an address, if it is a plain address in this file or a distance to one; or NULL.
 static const sp_site *plain_pointer(const sp_facts *facts, uint64_t address) {
     const sp_site *site = sp_trim_site_at(facts, address);
     const sp_relocation *relocation = sp_facts_relocation_at(facts, address);
-    bool is_plain = site && site->kind == SP_EDGE_POINTER && site->width == sp_trim_word_size(facts) &&
-                    site->from != SP_NONE && site->to != SP_NONE && (!relocation || relocation->symbol == 0);
+    bool is_plain = site && site->kind == SP_EDGE_POINTER && site->from != SP_NONE && site->to != SP_NONE &&
+                    (!relocation || (relocation->symbol == 0 && site->width == sp_trim_word_size(facts)));
     return is_plain && !(sp_facts_item(facts, site->from)->flags & SP_ITEM_FUNCTION) ? site : NULL;
 }
 

@@ -16,7 +16,7 @@ struct rt_matrices;
 //
 // The text is inline, because the linker cannot drop single string literals.
 typedef struct {
-    char name[22], inputs[11], outputs[7];
+    char name[26], inputs[11], outputs[7];
     void (*run)(rt_node *node);                      // NULL if `prepare` did it all.
     void (*prepare)(rt_node *node, rt_scope *scope); // At load; optional.
 } rt_op;
@@ -24,18 +24,23 @@ typedef struct {
 // One op for one element type.
 typedef struct {
     const rt_op *op;
-    infer_type type;              // INFER_UNDEFINED if it serves all.
-    void (*adapt)(rt_node *node); // If set, this is called in place of the op's `run`.
-    union {                       // The typed code that the op's `run` calls: see kernels/kernel.h.
+    infer_type type; // INFER_UNDEFINED if it serves all.
+    union {          // The typed code that the op's `run` calls: see kernels/kernel.h.
         void (*map)(size_t n, void *y, const void *a, const void *b, const struct rt_parameters *parameters);
         void (*gemm)(const struct rt_matrices *matrices);
         const struct rt_codec *codec;
         const struct rt_conv_loops *conv;
         const struct rt_cell_loops *cell;
     };
+    void (*adapt)(rt_node *node); // If set, this is called in place of the op's `run`.
 } rt_kernel;
 
-extern const rt_kernel *const rt_kernels[]; // Grouped by op, and ended by NULL.
+// A pointer in data costs a relocation of up to 24 bytes, and a page that the loader must copy. So a kernel
+// is stored as a function that fills in a zeroed rt_kernel, and the table holds each one's distance from the
+// table's start. The rows are in the order of their ops' names, and a kernel may be listed twice.
+typedef void rt_kernel_maker(rt_kernel *kernel);
+extern const int32_t rt_kernels[];
+extern const size_t rt_kernels_count;
 
 // Each is NULL in a build without its module.
 typedef struct {

@@ -47,32 +47,46 @@ static bool check_inputs(const rt_node *node) {
     return true;
 }
 
-static const rt_kernel *const *find_op(const rt_node *node) {
-    const rt_op *previous = NULL;
-    if (rt_onnx_is_default_domain(node->domain))
-        for (const rt_kernel *const *row = rt_kernels; *row; previous = (*row++)->op)
-            if ((*row)->op != previous && rt_pb_equals(node->op, (*row)->op->name))
-                return row;
-    return NULL;
+// Makes the kernel of a row, and returns its op.
+static const rt_op *make_kernel(size_t row, rt_kernel *kernel) {
+    uintptr_t address = (uintptr_t)rt_kernels + (uintptr_t)rt_kernels[row];
+    *kernel = (rt_kernel){0};
+    ((rt_kernel_maker *)address)(kernel); // NOLINT(performance-no-int-to-ptr): data cannot point to code.
+    return kernel->op;
+}
+
+// The first row whose op does not come before this name.
+static size_t first_row(rt_string name, rt_kernel *kernel) {
+    size_t low = 0, length = rt_min(rt_pb_size(name), sizeof kernel->op->name);
+    for (size_t high = length ? rt_kernels_count : 0; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (memcmp(make_kernel(middle, kernel)->name, name.at, length) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 bool rt_node_bind(rt_scope *scope, rt_node *node) {
-    const rt_kernel *const *row = find_op(node);
-    if (!row) {
+    rt_kernel *kernel = rt_keep(node->context, 1, sizeof *kernel);
+    if (!kernel)
+        return false;
+    node->kernel = kernel;
+    size_t row = first_row(node->op, kernel);
+    const rt_op *op = row < rt_kernels_count ? make_kernel(row, kernel) : NULL;
+    if (!op || !rt_pb_equals(node->op, op->name) || !rt_onnx_is_default_domain(node->domain)) {
         bool may_be_function = scope->loader->function_count && !rt_modules.inline_function;
         return rt_fail(node->context, may_be_function ? RT_NO_FUNCTIONS : RT_NO_OP);
     }
     if (node->opset < 1 || node->opset > RT_MAX_OPSET)
         return rt_fail_on(node->context, RT_NO_OPSET, NULL, node->opset);
-    const rt_op *op = (*row)->op;
     const char *key = strchr(op->inputs, 'T');
     if (key && !node->in[key - op->inputs])
         return rt_fail(node->context, RT_BAD_ARITY);
     infer_type type = key ? node->in[key - op->inputs]->type : INFER_UNDEFINED;
-    for (; *row && (*row)->op == op; row++)
-        if ((*row)->type == type) {
-            node->kernel = *row;
+    for (; row < rt_kernels_count && make_kernel(row, kernel) == op; row++)
+        if (kernel->type == type)
             return check_inputs(node);
-        }
     return rt_fail_on(node->context, RT_NO_KERNEL, NULL, (int)type);
 }

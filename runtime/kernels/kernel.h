@@ -31,12 +31,20 @@ void rt_run_widened(rt_node *node);
 #define RT_EACH_KERNEL(Op, X, HALF, ...)                                                                     \
     RT_KERNELS_##Op(X, HALF, Op, __VA_ARGS__) _Static_assert(sizeof #Op <= sizeof rt_op_##Op.name,           \
                                                              "the name is too long")
-#define RT_KERNEL_(name, Op, ...) const rt_kernel rt_kernel_##name = {.op = &rt_op_##Op, .type = __VA_ARGS__};
-#define RT_PLAIN_(name, T, code, Op, unused) RT_KERNEL_(name, Op, code)
-#define RT_SHARED_(name, T, code, Op, member, suffix) RT_KERNEL_(name, Op, code, .member = &T##_##suffix)
+// Member by member: for a whole struct, a compiler may keep a copy in data, with its relocations.
+#define RT_KERNEL_(name, Op, code, ...)                                                                      \
+    rt_kernel_maker rt_kernel_##name;                                                                        \
+    void rt_kernel_##name(rt_kernel *kernel) {                                                               \
+        kernel->op = &rt_op_##Op;                                                                            \
+        kernel->type = code;                                                                                 \
+        __VA_ARGS__;                                                                                         \
+    }
+#define RT_PLAIN_(name, T, code, Op, unused) RT_KERNEL_(name, Op, code, )
+#define RT_SHARED_(name, T, code, Op, member, suffix)                                                        \
+    RT_KERNEL_(name, Op, code, kernel->member = &T##_##suffix)
 #define RT_SHARED_HALF_(name, T, code, Op, member, suffix)                                                   \
-    RT_KERNEL_(name, Op, code, .adapt = rt_run_widened, .member = &rt_float32_##suffix)
+    RT_KERNEL_(name, Op, code, kernel->adapt = rt_run_widened, kernel->member = &rt_float32_##suffix)
 #define RT_LOOP_(name, T, code, Op, member, DEFINE, ...)                                                     \
-    DEFINE(rt_loop_##name, T, __VA_ARGS__) RT_KERNEL_(name, Op, code, .member = &rt_loop_##name)
+    DEFINE(rt_loop_##name, T, __VA_ARGS__) RT_KERNEL_(name, Op, code, kernel->member = &rt_loop_##name)
 #define RT_LOOP_HALF_(name, T, code, Op, member, ...)                                                        \
-    RT_KERNEL_(name, Op, code, .adapt = rt_run_widened, .member = &rt_loop_##Op##_float32)
+    RT_KERNEL_(name, Op, code, kernel->adapt = rt_run_widened, kernel->member = &rt_loop_##Op##_float32)
