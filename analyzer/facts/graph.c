@@ -117,6 +117,22 @@ sp_graph *sp_graph_new(const sp_facts *facts, sp_follow follow, const bool *coun
     return graph;
 }
 
+void sp_graph_hang_roots(sp_graph *graph, const GArray *holds) {
+    g_autoptr(GArray) links = sp_links_new();
+    g_autofree bool *is_held = g_new0(bool, graph->node_count);
+    for (guint i = 0; i < holds->len; i++) {
+        sp_link hold = g_array_index(holds, sp_link, i);
+        sp_links_add(links, hold.from, graph->first_root + hold.to);
+        is_held[graph->first_root + hold.to] = true;
+    }
+    for (sp_id node = 0; node < graph->node_count; node++)
+        for (uint32_t i = graph->links.first[node]; i < graph->links.first[node + 1]; i++)
+            if (!is_held[graph->links.next[i]])
+                sp_links_add(links, node, graph->links.next[i]);
+    sp_adjacency_clear(&graph->links);
+    graph->links = sp_adjacency_new(links, graph->node_count, false);
+}
+
 void sp_graph_free(sp_graph *graph) {
     if (!graph)
         return;

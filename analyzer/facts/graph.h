@@ -24,6 +24,9 @@ sp_graph *sp_graph_new(const sp_facts *facts, sp_follow follow, const bool *coun
 void sp_graph_free(sp_graph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_graph, sp_graph_free)
 
+// `holds` has sp_link from items to the facts' roots. Those roots then hang from these items, not the start.
+void sp_graph_hang_roots(sp_graph *graph, const GArray *holds);
+
 // The node's successor with this index, or SP_NONE after the last. An edge that does not count leads back
 // to the node itself.
 static inline sp_id sp_graph_next(const sp_graph *graph, sp_id node, uint32_t index) {

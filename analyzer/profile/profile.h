@@ -117,6 +117,7 @@ typedef struct {
     const bool *registrations; // For each registration: whether its edge is cut.
     const bool *items;         // For each item: whether it is gone, whoever refers to it.
     const bool *roots;         // For each of the facts' roots: whether it no longer is one.
+    const GArray *holds;       // sp_link from items to roots, which count only while such an item stays.
     bool unreachable_too;      // Also drop unreachable items that are cut, or whose object leaves the link.
     bool relinks;              // These very objects are linked again, and are not rebuilt from source.
 } sp_cut;

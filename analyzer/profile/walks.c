@@ -74,10 +74,21 @@ static bool *block(const sp_profile *profile, const sp_cut *cut) {
     return blocked;
 }
 
+// The graph of a rebuild, or NULL if that is the profile's own.
+static sp_graph *graph_with_holds(const sp_profile *profile, const sp_cut *cut) {
+    if (!cut->holds || cut->holds->len == 0)
+        return NULL;
+    const struct sp_profile_detail *detail = profile->detail;
+    sp_graph *graph = sp_graph_new(profile->facts, detail->follow, detail->counting_roots, detail->first_row);
+    sp_graph_hang_roots(graph, cut->holds);
+    return graph;
+}
+
 bool sp_profile_shares_after(const sp_profile *profile, const sp_cut *cut, sp_share_visitor *visit,
                              void *context) {
     g_autofree bool *blocked = block(profile, cut);
-    sp_groups *groups = sp_groups_new(profile, sp_profile_graph(profile), blocked);
+    g_autoptr(sp_graph) held = graph_with_holds(profile, cut);
+    sp_groups *groups = sp_groups_new(profile, held ? held : sp_profile_graph(profile), blocked);
     bool listed = sp_groups_visit_shares(groups, profile->registration_count, visit, context);
     sp_groups_free(groups);
     return listed;
@@ -90,7 +101,9 @@ bool *sp_profile_dropped(const sp_profile *profile, const sp_cut *cut) {
     g_autoptr(sp_graph) of_link = NULL;
     if (cut->relinks && detail->follow != SP_FOLLOW_ALL)
         of_link = sp_graph_new(facts, SP_FOLLOW_ALL, detail->counting_roots, detail->first_row);
-    const sp_graph *graph = of_link ? of_link : sp_profile_graph(profile);
+    g_autoptr(sp_graph) held = graph_with_holds(profile, cut);
+    const sp_graph *of_rebuild = held ? held : sp_profile_graph(profile);
+    const sp_graph *graph = of_link ? of_link : of_rebuild;
     g_autofree bool *in_link = of_link ? sp_graph_reach(of_link, NULL) : NULL;
     bool *result = sp_graph_reach(graph, blocked);
     const bool *linked = result + graph->first_object;

@@ -1,5 +1,6 @@
 #include "reducer/plan/plan.h"
 
+#include "analyzer/facts/adjacency.h"
 #include "reducer/plan/data.h"
 #include "reducer/plan/target.h"
 
@@ -15,7 +16,9 @@ sp_plan *sp_plan_start(const sp_goal *goal, const sp_target *target) {
                                     .kept_modules = g_array_new(FALSE, FALSE, sizeof(sp_kept_module)),
                                     .dropped_modules = g_ptr_array_new(),
                                     .optional_modules = g_ptr_array_new()},
-                      .cut = {.not_counted = g_ptr_array_new(), .verdict = {.confidence = SP_EXACT}},
+                      .cut = {.holds = sp_links_new(),
+                              .not_counted = g_ptr_array_new(),
+                              .verdict = {.confidence = SP_EXACT}},
                       .siblings = g_ptr_array_new_with_free_func((GDestroyNotify)sp_plan_free),
                       .alternatives = g_array_new(FALSE, FALSE, sizeof(sp_alternative)),
                       .module_costs = g_array_new(FALSE, FALSE, sizeof(sp_module_cost)),
@@ -48,6 +51,7 @@ void sp_plan_free(sp_plan *plan) {
     g_free(plan->cut.registrations);
     g_free(plan->cut.items);
     g_free(plan->cut.roots);
+    g_array_unref(plan->cut.holds);
     g_ptr_array_unref(plan->cut.not_counted);
     sp_recipe_clear(&plan->recipe);
     g_ptr_array_unref(plan->siblings);

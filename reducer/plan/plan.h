@@ -41,6 +41,7 @@ typedef struct {
 typedef struct {
     // As in sp_cut. Without a library these are NULL; with one, they start all false.
     bool *registrations, *items, *roots;
+    GArray *holds;
     bool unreachable_too;
     int64_t further_saving; // Shipped bytes that go from items that stay.
     int64_t margin;         // How far the build may be from the prediction, either way. Zero if untold.
@@ -105,6 +106,7 @@ static inline sp_cut sp_plan_cut(const sp_plan *plan) {
     return (sp_cut){.registrations = plan->cut.registrations,
                     .items = plan->cut.items,
                     .roots = plan->cut.roots,
+                    .holds = plan->cut.holds,
                     .unreachable_too = plan->cut.unreachable_too,
                     .relinks = !plan->goal.models};
 }
