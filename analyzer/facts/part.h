@@ -13,8 +13,12 @@ typedef struct {
     bool is_opaque;        // It is no binary, or a damaged one, and so is a single piece.
     char *damage;          // Why it could not be read, if it looks like a binary or a package. Else NULL.
     uint64_t stored_bytes; // Its length in a zip that holds it deflated. Else zero.
+    uint64_t apk_offset;   // Where it starts in an APK, if Android maps it straight from there. Else zero.
     uint32_t checksum;     // The CRC-32 of a binary in a package. Else zero.
 } sp_part_file;
+
+// The last name of the part that has the bytes of a zip's entries for folders, if those are deflated.
+#define SP_ROW_FOLDERS "[folders]"
 
 sp_part_file sp_part_file_copy(const sp_part_file *file);
 void sp_part_file_clear(sp_part_file *file);

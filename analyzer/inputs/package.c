@@ -187,6 +187,7 @@ void sp_take_member(const sp_package *package, const sp_package_member *member, 
         .file = {.path = g_strconcat(package->prefix, *name ? name : "[no name]", NULL),
                  .in_package = true,
                  .damage = g_strdup(member->damage),
+                 .apk_offset = member->apk_offset,
                  .stored_bytes = member->deflated ? g_bytes_get_size(member->deflated) : 0},
         .size = member->size,
         .disk_path = g_strdup(member->disk_path)};

@@ -27,6 +27,7 @@ typedef struct {
     const char *name;
     uint64_t size;
     GBytes *deflated;          // Or NULL.
+    uint64_t apk_offset;       // As in sp_part_file.
     const char *disk_path;     // Or NULL.
     const char *damage;        // Why it cannot be read, or NULL.
     sp_archive_reader *reader; // At its data. Or NULL, and then:

@@ -53,6 +53,7 @@ typedef struct {
 
 static const package_adviser package_advisers[] = {
     {.id = "page-size-16k", .advise = sp_advise_page_alignment, .is_quick = true},
+    {.id = "zip-align-16k", .advise = sp_advise_zip_alignment, .is_quick = true},
     {.id = "emulator-abis", .advise = sp_advise_emulator_abis, .is_quick = true},
     {.id = "duplicate-library", .advise = sp_advise_duplicates, .is_per_device = true, .is_quick = true},
     {.id = "library-variants", .advise = sp_advise_variants, .is_per_device = true, .is_quick = true},

@@ -13,5 +13,5 @@ typedef struct {
 // Sets `how` itself, and lists the files that it is about in `names`.
 typedef bool sp_package_adviser(const sp_package_advisee *subject, sp_advice *advice);
 
-sp_package_adviser sp_advise_page_alignment, sp_advise_emulator_abis;                 // stores.c
-sp_package_adviser sp_advise_duplicates, sp_advise_variants, sp_advise_repeated_code; // repeats.c
+sp_package_adviser sp_advise_page_alignment, sp_advise_zip_alignment, sp_advise_emulator_abis; // stores.c
+sp_package_adviser sp_advise_duplicates, sp_advise_variants, sp_advise_repeated_code;          // repeats.c

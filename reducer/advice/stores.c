@@ -9,35 +9,56 @@ static const char *const *list_paths(sp_table *table, const GPtrArray *paths) {
     return sp_table_list(table, (const char *const *)paths->pdata, paths->len);
 }
 
-static bool is_misaligned(const sp_profile *profile) {
+// Only 64-bit devices have pages of 16 KiB.
+static bool may_meet_large_pages(const sp_profile *profile) {
     const sp_binary *binary = &profile->facts->binary;
     return sp_device_platform(profile) == SP_PLATFORM_ANDROID && binary->format == SP_BINARY_ELF &&
-           sp_binary_is_linked(binary) && binary->cpu && strstr(binary->cpu, "64") && binary->page_size > 0 &&
-           binary->page_size < ANDROID_PAGE;
+           sp_binary_is_linked(binary) && binary->cpu && strstr(binary->cpu, "64");
 }
 
-bool sp_advise_page_alignment(const sp_package_advisee *subject, sp_advice *advice) {
+static bool has_small_pages(const sp_profile *profile) {
+    return profile->facts->binary.page_size > 0 && profile->facts->binary.page_size < ANDROID_PAGE;
+}
+
+static bool is_off_page_in_apk(const sp_profile *profile) {
+    return profile->file.apk_offset % ANDROID_PAGE != 0;
+}
+
+// Lists the libraries that fail a test, and returns whether there are any. `where` ends "not aligned".
+static bool find_misaligned(const sp_package_advisee *subject, bool (*is_misaligned)(const sp_profile *),
+                            const char *where, sp_advice *advice) {
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     int64_t bytes = 0;
     for (unsigned i = 0; i < subject->survey->binary_count; i++) {
         const sp_profile *profile = subject->survey->profiles[i];
-        if (!is_misaligned(profile))
+        if (!may_meet_large_pages(profile) || !is_misaligned(profile))
             continue;
         g_ptr_array_add(paths, profile->file.path);
         bytes += profile->total.file;
     }
     advice->names = list_paths(subject->table, paths);
     advice->is_blocker = true;
-    advice->found = sp_table_printf(
-        subject->table, "%u %s (%s) not aligned to 16 KiB, which Google Play refuses", paths->len,
-        paths->len == 1 ? "library" : "libraries", sp_table_bytes(subject->table, bytes));
+    advice->found = sp_table_printf(subject->table, "%u %s (%s) not aligned %s, which Google Play refuses",
+                                    paths->len, paths->len == 1 ? "library" : "libraries",
+                                    sp_table_bytes(subject->table, bytes), where);
+    return paths->len > 0;
+}
+
+bool sp_advise_page_alignment(const sp_package_advisee *subject, sp_advice *advice) {
     advice->link = "-Wl,-z,max-page-size=16384";
     advice->how = "link with -Wl,-z,max-page-size=16384, or with NDK r28 or later";
     advice->cmake = "target_link_options(TARGET PRIVATE -Wl,-z,max-page-size=16384)";
     advice->cost =
         "Up to 12 KiB of padding for each segment, which costs next to nothing once compressed. Without "
         "it, the library does not load on a device with pages of 16 KiB.";
-    return paths->len > 0;
+    return find_misaligned(subject, has_small_pages, "to 16 KiB", advice);
+}
+
+bool sp_advise_zip_alignment(const sp_package_advisee *subject, sp_advice *advice) {
+    advice->how = "build with Android Gradle Plugin 8.5.1 or later, or run zipalign -P 16 4 before signing";
+    advice->cost = "Up to 16 KiB of padding for each library. Without it, a device with pages of 16 KiB "
+                   "cannot map an uncompressed library from the APK.";
+    return find_misaligned(subject, is_off_page_in_apk, "to 16 KiB in the APK", advice);
 }
 
 // An .xcframework is meant to hold simulators' slices, and Xcode leaves them out of an app.

@@ -10,7 +10,7 @@ static unsigned count_files(const sp_survey *survey, unsigned from, unsigned to,
     unsigned count = 0;
     for (unsigned i = from; i < to; i++) {
         const sp_part_file *file = &survey->profiles[i]->file;
-        count += file->is_opaque == opaque &&
+        count += file->is_opaque == opaque && !g_str_equal(sp_part_file_name(file), SP_ROW_FOLDERS) &&
                  (i == from || !g_str_equal(file->path, survey->profiles[i - 1]->file.path));
     }
     return count;

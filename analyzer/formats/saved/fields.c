@@ -52,6 +52,7 @@ static const field file_fields[] = {
     {.key = "opaque", .offset = offsetof(sp_part_file, is_opaque), .type = FLAG},
     {.key = "damage", .offset = offsetof(sp_part_file, damage), .type = TEXT},
     {.key = "stored_bytes", .offset = offsetof(sp_part_file, stored_bytes), .type = NUMBER_64},
+    {.key = "apk_offset", .offset = offsetof(sp_part_file, apk_offset), .type = NUMBER_64},
     {.key = "crc32", .offset = offsetof(sp_part_file, checksum), .type = NUMBER_32},
 };
 

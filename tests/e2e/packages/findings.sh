@@ -42,6 +42,20 @@ expect_equal "$(advice repeated-code .saves_bytes)" "$common"
 sizeprof save app.apk -o app.jsonl
 cmp <(jq -c .advice advice.json) <(sizeprof advise app.jsonl --format json | jq -c .advice)
 
+# Android maps a library that is not compressed straight from the APK. The first file's length places it.
+stored_apk() { # OFFSET_OF_LIBRARY
+    rm -f stored.apk
+    head -c $(($1 - 30 - 19 - 30 - 22)) /dev/zero >app/AndroidManifest.xml # Each header has 30 bytes and a name.
+    (cd app && zip -q0X ../stored.apk AndroidManifest.xml lib/arm64-v8a/libnn.so && rm AndroidManifest.xml)
+    expect_equal "$(grep -abo -m1 $'\177ELF' stored.apk | head -1 | cut -d: -f1)" "$1"
+    sizeprof save stored.apk -o stored.jsonl
+    sizeprof advise stored.jsonl --format json >advice.json
+}
+stored_apk 4096
+expect_equal "$(advice zip-align-16k .files)" '["lib/arm64-v8a/libnn.so"]'
+stored_apk 16384
+expect_equal "$(advice zip-align-16k .files)" ''
+
 sizeprof app.apk >overview.txt
 expect_text overview.txt 'app.apk: 6 binaries for 2 kinds of device, and 1 other file'
 expect_text overview.txt 'Android arm64-v8a gets'
