@@ -355,6 +355,14 @@ static const char *name_of(const sp_profile *profile, sp_dimension dimension, sp
     return op != SP_NONE ? profile->ops[op] : sp_profile_label_text(profile, dimension, label);
 }
 
+// "Conv-11", "Conv (opset 11)", "Conv_v11" and "Conv11" all give "Conv".
+static char *without_version(const char *op) {
+    g_autoptr(GRegex) version =
+        g_regex_new("(?<=[a-z])[-_ .:;@/(\\[]*+(opset|version|(?<![a-z])v)?[-_ ]*+\\d++[-+.\\d)\\]]*+$",
+                    G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(version, op, -1, 0, "", 0, NULL);
+}
+
 // Leaves out what is most often wrong: an op's domain, a library's "lib" and ".a", a leading underscore.
 static char *stem_of(sp_dimension dimension, const char *typed) {
     if (dimension == SP_DIM_OP && strrchr(typed, ':'))
@@ -399,6 +407,13 @@ static sp_id find_by_parts(const sp_profile *profile, sp_dimension dimension, co
     return match.labels->len > 0 ? g_array_index(match.labels, sp_id, 0) : SP_NONE;
 }
 
+static const char *op_by_stem(const sp_profile *profile, const char *typed) {
+    g_autofree char *stem = stem_of(SP_DIM_OP, typed);
+    g_auto(sp_match) match = match_new();
+    search(&match, profile, SP_DIM_OP, stem, SP_FIT_NEAR);
+    return match.ops->len > 0 ? profile->ops[g_array_index(match.ops, sp_id, 0)] : NULL;
+}
+
 const char *sp_near_miss(const sp_profile *profile, sp_dimension dimension, const char *typed) {
     const sp_row_index *index = index_with_spellings(profile, dimension);
     g_autofree char *stem = sp_glob_is_plain(typed) ? stem_of(dimension, typed) : g_strdup(typed);
@@ -424,7 +439,8 @@ const char *sp_near_miss(const sp_profile *profile, sp_dimension dimension, cons
         if (one->fit >= least && sp_typos_match(typos, one->text, one->length))
             return name_of(profile, dimension, one->label, one->op);
     }
-    return NULL;
+    g_autofree char *unversioned = dimension == SP_DIM_OP ? without_version(typed) : NULL;
+    return unversioned && !g_str_equal(unversioned, typed) ? op_by_stem(profile, unversioned) : NULL;
 }
 
 char *sp_match_hint(const sp_profile *profile, sp_dimension dimension, const char *typed) {

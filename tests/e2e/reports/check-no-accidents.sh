@@ -18,6 +18,9 @@ refuses "matches nothing" '{"op": "Conv", "type": "int8", "max": "1 MB"}'
 refuses "did you mean 'debug'" '{"kind": "debgu", "max": 0}'
 refuses "did you mean 'debug'" '{"kind": "debug.", "max": 0}'
 refuses "did you mean 'Conv'" '{"op": "CONV", "max": 0}'
+for versioned in Conv-11 Conv2 Conv:11 'Conv (opset 11)' ai.onnx:Conv_v11; do
+    refuses "did you mean 'Conv'" "{\"op\": \"$versioned\", \"max\": 0}"
+done
 refuses --baseline '{"max_growth": "2%"}'
 refuses "no ops can be found" '{"op": "Conv", "max": 0}' stripped.so
 refuses "cannot compare by op: stripped.so" '{"op": "Conv", "max_growth": 0}' lib.so --baseline stripped.so
