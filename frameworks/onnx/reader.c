@@ -271,6 +271,19 @@ static bool detect(const uint8_t *data, size_t size) {
     return size >= 2 && data[0] == 0x08;
 }
 
+// A tensor starts as a model does, but has its type where a model names its producer. A cut falls within the
+// graph, so only that field's tag is sought.
+static bool is_meant(const uint8_t *data, size_t size) {
+    enum { GRAPH_TAG = ONNX_MODEL_GRAPH << 3 | RT_PB_BYTES };
+    rt_pb_cursor model = rt_pb_open(data, size);
+    rt_pb_field field;
+    while (rt_pb_size(model) > 0 && *model.at != GRAPH_TAG)
+        if (!rt_pb_next(&model, &field) || field.number > ONNX_MODEL_OPSET ||
+            (field.number == ONNX_TENSOR_DATA_TYPE && field.wire == RT_PB_VARINT))
+            return false;
+    return rt_pb_size(model) > 0;
+}
+
 static void read_model(sp_builder *builder) {
     g_autoptr(GHashTable) opsets = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -304,5 +317,6 @@ const sp_model_format sp_onnx_format = {
     .extension = ".onnx",
     .detection = SP_BY_GUESS,
     .detect = detect,
+    .is_meant = is_meant,
     .read = read_model,
 };

@@ -133,6 +133,12 @@ static bool detect(const uint8_t *data, size_t size) {
     return (size >= 4 && memcmp(data, "PK\3\4", 4) == 0) || sp_fb_has_identifier(data, size, "PTMF");
 }
 
+// Other zips hold inputs or notes. PyTorch's have pickles, whose names stand before and after their data.
+static bool is_meant(const uint8_t *data, size_t size) {
+    return sp_fb_has_identifier(data, size, "PTMF") || memmem(data, size, "/data.pkl", strlen("/data.pkl")) ||
+           memmem(data, size, "/bytecode.pkl", strlen("/bytecode.pkl"));
+}
+
 static void read_model(sp_builder *builder) {
     if (sp_fb_has_identifier(builder->data, builder->size, "PTMF"))
         read_flatbuffer(builder);
@@ -151,5 +157,6 @@ const sp_model_format sp_ptl_format = {
     .detection = SP_BY_MAGIC,
     .lookalikes = lookalikes,
     .detect = detect,
+    .is_meant = is_meant,
     .read = read_model,
 };

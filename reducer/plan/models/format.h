@@ -24,6 +24,9 @@ typedef struct sp_model_format {
     bool is_list;          // It names ops, and tells neither how often they run nor all their types.
     sp_detection detection;
     bool (*detect)(const uint8_t *data, size_t size); // NULL for a format that is no single file.
+    // Whether a file that `detect` took and `read` refused is a model all the same. NULL if `detect` takes
+    // nothing but models.
+    bool (*is_meant)(const uint8_t *data, size_t size);
     void (*read)(struct sp_builder *builder);
     const sp_lookalike *lookalikes; // Ends in an empty one. May be NULL.
 

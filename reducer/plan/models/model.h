@@ -52,6 +52,9 @@ typedef struct {
     GStringChunk *strings; // Storage.
 } sp_model;
 
+// The code of the error for a file whose content shows that it is meant as a model.
+enum { SP_ERROR_DAMAGED_MODEL = 2 };
+
 // Reads one model from memory, telling by its content which of the formats it has. `formats` ends in NULL,
 // and `path` only names the model in messages.
 sp_model *sp_model_parse(const sp_model_format *const *formats, const char *path, const uint8_t *data,

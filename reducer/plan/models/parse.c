@@ -44,7 +44,10 @@ static sp_model *read_as(const sp_model_format *format, const char *path, const 
                          GError **error) {
     sp_builder builder = sp_builder_begin(path, format, data, size);
     format->read(&builder);
-    return sp_builder_finish(&builder, error);
+    sp_model *model = sp_builder_finish(&builder, error);
+    if (!model && error && !format->is_list && (!format->is_meant || format->is_meant(data, size)))
+        (*error)->code = SP_ERROR_DAMAGED_MODEL;
+    return model;
 }
 
 sp_model *sp_model_parse(const sp_model_format *const *formats, const char *path, const uint8_t *data,

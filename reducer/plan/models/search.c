@@ -121,7 +121,9 @@ static bool search_entry(search *job, const char *path, GPtrArray *lists, GError
         return sp_fail(error, "%s: is named like a model, but holds only text", path);
     if (model && model->format->detection != SP_BY_DEFAULT)
         g_ptr_array_add(lists, (char *)path);
-    if (cause && (!bytes || is_named_like_lookalike(job, path) || is_named_like_compressed_model(job, path)))
+    bool may_be_model = !bytes || g_error_matches(cause, SP_ERROR, SP_ERROR_DAMAGED_MODEL) ||
+                        is_named_like_lookalike(job, path) || is_named_like_compressed_model(job, path);
+    if (cause && may_be_model)
         g_ptr_array_add(job->found->warnings, g_strconcat("left out ", cause->message, NULL));
     return true;
 }
