@@ -1,5 +1,6 @@
 #include "analyzer/profile/confidence.h"
 
+#include "analyzer/facts/naming.h"
 #include "analyzer/profile/detail.h"
 
 static const sp_verdict exact = {.confidence = SP_EXACT};
@@ -157,10 +158,13 @@ static sp_verdict judge_types(const sp_profile *profile) {
 }
 
 static sp_verdict judge_modules(const sp_profile *profile) {
-    if (is_stripped(profile) && profile->facts->objects->len == 0)
-        return estimated("it is stripped, so modules are an estimate from its class names and the file "
-                         "names in its assertions");
-    return exact;
+    if (!is_stripped(profile) || profile->facts->objects->len > 0)
+        return exact;
+    if (sp_names_local_functions(profile->facts))
+        return estimated("it is stripped, so the modules of its variables are an estimate from the functions "
+                         "that use them");
+    return estimated("it is stripped, so modules are an estimate from its class names and the file "
+                     "names in its assertions");
 }
 
 sp_verdict sp_profile_verdict(const sp_profile *profile, sp_topic topic) {

@@ -1,21 +1,10 @@
 #include "reducer/advice/toolchain.h"
 
+#include "analyzer/profile/names/names.h"
+
 #include <sys/utsname.h>
 
 // ---- Language
-
-// "_RNvCs1234_4core3fmt", or the older "_ZN4core3fmt5write17h0123456789abcdefE".
-static bool is_rust_name(const char *name) {
-    enum { HASH_DIGITS = 16 };
-    if (g_str_has_prefix(name, "_R"))
-        return g_ascii_isupper(name[2]) && strstr(name, "Cs");
-    if (!g_str_has_prefix(name, "_ZN"))
-        return false;
-    for (const char *hash = name; (hash = strstr(hash, "17h")); hash += 3)
-        if (strspn(hash + 3, "0123456789abcdef") == HASH_DIGITS)
-            return true;
-    return false;
-}
 
 // Before it named itself in .comment, Rust showed in the files that its panics cite. Its strings have no NUL
 // between them, so one may come anywhere in a text.
@@ -32,7 +21,7 @@ typedef struct {
 } survey;
 
 static void survey_name(survey *seen, const sp_item *item) {
-    bool is_rust = is_rust_name(item->name);
+    bool is_rust = sp_name_is_rust(item->name);
     if (item->flags & SP_ITEM_FUNCTION)
         *(is_rust ? &seen->rust_code : &seen->other_code) += item->size;
     seen->itanium_names |= !is_rust && g_str_has_prefix(item->name, "_Z");

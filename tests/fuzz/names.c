@@ -1,4 +1,6 @@
 // Symbol names, in each way that they are read. Seed it with one mangled name a file.
+#include "analyzer/profile/names/go_names.h"
+#include "analyzer/profile/names/made_up_names.h"
 #include "analyzer/profile/rules/type_names.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -8,6 +10,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (sp_name_form form = 0; form < SP_NAME_FORM_COUNT; form++)
         sp_name_print(name, form, text);
     sp_name_scope(name, text);
+    sp_go_package(name, text);
+    REQUIRE(size > 0 || !sp_name_is_made_up(name));
     g_autoptr(sp_rules) rules = sp_rules_new();
     sp_type_set types = 0;
     REQUIRE(sp_name_base_length(name) <= size);

@@ -13,6 +13,10 @@ typedef struct {
 // over with a warning.
 bool sp_debug_file_find(const sp_input *input, const sp_elf_file *file, sp_debug_file *found, GError **error);
 
+// mini_debug.c: the file inside .gnu_debugdata, or NULL. A damaged one gives a warning. The caller frees it;
+// the facts retain its bytes.
+sp_elf_file *sp_elf_open_mini_debug(sp_facts *facts, const sp_elf_file *file);
+
 bool sp_elf_has_dwarf(const sp_elf_file *file);
 
 // ---- What the searches for debug files share

@@ -176,8 +176,11 @@ static bool read_linked(const sp_input *input, GError **error) {
     sp_machine machine = machine_of(file, arch);
     facts->binary.traced = machine.decoder ? SP_TRACED_FULLY : SP_TRACED_RELOCATIONS;
 
-    if (input->request->needs & SP_NEED_ITEMS)
-        read_items(input, file, names, machine);
+    if (input->request->needs & SP_NEED_ITEMS) {
+        // It names only functions, so the file still counts as stripped.
+        g_autoptr(sp_elf_file) mini = facts->binary.stripped ? sp_elf_open_mini_debug(facts, file) : NULL;
+        read_items(input, file, mini ? mini : names, machine);
+    }
     sp_elf_read_dwarf(input, file, &separate);
     sp_elf_claim_rest(input, file, arch);
     return true;

@@ -3,6 +3,7 @@
 
 #include "analyzer/debug/dwarf/dwarf.h"
 #include "analyzer/debug/maps/passes.h"
+#include "analyzer/facts/naming.h"
 #include "analyzer/image/unwind/eh_frame.h"
 #include "support/progress.h"
 
@@ -61,7 +62,7 @@ static const char *advice_on_names(const sp_pe *pe) {
 }
 
 static void warn_of_missing_names(const sp_pe *pe) {
-    if (pe->symbols.size > 0 || pe->input->map)
+    if (pe->symbols.size > 0 || pe->input->map || sp_names_local_functions(pe->input->facts))
         return;
     sp_facts_warn(pe->input->facts, "%s", advice_on_names(pe));
 }

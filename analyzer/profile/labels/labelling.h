@@ -2,6 +2,7 @@
 #pragma once
 #include "analyzer/profile/detail.h"
 #include "analyzer/profile/finders/finders.h"
+#include "analyzer/profile/names/made_up_names.h"
 #include "analyzer/profile/names/texts.h"
 
 typedef struct {
@@ -35,11 +36,17 @@ sp_labeller sp_label_binaries;
 
 // ---- What they share
 
+// Whether it has no name, or only one that a compiler made up.
+static inline bool sp_is_nameless(const sp_item *item) {
+    return !item->name || sp_name_is_made_up(item->name);
+}
+
 // spread.c: gives each item that is `open` and has no value that of its referrers, if they all agree. An
 // item that is not open and has no value disagrees with all, and so does a root.
 void sp_spread(const sp_facts *facts, sp_id *values, const bool *open);
 
-// The item itself if it is named or a function; else the one such item that alone refers to it, or SP_NONE.
+// The item itself if it is named, or a function that was not outlined; else the one such item that alone
+// refers to it, or SP_NONE.
 const sp_id *sp_owners(sp_labelling *work);
 
 const sp_texts *sp_namespaces(sp_labelling *work); // namespaces.c

@@ -1,8 +1,9 @@
 // The module dimension. An item's module is the optional one that alone keeps it alive, else its archive,
-// else the first rule that it meets, else its source folder, else its outermost namespace. An unnamed item
-// takes that of its neighbours, or of the items that refer to it.
+// else the first rule that it meets, else its crate or Go package, else its source folder, else its outermost
+// namespace. An unnamed item takes that of its neighbours, or of the items that refer to it.
 #include "analyzer/profile/labels/labelling.h"
 
+#include "analyzer/profile/names/go_names.h"
 #include "analyzer/profile/names/source_paths.h"
 
 // Each array of ids here holds a label or SP_NONE.
@@ -24,13 +25,31 @@ static sp_id label_rule(sp_labelling *work, sp_labels *labels, sp_id rule) {
     return sp_labels_intern(labels, g_array_index(work->rules->modules, sp_module_rule, rule).name);
 }
 
-static sp_id *label_sources(sp_labelling *work, sp_labels *labels, const sp_id *rule_of_source) {
+// A unit of Rust is "src/lib.rs/@/CRATE.HASH-cgu.0", and one of Go is a package's path.
+static sp_id label_unit(sp_labels *labels, const char *unit, bool has_go) {
+    const char *crate = strstr(unit, SP_RUST_UNIT_MARK);
+    if (crate) {
+        crate += strlen(SP_RUST_UNIT_MARK);
+        g_autofree char *name = g_strndup(crate, strcspn(crate, "."));
+        return crate[strlen(name)] == '.' ? sp_labels_intern(labels, name) : SP_NONE;
+    }
+    unit += g_str_has_prefix(unit, "./") ? strlen("./") : 0;
+    bool is_package =
+        has_go && *unit != '/' && !g_regex_match_simple("\\.(c|cc|cpp|cxx|m|go|s|S)$", unit, G_REGEX_RAW, 0);
+    return is_package && *unit ? sp_labels_intern(labels, unit) : SP_NONE;
+}
+
+static sp_id *label_sources(sp_labelling *work, sp_labels *labels, const sp_id *rule_of_source, bool has_go) {
     g_auto(GStrv) paths = sp_source_labels(work);
     sp_id *of_source = sp_ids_new(sp_sources(work)->all->len);
-    for (sp_id source = 0; paths[source]; source++)
-        of_source[source] = rule_of_source[source] != SP_NONE
-                                ? label_rule(work, labels, rule_of_source[source])
-                                : label_folder(labels, paths[source]);
+    for (sp_id id = 0; id < work->facts->sources->len; id++)
+        of_source[work->source_ids[id]] = label_unit(labels, work->facts->sources->pdata[id], has_go);
+    for (sp_id source = 0; paths[source]; source++) {
+        if (rule_of_source[source] != SP_NONE)
+            of_source[source] = label_rule(work, labels, rule_of_source[source]);
+        else if (of_source[source] == SP_NONE)
+            of_source[source] = label_folder(labels, paths[source]);
+    }
     return of_source;
 }
 
@@ -46,13 +65,22 @@ static sp_id *label_namespaces(const sp_texts *namespaces, sp_labels *labels) {
     return of_namespace;
 }
 
+// A crate's archive is "libCRATE-HASH.rlib".
+static sp_id label_archive(sp_labels *labels, const char *archive) {
+    if (!g_str_has_prefix(archive, "lib") || !g_str_has_suffix(archive, ".rlib"))
+        return sp_labels_intern(labels, archive);
+    archive += strlen("lib");
+    g_autofree char *crate = g_strndup(archive, strcspn(archive, "-."));
+    return sp_labels_intern(labels, crate);
+}
+
 static sp_id *label_archives(const sp_facts *facts, sp_labels *labels) {
     sp_id *of_object = sp_ids_new(facts->objects->len);
     if (facts->binary.type == SP_BINARY_ARCHIVE) // It would be the one and only module.
         return of_object;
     for (sp_id object = 0; object < facts->objects->len; object++)
         if (sp_facts_object(facts, object)->archive)
-            of_object[object] = sp_labels_intern(labels, sp_facts_object(facts, object)->archive);
+            of_object[object] = label_archive(labels, sp_facts_object(facts, object)->archive);
     return of_object;
 }
 
@@ -66,6 +94,7 @@ typedef struct {
     sp_module_matches rules_met;
     sp_id *of_object, *of_source, *of_namespace, *of_rule;
     sp_id *of_item;
+    bool has_go;
     bool *guessed; // See sp_module_is_guessed.
 } naming;
 
@@ -77,11 +106,21 @@ static bool is_weak(const naming *job, sp_id rule) {
     return rule != SP_NONE && rule_at(job, rule)->is_weak;
 }
 
-// The label that an item's archive, a rule or its source gives it.
+// The crate or Go package that an item's name starts with. A generic function is compiled in its user's unit.
+static sp_id package_label(const naming *job, sp_id id) {
+    const char *name = sp_facts_item(job->work->facts, id)->name;
+    if (!name || !(sp_name_is_rust(name) || (job->has_go && !sp_name_is_mangled(name))))
+        return SP_NONE;
+    return look_up(job->of_namespace, sp_namespaces(job->work)->of_item[id]);
+}
+
+// The label that an item's archive, a rule, its package or its source gives it.
 static sp_id stated_label(const naming *job, sp_id id, sp_id rule) {
     sp_id label = look_up(job->of_object, sp_facts_item(job->work->facts, id)->object);
     if (label == SP_NONE)
         label = look_up(job->of_rule, rule);
+    if (label == SP_NONE)
+        label = package_label(job, id);
     if (label == SP_NONE)
         label = look_up(job->of_source, job->work->own_sources[id]);
     return label;
@@ -92,7 +131,7 @@ static void label_by_own_evidence(naming *job) {
     for (sp_id id = 0; id < work->facts->items->len; id++) {
         const sp_item *item = sp_facts_item(work->facts, id);
         sp_id label = stated_label(job, id, job->rules_met.of_item[id]);
-        if (label == SP_NONE && item->name)
+        if (label == SP_NONE && !sp_is_nameless(item))
             label = look_up(job->of_namespace, sp_namespaces(work)->of_item[id]);
         job->of_item[id] = item->flags & SP_ITEM_IMPORT ? sp_labels_intern(job->labels, "[imports]") : label;
     }
@@ -149,7 +188,7 @@ static void label_by_referrers(naming *job) {
     g_autofree bool *open = g_new(bool, facts->items->len + 1);
     for (sp_id id = 0; id < facts->items->len; id++) {
         const sp_item *item = sp_facts_item(facts, id);
-        open[id] = !item->name || item->flags & SP_ITEM_NAME_INFERRED;
+        open[id] = sp_is_nameless(item) || item->flags & SP_ITEM_NAME_INFERRED;
         firm[id] = job->guessed[id] ? SP_NONE : firm[id];
     }
     sp_spread(facts, firm, open);
@@ -197,7 +236,8 @@ void sp_label_modules(sp_labelling *work, sp_labels *labels) {
     const sp_facts *facts = work->facts;
     g_auto(sp_module_matches) rules_met = sp_match_module_rules(work);
     g_autofree sp_id *of_object = label_archives(facts, labels);
-    g_autofree sp_id *of_source = label_sources(work, labels, rules_met.of_source);
+    bool has_go = sp_has_go_names(facts);
+    g_autofree sp_id *of_source = label_sources(work, labels, rules_met.of_source, has_go);
     g_autofree sp_id *of_namespace = label_namespaces(sp_namespaces(work), labels);
     g_autofree sp_id *of_rule = sp_ids_new(work->rules->modules->len),
                      *of_item = sp_ids_new(facts->items->len);
@@ -213,7 +253,8 @@ void sp_label_modules(sp_labelling *work, sp_labels *labels) {
                   .of_source = of_source,
                   .of_namespace = of_namespace,
                   .of_rule = of_rule,
-                  .of_item = of_item};
+                  .of_item = of_item,
+                  .has_go = has_go};
     job.guessed = work->profile->detail->module_guessed = g_new0(bool, facts->items->len + 1);
     label_by_own_evidence(&job);
     label_by_neighbours(&job, unnamed);

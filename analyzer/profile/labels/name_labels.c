@@ -1,6 +1,8 @@
 // The dimensions that come from names: symbol, template and inline.
 #include "analyzer/profile/labels/labelling.h"
 
+#include "analyzer/facts/naming.h"
+
 enum { MAX_QUOTED = 60 };
 
 static char *print_name(const char *name, sp_name_form form) {
@@ -31,7 +33,7 @@ static sp_id label_unnamed(const sp_facts *facts, const sp_piece *piece, sp_labe
     if (piece->item != SP_NONE) {
         const sp_item *item = sp_facts_item(facts, piece->item);
         if (item->flags & SP_ITEM_FUNCTION)
-            return sp_labels_intern(labels, "[unnamed functions]");
+            return sp_labels_intern(labels, item->name ? "[outlined functions]" : "[unnamed functions]");
         return sp_labels_intern(labels, item->text ? "[strings]" : "[unnamed data]");
     }
     const char *section = sp_facts_section(facts, piece->section)->name;
@@ -56,7 +58,9 @@ static void label_by_owner(sp_labelling *work, const sp_texts *names, bool lazy,
         labels->of_piece[id] = text == SP_NONE ? label_unnamed(facts, piece, labels) : of_text[text];
     }
     // The PE reader gives its own warning, since a debug file is no remedy there.
-    if (facts->binary.stripped && facts->binary.format != SP_BINARY_PE)
+    if (facts->binary.stripped && sp_names_local_functions(facts))
+        labels->caveat = "This file is stripped. Its functions still have names, but its variables do not.";
+    else if (facts->binary.stripped && facts->binary.format != SP_BINARY_PE)
         labels->caveat =
             "This file is stripped, so only its exports, imports and classes have names. Use the "
             "unstripped file, --debug-file or --map for the rest.";

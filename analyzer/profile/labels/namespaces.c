@@ -2,12 +2,21 @@
 // if any name shows it to be one (a constructor, a vtable), or if it is nested and starts with a capital.
 #include "analyzer/profile/labels/labelling.h"
 
+#include "analyzer/profile/names/go_names.h"
+
 #define CLASS_MARK '!'
 
 // "a::b" for a scope, "a::b!" if b is a class, and "!" for the global one.
 static void print_scope(const char *name, GString *out) {
-    if (sp_name_scope(name, out) || out->len == 0)
+    if (!sp_name_is_made_up(name) && (sp_name_scope(name, out) || out->len == 0))
         g_string_append_c(out, CLASS_MARK);
+}
+
+static void print_scope_or_package(const char *name, GString *out) {
+    if (!sp_name_is_mangled(name) && !sp_name_is_made_up(name))
+        sp_go_package(name, out);
+    if (out->len == 0)
+        print_scope(name, out);
 }
 
 // An inner name that starts with "__" is an inline namespace, such as std::__cxx11.
@@ -29,7 +38,8 @@ const sp_texts *sp_namespaces(sp_labelling *work) {
     if (work->namespaces)
         return work->namespaces;
     const sp_facts *facts = work->facts;
-    g_autoptr(sp_texts) scopes = sp_texts_of_names(facts, print_scope);
+    g_autoptr(sp_texts) scopes =
+        sp_texts_of_names(facts, sp_has_go_names(facts) ? print_scope_or_package : print_scope);
     sp_texts *namespaces = work->namespaces = sp_texts_new(facts->items->len);
     g_autofree sp_id *of_scope = sp_ids_new(scopes->all->len);
     g_autoptr(GString) text = g_string_new(NULL);

@@ -53,7 +53,7 @@ static void spread_to(const sp_facts *facts, sp_texts *sources, uint32_t functio
     g_autofree bool *open = g_new(bool, facts->items->len + 1);
     for (sp_id id = 0; id < facts->items->len; id++) {
         const sp_item *item = sp_facts_item(facts, id);
-        open[id] = !item->name && (item->flags & SP_ITEM_FUNCTION) == function_flag;
+        open[id] = sp_is_nameless(item) && (item->flags & SP_ITEM_FUNCTION) == function_flag;
     }
     sp_spread(facts, sources->of_item, open);
 }

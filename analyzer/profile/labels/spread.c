@@ -68,7 +68,7 @@ const sp_id *sp_owners(sp_labelling *work) {
     work->owners = sp_ids_new(facts->items->len);
     for (sp_id id = 0; id < facts->items->len; id++) {
         const sp_item *item = sp_facts_item(facts, id);
-        open[id] = !item->name && !(item->flags & SP_ITEM_FUNCTION);
+        open[id] = item->name ? sp_name_is_made_up(item->name) : !(item->flags & SP_ITEM_FUNCTION);
         sp_id table = id >= first_row ? work->profile->detail->table_of_row[id - first_row] : SP_NONE;
         if (!open[id])
             work->owners[id] = id;

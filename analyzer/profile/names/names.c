@@ -1,34 +1,29 @@
 #include "analyzer/profile/names/names.h"
 
 #include "analyzer/profile/names/itanium_names.h"
+#include "analyzer/profile/names/made_up_names.h"
 #include "analyzer/profile/names/msvc_names.h"
+#include "analyzer/profile/names/rust_names.h"
 
 static bool is_itanium(const char *name) {
     return name[0] == '_' && name[1] == 'Z';
 }
 
-bool sp_name_is_mangled(const char *name) {
-    return is_itanium(name) || name[0] == '?';
+bool sp_name_is_rust(const char *name) {
+    return sp_rust_name_length(name) > 0;
 }
 
-static bool starts_clone_suffix(const char *after_dot) {
-    static const char *const words[] = {"cold",     "constprop",  "isra",        "part",  "llvm",
-                                        "lto_priv", "localalias", "specialized", "clone", "__uniq"};
-    size_t length = strcspn(after_dot, ".@");
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
-        if (strlen(words[i]) == length && memcmp(words[i], after_dot, length) == 0)
-            return true;
-    // GCC numbers the static variables of functions, and Clang the local symbols that clash under LTO.
-    return length > 0 && strspn(after_dot, "0123456789") == length;
+bool sp_name_is_mangled(const char *name) {
+    return is_itanium(name) || name[0] == '?' || sp_name_is_rust(name);
 }
 
 size_t sp_name_base_length(const char *name) {
-    if (name[0] == '?' || name[0] == '\0')
+    if (name[0] == '?')
         return strlen(name);
-    size_t length = 1 + strcspn(name + 1, ".@");
-    while (name[length] == '.' && !is_itanium(name) && !starts_clone_suffix(name + length + 1))
-        length += 1 + strcspn(name + length + 1, ".@");
-    return length;
+    size_t rust_length = sp_rust_name_length(name);
+    if (rust_length > 0)
+        return rust_length;
+    return is_itanium(name) ? strcspn(name, ".@") : sp_length_without_suffixes(name);
 }
 
 // The last '(' that is not inside other brackets starts the parameters.
@@ -57,6 +52,8 @@ static bool print_msvc(const char *name, sp_name_form form, GString *out) {
 
 void sp_name_print(const char *name, sp_name_form form, GString *out) {
     size_t length = sp_name_base_length(name);
+    if (form != SP_NAME_RAW && sp_name_is_rust(name) && sp_rust_print(name, form, out))
+        return;
     g_string_truncate(out, 0);
     if (form != SP_NAME_RAW && is_itanium(name) && sp_itanium_print(name, length, form, out))
         return;
@@ -81,6 +78,8 @@ static bool msvc_scope(const char *name, GString *scope) {
 
 bool sp_name_scope(const char *name, GString *scope) {
     g_string_truncate(scope, 0);
+    if (sp_name_is_rust(name) && sp_rust_scope(name, scope))
+        return false;
     if (is_itanium(name))
         return sp_itanium_scope(name, sp_name_base_length(name), scope);
     return name[0] == '?' && msvc_scope(name, scope);

@@ -1,6 +1,6 @@
-// Symbol names: Itanium C++ through libiberty's component tree, MSVC through msvc_names.h, and all others
-// as they stand. A compiler's clones and parts (`.cold`, `.isra.0`) and symbol versions count as the
-// function itself. Everything here may be called from any thread.
+// Symbol names: Itanium C++ through libiberty's component tree, Rust through rust_names.h, MSVC through
+// msvc_names.h, and all others as they stand. A compiler's clones and parts (`.cold`, `.isra.0`) and symbol
+// versions count as the function itself. Everything here may be called from any thread.
 #pragma once
 #include <glib.h>
 #include <stdbool.h>
@@ -15,6 +15,7 @@ typedef enum {
 } sp_name_form;
 
 bool sp_name_is_mangled(const char *name);
+bool sp_name_is_rust(const char *name);
 
 // The length of the name without its clone suffixes and version.
 size_t sp_name_base_length(const char *name);

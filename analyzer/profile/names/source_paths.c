@@ -6,7 +6,7 @@ char *sp_path_tidy(const char *path) {
     g_auto(GStrv) parts = g_strsplit_set(path, "/\\", -1);
     GString *tidy = g_string_new(*path == '/' ? "/" : "");
     size_t fixed = tidy->len; // No ".." takes this much back.
-    for (char **part = parts; *part; part++) {
+    for (char **part = parts; *part && !g_str_equal(*part, "@"); part++) {
         bool up = g_str_equal(*part, "..");
         if (up && tidy->len > fixed) {
             const char *slash = strrchr(tidy->str + fixed, '/');

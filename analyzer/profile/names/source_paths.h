@@ -3,7 +3,10 @@
 #include <glib.h>
 #include <stdbool.h>
 
-// With forward slashes, and without "." and the ".." that can be folded. The caller frees it.
+// rustc names a unit "SOURCE/@/CRATE.HASH-cgu.N".
+#define SP_RUST_UNIT_MARK "/@/"
+
+// With forward slashes, and without ".", the ".." that can be folded, and rustc's unit. The caller frees it.
 char *sp_path_tidy(const char *path);
 
 // Whether a tidy path is that of a header which came with the compiler or the system.

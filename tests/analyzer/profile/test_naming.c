@@ -1,4 +1,6 @@
 // Names, patterns and source paths.
+#include "analyzer/profile/names/go_names.h"
+#include "analyzer/profile/names/made_up_names.h"
 #include "analyzer/profile/names/source_paths.h"
 #include "analyzer/profile/rules/pattern.h"
 
@@ -26,6 +28,70 @@ static void forms_of_a_name(void **state) {
     expect_form("_Znonsense", SP_NAME_FULL, "_Znonsense");
     expect_form("sum.isra.0.llvm.123", SP_NAME_FULL, "sum");
     expect_form("_GLOBAL__sub_I_conv.cc.lto_priv.0", SP_NAME_FULL, "_GLOBAL__sub_I_conv.cc");
+}
+
+static void suffixes_and_made_up_names(void **state) {
+    (void)state;
+    const char *clones[] = {
+        "sum.cfi",         "sum.cfi_jt",         "sum.__uniq.1234",
+        "sum._omp_fn.0",   "sum.cold.1",         "sum.avx2.0",
+        "sum.arch_x86_64", "sum.omp_outlined.2", "sum.0123456789abcdef0123456789abcdef.cfi"};
+    for (size_t i = 0; i < G_N_ELEMENTS(clones); i++)
+        expect_form(clones[i], SP_NAME_FULL, "sum");
+    const char *made_up[] = {"OUTLINED_FUNCTION_12",
+                             ".str.3.llvm.77",
+                             ".L.str",
+                             "CSWTCH.4",
+                             "l_switch.table.f",
+                             "anon.0123456789abcdef0123456789abcdef.1.llvm.2",
+                             ".Lalloc_0123456789abcdef01"};
+    for (size_t i = 0; i < G_N_ELEMENTS(made_up); i++)
+        assert_true(sp_name_is_made_up(made_up[i]));
+    const char *written[] = {"alloc_pages", "str", "C", "l_str", "runtime.clone", "a/b.(*T).cold", "_RINGS"};
+    for (size_t i = 0; i < G_N_ELEMENTS(written); i++) {
+        assert_false(sp_name_is_made_up(written[i]));
+        expect_form(written[i], SP_NAME_FULL, written[i]);
+    }
+}
+
+static void expect_scope(const char *name, const char *expected) {
+    g_autoptr(GString) text = g_string_new("left over");
+    sp_name_scope(name, text);
+    assert_string_equal(text->str, expected);
+}
+
+static void names_of_rust(void **state) {
+    (void)state;
+    const char *generic = "_RINvCs1aFG2b3c_3dep5widenfECs4d5e_3app.llvm.123";
+    expect_form(generic, SP_NAME_FULL, "dep::widen::<f32>");
+    expect_form(generic, SP_NAME_TEMPLATE, "dep::widen::<>");
+    expect_scope(generic, "dep");
+    expect_form("_RNvCs1_3dep12CFGFILE_NAME", SP_NAME_FULL, "dep::CFGFILE_NAME");
+    const char *method = "_ZN38_$LT$dep..Grid$u20$as$u20$dep..Run$GT$5start17h0123456789abcdefE.llvm.1";
+    expect_form(method, SP_NAME_FULL, "<dep::Grid as dep::Run>::start");
+    expect_scope(method, "dep");
+    expect_scope("_RNvXCs1_5serdeINtNtCs2_5alloc3vec3VechENtCs1_5serde3Ser3put", "serde");
+    expect_scope("_RNCNvNtCs1_3app2io4main0", "app::io");
+    const char *endless = "_RNvMINvC1a1bFGzzzzzzzzzz_EuEh1c"; // It declares 62^10 lifetimes.
+    expect_form(endless, SP_NAME_FULL, endless);
+}
+
+static void packages_of_go(void **state) {
+    (void)state;
+    const char *cases[][2] = {{"fmt.Println", "fmt"},
+                              {"net/http.(*Server).Serve.func1", "net/http"},
+                              {"gopkg.in/yaml%2ev3.Marshal", "gopkg.in/yaml.v3"},
+                              {"slices.Sort[go.shape.[]a/b.T]", "slices"},
+                              {"type:.eq.[2]os.File", "os"},
+                              {"go:itab.*os.File,io.Writer", "os"},
+                              {"go:string.*", ""},
+                              {"go.string.*", ""},
+                              {"counter.1", ""}};
+    g_autoptr(GString) package = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        sp_go_package(cases[i][0], package);
+        assert_string_equal(package->str, cases[i][1]);
+    }
 }
 
 // Each argument is a pair of the one before, so in full the name would take 2^30 bytes.
@@ -100,6 +166,9 @@ static void paths_lose_the_folders_of_the_build(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(forms_of_a_name),
+        cmocka_unit_test(suffixes_and_made_up_names),
+        cmocka_unit_test(names_of_rust),
+        cmocka_unit_test(packages_of_go),
         cmocka_unit_test(a_name_that_explodes_stays_raw),
         cmocka_unit_test(the_prefilter_changes_no_match),
         cmocka_unit_test(globs_see_every_form),
