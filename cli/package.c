@@ -1,9 +1,11 @@
 #include "cli/package.h"
 
 #include "analyzer/inputs/package.h"
+#include "analyzer/inputs/paths.h"
 #include "analyzer/profile/devices.h"
 #include "frameworks/list.h"
 #include "reports/text.h"
+#include "support/file.h"
 
 enum { CHOICES_SHOWN = 8 };
 
@@ -38,6 +40,20 @@ sp_survey *sp_package_library(const sp_survey *survey, const char *otherwise, GE
     else
         sp_set_error(error, "%s: holds %u libraries; pick one with --binary and one of %s%s%s", survey->path,
                      libraries->len, choices->str, libraries->len > CHOICES_SHOWN ? ", ..." : "", otherwise);
+    return NULL;
+}
+
+GBytes *sp_package_read_file(const char *input, const sp_part_file *file, GError **error) {
+    if (!file->in_package)
+        return sp_file_read(input, error);
+    g_autoptr(GPtrArray) files = sp_read_files_in(input, (const char *[]){file->path, NULL}, error);
+    for (guint i = 0; files && i < files->len; i++) {
+        const sp_unpacked_file *found = files->pdata[i];
+        if (found->bytes && g_str_equal(found->file.path, file->path))
+            return g_bytes_ref(found->bytes);
+    }
+    if (files)
+        sp_set_error(error, "%s: cannot tell which of its files is %s", input, file->path);
     return NULL;
 }
 

@@ -11,3 +11,6 @@ sp_survey *sp_package_library(const sp_survey *survey, const char *otherwise, GE
 
 // For the overview: a line on the models among a package's files, or NULL. The caller frees it.
 char *sp_package_mention_models(const sp_survey *survey);
+
+// The bytes of a library that was read from `input`, which is that file or a package around it.
+GBytes *sp_package_read_file(const char *input, const sp_part_file *file, GError **error);

@@ -1,10 +1,13 @@
+#include "analyzer/inputs/paths.h"
 #include "analyzer/profile/attribution/attribute.h"
 #include "cli/command.h"
 #include "cli/package.h"
 #include "cli/target_flags.h"
 #include "cli/terminal.h"
 #include "frameworks/list.h"
+#include "reducer/choices/choices.h"
 #include "reducer/plan/plan_table.h"
+#include "reducer/trim/trim.h"
 
 static char *folder;
 static gboolean why;
@@ -16,10 +19,22 @@ static const GOptionEntry options[] = {
     {0},
 };
 
+// NULL unless there is a library that `trim` would take.
+static GBytes *read_for_trim(const sp_call *call, const sp_goal *goal) {
+    if (!goal->library || !goal->models || !sp_trim_check(goal->library, NULL))
+        return NULL;
+    const char *member = NULL;
+    g_autofree char *input = sp_path_split(call->arguments[0], &member);
+    return sp_package_read_file(input, &goal->library->file, NULL);
+}
+
 static int carry_out(const sp_call *call, sp_goal *goal, GError **error) {
     const sp_target *target = sp_target_choose(sp_target_flags_name(), goal, error);
     g_autoptr(sp_plan) plan = target ? sp_plan_new(goal, target, error) : NULL;
-    if (!plan || !sp_plan_add_recipe(plan, error) || !sp_plan_write(plan, folder, error))
+    g_autoptr(GBytes) original = plan ? read_for_trim(call, goal) : NULL;
+    sp_weighing weighing = {.targets = sp_list_targets(), .original = original};
+    if (!plan || !sp_plan_add_recipe(plan, error) || !sp_weigh_choices(plan, &weighing, error) ||
+        !sp_plan_write(plan, folder, error))
         return SP_EXIT_ERROR;
     bool is_brief = call->renderer->is_brief && !why;
     g_autoptr(sp_table) table = is_brief ? sp_plan_brief(plan, folder) : sp_plan_table(plan, folder);
@@ -36,7 +51,8 @@ static sp_survey *read_library(const sp_call *call, GError **error) {
     sp_call whole = *call;
     if (!call->models)
         whole.request.api = everything;
-    return sp_call_survey(&whole, call->arguments[0], SP_PLAN_DIMENSIONS, 0, error);
+    return sp_call_survey(&whole, call->arguments[0], SP_PLAN_DIMENSIONS, call->models ? SP_TRIM_NEEDS : 0,
+                          error);
 }
 
 // For each root of each binary in turn, whether --api names it.

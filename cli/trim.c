@@ -131,20 +131,6 @@ static job *job_new(sp_survey *survey) {
     return self;
 }
 
-static GBytes *read_original(const char *input, const sp_part_file *file, GError **error) {
-    if (!file->in_package)
-        return sp_file_read(input, error);
-    g_autoptr(GPtrArray) files = sp_read_files_in(input, (const char *[]){file->path, NULL}, error);
-    for (guint i = 0; files && i < files->len; i++) {
-        const sp_unpacked_file *found = files->pdata[i];
-        if (found->bytes && g_str_equal(found->file.path, file->path))
-            return g_bytes_ref(found->bytes);
-    }
-    if (files)
-        sp_set_error(error, "%s: cannot tell which of its files is %s", input, file->path);
-    return NULL;
-}
-
 // Returns an SP_EXIT_*, having named any op that the library lacks.
 static int trim_library(job *self, const char *input, const sp_models *models, const sp_trim_options *chosen,
                         GError **error) {
@@ -161,7 +147,7 @@ static int trim_library(job *self, const char *input, const sp_models *models, c
         sp_terminal_message("", g_array_index(missing, sp_missing, i).message);
     if (missing->len > 0)
         return SP_EXIT_FAILED;
-    g_autoptr(GBytes) original = read_original(input, &library->file, error);
+    g_autoptr(GBytes) original = sp_package_read_file(input, &library->file, error);
     self->trimmed = original ? sp_trim(self->plan, original, chosen, error) : NULL;
     return self->trimmed ? SP_EXIT_OK : SP_EXIT_ERROR;
 }

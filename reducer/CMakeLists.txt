@@ -5,3 +5,8 @@ sizeprof_embed(sp_reducer sp_target_data */*.in ${PROJECT_SOURCE_DIR}/frameworks
                ${PROJECT_SOURCE_DIR}/frameworks/*/*.json ${PROJECT_SOURCE_DIR}/frameworks/*.json
                ${PROJECT_SOURCE_DIR}/runtime/ops.json)
 include(${PROJECT_SOURCE_DIR}/cmake/Driver.cmake)
+
+# Where `reduce` finds the runtimes that are installed with it.
+include(GNUInstallDirs)
+file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_source_files_properties(choices/choices.c PROPERTIES COMPILE_DEFINITIONS SP_LIB_FROM_BIN="${lib_from_bin}")

@@ -39,9 +39,7 @@ static void append_op_module(const sp_plan *plan, GString *out, GHashTable *buil
 }
 
 static void append_core_module(const sp_plan *plan, GString *out, const char *module) {
-    append_module(
-        out, module,
-        !g_ptr_array_find_with_equal_func(plan->selection.dropped_modules, module, g_str_equal, NULL));
+    append_module(out, module, !sp_plan_drops_module(plan, module));
 }
 
 // A list of ops does not tell what else its model needs of the loader.
@@ -191,6 +189,9 @@ static const sp_target target = {
     .select = select_ops,
     .write_recipe = write_recipe,
     .outline = make_outline,
+    .stand_in = &(const sp_stand_in){.name = "libinfer",
+                                     .file = "libinfer.so",
+                                     .gives_up = "other models, accelerators, speed and your API"},
 };
 
 const sp_framework sp_infer_framework = {

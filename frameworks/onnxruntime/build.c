@@ -92,14 +92,16 @@ static void write_cache(const sp_ort_route *route) {
     cJSON_ArrayForEach(row, cJSON_GetObjectItem(route->table, "switches")) {
         append_option(out, sp_data_string(row, "option"), g_ptr_array_find(route->switches, row, NULL));
     }
-    for (unsigned i = 0; i < route->providers->len; i++)
-        append_option(out, sp_data_string(route->providers->pdata[i], "option"), true);
+    cJSON_ArrayForEach(row, cJSON_GetObjectItem(route->table, "providers")) {
+        bool stays = g_ptr_array_find((GPtrArray *)route->providers, row, NULL);
+        if (stays || sp_plan_drops_module(route->plan, sp_data_string(row, "name")))
+            append_option(out, sp_data_string(row, "option"), stays);
+    }
+    append_option(out, "USE_TELEMETRY", false);
 }
 
-char *sp_ort_build_py_line(const sp_ort_route *route, const char *config) {
-    GString *line = g_string_new("python3 tools/ci_build/build.py --build_dir build --config MinSizeRel "
-                                 "--build_shared_lib --parallel --skip_tests --disable_rtti");
-    g_string_append_printf(line, " --include_ops_by_config %s", config);
+char *sp_ort_build_py_flags(const sp_ort_route *route) {
+    GString *line = g_string_new(" --disable_rtti");
     if (!sp_plan_keeps_all_types(route->plan))
         g_string_append(line, " --enable_reduced_operator_type_support");
     if (route->is_minimal)
@@ -116,6 +118,13 @@ char *sp_ort_build_py_line(const sp_ort_route *route, const char *config) {
     if (types->len)
         g_string_append_printf(line, " --disable_types%s", types->str);
     return g_string_free(line, FALSE);
+}
+
+char *sp_ort_build_py_line(const sp_ort_route *route, const char *config) {
+    g_autofree char *flags = sp_ort_build_py_flags(route);
+    return g_strdup_printf("python3 tools/ci_build/build.py --build_dir build --config MinSizeRel "
+                           "--build_shared_lib --parallel --skip_tests --include_ops_by_config %s%s",
+                           config, flags);
 }
 
 // Where the converter puts a model, which it names for the level and the style.
@@ -152,7 +161,7 @@ static void append_conversions(GString *out, const sp_ort_route *route) {
     // Fusions that are fixed in the file make ops that only the CPU runs.
     const char *style = route->providers->len ? "Runtime" : "Fixed";
     // Arm's kernels take int8 as it is. For any other CPU the converter turns it into uint8.
-    bool is_arm = g_strcmp0(route->cpu, "arm") == 0 || g_strcmp0(route->cpu, "aarch64") == 0;
+    bool is_arm = route->mobile || g_strcmp0(route->cpu, "arm") == 0 || g_strcmp0(route->cpu, "aarch64") == 0;
     if (calls->len)
         sp_data_fill(out, "frameworks/onnxruntime/onnxruntime-convert.sh.in",
                      (const char *[]){"LEVEL", route->level, "STYLE", style, "PLATFORM",
@@ -160,36 +169,48 @@ static void append_conversions(GString *out, const sp_ort_route *route) {
 }
 
 // The library versions its symbols by its release: VERS_1.18.0.
-static void require_version(sp_plan *plan) {
+const char *sp_ort_release(const sp_plan *plan) {
     const GArray *versions = plan->goal.library ? plan->goal.library->facts->binary.symbol_versions : NULL;
     for (unsigned i = 0; versions && i < versions->len; i++) {
         const char *name = g_array_index(versions, sp_symbol_version, i).name;
-        if (!g_regex_match_simple("^VERS_1\\.\\d+\\.\\d+$", name, G_REGEX_RAW, 0))
-            continue;
-        plan->recipe.version_file = "VERSION_NUMBER";
-        plan->recipe.version = name + strlen("VERS_");
+        if (g_regex_match_simple("^VERS_1\\.\\d+\\.\\d+$", name, G_REGEX_RAW, 0))
+            return name + strlen("VERS_");
     }
+    return NULL;
 }
 
-static void write_script(const sp_ort_route *route) {
-    g_autoptr(GString) conversions = g_string_new(NULL);
-    append_conversions(conversions, route);
+void sp_ort_append_python_check(GString *out, const char *conversions) {
+    sp_data_fill(
+        out, "frameworks/onnxruntime/onnxruntime-python.sh.in",
+        (const char *[]){"MODULES", *conversions ? "flatbuffers, onnx, onnxruntime" : "flatbuffers", NULL});
+}
+
+static void write_script(sp_ort_route *route, const char *conversions) {
     g_autofree char *build_py = sp_ort_build_py_line(route, "\"$here/required_operators.config\"");
     g_autofree char *flags =
         g_strconcat(sp_plan_keeps_all_types(route->plan) ? "" : " --enable_type_reduction",
                     sp_ort_keeps_layout_ops(route) ? " --is_extended_minimal_build_or_higher" : "", NULL);
     const char *strip =
         route->is_minimal ? sp_data_text("frameworks/onnxruntime/onnxruntime-strip.sh.in") : "";
-    sp_data_fill(
-        sp_recipe_use_script(&route->plan->recipe, "ONNX Runtime", "tools/ci_build/reduce_op_kernels.py"),
-        "frameworks/onnxruntime/onnxruntime.sh.in",
-        (const char *[]){"MODULES", conversions->len ? "flatbuffers, onnx, onnxruntime" : "flatbuffers",
-                         "BUILD_PY", build_py, "CONVERSIONS", conversions->str, "SCRIPT_FLAGS", flags,
-                         "STRIP", strip, NULL});
+    GString *out =
+        sp_recipe_use_script(&route->plan->recipe, "ONNX Runtime", "tools/ci_build/reduce_op_kernels.py");
+    sp_ort_append_python_check(out, conversions);
+    sp_data_fill(out, "frameworks/onnxruntime/onnxruntime.sh.in",
+                 (const char *[]){"BUILD_PY", build_py, "CONVERSIONS", conversions, "SCRIPT_FLAGS", flags,
+                                  "STRIP", strip, NULL});
+    route->artifacts[0] = SP_BUILD_FOLDER "/libonnxruntime.so";
+    route->artifacts[1] = SP_BUILD_FOLDER "/libonnxruntime.dylib";
 }
 
-void sp_ort_write_build(const sp_ort_route *route) {
+void sp_ort_write_build(sp_ort_route *route) {
     write_cache(route);
-    write_script(route);
-    require_version(route->plan);
+    g_autoptr(GString) conversions = g_string_new(NULL);
+    append_conversions(conversions, route);
+    if (route->mobile)
+        sp_ort_write_mobile_script(route, conversions->str);
+    else
+        write_script(route, conversions->str);
+    route->plan->recipe.artifacts = route->artifacts;
+    route->plan->recipe.version_file = "VERSION_NUMBER";
+    route->plan->recipe.version = sp_ort_release(route->plan);
 }

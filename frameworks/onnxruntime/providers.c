@@ -1,13 +1,16 @@
 // A library may hold execution providers besides the CPU's, and a plain build has none of them. So the plan
-// finds them and switches them on again, and their bytes stay in the prediction.
+// finds them and switches them on again, and their bytes stay in the prediction, unless --drop names them.
 //
 // A provider's name is no evidence: every build lists them all. But a provider's checks hold the paths of
 // its sources, such as ".../core/providers/xnnpack/nn/conv.cc", which outlive `strip`. So does the name of
 // its class, where there is RTTI.
 #include "frameworks/onnxruntime/route.h"
 #include "support/order.h"
+#include "support/spelling.h"
 
 #include <string.h>
+
+#define TELEMETRY "telemetry"
 
 // Adds NAME for each "core/providers/NAME/" in the text, with either kind of slash.
 static void add_folders(GHashTable *folders, const char *text) {
@@ -90,7 +93,34 @@ static void warn_of_unknown_providers(sp_plan *plan, GHashTable *folders) {
                      names[i]);
 }
 
-GPtrArray *sp_ort_find_providers(sp_plan *plan, const cJSON *table) {
+static bool is_dropped(const sp_plan *plan, const char *name) {
+    for (const char *const *typed = sp_goal_values(&plan->goal, &sp_option_drop); *typed; typed++)
+        if (g_ascii_strcasecmp(*typed, name) == 0)
+            return true;
+    return false;
+}
+
+static bool check_drop(const cJSON *table, const char *typed, GError **error) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    const cJSON *row;
+    cJSON_ArrayForEach(row, cJSON_GetObjectItem(table, "providers")) {
+        g_strv_builder_add(builder, sp_data_string(row, "name"));
+    }
+    g_strv_builder_add(builder, TELEMETRY);
+    g_auto(GStrv) names = g_strv_builder_end(builder);
+    for (char **name = names; *name; name++)
+        if (g_ascii_strcasecmp(typed, *name) == 0)
+            return true;
+    g_autofree char *hint = sp_spelling_hint(typed, (const char *const *)names);
+    g_autofree char *all = g_strjoinv(", ", names);
+    return sp_fail(error, "--drop '%s' is no accelerator of ONNX Runtime%s%s", typed,
+                   *hint ? hint : "; it takes ", *hint ? "" : all);
+}
+
+GPtrArray *sp_ort_find_providers(sp_plan *plan, const cJSON *table, GError **error) {
+    for (const char *const *typed = sp_goal_values(&plan->goal, &sp_option_drop); *typed; typed++)
+        if (!check_drop(table, *typed, error))
+            return NULL;
     GPtrArray *providers = g_ptr_array_new();
     if (!plan->goal.library)
         return providers;
@@ -98,19 +128,36 @@ GPtrArray *sp_ort_find_providers(sp_plan *plan, const cJSON *table) {
     cJSON *names = cJSON_AddArrayToObject(plan->details, "providers");
     const cJSON *row;
     cJSON_ArrayForEach(row, cJSON_GetObjectItem(table, "providers")) {
-        if (!g_hash_table_remove(folders, sp_data_string(row, "folder")))
+        const char *name = sp_data_string(row, "name");
+        if (!g_hash_table_remove(folders, sp_data_string(row, "folder")) || is_dropped(plan, name))
             continue;
         g_ptr_array_add(providers, (void *)row);
-        cJSON_AddItemToArray(names, cJSON_CreateString(sp_data_string(row, "name")));
-        sp_plan_note(
-            plan,
-            "%s stays, whole, in the build and in the prediction. If the app never asks for it, give "
-            "build.sh -Donnxruntime_%s=OFF.",
-            sp_data_string(row, "name"), sp_data_string(row, "option"));
+        g_ptr_array_add(plan->selection.optional_modules, (char *)name);
+        cJSON_AddItemToArray(names, cJSON_CreateString(name));
     }
     warn_of_unknown_providers(plan, folders);
     warn_of_separate_providers(plan, table);
     return providers;
+}
+
+// On Windows the telemetry is a few calls to the system, which every build has.
+static bool leaves_out_telemetry(const sp_plan *plan) {
+    return plan->goal.library && !sp_binary_is_windows(&plan->goal.library->facts->binary);
+}
+
+void sp_ort_cut_optional_modules(sp_plan *plan, const cJSON *table) {
+    const cJSON *row;
+    cJSON_ArrayForEach(row, cJSON_GetObjectItem(table, "providers")) {
+        if (is_dropped(plan, sp_data_string(row, "name")))
+            sp_plan_cut_module(plan, sp_data_string(row, "name"));
+    }
+    if (leaves_out_telemetry(plan) && sp_plan_cut_module(plan, TELEMETRY))
+        sp_plan_note(plan, "The library's telemetry, which reports to Microsoft, is left out of the build.");
+}
+
+void sp_ort_outline_optional_modules(sp_outline *outline) {
+    if (leaves_out_telemetry(outline->plan))
+        sp_outline_add_module(outline, TELEMETRY);
 }
 
 bool sp_ort_is_provider_kernel(const sp_registration *registration) {

@@ -7,16 +7,18 @@
 // One way to build: with reduced ops, or as a minimal build.
 typedef struct {
     sp_plan *plan;
-    const cJSON *table;       // data/onnxruntime.json
+    const cJSON *table;       // build.json
     const char *level;        // "disable", "basic", "extended" or "all"
     const char *cpu;          // NULL for any.
+    const cJSON *mobile;      // The row of the table's "mobile" for the library's platform, or NULL.
     sp_type_set tensor_types; // Of all the models' tensors.
     sp_keeps *named_ops;      // Those that the config names. The build keeps more.
     bool is_minimal;
     bool replays_fusions;
     GPtrArray *switches;        // Of rows of the table's "switches": those that nothing stands against.
-    const GPtrArray *providers; // Of rows of the table's "providers": those that the library has.
+    const GPtrArray *providers; // Of rows of the table's "providers": those that the build keeps.
     GHashTable *one_hot_types;  // OneHot's triples, as "int64_t,float,int64_t"; NULL to keep them all.
+    const char *artifacts[3];   // For the recipe.
 } sp_ort_route;
 
 // An extended minimal build can still change a graph at load, as saved fusions and providers do.
@@ -55,16 +57,35 @@ void sp_ort_outline_kernels(sp_outline *outline, const cJSON *table);
 
 void sp_ort_choose_switches(sp_ort_route *route);
 void sp_ort_outline_switches(sp_outline *outline, const cJSON *table, const GPtrArray *providers);
-void sp_ort_write_build(const sp_ort_route *route);
+void sp_ort_write_build(sp_ort_route *route);
+
+// That of the plan's library, as "1.18.0", or NULL if it does not tell.
+const char *sp_ort_release(const sp_plan *plan);
+
+// What build.sh starts with. `conversions` are its commands that turn models into .ort.
+void sp_ort_append_python_check(GString *out, const char *conversions);
+
+// The route's flags for build.py, each after a space. The caller frees them.
+char *sp_ort_build_py_flags(const sp_ort_route *route);
 
 // The same build through build.py, with `config` as it stands for the config's path. The caller frees it.
 char *sp_ort_build_py_line(const sp_ort_route *route, const char *config);
 
+// ---- mobile.c: build.sh for Android and for Apple's devices
+
+// The row of the table's "mobile" for the plan's library, or NULL if it is for no such device.
+const cJSON *sp_ort_mobile_platform(const sp_plan *plan, const cJSON *table, const char *cpu);
+void sp_ort_write_mobile_script(sp_ort_route *route, const char *conversions);
+
 // ---- providers.c: execution providers besides the CPU's
 
-// The rows of the table's "providers" that the library has, which the build keeps. Tells the user of these,
-// and of any that it cannot keep.
-GPtrArray *sp_ort_find_providers(sp_plan *plan, const cJSON *table);
+// The rows of the table's "providers" that the build keeps: those that the library has, but for any of
+// --drop. Warns of those that it cannot keep.
+GPtrArray *sp_ort_find_providers(sp_plan *plan, const cJSON *table, GError **error);
+
+// Cuts the providers of --drop, and the telemetry.
+void sp_ort_cut_optional_modules(sp_plan *plan, const cJSON *table);
+void sp_ort_outline_optional_modules(sp_outline *outline);
 
 // The config selects only among the CPU's kernels. The second function takes back the cut of the others.
 bool sp_ort_is_provider_kernel(const sp_registration *registration);

@@ -3,13 +3,12 @@
 // each node is given to a provider first. So the plan keeps the model's ops and all that they may become.
 //
 // There are two routes. One only reduces the ops. The other, a minimal build, also drops the optimizer and
-// the schemas. The plan writes one and weighs both.
+// the schemas.
 #include "frameworks/onnxruntime/route.h"
 
 #include "frameworks/lists/op_list.h"
 #include "reducer/plan/closure.h"
 #include "reducer/plan/framework.h"
-#include "reports/text.h"
 #include "support/file.h"
 #include "support/spelling.h"
 
@@ -32,8 +31,10 @@ static const sp_option cmake_cache_option = {.name = "cmake-cache",
 typedef struct {
     cJSON *table, *rules;
     GPtrArray *providers;
-    size_t level;    // An index into `levels`.
-    const char *cpu; // NULL for any.
+    size_t level;            // An index into `levels`.
+    const char *cpu;         // NULL for any.
+    const cJSON *mobile;     // As in sp_ort_route.
+    bool may_block_channels; // Whether it may use the NCHWc layout, though not on x86-64.
     sp_ort_route *route;
 } setup;
 
@@ -45,11 +46,10 @@ static void free_route(sp_ort_route *route) {
     g_clear_pointer(&route->one_hot_types, g_hash_table_unref);
     g_free(route);
 }
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_ort_route, free_route)
 
 static void free_setup(setup *s) {
     free_route(s->route);
-    g_ptr_array_unref(s->providers);
+    g_clear_pointer(&s->providers, g_ptr_array_unref);
     cJSON_Delete(s->table);
     cJSON_Delete(s->rules);
     g_free(s);
@@ -85,14 +85,16 @@ static sp_type_set types_that_run(const sp_model *model, sp_type_set types) {
     return types & SP_TYPE_BIT(SP_TYPE_FLOAT16) ? types | SP_TYPE_BIT(SP_TYPE_FLOAT32) : types;
 }
 
-// The rules that apply. The converter to .ort leaves out the layouts that suit only one CPU.
+// The rules that apply. The converter to .ort leaves out the layouts that suit only one CPU. One config
+// serves all CPUs of a mobile package.
 static void read_rules(GPtrArray *rules, const setup *s, bool is_minimal) {
     g_autoptr(GPtrArray) tags = g_ptr_array_new();
     for (size_t level = 0; level <= s->level; level++)
         g_ptr_array_add(tags, (char *)levels[level]);
-    if (!is_minimal && (!s->cpu || g_str_equal(s->cpu, "x86-64")))
-        g_ptr_array_add(tags, "x86-64");
-    if (!s->cpu || g_str_equal(s->cpu, "aarch64"))
+    bool is_for_any_cpu = !s->cpu || s->mobile;
+    if (!is_minimal && (is_for_any_cpu || g_str_equal(s->cpu, "x86-64") || s->may_block_channels))
+        g_ptr_array_add(tags, "NCHWc");
+    if (is_for_any_cpu || g_str_equal(s->cpu, "aarch64"))
         g_ptr_array_add(tags, "aarch64");
     g_ptr_array_add(tags, NULL);
     sp_op_rules_read(rules, s->rules, (const char *const *)tags->pdata);
@@ -186,6 +188,7 @@ static sp_ort_route *plan_route(sp_plan *plan, const setup *s, bool is_minimal) 
                             .table = s->table,
                             .level = levels[s->level],
                             .cpu = s->cpu,
+                            .mobile = s->mobile,
                             .is_minimal = is_minimal,
                             .named_ops = sp_keeps_new(),
                             .switches = g_ptr_array_new(),
@@ -209,35 +212,15 @@ static sp_ort_route *plan_route(sp_plan *plan, const setup *s, bool is_minimal) 
         keep_script_ops(route, "script_adds_contrib");
     sp_plan_cut_ops(plan, sp_ort_selects, route);
     sp_ort_keep_provider_kernels(plan);
+    sp_ort_cut_optional_modules(plan, s->table);
     count_switches(route);
     return route;
 }
 
-// Plans a route apart, to tell its size and its build.py line in `plan`.
-static void describe_route(sp_plan *plan, const setup *s, bool is_minimal, cJSON *routes) {
-    g_autoptr(sp_plan) apart = sp_plan_start(&plan->goal, plan->target);
-    g_autoptr(sp_ort_route) route = plan_route(apart, s, is_minimal);
-    sp_plan_finish(apart);
-    g_autofree char *build_py = sp_ort_build_py_line(route, "required_operators.config");
-    const char *name = is_minimal ? "minimal" : "reduced";
-    const char *gives_up = sp_data_string(cJSON_GetObjectItem(s->table, "gives_up"), name);
-    bool is_written = is_minimal == s->route->is_minimal;
-
-    cJSON *row = cJSON_CreateObject();
-    cJSON_AddItemToArray(routes, row);
-    cJSON_AddStringToObject(row, "name", name);
-    cJSON_AddBoolToObject(row, "written", is_written);
-    sp_plan_json_add_size(row, "predicted_ship_bytes", sp_plan_predicts(apart), apart->prediction.ship_bytes);
-    cJSON_AddStringToObject(row, "gives_up", gives_up);
+static void describe_route(const sp_plan *plan, cJSON *row) {
+    const setup *s = plan->choices;
+    g_autofree char *build_py = sp_ort_build_py_line(s->route, "required_operators.config");
     cJSON_AddStringToObject(row, "build_py", build_py);
-
-    g_autofree char *size = sp_format_bytes(apart->prediction.ship_bytes);
-    const char *how = is_minimal ? "with --minimal" : "without --minimal";
-    const char *bound = is_minimal ? ", well under " : ", at most ";
-    sp_plan_note(plan, "%s (%s%s%s) gives up %s.",
-                 is_minimal ? "A minimal build, by far the smallest" : "A build with reduced ops",
-                 is_written ? "this plan" : how, sp_plan_predicts(apart) ? bound : "",
-                 sp_plan_predicts(apart) ? size : "", gives_up);
 }
 
 static void note_on_models(sp_plan *plan, const setup *s) {
@@ -297,6 +280,15 @@ static bool check_cache(sp_plan *plan, const cJSON *table, const char *path, GEr
     return true;
 }
 
+// From 1.23 on, a switch gives AArch64 the NCHWc layout too. The plan's build leaves it off, but a library
+// that is to be trimmed may have it on.
+static bool may_block_channels(const sp_plan *plan, const char *cpu) {
+    if (!plan->goal.keeps_every_export || g_strcmp0(cpu, "aarch64") != 0)
+        return false;
+    const char *release = sp_ort_release(plan);
+    return !release || strverscmp(release, "1.23") >= 0;
+}
+
 // Gives the plan its setup, with no route yet.
 static setup *set_up(sp_plan *plan, GError **error) {
     size_t level;
@@ -308,11 +300,13 @@ static setup *set_up(sp_plan *plan, GError **error) {
     *s = (setup){.table = sp_data_table("frameworks/onnxruntime/build.json"),
                  .rules = sp_data_table("frameworks/onnxruntime/optimizer.json"),
                  .level = level,
-                 .cpu = cpu};
-    s->providers = sp_ort_find_providers(plan, s->table);
+                 .cpu = cpu,
+                 .may_block_channels = may_block_channels(plan, cpu)};
+    s->mobile = plan->goal.keeps_every_export ? NULL : sp_ort_mobile_platform(plan, s->table, cpu);
+    s->providers = sp_ort_find_providers(plan, s->table, error);
     plan->choices = s;
     plan->free_choices = (GDestroyNotify)free_setup;
-    return s;
+    return s->providers ? s : NULL;
 }
 
 static GStrv list_ops(G_GNUC_UNUSED const sp_plan *plan) {
@@ -330,9 +324,6 @@ static bool select_ops(sp_plan *plan, GError **error) {
 }
 
 static bool write_recipe(sp_plan *plan, GError **error) {
-    static const char *const artifacts[] = {SP_BUILD_FOLDER "/libonnxruntime.so",
-                                            SP_BUILD_FOLDER "/libonnxruntime.dylib", NULL};
-    plan->recipe.artifacts = artifacts;
     const setup *s = plan->choices;
     const char *cache = sp_goal_value(&plan->goal, &cmake_cache_option);
     if (cache && !check_cache(plan, s->table, cache, error))
@@ -342,9 +333,6 @@ static bool write_recipe(sp_plan *plan, GError **error) {
 
     cJSON_AddStringToObject(plan->details, "level", levels[s->level]);
     cJSON_AddStringToObject(plan->details, "cpu", s->cpu ? s->cpu : "any");
-    cJSON *routes = cJSON_AddArrayToObject(plan->details, "routes");
-    describe_route(plan, s, false, routes);
-    describe_route(plan, s, true, routes);
     note_on_models(plan, s);
     return true;
 }
@@ -365,6 +353,7 @@ static void make_outline(sp_outline *outline) {
     outline_script_ops(outline, cJSON_GetObjectItem(s->table, "script_adds"), NULL);
     outline_script_ops(outline, cJSON_GetObjectItem(s->table, "script_adds_contrib"), "contrib ops");
     sp_op_names_append(outline->without_kernel, cJSON_GetObjectItem(s->table, "without_kernel"));
+    sp_ort_outline_optional_modules(outline);
     sp_ort_outline_kernels(outline, s->table);
     outline->heeds_allowed_types = true;
 }
@@ -376,12 +365,22 @@ static sp_model_need judge_use(sp_plan *plan, const sp_model *model, const sp_us
     return sp_ort_judge_use(plan, s->table, rules, is_optimized(model), use);
 }
 
+static const sp_route routes[] = {
+    {.name = "reduced", .gives_up = "other models"},
+    {.name = "minimal",
+     .option = &minimal_option,
+     .gives_up = "also .onnx files (it loads .ort), optimizing at load, custom ops, Python, and exceptions: "
+                 "errors abort"},
+    {0},
+};
+
 static const sp_target target = {
     .name = "onnxruntime",
     .formats = (const sp_model_format *const[]){&sp_onnx_format, &sp_ort_format, &sp_ort_config_format,
                                                 &sp_op_list_format, NULL},
-    .options = (const sp_option *const[]){&sp_option_keep, &sp_option_all_types, &level_option,
-                                          &minimal_option, &sp_option_cpu, &cmake_cache_option, NULL},
+    .options =
+        (const sp_option *const[]){&sp_option_keep, &sp_option_drop, &sp_option_all_types, &level_option,
+                                   &minimal_option, &sp_option_cpu, &cmake_cache_option, NULL},
     .default_domain = SP_ONNX_DOMAIN,
     .example = "# Shrink ONNX Runtime to one model, then build it\n"
                "sizeprof reduce libonnxruntime.so --model model.onnx -o reduced\n"
@@ -393,6 +392,8 @@ static const sp_target target = {
     .write_recipe = write_recipe,
     .outline = make_outline,
     .judge_use = judge_use,
+    .routes = routes,
+    .describe_route = describe_route,
 };
 
 const sp_framework sp_onnxruntime_framework = {

@@ -121,6 +121,32 @@ static void add_download(cJSON *root, const sp_plan *plan) {
     sp_plan_json_add_size(root, "predicted_download_bytes", known, download.predicted);
 }
 
+static cJSON *add_sized_row(cJSON *array, const char *name, int64_t ship, int64_t download) {
+    cJSON *row = cJSON_CreateObject();
+    cJSON_AddItemToArray(array, row);
+    cJSON_AddStringToObject(row, "name", name);
+    sp_plan_json_add_size(row, "ship_bytes", ship != SP_NO_NUMBER, ship);
+    if (download != SP_NO_NUMBER)
+        sp_json_add_integer(row, "download_bytes", download);
+    return row;
+}
+
+static void add_choices(cJSON *root, const sp_plan *plan) {
+    cJSON *choices = cJSON_AddArrayToObject(root, "choices");
+    for (unsigned i = 0; i < plan->alternatives->len; i++) {
+        const sp_alternative *choice = &g_array_index(plan->alternatives, sp_alternative, i);
+        cJSON *row = add_sized_row(choices, choice->name, choice->ship_bytes, choice->download_bytes);
+        cJSON_AddBoolToObject(row, "written", choice->is_written);
+        cJSON_AddStringToObject(row, "effort", choice->effort);
+        cJSON_AddStringToObject(row, "gives_up", choice->gives_up);
+    }
+    cJSON *accelerators = cJSON_AddArrayToObject(root, "accelerators");
+    for (unsigned i = 0; i < plan->module_costs->len; i++) {
+        const sp_module_cost *cost = &g_array_index(plan->module_costs, sp_module_cost, i);
+        add_sized_row(accelerators, cost->name, cost->ship_bytes, cost->download_bytes);
+    }
+}
+
 cJSON *sp_plan_json(const sp_plan *plan) {
     const sp_survey *library = plan->goal.input;
     cJSON *root = cJSON_CreateObject();
@@ -133,6 +159,7 @@ cJSON *sp_plan_json(const sp_plan *plan) {
         add_download(root, plan);
     add_verdict(root, "prediction", plan->prediction.verdict);
     add_texts(root, "not_counted", plan->cut.not_counted);
+    add_choices(root, plan);
     add_keeps(root, &plan->selection);
     add_texts(root, "drop",
               plan->goal.models ? plan->selection.dropped_ops : plan->selection.dropped_modules);

@@ -189,6 +189,10 @@ void sp_plan_cut_ops(sp_plan *plan, sp_selects *selects, const void *context) {
 }
 
 // An item that only its neighbours put in the module may be a template that others use, so the walk decides.
+bool sp_plan_drops_module(const sp_plan *plan, const char *module) {
+    return g_ptr_array_find_with_equal_func(plan->selection.dropped_modules, module, g_str_equal, NULL);
+}
+
 bool sp_plan_cut_module(sp_plan *plan, const char *module) {
     g_ptr_array_add(plan->selection.dropped_modules, g_string_chunk_insert(plan->strings, module));
     const sp_profile *library = plan->goal.library;

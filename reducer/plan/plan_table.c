@@ -32,6 +32,54 @@ static void summarize_sizes(sp_table *table, const sp_plan *plan) {
         sp_table_summarize(table, "This is an estimate: %s.", plan->prediction.verdict.reason);
 }
 
+// A table with a name, the two sizes, and two columns of words. JSON has the plan's own keys for these.
+enum { NAME, SHIP, DOWNLOAD, HOW, GIVES_UP, SIZED_COLUMN_COUNT };
+
+static sp_table *new_sized_table(const char *name, const char *how, const char *gives_up) {
+    const sp_column columns[SIZED_COLUMN_COUNT] = {
+        [NAME] = {.heading = name, .type = SP_COLUMN_TEXT},
+        [SHIP] = {.type = SP_COLUMN_BYTES},
+        [DOWNLOAD] = {.type = SP_COLUMN_BYTES},
+        [HOW] = {.heading = how, .type = SP_COLUMN_TEXT},
+        [GIVES_UP] = {.heading = gives_up, .type = SP_COLUMN_TEXT},
+    };
+    return sp_table_new(NULL, columns, SIZED_COLUMN_COUNT);
+}
+
+// A size gets its column with the first row that has it.
+static sp_cell *add_sized_row(sp_table *table, const char *name, int64_t ship, int64_t download) {
+    sp_cell *row = sp_table_add_row(table, 0);
+    row[NAME].text = name;
+    row[SHIP].number = ship;
+    row[DOWNLOAD].number = download;
+    if (ship != SP_NO_NUMBER)
+        table->columns[SHIP].heading = "SHIPS";
+    if (download != SP_NO_NUMBER)
+        table->columns[DOWNLOAD].heading = "DOWNLOAD";
+    return row;
+}
+
+static sp_table *tabulate_alternatives(const GArray *alternatives) {
+    sp_table *table = new_sized_table("CHOICE", "EFFORT", "GIVES UP");
+    for (unsigned i = 0; i < alternatives->len; i++) {
+        const sp_alternative *choice = &g_array_index(alternatives, sp_alternative, i);
+        sp_cell *row = add_sized_row(table, choice->name, choice->ship_bytes, choice->download_bytes);
+        row[HOW].text = choice->effort;
+        row[GIVES_UP].text = choice->gives_up;
+    }
+    return table;
+}
+
+static sp_table *tabulate_module_costs(const GArray *costs) {
+    sp_table *table = new_sized_table("ACCELERATOR", "IF THE APP NEVER ASKS FOR IT", NULL);
+    for (unsigned i = 0; i < costs->len; i++) {
+        const sp_module_cost *cost = &g_array_index(costs, sp_module_cost, i);
+        sp_cell *row = add_sized_row(table, cost->name, cost->ship_bytes, cost->download_bytes);
+        row[HOW].text = sp_table_printf(table, "--drop %s", cost->name);
+    }
+    return table;
+}
+
 static void add_keeps(sp_table *table, const sp_keeps *keeps) {
     bool any_typed = false;
     for (unsigned i = 0; i < keeps->list->len; i++) {
@@ -109,6 +157,10 @@ static sp_table *start_table(const sp_plan *plan) {
     for (unsigned i = 0; i < plan->warnings->len; i++)
         sp_table_warn(table, "%s", (const char *)plan->warnings->pdata[i]);
     summarize_sizes(table, plan);
+    if (plan->alternatives->len > 1)
+        table->lead = tabulate_alternatives(plan->alternatives);
+    if (plan->module_costs->len > 0)
+        g_ptr_array_add(table->parts, tabulate_module_costs(plan->module_costs));
 
     // The renderer writes these two keys itself.
     cJSON_Delete(table->fields);
@@ -121,8 +173,10 @@ static sp_table *start_table(const sp_plan *plan) {
 sp_table *sp_plan_brief(const sp_plan *plan, const char *folder) {
     sp_table *table = start_table(plan);
     bool has_ops = plan->selection.ops->list->len > 0;
-    sp_table_summarize(table, "Add --why for each %s that stays and its reason; plan.json has them too.",
-                       has_ops ? "op" : "module");
+    bool lacks_download = sp_plan_predicts(plan) && !plan->goal.input->has_download &&
+                          sp_binary_is_linked(&plan->goal.library->facts->binary);
+    sp_table_summarize(table, "Add --why for each %s that stays and its reason%s.", has_ops ? "op" : "module",
+                       lacks_download ? ", and --download for download sizes" : "");
     note_choices(table, plan->notes);
     note_next_step(table, plan, folder);
     return table;

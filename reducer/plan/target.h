@@ -118,6 +118,8 @@ void sp_plan_cut_ops(sp_plan *plan, sp_selects *selects, const void *context);
 // Drops a module, and cuts every item of it. False if there is no library, or it has no such module.
 bool sp_plan_cut_module(sp_plan *plan, const char *module);
 
+bool sp_plan_drops_module(const sp_plan *plan, const char *module);
+
 // Reports that `holder` lacks `what` ("Conv", "Conv for int8") of a kept op.
 void sp_plan_lacks(sp_plan *plan, const sp_keep *keep, const char *holder, const char *what,
                    const char *hint);
