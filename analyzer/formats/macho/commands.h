@@ -134,6 +134,7 @@ static inline void sp_macho_require_platform(const sp_macho_file *file, sp_binar
     sp_binary_require(binary, file->platform, file->minimum_version >> 16, file->minimum_version >> 8 & 0xff);
     binary->for_simulator |= file->for_simulator;
     binary->for_catalyst |= file->for_catalyst;
+    binary->for_catalyst |= file->for_catalyst;
 }
 
 // The first section with this name, or NULL.

@@ -33,7 +33,7 @@ echo 'ai.onnx;14;Add,Relu' >ops.config
 for library in stripped.so lib.so; do
     sizeprof reduce "$library" --model ops.config --target onnxruntime -o out >stdout 2>stderr
     expect_json out/plan.json .providers '["WebGPU","XNNPACK"]'
-    expect_text stdout 'XNNPACK stays'
+    expect_text stdout '--drop XNNPACK'
     expect_text stderr "provider 'abacus', which this build leaves out"
     expect_text stderr 'can use CUDA'
     expect_text out/onnxruntime.cmake 'onnxruntime_USE_XNNPACK ON'
@@ -42,6 +42,16 @@ done
 # Only the CPU's Softmax goes.
 breakdown lib.so section
 expect_between $(($(jq .ship_bytes out.json) - $(jq .predicted_ship_bytes out/plan.json))) 10000 10600 "the saving"
+
+expect_between "$(jq '.accelerators[] | select(.name == "XNNPACK").ship_bytes' out/plan.json)" 50000 50600 "XNNPACK's cost"
+
+sizeprof reduce lib.so --model ops.config --drop xnnpack --drop WebGPU -o out >/dev/null 2>&1
+expect_json out/plan.json '[.providers, .accelerators]' '[[],[]]'
+expect_between $(($(jq .ship_bytes out.json) - $(jq .predicted_ship_bytes out/plan.json))) 60000 61200 "the saving"
+expect_text out/onnxruntime.cmake 'onnxruntime_USE_XNNPACK OFF'
+expect_text out/onnxruntime.cmake 'onnxruntime_DISABLE_CONTRIB_OPS ON'
+expect_status 2 sizeprof reduce lib.so --model ops.config --drop WebGP -o out
+expect_text stderr "did you mean 'WebGPU'"
 
 # ONNX Runtime's CMake refuses most providers in a basic minimal build.
 sizeprof reduce lib.so --model ops.config --minimal -o out >/dev/null 2>&1
