@@ -32,7 +32,18 @@ static void summarize_model(sp_table *table, const sp_model *model) {
     for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
         if (sp_model_has_tag(model, shown[i]))
             g_string_append_printf(traits, ", with %s", shown[i]);
+    for (const GSList *tag = model->tags; tag; tag = tag->next)
+        if (g_str_has_prefix(tag->data, SP_TAG_DELEGATE))
+            g_string_append_printf(traits, ", with %s", (const char *)tag->data);
     sp_table_summarize(table, "%s (%s)", model->path, traits->str);
+}
+
+static void list_delegates(cJSON *entry, const sp_model *model) {
+    cJSON *names = cJSON_AddArrayToObject(entry, "delegates");
+    for (const GSList *tag = model->tags; tag; tag = tag->next)
+        if (g_str_has_prefix(tag->data, SP_TAG_DELEGATE))
+            cJSON_AddItemToArray(names,
+                                 cJSON_CreateString((const char *)tag->data + strlen(SP_TAG_DELEGATE)));
 }
 
 static void describe_models(sp_table *table, const sp_models *models) {
@@ -42,6 +53,7 @@ static void describe_models(sp_table *table, const sp_models *models) {
         cJSON *entry = cJSON_CreateObject();
         cJSON_AddStringToObject(entry, "file", model->path);
         cJSON_AddStringToObject(entry, "format", model->format->name);
+        list_delegates(entry, model);
         cJSON_AddItemToArray(list, entry);
         if (i < MODELS_NAMED)
             summarize_model(table, model);

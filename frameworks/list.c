@@ -7,10 +7,10 @@
 
 // The list.
 extern const sp_framework sp_infer_framework, sp_onnxruntime_framework, sp_pytorch_framework,
-    sp_paddle_framework, sp_ncnn_framework;
+    sp_paddle_framework, sp_ncnn_framework, sp_executorch_framework;
 static const sp_framework *const frameworks[] = {
     &sp_infer_framework,  &sp_onnxruntime_framework, &sp_pytorch_framework,
-    &sp_paddle_framework, &sp_ncnn_framework,
+    &sp_paddle_framework, &sp_ncnn_framework,        &sp_executorch_framework,
 };
 
 // Formats that have no reader, so that a user learns why.
@@ -19,10 +19,6 @@ static const sp_lookalike unread_lookalikes[] = {
      .magic = "TFL3",
      .magic_offset = 4,
      .cause = "is a TensorFlow Lite model, which is not supported"},
-    {.extension = ".pte",
-     .magic = "ET12",
-     .magic_offset = 4,
-     .cause = "is an ExecuTorch model, which is not supported"},
     {0},
 };
 static const sp_model_format unread_formats = {.lookalikes = unread_lookalikes};

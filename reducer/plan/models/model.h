@@ -3,7 +3,7 @@
 // Everything here is read-only to callers and lives until sp_models_free.
 //
 // A tag is a word that a reader leaves for its framework's target, such as "int8" on a layer with quantized
-// weights. Each framework names its own; the three below are shown to the user.
+// weights. Each framework names its own; those below are shown to the user.
 #pragma once
 #include "analyzer/profile/types.h"
 #include "reducer/plan/models/format.h"
@@ -13,6 +13,7 @@
 #define SP_TAG_SUBGRAPHS "subgraphs"
 #define SP_TAG_LOCAL_FUNCTIONS "local functions"
 #define SP_TAG_EXTERNAL_WEIGHTS "external weights"
+#define SP_TAG_DELEGATE "delegate " // And then the name of a backend that runs a part of the model.
 
 // In a set of types, this bit says that some use's type could not be told: keep every type then.
 #define SP_TYPES_UNKNOWN SP_TYPE_BIT(SP_TYPE_UNKNOWN)
