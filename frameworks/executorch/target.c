@@ -223,6 +223,17 @@ static void keep_backend(sp_plan *plan, choices *chosen, const cJSON *row, const
     set_switch(chosen, sp_data_string(row, "option"), true);
 }
 
+// A backend's shaders and ops register from static initializers of their own, which may have no name.
+static void cut_backend(sp_plan *plan, const char *module) {
+    const sp_profile *library = plan->goal.library;
+    g_autofree bool *items = library ? sp_module_items(library, module) : NULL;
+    if (!items)
+        return;
+    sp_plan_cut_module(plan, module);
+    for (sp_id i = 0; i < library->facts->roots->len; i++)
+        plan->cut.roots[i] |= items[sp_facts_root(library->facts, i)->item];
+}
+
 // A list of ops does not tell which backends its models use, so the library's stay.
 static void choose_backend(sp_plan *plan, choices *chosen, const cJSON *row) {
     const char *module = sp_data_string(row, "module");
@@ -230,8 +241,7 @@ static void choose_backend(sp_plan *plan, choices *chosen, const cJSON *row) {
         keep_backend(plan, chosen, row, "a model was lowered to it");
     } else if (!has_op_list(plan->goal.models) || is_dropped(&plan->goal, module)) {
         set_switch(chosen, sp_data_string(row, "option"), false);
-        if (has_module(plan->goal.library, module))
-            sp_plan_cut_module(plan, module);
+        cut_backend(plan, module);
     } else if (has_module(plan->goal.library, module)) {
         keep_backend(plan, chosen, row, "a list of ops does not tell whether it is used");
         g_ptr_array_add(plan->selection.optional_modules, (char *)module);
