@@ -1,5 +1,6 @@
 // What a command asks of the analyzer, and the other files that the user supplied.
 #pragma once
+#include <glib.h>
 #include <stdbool.h>
 
 // Readers skip the work that is not needed. Asking for less never changes a fact that was asked for.
@@ -20,13 +21,20 @@ enum {
     SP_NEED_DOWNLOAD_OF_ZIP = 1 << 8,     // Only if it is a zip, which has mostly been deflated already.
 };
 
+// A file that lies in the same package as a binary.
+typedef struct {
+    const char *path;
+    GBytes *bytes;
+} sp_packed_file;
+
 typedef struct {
     unsigned dimensions;    // The SP_DIM_BITs that will be asked for. Walks need SP_DIM_OP.
     unsigned needs;         // SP_NEED_*, beyond what those dimensions imply.
     const char *debug_file; // Each of these may be NULL. The lists end in NULL.
     const char *map;
     const char *const *libs;
-    const char *const *binaries; // The files of a package to read, if not all. See sp_path_is_chosen.
+    const char *const *binaries;       // The files of a package to read, if not all. See sp_path_is_chosen.
+    const sp_packed_file *packed_pdbs; // Those of the package that is being read, up to a NULL path.
     const char *rules;
     const char *const *api;
     bool is_older_build; // Then it may lack some of the API.

@@ -7,7 +7,7 @@
 static void (*const dialects[])(sp_map *, sp_map_lines *) = {sp_map_read_lld, sp_map_read_msvc,
                                                              sp_map_read_gnu};
 
-static sp_map *map_new(void) {
+sp_map *sp_map_new(void) {
     sp_map map = {
         .outputs = g_array_new(false, false, sizeof(sp_map_output)),
         .parts = g_array_new(false, false, sizeof(sp_map_part)),
@@ -73,7 +73,7 @@ sp_map *sp_map_parse(const void *data, size_t size, GError **error) {
     size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     g_autoptr(GString) line = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(dialects); i++) {
-        g_autoptr(sp_map) map = map_new();
+        g_autoptr(sp_map) map = sp_map_new();
         dialects[i](map, &(sp_map_lines){.at = text + mark, .end = text + size, .line = line});
         sp_map_divide_namesakes(map);
         trim_parts(map);

@@ -46,6 +46,8 @@ typedef struct sp_map {
     GHashTable *object_ids; // The map's spelling -> id
 } sp_map;
 
+sp_map *sp_map_new(void); // An empty one.
+
 // An error gives the cause alone.
 sp_map *sp_map_parse(const void *data, size_t size, GError **error);
 void sp_map_free(sp_map *map);
