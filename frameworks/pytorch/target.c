@@ -6,7 +6,7 @@
 // The flat form lists the ops that the models call themselves. torchgen never sees it: it filters just the
 // registrations written by hand. It also forces static dispatch to the CPU backend, where q_scale and
 // int_repr are errors. Adding the QuantizedCPU backend is no cure, for then clone and squeeze always go to
-// that one. So a quantized model with no trace gets the tracer's form with every op selected.
+// that one. So a model with no trace that may be quantized gets the tracer's form with every op selected.
 #include "frameworks/lists/op_list.h"
 #include "frameworks/pytorch/flat_list.h"
 #include "frameworks/pytorch/ptl.h"
@@ -62,12 +62,33 @@ static bool is_traced(const sp_plan *plan) {
     return true;
 }
 
-static bool is_quantized(const sp_plan *plan) {
+static bool keeps_quantized_op(const sp_plan *plan) {
     g_autoptr(GRegex) name = g_regex_new("quantize|::(q_|qscheme|int_repr|qlinear|qconv)", 0, 0, NULL);
     for (unsigned i = 0; i < plan->selection.ops->list->len; i++)
         if (g_regex_match(name, sp_keeps_at(plan->selection.ops, i)->op, 0, NULL))
             return true;
     return false;
+}
+
+static bool uses_op_like(const sp_model *model, const GRegex *name) {
+    for (unsigned i = 0; i < model->uses->len; i++)
+        if (g_regex_match(name, ((const sp_use *)model->uses->pdata[i])->op, 0, NULL))
+            return true;
+    return false;
+}
+
+// No file tells the types of a model's inputs, and relu or max_pool2d take quantized tensors under the same
+// names. So a model counts as one on floats only if it has an op without a kernel for QuantizedCPU.
+static bool may_be_quantized(const sp_plan *plan) {
+    g_autoptr(GRegex) refuses_quantized =
+        g_regex_new("^(prepacked::|aten::(_?conv|linear|addmm|b?mm|matmul|lstm|gru|embedding|(log_)?softmax|"
+                    "(batch|layer|group|instance)_norm|(add|sub|mul|div)_?\\.(Tensor|Scalar)))",
+                    0, 0, NULL);
+    const GPtrArray *models = plan->goal.models->models;
+    for (unsigned i = 0; i < models->len; i++)
+        if (!uses_op_like(models->pdata[i], refuses_quantized))
+            return true;
+    return keeps_quantized_op(plan);
 }
 
 static GString *add_list(sp_plan *plan) {
@@ -97,7 +118,7 @@ static void write_unpruned(sp_plan *plan) {
     sp_trace_write(all, add_list(plan));
     sp_plan_note(plan,
                  "This build keeps every op: a flat list would force static dispatch, which breaks quantized "
-                 "models. To drop ops, " TRACE_ADVICE ".");
+                 "models, and these may be such. To drop ops, " TRACE_ADVICE ".");
 }
 
 static void write_flat(sp_plan *plan) {
@@ -169,7 +190,7 @@ static bool write_recipe(sp_plan *plan, GError **error) {
     plan->recipe.artifacts = artifacts;
     if (!check_names(plan, error))
         return false;
-    bool traced = is_traced(plan), is_flat = !traced && !is_quantized(plan);
+    bool traced = is_traced(plan), is_flat = !traced && !may_be_quantized(plan);
     if (is_flat)
         write_flat(plan);
     else if (!traced)

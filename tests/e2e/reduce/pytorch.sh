@@ -28,3 +28,8 @@ expect_text out/selected_ops.yaml "  quantized::conv2d.new:"
 rm calls
 out/build.sh source >/dev/null
 expect_no_text calls TRACING_BASED=0
+
+# These ops take quantized inputs too, under the same names.
+printf 'aten::relu\naten::max_pool2d\naten::add.int\n' >pooling.txt
+expect_status 0 sizeprof reduce --model ops.txt --model pooling.txt --target pytorch -o out
+expect_text out/selected_ops.yaml "include_all_operators: true"
