@@ -97,7 +97,6 @@ static void read_model(sp_builder *builder) {
 static const sp_lookalike lookalikes[] = {
     {.magic = "{\"base_code\"",
      .cause = "is in Paddle 3's JSON format, which is not supported; export a .pdmodel"},
-    {.extension = ".nb"},
     {0},
 };
 

@@ -27,19 +27,16 @@ static sp_type precision_type(const char *name) {
     return SP_TYPE_UNKNOWN;
 }
 
-static GPtrArray *read_entries(sp_builder *builder, const char *text) {
-    GPtrArray *entries = g_ptr_array_new();
+static void read_entries(sp_builder *builder, const char *text, GPtrArray *entries) {
     g_auto(sp_lines) lines = sp_lines_open(builder, text);
     while (sp_lines_next(&lines) && sp_builder_check_use_count(builder, entries->len + 1)) {
         g_auto(GStrv) words = g_strsplit_set(lines.line, " \t", 64);
         g_autofree char *entry = g_strjoinv("", words);
         g_ptr_array_add(entries, (void *)sp_builder_name(builder, entry, strlen(entry)));
     }
-    return entries;
 }
 
-// `kernel` is "op,target,precision,layout,alias". Returns the op.
-static const char *add_kernel(sp_builder *builder, const char *kernel) {
+const char *sp_paddle_add_kernel(sp_builder *builder, const char *kernel) {
     g_auto(GStrv) fields = g_strsplit(kernel, ",", KERNEL_FIELDS + 1);
     if (g_strv_length(fields) != KERNEL_FIELDS) {
         sp_builder_fail(builder,
@@ -65,14 +62,23 @@ static void free_records(void *data) {
     g_free(records);
 }
 
-static void read_model(sp_builder *builder) {
+sp_paddle_records *sp_paddle_add_records(sp_builder *builder) {
     sp_paddle_records *records = g_new(sp_paddle_records, 1);
+    *records = (sp_paddle_records){.ops = g_ptr_array_new(),
+                                   .op_sources = g_ptr_array_new(),
+                                   .kernels = g_ptr_array_new(),
+                                   .kernel_sources = g_ptr_array_new()};
     builder->model->extra = records;
     builder->model->free_extra = free_records;
-    records->ops = read_entries(builder, builder->texts[0]);
-    records->op_sources = read_entries(builder, builder->texts[1]);
-    records->kernels = read_entries(builder, builder->texts[2]);
-    records->kernel_sources = read_entries(builder, builder->texts[3]);
+    return records;
+}
+
+static void read_model(sp_builder *builder) {
+    sp_paddle_records *records = sp_paddle_add_records(builder);
+    read_entries(builder, builder->texts[0], records->ops);
+    read_entries(builder, builder->texts[1], records->op_sources);
+    read_entries(builder, builder->texts[2], records->kernels);
+    read_entries(builder, builder->texts[3], records->kernel_sources);
     if (records->kernels->len != records->kernel_sources->len)
         sp_builder_fail(builder,
                         ".tailored_kernels_list has %u lines and .tailored_kernels_source_list %u, but they "
@@ -83,7 +89,7 @@ static void read_model(sp_builder *builder) {
 
     g_autoptr(GHashTable) with_kernel = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < records->kernels->len && sp_builder_ok(builder); i++)
-        g_hash_table_add(with_kernel, (void *)add_kernel(builder, records->kernels->pdata[i]));
+        g_hash_table_add(with_kernel, (void *)sp_paddle_add_kernel(builder, records->kernels->pdata[i]));
     for (guint i = 0; i < records->ops->len && sp_builder_ok(builder); i++)
         if (!g_hash_table_contains(with_kernel, records->ops->pdata[i]))
             sp_builder_add_use(builder, "", records->ops->pdata[i], 0);

@@ -1,5 +1,6 @@
-// Paddle-Lite builds from four record files, which its `opt` program writes for one model. They cannot be
-// derived from a .pdmodel, so for one of those the plan is a script that runs `opt` and then merges.
+// Paddle-Lite builds from four record files, which its `opt` program writes for one model. They follow
+// from an .nb model, but cannot be derived from a .pdmodel, so for one of those the plan is a script that
+// runs `opt` and then merges.
 #include "frameworks/paddle/formats.h"
 #include "reducer/plan/data.h"
 #include "reducer/plan/framework.h"
@@ -53,8 +54,9 @@ static const struct {
 // The union of several models' records. Each tree is keyed by the lines of one file, in the order to write.
 typedef struct {
     GTree *ops, *op_sources;
-    GTree *kernels; // The value is the kernel's source, which keeps the two files paired.
-    bool is_whole;  // Every model had records.
+    GTree *kernels;     // The value is the kernel's source, which keeps the two files paired.
+    bool is_whole;      // Every model had records.
+    bool lacks_sources; // Some model was an .nb.
 } merged_records;
 
 static merged_records *new_records(void) {
@@ -93,14 +95,15 @@ static void merge_lines(GTree *tree, const GPtrArray *lines) {
 static bool merge_kernels(merged_records *merged, const sp_model *model, GError **error) {
     const sp_paddle_records *records = model->extra;
     for (unsigned i = 0; i < records->kernels->len; i++) {
-        char *kernel = records->kernels->pdata[i], *source = records->kernel_sources->pdata[i];
+        char *kernel = records->kernels->pdata[i],
+             *source = records->kernel_sources->len ? records->kernel_sources->pdata[i] : NULL;
         const char *earlier = g_tree_lookup(merged->kernels, kernel);
-        if (earlier && strcmp(earlier, source) != 0)
+        if (earlier && source && strcmp(earlier, source) != 0)
             return sp_fail(error,
                            "%s: kernel %s is in %s here, but in %s in an earlier record; were the two kernel "
                            "files sorted apart, or written by different versions of opt?",
                            model->path, kernel, source, earlier);
-        g_tree_insert(merged->kernels, kernel, source);
+        g_tree_insert(merged->kernels, kernel, source ? source : (char *)earlier);
     }
     return true;
 }
@@ -110,6 +113,7 @@ static bool merge_model(merged_records *merged, const sp_model *model, GError **
     if (!check_lines(model, records->ops, error) || !check_lines(model, records->op_sources, error) ||
         !check_lines(model, records->kernels, error) || !check_lines(model, records->kernel_sources, error))
         return false;
+    merged->lacks_sources |= model->format == &sp_nb_format;
     merge_lines(merged->ops, records->ops);
     merge_lines(merged->op_sources, records->op_sources);
     return merge_kernels(merged, model, error);
@@ -127,9 +131,11 @@ static gboolean append_value(void *key, void *value, void *out) {
 
 static void write_records(sp_plan *plan, const merged_records *merged) {
     g_tree_foreach(merged->ops, append_key, sp_recipe_add_file(&plan->recipe, ".tailored_ops_list"));
+    g_tree_foreach(merged->kernels, append_key, sp_recipe_add_file(&plan->recipe, ".tailored_kernels_list"));
+    if (merged->lacks_sources)
+        return;
     g_tree_foreach(merged->op_sources, append_key,
                    sp_recipe_add_file(&plan->recipe, ".tailored_ops_source_list"));
-    g_tree_foreach(merged->kernels, append_key, sp_recipe_add_file(&plan->recipe, ".tailored_kernels_list"));
     g_tree_foreach(merged->kernels, append_value,
                    sp_recipe_add_file(&plan->recipe, ".tailored_kernels_source_list"));
 }
@@ -189,8 +195,12 @@ static void write_build_script(sp_plan *plan, const merged_records *merged, cons
             g_string_append_printf(switches, " -D%s=ON", kernel_switches[i].name);
     const char *prepare =
         find_kernel(merged, ",kOpenCL,") ? sp_data_text("frameworks/paddle/paddle-opencl.sh.in") : "";
-    sp_data_fill(start_script(plan), "frameworks/paddle/paddle-lite.sh.in",
-                 (const char *[]){"PREPARE", prepare, "SWITCHES", switches->str, NULL});
+    GString *out = start_script(plan);
+    if (merged->lacks_sources)
+        g_string_append(out, sp_data_text("frameworks/paddle/paddle-sources.sh.in"));
+    sp_data_fill(out, "frameworks/paddle/paddle-lite.sh.in",
+                 (const char *[]){"PREPARE", prepare, "SWITCHES", switches->str, "RECORDS",
+                                  merged->lacks_sources ? "$build/records" : "$here", NULL});
 }
 
 // The model's weights, by the names that Paddle's exporters give them.
@@ -204,7 +214,7 @@ static char *parameters_path(const char *model) {
 static void append_record_command(GString *out, const sp_model *model) {
     g_autofree char *path = g_canonicalize_filename(model->path, NULL);
     g_autofree char *word = sp_text_shell_word(path);
-    if (model->format == &sp_paddle_records_format) {
+    if (model->format != &sp_pdmodel_format) {
         g_string_append_printf(out, "records+=(--model=%s)\n", word);
         return;
     }
@@ -263,7 +273,7 @@ static bool select_ops(sp_plan *plan, GError **error) {
     const GPtrArray *models = plan->goal.models->models;
     for (unsigned i = 0; i < models->len; i++) {
         const sp_model *model = models->pdata[i];
-        if (model->format != &sp_paddle_records_format)
+        if (model->format == &sp_pdmodel_format)
             merged->is_whole = false;
         else if (!merge_model(merged, model, error))
             return false;
@@ -299,7 +309,8 @@ static bool write_recipe(sp_plan *plan, GError **error) {
 
 static const sp_target target = {
     .name = "paddle-lite",
-    .formats = (const sp_model_format *const[]){&sp_pdmodel_format, &sp_paddle_records_format, NULL},
+    .formats =
+        (const sp_model_format *const[]){&sp_pdmodel_format, &sp_nb_format, &sp_paddle_records_format, NULL},
     .options = (const sp_option *const[]){&sp_option_cpu, NULL},
     .select = select_ops,
     .write_recipe = write_recipe,
@@ -307,6 +318,7 @@ static const sp_target target = {
 
 const sp_framework sp_paddle_framework = {
     .name = "paddle",
-    .formats = (const sp_model_format *const[]){&sp_pdmodel_format, &sp_paddle_records_format, NULL},
+    .formats =
+        (const sp_model_format *const[]){&sp_pdmodel_format, &sp_nb_format, &sp_paddle_records_format, NULL},
     .target = &target,
 };

@@ -49,6 +49,10 @@ sp_fb_table sp_fb_root(sp_builder *builder) {
     return follow(builder, 0);
 }
 
+sp_fb_table sp_fb_root_at(sp_builder *builder, size_t start) {
+    return follow(builder, start);
+}
+
 uint64_t sp_fb_number(sp_builder *builder, sp_fb_table table, unsigned slot, unsigned width) {
     size_t at = find_field(builder, table, slot);
     return at ? read_number(builder, at, width) : 0;

@@ -12,6 +12,7 @@ typedef struct {
 
 bool sp_fb_has_identifier(const uint8_t *data, size_t size, const char *identifier);
 sp_fb_table sp_fb_root(sp_builder *builder);
+sp_fb_table sp_fb_root_at(sp_builder *builder, size_t start); // Of a buffer that follows a header.
 
 // Fields go by slot: their place in the schema, where a union takes two.
 uint64_t sp_fb_number(sp_builder *builder, sp_fb_table table, unsigned slot, unsigned width);
