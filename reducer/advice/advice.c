@@ -30,6 +30,7 @@ static const adviser advisers[] = {
      .languages = C_AND_RUST,
      .is_quick = true},
     {.id = "page-padding", .advise = sp_advise_page_padding, .languages = C_AND_RUST, .is_quick = true},
+    {.id = "relro-padding", .advise = sp_advise_relro_padding, .languages = C_AND_RUST},
     {.id = "unwind-tables", .advise = sp_advise_unwind_tables, .languages = ONLY_C},
     {.id = "file-strings", .advise = sp_advise_file_strings, .languages = ONLY_C},
     {.id = "function-strings", .advise = sp_advise_function_strings, .languages = ONLY_C},

@@ -49,7 +49,7 @@ sp_adviser sp_advise_strip, sp_advise_z7, sp_advise_zi, sp_advise_compiler_ir;  
 sp_adviser sp_advise_hidden_exports;                                            // exports.c
 sp_adviser sp_advise_gc_sections, sp_advise_folding, sp_advise_opt_ref_icf;     // linking.c
 sp_adviser sp_advise_packed_relocations;                                        // relocations.c
-sp_adviser sp_advise_page_padding;                                              // padding.c
+sp_adviser sp_advise_page_padding, sp_advise_relro_padding;                     // padding.c
 sp_adviser sp_advise_size_optimization, sp_advise_lto, sp_advise_unwind_tables; // compiler.c
 sp_adviser sp_advise_file_strings, sp_advise_function_strings;                  // strings.c
 sp_adviser sp_advise_shared_runtime;                                            // cpp_runtime.c

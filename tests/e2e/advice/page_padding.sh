@@ -16,6 +16,21 @@ advise separate.so
 with_advice page-padding gcc -O2 -fPIC -shared -s page_padding/alpha.c -o joined.so
 expect_saving_within 112 page-padding separate.so joined.so
 
+# The padding before relro, for constants that end at several places in a page.
+for size in 100 1100 2100 3100; do
+    echo "const char table[$size] = {1}; int get(int i) { return table[i]; }" >tiny.c
+    link=(gcc -O2 -fPIC -shared -s "-Wl,-z,noseparate-code" tiny.c)
+    "${link[@]}" -o relro.so
+    "${link[@]}" -Wl,-z,norelro -o plain.so
+    if (($(wc -c <relro.so) - $(wc -c <plain.so) < 1024)); then
+        expect_no_advice relro-padding relro.so
+    else
+        advise relro.so
+        expect_saving_within 112 relro-padding relro.so plain.so
+    fi
+    expect_no_advice relro-padding plain.so
+done
+
 # The gaps in firmware come from its linker script, and no flag closes them.
 need arm-linux-gnueabihf-gcc
 echo 'const char table[8000] = {1}; int state[64] = {1}; int reset(int i) { return table[i] + state[i]; }' >fw.c
