@@ -29,9 +29,18 @@ uint16_t rt_half_from_double(double value) {
     return (uint16_t)(sign | (((exponent - (1023 - 14)) << 10) + (number.bits & 0xfff)));
 }
 
+// In halves, with one rounding at the end. On a 32-bit CPU, a cast would link 750 bytes of the compiler's
+// helpers.
+static double integer_to_double(uint64_t bits, bool is_signed) {
+    uint32_t high = (uint32_t)(bits >> 32);
+    return (is_signed ? (double)(int32_t)high : (double)high) * 0x1p32 + (uint32_t)bits;
+}
+
 double rt_number_at(infer_type type, const void *data, size_t index) {
 #define CASE(T, code, ...)                                                                                   \
     case code:                                                                                               \
+        if (sizeof(T) == 8 && !RT_IS_FLOAT(T))                                                               \
+            return integer_to_double((uint64_t)((const T *)data)[index], RT_IS_SIGNED(T));                   \
         return (double)((const T *)data)[index];
     switch (type) {
         RT_TYPES(CASE)

@@ -22,7 +22,7 @@ ship_bytes() { # LIBRARY
     sizeprof "$1" --by section --format json | jq .ship_bytes
 }
 
-# Builds ./reduced for these models. Its size must be what was predicted from ./full, within 1% of the
+# Builds ./reduced for these models. Its size must be what was predicted from ./full, within 0.25% of the
 # saving and 5% of itself.
 reduce_and_expect_prediction() { # REDUCE_ARG...
     sizeprof reduce full/lib/libinfer.so "$@" -o plan >reduce.log
@@ -33,7 +33,7 @@ reduce_and_expect_prediction() { # REDUCE_ARG...
     measured=$(ship_bytes reduced/lib/libinfer.so)
     error=$((predicted > measured ? predicted - measured : measured - predicted))
     echo "full $full, predicted $predicted, measured $measured, off by $error"
-    ((100 * error <= full - measured && 20 * error <= measured)) || fail "the prediction is too far off for $*"
+    ((400 * error <= full - measured && 20 * error <= measured)) || fail "the prediction is too far off for $*"
 }
 
 # A line for each op: its name, then its types if it has any.

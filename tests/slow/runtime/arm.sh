@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# On armv7 and AArch64, the nine-op build has the predicted size and runs. On armv7 it fits 48 KiB.
+# On armv7 and AArch64, the nine-op build has the predicted size and runs. On armv7 it fits 28 KiB.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../../lib.sh"
 # shellcheck source=tests/runtime/lib.sh
@@ -22,5 +22,5 @@ check_cpu() { # TOOLCHAIN TRIPLE
 }
 
 check_cpu armv7 arm-linux-gnueabihf
-expect_between "$(wc -c <reduced/lib/libinfer.so)" 1 $((48 * 1024)) "stripped size"
+expect_between "$(wc -c <reduced/lib/libinfer.so)" 1 $((28 * 1024)) "stripped size"
 check_cpu aarch64 aarch64-linux-gnu

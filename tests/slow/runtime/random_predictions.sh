@@ -15,6 +15,8 @@ random_pairs() { # SEED
 
 for build_type in Release MinSizeRel; do
     build_infer full -DCMAKE_BUILD_TYPE=$build_type
+    expect_between "$(sizeprof full/lib/libinfer.so --by kind --format json |
+        jq '.rows[] | select(.name == "relocations").ship_bytes')" 1 10239 "relocations in $build_type"
     for seed in $(seq "${SETS:-5}"); do
         random_pairs "$seed" | xargs make_op_model >model.onnx
         printf '%s, set %s: ' $build_type "$seed"
