@@ -44,7 +44,7 @@ static void add_model(sp_plan *plan, const sp_model *model, GArray *needs) {
     for (guint i = 0; i < model->uses->len; i++) {
         const sp_use *use = model->uses->pdata[i];
         g_autofree char *key = key_of(use);
-        void *index = GUINT_TO_POINTER(needs->len);
+        void *index;
         if (!g_hash_table_lookup_extended(index_of_key, key, NULL, &index)) {
             sp_model_need need = plan->target->judge_use ? plan->target->judge_use(plan, model, use)
                                                          : judge_by_selection(plan, use);
@@ -54,6 +54,7 @@ static void add_model(sp_plan *plan, const sp_model *model, GArray *needs) {
                 need.status = SP_KERNEL_FOUND;
                 need.detail = NULL;
             }
+            index = GUINT_TO_POINTER(needs->len);
             g_array_append_val(needs, need);
             g_hash_table_insert(index_of_key, g_steal_pointer(&key), index);
         }
