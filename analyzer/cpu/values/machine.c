@@ -1,15 +1,6 @@
 // Arithmetic on terms.
 #include "analyzer/cpu/values/machine.h"
 
-static uint64_t low_bits(unsigned count) {
-    return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
-}
-
-sp_term sp_offset_by(const sp_abstract_machine *machine, sp_term term, uint64_t offset) {
-    term.number = (term.number + offset) & low_bits(8 * machine->pointer_size);
-    return term;
-}
-
 static uint64_t compute_bits(sp_operation operation, uint64_t left, uint64_t right) {
     switch (operation) {
     case SP_AND:
@@ -44,17 +35,11 @@ sp_term sp_compute(sp_abstract_machine *machine, sp_operation operation, sp_term
     return sp_offset_by(machine, left, 0);
 }
 
-sp_term sp_narrow(sp_abstract_machine *machine, sp_term term, unsigned size) {
-    if (sp_is_constant(term))
-        return sp_constant(term.number & low_bits(8 * size));
-    return size >= machine->pointer_size ? term : sp_unknown(machine);
-}
-
 sp_term sp_insert_bits(sp_abstract_machine *machine, sp_term term, sp_term bits, unsigned shift,
                        unsigned width) {
     if (!sp_is_constant(term) || !sp_is_constant(bits))
         return sp_unknown(machine);
-    uint64_t mask = low_bits(width) << shift;
+    uint64_t mask = sp_low_bits(width) << shift;
     return sp_constant((term.number & ~mask) | (bits.number << shift & mask));
 }
 

@@ -73,13 +73,25 @@ static inline bool sp_is_constant(sp_term term) {
     return term.object == SP_OBJECT_NONE;
 }
 
+static inline uint64_t sp_low_bits(unsigned count) {
+    return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
+}
+
+static inline sp_term sp_offset_by(const sp_abstract_machine *machine, sp_term term, uint64_t offset) {
+    term.number = (term.number + offset) & sp_low_bits(8 * machine->pointer_size);
+    return term;
+}
+
+// The low `size` bytes.
+static inline sp_term sp_narrow(sp_abstract_machine *machine, sp_term term, unsigned size) {
+    if (sp_is_constant(term))
+        return sp_constant(term.number & sp_low_bits(8 * size));
+    return size >= machine->pointer_size ? term : sp_unknown(machine);
+}
+
 typedef enum { SP_ADD, SP_SUBTRACT, SP_AND, SP_OR, SP_XOR, SP_SHIFT_LEFT, SP_SHIFT_RIGHT } sp_operation;
 
 sp_term sp_compute(sp_abstract_machine *machine, sp_operation operation, sp_term left, sp_term right);
-sp_term sp_offset_by(const sp_abstract_machine *machine, sp_term term, uint64_t offset);
-
-// The low `size` bytes.
-sp_term sp_narrow(sp_abstract_machine *machine, sp_term term, unsigned size);
 
 // Replaces `width` bits from bit `shift` on.
 sp_term sp_insert_bits(sp_abstract_machine *machine, sp_term term, sp_term bits, unsigned shift,

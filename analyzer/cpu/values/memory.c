@@ -17,7 +17,7 @@ typedef struct {
     uint32_t object;
     uint32_t era;         // The cell is free unless this is the memory's.
     uint32_t pointees[2]; // For each half: the object of a pointer that starts there. `bytes` has its number.
-    uint8_t bytes[8];
+    uint64_t bytes;       // The first is the lowest.
     uint8_t constant; // A bit for each byte.
 } cell;
 
@@ -58,26 +58,31 @@ static int byte_at(const sp_abstract_machine *machine, sp_term address, int offs
     address = sp_offset_by(machine, address, (uint64_t)offset);
     const cell *found = find_cell(machine->memory, address, false);
     unsigned at = address.number % 8;
-    return found && found->constant >> at & 1 ? found->bytes[at] : -1;
+    return found && found->constant >> at & 1 ? (uint8_t)(found->bytes >> 8 * at) : -1;
 }
 
 static bool holds_pointer(const sp_abstract_machine *machine, sp_term address, unsigned size) {
-    return size == machine->pointer_size && address.number % size == 0;
+    return size == machine->pointer_size && (address.number & (size - 1)) == 0;
 }
 
 static void write_bytes(sp_abstract_machine *machine, sp_term address, unsigned size, sp_term value) {
     if (sp_is_constant(address) && address.number <= LARGEST_OFFSET) // Null pointers have nothing in common.
         return;
     cell *into = NULL;
-    for (unsigned i = 0; i < size; i++) {
-        unsigned at = (address.number + i) % 8;
-        if (i == 0 || at == 0)
-            into = find_cell(machine->memory, sp_offset_by(machine, address, i), true);
+    for (unsigned done = 0, count; done < size; done += count) {
+        unsigned at = (address.number + done) % 8;
+        count = MIN(size - done, 8 - at);
+        into = find_cell(machine->memory, sp_offset_by(machine, address, done), true);
         if (!into)
             return;
-        into->bytes[at] = (uint8_t)(value.number >> 8 * i);
-        into->constant = (uint8_t)((into->constant & ~(1U << at)) | (unsigned)sp_is_constant(value) << at);
-        into->pointees[machine->pointer_size == 8 ? 0 : at / 4] = SP_OBJECT_NONE;
+        uint64_t bits = sp_low_bits(8 * count) << 8 * at;
+        into->bytes = (into->bytes & ~bits) | (value.number >> 8 * done << 8 * at & bits);
+        uint8_t written = (uint8_t)(sp_low_bits(count) << at);
+        into->constant = sp_is_constant(value) ? into->constant | written : into->constant & ~written;
+        if (machine->pointer_size == 8 || at < 4)
+            into->pointees[0] = SP_OBJECT_NONE;
+        if (at + count > 4)
+            into->pointees[1] = SP_OBJECT_NONE;
     }
     if (into && holds_pointer(machine, address, size))
         into->pointees[address.number % 8 / 4] = value.object;
@@ -105,7 +110,8 @@ sp_term sp_load(sp_abstract_machine *machine, sp_term address, unsigned size) {
     unsigned at = address.number % 8;
     bool is_pointer = holds_pointer(machine, address, size);
     if (found && is_pointer && found->pointees[at / 4] != SP_OBJECT_NONE)
-        return (sp_term){.number = little_endian(found->bytes + at, size), .object = found->pointees[at / 4]};
+        return (sp_term){.number = found->bytes >> 8 * at & sp_low_bits(8 * size),
+                         .object = found->pointees[at / 4]};
     sp_term value = sp_constant(0);
     unsigned known = 0;
     for (int byte; found && known < size && (byte = byte_at(machine, address, (int)known)) >= 0; known++)
@@ -156,7 +162,7 @@ void sp_store(sp_abstract_machine *machine, sp_term address, unsigned size, sp_t
         return;
     see_numbers(machine, address, size, value.number);
     sp_memory *memory = machine->memory;
-    for (unsigned i = 0; i < size && memory->unread_count < MOST_UNREAD; i++)
+    for (unsigned i = 0; i < size && value.number >> 8 * i != 0 && memory->unread_count < MOST_UNREAD; i++)
         if (g_ascii_isalpha((char)(value.number >> 8 * i))) {
             memory->unread[memory->unread_count++] = sp_offset_by(machine, address, i);
             break;

@@ -1,24 +1,15 @@
 // The front end for x86-64 and 32-bit x86. Zydis tells what any instruction overwrites.
+#include "analyzer/cpu/values/forms_x86.h"
 #include "analyzer/cpu/values/machine.h"
 
-#include <Zydis/Zydis.h>
+enum { COUNTER = 1, STACK_POINTER = 4, FRAME_POINTER, SOURCE, DESTINATION };
+enum { LANES = 4 };
 
-enum { STACK_POINTER = 4, LANES = 4, VECTOR_REGISTERS = 16 };
-
-// Enough for all but the instructions that work on many registers at once, which registering code lacks.
-enum { MOST_OPERANDS = 6 };
-
-// As much of Zydis's answer as is needed here.
 typedef struct {
-    sp_abstract_machine *machine; // NULL in a slot that is not yet used.
+    sp_abstract_machine *machine;
+    const sp_x86_form *form;
     uint64_t next;
-    struct {
-        ZydisMnemonic mnemonic;
-        ZydisInstructionCategory category;
-        uint8_t length, opcode, operand_count, operand_count_visible;
-        bool repeats;
-    } decoded;
-    ZydisDecodedOperand operands[MOST_OPERANDS];
+    uint64_t displacement, distance; // What the form leaves out.
 } instruction;
 
 // What an operand holds: its lowest 64 bits first.
@@ -26,55 +17,35 @@ typedef struct {
     sp_term lanes[LANES];
 } contents;
 
-// NULL for a register that the machine lacks.
-static sp_term *find_register(sp_abstract_machine *machine, ZydisRegister name) {
-    unsigned number = (uint8_t)ZydisRegisterGetId(name);
-    switch (ZydisRegisterGetClass(name)) {
-    case ZYDIS_REGCLASS_GPR8: // al to bl, ah to bh, and then spl and the rest.
-        return &machine->registers.general[number < 4 ? number : number - 4];
-    case ZYDIS_REGCLASS_GPR16:
-    case ZYDIS_REGCLASS_GPR32:
-    case ZYDIS_REGCLASS_GPR64:
-        return &machine->registers.general[number];
-    case ZYDIS_REGCLASS_XMM:
-    case ZYDIS_REGCLASS_YMM:
-    case ZYDIS_REGCLASS_ZMM:
-        return number < VECTOR_REGISTERS ? &machine->registers.lanes[(size_t)LANES * number] : NULL;
+static sp_term *general(const instruction *self, unsigned number) {
+    return &self->machine->registers.general[number];
+}
+
+static sp_term *lanes_of(const instruction *self, const sp_x86_operand *operand) {
+    return &self->machine->registers.lanes[(size_t)LANES * operand->number];
+}
+
+static sp_term address_part(const instruction *self, uint8_t number) {
+    switch (number) {
+    case SP_X86_NO_REGISTER:
+        return sp_constant(0);
+    case SP_X86_RIP:
+        return sp_in_image(self->next);
+    case SP_X86_OTHER_REGISTER:
+        return sp_unknown(self->machine);
     default:
-        return NULL;
+        return *general(self, number);
     }
 }
 
-static bool is_vector(const ZydisDecodedOperand *operand) {
-    return operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->reg.value >= ZYDIS_REGISTER_XMM0 &&
-           operand->reg.value <= ZYDIS_REGISTER_ZMM31;
-}
-
-static bool is_high_byte(ZydisRegister name) {
-    return name >= ZYDIS_REGISTER_AH && name <= ZYDIS_REGISTER_BH;
-}
-
-static sp_term address_part(const instruction *self, ZydisRegister name) {
-    if (name == ZYDIS_REGISTER_NONE)
-        return sp_constant(0);
-    if (name == ZYDIS_REGISTER_RIP)
-        return sp_in_image(self->next);
-    const sp_term *found = find_register(self->machine, name);
-    return found ? *found : sp_unknown(self->machine);
-}
-
-static sp_term address_of(const instruction *self, const ZydisDecodedOperand *operand) {
+static sp_term address_of(const instruction *self, const sp_x86_operand *operand) {
     sp_abstract_machine *machine = self->machine;
-    if (operand->mem.segment == ZYDIS_REGISTER_FS || operand->mem.segment == ZYDIS_REGISTER_GS)
-        return sp_unknown(machine);
-    sp_term index = sp_compute(machine, SP_SHIFT_LEFT, address_part(self, operand->mem.index),
-                               sp_constant(g_bit_storage(operand->mem.scale) - 1));
-    return sp_offset_by(machine, sp_compute(machine, SP_ADD, address_part(self, operand->mem.base), index),
-                        (uint64_t)operand->mem.disp.value);
-}
-
-static unsigned size_of(const ZydisDecodedOperand *operand) {
-    return MIN(operand->size / 8U, 8U * LANES);
+    sp_term address = address_part(self, operand->number);
+    if (operand->index != SP_X86_NO_REGISTER)
+        address = sp_compute(machine, SP_ADD, address,
+                             sp_compute(machine, SP_SHIFT_LEFT, address_part(self, operand->index),
+                                        sp_constant(operand->shift)));
+    return sp_offset_by(machine, address, operand->value + (operand->is_hidden ? 0 : self->displacement));
 }
 
 static contents zero_extended(sp_term low) {
@@ -88,57 +59,67 @@ static contents unknown_contents(sp_abstract_machine *machine) {
     return value;
 }
 
-static contents read_all(const instruction *self, unsigned index) {
-    const ZydisDecodedOperand *operand = &self->operands[index];
-    contents value = {0};
-    if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
-        return zero_extended(operand->imm.is_relative
-                                 ? sp_offset_by(self->machine, sp_in_image(self->next), operand->imm.value.u)
-                                 : sp_constant(operand->imm.value.u));
-    if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY) {
-        sp_transfer(self->machine, true, address_of(self, operand), size_of(operand), value.lanes);
-        return value;
+static sp_term read_low(const instruction *self, unsigned index) {
+    const sp_x86_operand *operand = &self->form->operands[index];
+    switch (operand->kind) {
+    case SP_X86_IMMEDIATE:
+        return sp_constant(operand->value);
+    case SP_X86_DISTANCE:
+        return sp_offset_by(self->machine, sp_in_image(self->next), self->distance);
+    case SP_X86_MEMORY:
+        return sp_load(self->machine, address_of(self, operand), MIN(operand->size, 8));
+    case SP_X86_GENERAL:
+        return sp_narrow(self->machine, *general(self, operand->number), operand->size);
+    case SP_X86_VECTOR:
+        return sp_narrow(self->machine, *lanes_of(self, operand), MIN(operand->size, 8));
+    default:
+        return sp_unknown(self->machine);
     }
-    const sp_term *found = operand->type == ZYDIS_OPERAND_TYPE_REGISTER
-                               ? find_register(self->machine, operand->reg.value)
-                               : NULL;
-    if (!found || is_high_byte(operand->reg.value))
-        return unknown_contents(self->machine);
-    if (size_of(operand) <= 8)
-        return zero_extended(sp_narrow(self->machine, *found, size_of(operand)));
-    memcpy(value.lanes, found, size_of(operand) / 8 * sizeof *found);
+}
+
+static contents read_all(const instruction *self, unsigned index) {
+    const sp_x86_operand *operand = &self->form->operands[index];
+    contents value = {0};
+    if (operand->size <= 8)
+        value.lanes[0] = read_low(self, index);
+    else if (operand->kind == SP_X86_MEMORY)
+        sp_transfer(self->machine, true, address_of(self, operand), operand->size, value.lanes);
+    else if (operand->kind == SP_X86_VECTOR)
+        memcpy(value.lanes, lanes_of(self, operand), operand->size / 8 * sizeof(sp_term));
+    else
+        value = unknown_contents(self->machine);
     return value;
 }
 
-static sp_term read_low(const instruction *self, unsigned index) {
-    return read_all(self, index).lanes[0];
+static void write_general(const instruction *self, const sp_x86_operand *operand, sp_term value) {
+    sp_term *found = general(self, operand->number);
+    if (operand->size >= 4)
+        *found = sp_narrow(self->machine, value, operand->size);
+    else // The bits above are seldom used, so unknown ones are taken for zeros.
+        *found = sp_insert_bits(self->machine, sp_is_constant(*found) ? *found : sp_constant(0), value,
+                                operand->kind == SP_X86_HIGH_BYTE ? 8 : 0, 8 * operand->size);
 }
 
 static void write_all(const instruction *self, unsigned index, contents value) {
-    sp_abstract_machine *machine = self->machine;
-    const ZydisDecodedOperand *operand = &self->operands[index];
-    if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
-        sp_transfer(machine, false, address_of(self, operand), size_of(operand), value.lanes);
-    sp_term *found =
-        operand->type == ZYDIS_OPERAND_TYPE_REGISTER ? find_register(machine, operand->reg.value) : NULL;
-    if (!found)
-        return;
-    if (is_vector(operand))
-        memcpy(found, value.lanes, sizeof value.lanes);
-    else if (size_of(operand) >= 4)
-        *found = sp_narrow(machine, value.lanes[0], size_of(operand));
-    else // The bits above are seldom used, so unknown ones are taken for zeros.
-        *found = sp_insert_bits(machine, sp_is_constant(*found) ? *found : sp_constant(0), value.lanes[0],
-                                is_high_byte(operand->reg.value) ? 8 : 0, operand->size);
+    const sp_x86_operand *operand = &self->form->operands[index];
+    if (operand->kind == SP_X86_MEMORY)
+        sp_transfer(self->machine, false, address_of(self, operand), operand->size, value.lanes);
+    else if (operand->kind == SP_X86_VECTOR)
+        memcpy(lanes_of(self, operand), value.lanes, sizeof value.lanes);
+    else if (operand->kind == SP_X86_GENERAL || operand->kind == SP_X86_HIGH_BYTE)
+        write_general(self, operand, value.lanes[0]);
 }
 
 static void write_low(const instruction *self, sp_term value) {
-    write_all(self, 0, zero_extended(value));
+    if (self->form->operands[0].kind == SP_X86_GENERAL)
+        write_general(self, &self->form->operands[0], value);
+    else
+        write_all(self, 0, zero_extended(value));
 }
 
 static void overwrite_results(const instruction *self) {
-    for (unsigned i = 0; i < self->decoded.operand_count; i++)
-        if (self->operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+    for (unsigned i = 0; i < self->form->operand_count; i++)
+        if (self->form->operands[i].is_written && self->form->operands[i].kind != SP_X86_OTHER)
             write_all(self, i, unknown_contents(self->machine));
 }
 
@@ -161,25 +142,24 @@ static void compute(const instruction *self, sp_operation operation) {
 
 // With AVX the two sources follow the destination. Before it, the destination is the first of them.
 static unsigned first_source(const instruction *self) {
-    return self->decoded.operand_count_visible - 2U;
+    return self->form->visible_count - 2U;
 }
 
 static void join_low_lanes(const instruction *self) {
     unsigned first = first_source(self);
-    if (self->operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY) { // `movhps` as a store.
+    if (self->form->operands[0].kind == SP_X86_MEMORY) { // `movhps` as a store.
         overwrite_results(self);
         return;
     }
-    const sp_term *kept = find_register(self->machine, self->operands[first].reg.value);
-    contents value = zero_extended(kept ? *kept : sp_unknown(self->machine));
+    contents value = zero_extended(read_low(self, first));
     value.lanes[1] = read_low(self, first + 1);
     write_all(self, 0, value);
 }
 
 static bool has_equal_sources(const instruction *self) {
-    const ZydisDecodedOperand *first = &self->operands[first_source(self)];
-    return first[0].type == ZYDIS_OPERAND_TYPE_REGISTER && first[1].type == ZYDIS_OPERAND_TYPE_REGISTER &&
-           first[0].reg.value == first[1].reg.value;
+    const sp_x86_operand *first = &self->form->operands[first_source(self)];
+    bool is_register = first[0].kind == SP_X86_GENERAL || first[0].kind == SP_X86_VECTOR;
+    return is_register && first[0].kind == first[1].kind && first[0].number == first[1].number;
 }
 
 // `movs`, with which GCC copies a string when it optimizes for size.
@@ -187,13 +167,13 @@ static bool copy_elements(const instruction *self) {
     enum { MOST_ELEMENTS = 128 };
     sp_abstract_machine *machine = self->machine;
     sp_term once = sp_constant(1), *count = &once;
-    if (self->decoded.repeats)
-        count = find_register(machine, ZYDIS_REGISTER_ECX);
+    if (self->form->repeats)
+        count = general(self, COUNTER);
     if (!sp_is_constant(*count) || count->number > MOST_ELEMENTS)
         return false;
-    sp_term *from = find_register(machine, ZYDIS_REGISTER_ESI),
-            *to = find_register(machine, ZYDIS_REGISTER_EDI);
-    for (unsigned size = size_of(&self->operands[0]); count->number > 0; count->number--) {
+    sp_term *from = general(self, SOURCE),
+            *to = general(self, DESTINATION);
+    for (unsigned size = self->form->operands[0].size; count->number > 0; count->number--) {
         sp_store(machine, *to, size, sp_load(machine, *from, size));
         *from = sp_offset_by(machine, *from, size);
         *to = sp_offset_by(machine, *to, size);
@@ -205,9 +185,9 @@ static bool copy_elements(const instruction *self) {
 // False for an instruction that is not understood.
 static bool apply(const instruction *self) {
     sp_abstract_machine *machine = self->machine;
-    if (self->decoded.category == ZYDIS_CATEGORY_STRINGOP)
-        return (self->decoded.opcode & 0xfe) == 0xa4 && copy_elements(self);
-    switch (self->decoded.mnemonic) {
+    if (self->form->category == ZYDIS_CATEGORY_STRINGOP)
+        return (self->form->opcode & 0xfe) == 0xa4 && copy_elements(self);
+    switch (self->form->mnemonic) {
         // clang-format off
     case ZYDIS_MNEMONIC_MOV: case ZYDIS_MNEMONIC_MOVZX: case ZYDIS_MNEMONIC_MOVD: case ZYDIS_MNEMONIC_MOVQ:
     case ZYDIS_MNEMONIC_MOVAPS: case ZYDIS_MNEMONIC_MOVUPS: case ZYDIS_MNEMONIC_MOVDQA:
@@ -215,9 +195,12 @@ static bool apply(const instruction *self) {
     case ZYDIS_MNEMONIC_VMOVD: case ZYDIS_MNEMONIC_VMOVQ: case ZYDIS_MNEMONIC_VMOVAPS: case ZYDIS_MNEMONIC_VMOVUPS:
     case ZYDIS_MNEMONIC_VMOVDQA: case ZYDIS_MNEMONIC_VMOVDQU: case ZYDIS_MNEMONIC_VMOVSD:
         // clang-format on
-        if (self->decoded.operand_count_visible != 2)
+        if (self->form->visible_count != 2)
             return false;
-        write_all(self, 0, read_all(self, 1));
+        if (self->form->operands[1].size <= 8)
+            write_low(self, read_low(self, 1));
+        else
+            write_all(self, 0, read_all(self, 1));
         return true;
     case ZYDIS_MNEMONIC_PUNPCKLQDQ:
     case ZYDIS_MNEMONIC_MOVLHPS:
@@ -234,7 +217,7 @@ static bool apply(const instruction *self) {
         write_low(self, sp_constant(0));
         return true;
     case ZYDIS_MNEMONIC_LEA:
-        write_low(self, address_of(self, &self->operands[1]));
+        write_low(self, address_of(self, &self->form->operands[1]));
         return true;
     case ZYDIS_MNEMONIC_PUSH:
         push(machine, read_low(self, 0));
@@ -243,8 +226,8 @@ static bool apply(const instruction *self) {
         write_low(self, pop(machine, 0));
         return true;
     case ZYDIS_MNEMONIC_LEAVE:
-        machine->registers.general[STACK_POINTER] = *find_register(machine, ZYDIS_REGISTER_EBP);
-        *find_register(machine, ZYDIS_REGISTER_EBP) = pop(machine, 0);
+        machine->registers.general[STACK_POINTER] = *general(self, FRAME_POINTER);
+        *general(self, FRAME_POINTER) = pop(machine, 0);
         return true;
     case ZYDIS_MNEMONIC_INC:
         write_low(self, sp_offset_by(machine, read_low(self, 0), 1));
@@ -265,13 +248,13 @@ static bool apply(const instruction *self) {
         compute(self, SP_SHIFT_LEFT);
         return true;
     default:
-        return self->decoded.mnemonic == ZYDIS_MNEMONIC_NOP;
+        return self->form->mnemonic == ZYDIS_MNEMONIC_NOP;
     }
 }
 
 static sp_go go_of(const instruction *self, sp_term *target) {
-    bool has_operand = self->decoded.operand_count_visible > 0;
-    switch (self->decoded.category) {
+    bool has_operand = self->form->visible_count > 0;
+    switch (self->form->category) {
     case ZYDIS_CATEGORY_COND_BR:
         *target = has_operand ? read_low(self, 0) : sp_in_image(self->next);
         return SP_GO_EITHER;
@@ -288,7 +271,7 @@ static sp_go go_of(const instruction *self, sp_term *target) {
         pop(self->machine, has_operand ? read_low(self, 0).number : 0);
         return SP_GO_RETURN;
     default:
-        if (self->decoded.mnemonic == ZYDIS_MNEMONIC_INT3 || self->decoded.mnemonic == ZYDIS_MNEMONIC_UD2)
+        if (self->form->mnemonic == ZYDIS_MNEMONIC_INT3 || self->form->mnemonic == ZYDIS_MNEMONIC_UD2)
             return SP_GO_NOWHERE;
         if (!apply(self))
             overwrite_results(self);
@@ -296,43 +279,16 @@ static sp_go go_of(const instruction *self, sp_term *target) {
     }
 }
 
-static bool decode(sp_abstract_machine *machine, const uint8_t *bytes, instruction *result) {
-    ZydisDecoder decoder;
-    if (machine->pointer_size == 8)
-        ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    else
-        ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LEGACY_32, ZYDIS_STACK_WIDTH_32);
-    ZydisDecoderContext context;
-    ZydisDecodedInstruction found;
-    result->machine = NULL;
-    if (ZYAN_FAILED(
-            ZydisDecoderDecodeInstruction(&decoder, &context, bytes, SP_LONGEST_INSTRUCTION, &found)) ||
-        found.operand_count > MOST_OPERANDS ||
-        ZYAN_FAILED(
-            ZydisDecoderDecodeOperands(&decoder, &context, &found, result->operands, found.operand_count)))
-        return false;
-    result->machine = machine;
-    result->next = machine->pc + found.length;
-    result->decoded.mnemonic = found.mnemonic;
-    result->decoded.category = found.meta.category;
-    result->decoded.length = found.length;
-    result->decoded.opcode = found.opcode;
-    result->decoded.operand_count = found.operand_count;
-    result->decoded.operand_count_visible = found.operand_count_visible;
-    result->decoded.repeats = found.attributes & ZYDIS_ATTRIB_HAS_REP;
-    return true;
-}
-
-// Decoding takes most of the time, and the same few callees come again and again.
 sp_step sp_step_x86(sp_abstract_machine *machine, const uint8_t *bytes) {
-    enum { REMEMBERED = 2039 };
     if (!machine->decoded)
-        machine->decoded = g_new0(instruction, REMEMBERED);
-    instruction *self = (instruction *)machine->decoded + machine->pc % REMEMBERED;
-    bool is_known = self->machine && self->next - self->decoded.length == machine->pc;
-    if (!is_known && !decode(machine, bytes, self))
+        machine->decoded = sp_x86_forms_new();
+    instruction self = {.machine = machine};
+    self.form = sp_x86_find_form(machine->decoded, bytes, machine->pointer_size == 8, &self.displacement,
+                                 &self.distance);
+    if (!self.form)
         return (sp_step){.go = SP_GO_NOWHERE};
-    sp_step step = {.length = self->decoded.length};
-    step.go = go_of(self, &step.target);
+    self.next = machine->pc + self.form->length;
+    sp_step step = {.length = self.form->length};
+    step.go = go_of(&self, &step.target);
     return step;
 }
