@@ -137,10 +137,12 @@ void sp_image_split(sp_image *image, GArray *splits) {
 }
 
 // Windows on Arm gives a function that saves some registers late an unwind entry for each part, and the two
-// halves of an address may lie in different parts.
+// halves of an address may lie in different parts. What has no entry before one is no part, but the constants
+// of the function before, read as instructions.
 static bool continues(const sp_image *image, const sp_span *span, const sp_span *next) {
     bool has_name = next->symbol != SP_NONE && SP_IMAGE_AT(image, symbols, sp_symbol, next->symbol)->name;
-    return span->runs_on && next->region == span->region && next->code && !has_name &&
+    bool is_pool = span->symbol == SP_NONE && next->symbol != SP_NONE;
+    return span->runs_on && next->region == span->region && next->code && !has_name && !is_pool &&
            (span->open || span->address + span->size == next->address);
 }
 

@@ -18,7 +18,7 @@ typedef struct {
     uint32_t era;         // The cell is free unless this is the memory's.
     uint32_t pointees[2]; // For each half: the object of a pointer that starts there. `bytes` has its number.
     uint64_t bytes;       // The first is the lowest.
-    uint8_t constant; // A bit for each byte.
+    uint8_t constant;     // A bit for each byte.
 } cell;
 
 struct sp_memory {

@@ -171,8 +171,7 @@ static bool copy_elements(const instruction *self) {
         count = general(self, COUNTER);
     if (!sp_is_constant(*count) || count->number > MOST_ELEMENTS)
         return false;
-    sp_term *from = general(self, SOURCE),
-            *to = general(self, DESTINATION);
+    sp_term *from = general(self, SOURCE), *to = general(self, DESTINATION);
     for (unsigned size = self->form->operands[0].size; count->number > 0; count->number--) {
         sp_store(machine, *to, size, sp_load(machine, *from, size));
         *from = sp_offset_by(machine, *from, size);

@@ -114,6 +114,8 @@ static census read_table(const table_finder *finder, sp_id table) {
         sp_kernel kernel = {.item = sp_facts_edge(facts, edge)->to, .rule = finder->rule};
         if (kernel.item == count.placeholder) // It also fills the rows that were emptied.
             continue;
+        if (sp_facts_edge(facts, edge)->kind == SP_EDGE_ADJACENT) // It leads to the table's next piece.
+            continue;
         bool is_settled = finder->settled[kernel.item];
         row_reading reading = is_settled ? ROW_OTHER : read_row(finder, edge, &kernel);
         if (reading == ROW_OTHER && sp_facts_item(facts, kernel.item)->text)

@@ -11,10 +11,7 @@ nm -C "$release/linux/bin/upscayl-bin" | sed -n 's/.* ncnn::\([A-Za-z0-9]*\)_fin
 expect_between "$(wc -l <known)" 25 40
 lipo=$(llvm-config --bindir)/llvm-lipo
 for cpu in x86_64 arm64; do "$lipo" "$release/mac/bin/upscayl-bin" -thin $cpu -output $cpu; done
-for file in x86_64 "$release/win/bin/upscayl-bin.exe"; do
+# On arm64, references to single rows cut the table into pieces.
+for file in x86_64 arm64 "$release/win/bin/upscayl-bin.exe"; do
     expect_equal "$(list_registrations "$file" | cut -f1 | sort -u | xargs)" "$(xargs <known)" "$file"
 done
-
-# On arm64, references to single rows cut the table into pieces that nothing is seen to reach.
-sizeprof arm64 --by op >/dev/null 2>stderr
-expect_text stderr "Its ops are unknown, since nothing is seen to reach the rows"

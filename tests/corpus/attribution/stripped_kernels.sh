@@ -16,7 +16,7 @@ expect_ops() { # KNOWN LIBRARY
     cut -f1 rows | grep -v '\.nchwc:\|\.nhwc:' | sed 's/.*://' | sort -u >found
     expect_between $((100 * $(comm -12 "$1" found | wc -l) / $(wc -l <"$1"))) 97 100 "percent of ops in $2"
     expect_equal "$(comm -13 "$1" found)" "" "invented ops in $2"
-    expect_between $((100 * $(awk -F'\t' '$2 > 0' rows | wc -l) / $(wc -l <rows))) 99 100 "percent with a version in $2"
+    expect_equal "$(awk -F'\t' '$2 == 0' rows)" "" "kernels without a version in $2"
 }
 
 release=$CORPUS/onnxruntime-1.29.0

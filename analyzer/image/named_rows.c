@@ -1,0 +1,59 @@
+// Code that reads one row of a table refers to its middle, and without symbols each such address starts an
+// item. Code that indexes the table only refers to its start, and would seem to reach the first piece alone.
+// Where each row has a name, their even spacing shows how far the table goes:
+//
+//     table:     "Abs", make_abs         create(i) -> table
+//                "Add", make_add
+//     table+32:  "Pad", make_pad         create_pad -> table+32, which is tied to the piece before it
+//                ...
+#include "analyzer/image/internal.h"
+
+enum { FEWEST_ROWS = 16, LARGEST_ROW = 64 };
+
+// Pointers to strings at even steps, and what lies between them.
+typedef struct {
+    uint64_t first, last, step;
+    unsigned functions;
+} run;
+
+static void tie_pieces(const sp_image *image, run rows) {
+    if (rows.functions == 0 || rows.step > LARGEST_ROW ||
+        rows.last - rows.first < (FEWEST_ROWS - 1) * rows.step)
+        return;
+    sp_id first = sp_address_index_find(&image->span_index, rows.first);
+    sp_id last = sp_address_index_find(&image->span_index, rows.last);
+    for (sp_id id = first; first != SP_NONE && id < last; id++) {
+        const sp_span *span = SP_IMAGE_AT(image, spans, sp_span, id);
+        if (span->code || !span->open || span[1].symbol != SP_NONE || span[1].region != span->region)
+            continue;
+        sp_facts_add_edge(image->input.facts, (sp_edge){.from = image->first_item + id,
+                                                        .to = image->first_item + id + 1,
+                                                        .offset = SP_NO_OFFSET,
+                                                        .kind = SP_EDGE_ADJACENT,
+                                                        .guessed = true});
+    }
+}
+
+void sp_image_tie_named_rows(const sp_image *image) {
+    const sp_facts *facts = image->input.facts;
+    run rows = {0};
+    unsigned functions = 0; // Since the last string.
+    for (guint i = 0; facts->binary.stripped && i < image->pointers->len; i++) {
+        const sp_pointer *pointer = SP_IMAGE_AT(image, pointers, sp_pointer, i);
+        sp_id to = pointer->width > 0 ? sp_image_own_item_at(image, pointer->to) : SP_NONE;
+        if (to == SP_NONE)
+            continue;
+        const sp_item *target = sp_facts_item(facts, to);
+        functions += (target->flags & SP_ITEM_FUNCTION) != 0;
+        if (!target->text)
+            continue;
+        if (pointer->at - rows.last != rows.step) {
+            tie_pieces(image, rows);
+            rows = (run){.first = rows.last, .step = pointer->at - rows.last};
+        }
+        rows.last = pointer->at;
+        rows.functions += functions;
+        functions = 0;
+    }
+    tie_pieces(image, rows);
+}
