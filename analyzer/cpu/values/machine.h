@@ -19,6 +19,12 @@ typedef struct {
 
 typedef struct sp_memory sp_memory;
 
+// How far stores have reached.
+typedef struct {
+    uint32_t oldest_object; // Other than the stack.
+    uint64_t highest_on_stack;
+} sp_footprint;
+
 typedef struct {
     const sp_program *program;
     unsigned pointer_size;
@@ -28,6 +34,7 @@ typedef struct {
     uint64_t copied_to; // Where a pointer was left by copying from the file. The string there is no argument.
     uint32_t object_count;
     sp_memory *memory;
+    sp_footprint footprint;
     void *decoded; // What the front end remembers of instructions, or NULL. Freed with g_free.
 
     GArray *seen; // sp_seen
@@ -109,6 +116,8 @@ static inline bool sp_may_be_address(const sp_abstract_machine *machine, sp_term
 }
 
 // ---- memory.c
+
+enum { SP_LARGEST_SEEN_NUMBER = 0xffff };
 
 sp_memory *sp_memory_new(void);
 void sp_memory_forget(sp_memory *memory);

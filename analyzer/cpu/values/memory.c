@@ -7,7 +7,6 @@ enum {
     CELL_COUNT = 4096, // Once half are in use, stores to new places are lost.
     MOST_UNREAD = 64,
     MOST_SEEN = 256,
-    LARGEST_NUMBER = 0xffff,
     LARGEST_OFFSET = 0xffff,
 };
 
@@ -137,7 +136,7 @@ static void see_numbers(sp_abstract_machine *machine, sp_term address, unsigned 
         return;
     for (unsigned at = 0; at + 4 <= MIN(size, sizeof numbers); at += 4) {
         uint32_t number = (uint32_t)(numbers >> 8 * at);
-        if (number > 0 && number <= LARGEST_NUMBER)
+        if (number > 0 && number <= SP_LARGEST_SEEN_NUMBER)
             see(machine, (sp_seen){.kind = SP_SEEN_NUMBER,
                                    .object = address.object,
                                    .offset = (uint32_t)address.number + at,
@@ -158,6 +157,10 @@ void sp_store(sp_abstract_machine *machine, sp_term address, unsigned size, sp_t
         is_surely_address(machine->program, value.number))
         value = sp_in_image(value.number);
     write_bytes(machine, address, size, value);
+    if (address.object == SP_OBJECT_STACK)
+        machine->footprint.highest_on_stack = MAX(machine->footprint.highest_on_stack, address.number);
+    else
+        machine->footprint.oldest_object = MIN(machine->footprint.oldest_object, address.object);
     if (!sp_is_constant(value))
         return;
     see_numbers(machine, address, size, value.number);
