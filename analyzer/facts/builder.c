@@ -22,6 +22,7 @@ sp_facts *sp_facts_new(void) {
         .aliases = ARRAY_OF(sp_alias),
         .edges = ARRAY_OF(sp_edge),
         .clues = ARRAY_OF(sp_clue),
+        .arguments = ARRAY_OF(sp_argument),
         .roots = ARRAY_OF(sp_root),
         .objects = ARRAY_OF(sp_object),
         .origins = ARRAY_OF(sp_origin),
@@ -50,7 +51,7 @@ void sp_facts_free(sp_facts *facts) {
         return;
     sp_facts_drop_graph(facts);
     struct sp_facts_storage *storage = facts->storage;
-    GArray *arrays[] = {facts->sections, facts->clues, facts->aliases,     facts->objects,
+    GArray *arrays[] = {facts->sections, facts->clues, facts->arguments,   facts->aliases,   facts->objects,
                         facts->origins,  facts->sites, facts->relocations, storage->carvings};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
@@ -199,7 +200,7 @@ static void apply_carving(sp_facts *facts, sp_piece carving) {
     sp_id group = MIN(carving.item, facts->items->len);
     sp_piece key = carving;
     key.origin = SP_NONE;
-    key.measures = SP_IN_ALL;
+    key.measures = SP_IN_ALL | SP_IN_RAM;
     uint32_t low = facts->first_piece[group], end = facts->first_piece[group + 1];
     for (uint32_t high = end; low < high;) {
         uint32_t middle = low + (high - low) / 2;

@@ -38,17 +38,20 @@ const char *sp_kind_name(sp_kind kind);
 
 // Which sizes some bytes count towards. Those in the file also have a cost to download.
 enum { SP_IN_FILE = 1, SP_IN_SHIP = 2, SP_IN_VM = 4, SP_IN_ALL = 7 };
+enum { SP_IN_RAM = 8 }; // Only in the pieces of firmware, whose flash holds what ships.
 
 typedef struct {
     int64_t file, ship, vm; // Signed, so that a change is a size too.
     int64_t download;       // Zero unless the binary has_download.
+    int64_t ram;            // Zero unless it is firmware.
 } sp_sizes;
 
 static inline sp_sizes sp_sizes_plus(sp_sizes a, sp_sizes b) {
     return (sp_sizes){.file = a.file + b.file,
                       .ship = a.ship + b.ship,
                       .vm = a.vm + b.vm,
-                      .download = a.download + b.download};
+                      .download = a.download + b.download,
+                      .ram = a.ram + b.ram};
 }
 
 // A section of a linked file, or an output section of the link that an archive stands for. Bytes outside
@@ -171,6 +174,18 @@ typedef struct {
     bool aside; // It happens off the function's main way, as a static variable's initialization does.
 } sp_clue;
 
+// What is known of one argument of a call. Only functions that look as if they register things have these,
+// for their calls that hand over functions. See image/arguments.c.
+typedef struct {
+    sp_id caller, callee;
+    uint32_t call;     // The offset of the instruction in the caller.
+    uint32_t position; // From 0.
+    uint32_t number;   // Or SP_NOT_A_NUMBER.
+    sp_id item;        // The string, function or table of functions that it points at. Or SP_NONE.
+    uint32_t made_at;  // Unless SP_NO_OFFSET: it is rather what `item` returned, to the call at this offset.
+} sp_argument;
+#define SP_NOT_A_NUMBER UINT32_MAX
+
 typedef enum {
     SP_ROOT_ENTRY,       // The entry point, or something else that the loader itself uses.
     SP_ROOT_INITIALIZER, // A static initializer or finalizer.
@@ -225,6 +240,7 @@ static inline void sp_sizes_add_piece(sp_sizes *sizes, const sp_piece *piece) {
     sizes->ship += piece->measures & SP_IN_SHIP ? (int64_t)piece->bytes : 0;
     sizes->vm += piece->measures & SP_IN_VM ? (int64_t)piece->bytes : 0;
     sizes->download += piece->download;
+    sizes->ram += piece->measures & SP_IN_RAM ? (int64_t)piece->bytes : 0;
 }
 
 typedef struct {
@@ -234,6 +250,7 @@ typedef struct {
     GArray *aliases;    // sp_alias; by item
     GArray *edges;      // sp_edge; by `from`, then offset
     GArray *clues;      // sp_clue; by item, then in the order of events
+    GArray *arguments;  // sp_argument; by caller, then call, then position
     GArray *roots;      // sp_root
     GArray *objects;    // sp_object
     GArray *origins;    // sp_origin
@@ -264,6 +281,7 @@ SP_FACTS_ARRAY(item, items)
 SP_FACTS_ARRAY(alias, aliases)
 SP_FACTS_ARRAY(edge, edges)
 SP_FACTS_ARRAY(clue, clues)
+SP_FACTS_ARRAY(argument, arguments)
 SP_FACTS_ARRAY(root, roots)
 SP_FACTS_ARRAY(object, objects)
 SP_FACTS_ARRAY(origin, origins)

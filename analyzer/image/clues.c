@@ -7,7 +7,6 @@
 //              f1 -> get_float, f2 -> get_int       helpers, whose constants may tell members apart
 #include "analyzer/image/clues.h"
 
-#include "analyzer/cpu/values/values.h"
 #include "analyzer/facts/adjacency.h"
 #include "analyzer/image/internal.h"
 #include "support/parallel.h"
@@ -33,27 +32,12 @@ static bool is_anonymous_function(const sp_facts *facts, sp_id id, uint64_t larg
     return item->flags & SP_ITEM_FUNCTION && !item->name && item->size <= largest;
 }
 
-// The edges are not sealed yet, but those of an item are together.
-typedef struct {
-    sp_id first, end;
-} edge_run;
-
-static edge_run *index_edges(const sp_facts *facts) {
-    edge_run *runs = g_new0(edge_run, facts->items->len);
-    for (sp_id id = 0; id < facts->edges->len; id++) {
-        edge_run *run = &runs[sp_facts_edge(facts, id)->from];
-        if (run->end == 0)
-            *run = (edge_run){.first = id, .end = id};
-        run->end += run->end == id;
-    }
-    return runs;
-}
-
 // Adds `step` to the count of each function that a row calls, and returns the highest count.
-static uint32_t count_callees(const choice *self, const edge_run *runs, const GArray *rows, uint32_t step) {
+static uint32_t count_callees(const choice *self, const sp_edge_run *runs, const GArray *rows,
+                              uint32_t step) {
     uint32_t most = 0;
     for (guint i = 0; i < rows->len; i++) {
-        edge_run run = runs[g_array_index(rows, sp_id, i)];
+        sp_edge_run run = runs[g_array_index(rows, sp_id, i)];
         for (sp_id id = run.first; id < run.end; id++) {
             const sp_edge *edge = sp_facts_edge(self->facts, id);
             if (!(sp_facts_item(self->facts, edge->to)->flags & SP_ITEM_FUNCTION))
@@ -65,7 +49,7 @@ static uint32_t count_callees(const choice *self, const edge_run *runs, const GA
     return most;
 }
 
-static void choose_families(const choice *self, const edge_run *runs) {
+static void choose_families(const choice *self, const sp_edge_run *runs) {
     const sp_facts *facts = self->facts;
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(sp_id));
     g_autofree sp_id *listed_in = sp_ids_new(facts->items->len);
@@ -114,32 +98,6 @@ typedef struct {
     } * batches;
 } job;
 
-static const uint8_t *read_bytes(const void *image, uint64_t address, uint64_t length) {
-    const sp_region *region = sp_image_region_at(image, address);
-    return region && region->role == SP_REGION_ITEMS ? sp_image_bytes(image, address, length) : NULL;
-}
-
-static bool find_pointer(const void *image, uint64_t at, uint64_t *to) {
-    const sp_pointer *pointer = sp_image_pointer_at(image, at);
-    if (!pointer || pointer->width == 0)
-        return false;
-    *to = sp_image_import_at(image, pointer->to) ? 0 : pointer->to;
-    return true;
-}
-
-static bool find_function(const void *context, uint64_t *address, sp_function *function) {
-    const sp_image *image = context;
-    const sp_region *region = sp_image_region_at(image, *address);
-    if (region && region->role == SP_REGION_STUBS)
-        *address = sp_image_follow(image, *address);
-    sp_id item = sp_image_own_item_at(image, *address);
-    if (item == SP_NONE || !SP_IMAGE_AT(image, spans, sp_span, item - image->first_item)->code)
-        return false;
-    sp_code code = sp_image_code_of_span(image, item - image->first_item);
-    *function = (sp_function){.bytes = code.bytes, .address = code.address, .size = code.size};
-    return code.bytes && code.shift == 0;
-}
-
 static void evaluate_batch(void *context, size_t index) {
     const job *work = context;
     const sp_image *image = work->image;
@@ -180,7 +138,7 @@ static GArray *choose_functions(const sp_image *image) {
     const sp_facts *facts = image->input.facts;
     g_autofree uint8_t *roles = g_new0(uint8_t, facts->items->len);
     g_autofree uint32_t *counts = g_new0(uint32_t, facts->items->len);
-    g_autofree edge_run *runs = index_edges(facts);
+    g_autofree sp_edge_run *runs = sp_index_edge_runs(facts);
     choice self = {.facts = facts, .roles = roles, .counts = counts};
     choose_families(&self, runs);
     choose_strays(&self);
@@ -202,16 +160,7 @@ void sp_image_find_clues(sp_image *image) {
     g_autoptr(GArray) items = choose_functions(image);
     size_t count = (items->len + BATCH - 1) / BATCH;
     g_autofree struct batch *batches = g_new(struct batch, count);
-    job work = {.image = image,
-                .program = {.cpu = facts->binary.cpu,
-                            .windows = sp_binary_is_windows(&facts->binary),
-                            .fixed = image->machine.fixed,
-                            .image = image,
-                            .read = read_bytes,
-                            .pointer_at = find_pointer,
-                            .function_at = find_function},
-                .items = items,
-                .batches = batches};
+    job work = {.image = image, .program = sp_image_program(image), .items = items, .batches = batches};
     sp_parallel_for(count, evaluate_batch, &work);
     for (size_t i = 0; i < count; i++) {
         for (guint k = 0; k < batches[i].clues->len; k++) {

@@ -1,5 +1,18 @@
+// What the value pass adds to the facts. Both passes need the image's items and edges.
 #pragma once
+#include "analyzer/cpu/values/values.h"
 #include "analyzer/image/image.h"
 
-// Adds the clues of a stripped file to its facts. It needs the image's items and edges.
-void sp_image_find_clues(sp_image *image);
+void sp_image_find_clues(sp_image *image);     // clues.c: for a stripped file.
+void sp_image_find_arguments(sp_image *image); // arguments.c
+
+// program.c: the image as the value pass sees it.
+sp_program sp_image_program(const sp_image *image);
+
+// The edges are not sealed yet, but those of an item are together.
+typedef struct {
+    sp_id first, end;
+} sp_edge_run;
+
+// One for each item. The caller frees the result.
+sp_edge_run *sp_index_edge_runs(const sp_facts *facts);

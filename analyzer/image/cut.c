@@ -67,6 +67,7 @@ void sp_image_cut(sp_image *image) {
     empty(image->symbols);
     sp_image_make_edges(image);
     sp_image_find_clues(image);
+    sp_image_find_arguments(image);
     if (image->input.request->needs & SP_NEED_SITES)
         sp_image_make_sites(image);
     empty(image->spans); // Their index stays, for sp_image_item_at.

@@ -31,7 +31,8 @@ static inline sp_sizes sp_sizes_minus(sp_sizes a, sp_sizes b) {
     return (sp_sizes){.file = a.file - b.file,
                       .ship = a.ship - b.ship,
                       .vm = a.vm - b.vm,
-                      .download = a.download - b.download};
+                      .download = a.download - b.download,
+                      .ram = a.ram - b.ram};
 }
 
 typedef struct {

@@ -32,6 +32,8 @@ typedef struct {
     bool (*pointer_at)(const void *image, uint64_t at, uint64_t *to);
     // The function that a jump to `*address` arrives in. The address is moved past any stub.
     bool (*function_at)(const void *image, uint64_t *address, sp_function *function);
+    // For code that is not linked yet, and else NULL: whether some of these bytes are relocated, and to what.
+    bool (*relocation_in)(const void *image, uint64_t address, unsigned length, uint64_t *to);
 } sp_program;
 
 typedef enum {

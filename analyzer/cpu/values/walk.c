@@ -1,5 +1,5 @@
 // Chooses the instructions that the machine sees, and their order. values.h has the idea.
-#include "analyzer/cpu/values/machine.h"
+#include "analyzer/cpu/values/convention.h"
 
 enum {
     MOST_STEPS = 4000,       // For a function with all its callees.
@@ -10,34 +10,7 @@ enum {
     LARGEST_FRAGMENT = 64, // Such as what an outliner took from its callers.
     MOST_FORKS = 96,
     VISIT_SLOTS = 8192, // Over MOST_STEPS.
-    STACK_START = 0x40000000,
 };
-
-typedef struct {
-    const char *cpu;
-    bool only_windows;
-    sp_front_end *step;
-    unsigned pointer_size;
-    unsigned stack_pointer;
-    uint32_t arguments; // A bit for each general register. A call also overwrites these, and register 0.
-    unsigned stack_arguments; // How many words to look at.
-    bool calls_push;          // The return address goes on the stack.
-    bool odd_is_thumb;
-} convention;
-
-// clang-format off
-static const convention conventions[] = {
-    {.cpu = "x86-64", .only_windows = true, .step = sp_step_x86, .pointer_size = 8, .stack_pointer = 4,
-     .arguments = 0x306, .calls_push = true}, // rcx, rdx, r8, r9
-    {.cpu = "x86-64", .step = sp_step_x86, .pointer_size = 8, .stack_pointer = 4,
-     .arguments = 0x3c6, .calls_push = true}, // Those, rsi and rdi
-    {.cpu = "x86", .step = sp_step_x86, .pointer_size = 4, .stack_pointer = 4,
-     .arguments = 0x6, .stack_arguments = 3, .calls_push = true}, // ecx, edx
-    {.cpu = "aarch64", .step = sp_step_aarch64, .pointer_size = 8, .stack_pointer = 31, .arguments = 0xff},
-    {.cpu = "arm", .step = sp_step_arm, .pointer_size = 4, .stack_pointer = 13, .arguments = 0xf,
-     .odd_is_thumb = true},
-};
-// clang-format on
 
 // A branch that was not taken.
 typedef struct {
@@ -52,7 +25,7 @@ typedef struct {
 
 struct sp_evaluator {
     sp_abstract_machine machine;
-    const convention *convention;
+    const sp_convention *convention;
     unsigned steps;
     fork_point forks[MOST_FORKS];
     unsigned fork_count;
@@ -67,27 +40,19 @@ typedef struct {
 } frame;
 
 sp_evaluator *sp_evaluator_new(const sp_program *program, GStringChunk *texts) {
-    for (const convention *each = conventions; each < conventions + G_N_ELEMENTS(conventions); each++) {
-        if (g_strcmp0(each->cpu, program->cpu) != 0 || (each->only_windows && !program->windows))
-            continue;
-        sp_evaluator *evaluator = g_new0(sp_evaluator, 1);
-        evaluator->convention = each;
-        evaluator->machine = (sp_abstract_machine){.program = program,
-                                                   .pointer_size = each->pointer_size,
-                                                   .memory = sp_memory_new(),
-                                                   .seen = g_array_new(false, false, sizeof(sp_seen)),
-                                                   .texts = texts};
-        return evaluator;
-    }
-    return NULL;
+    const sp_convention *convention = sp_convention_of(program);
+    if (!convention)
+        return NULL;
+    sp_evaluator *evaluator = g_new0(sp_evaluator, 1);
+    evaluator->convention = convention;
+    evaluator->machine = sp_machine_begin(program, convention, texts);
+    return evaluator;
 }
 
 void sp_evaluator_free(sp_evaluator *evaluator) {
     if (!evaluator)
         return;
-    g_free(evaluator->machine.memory);
-    g_free(evaluator->machine.decoded);
-    g_array_unref(evaluator->machine.seen);
+    sp_machine_clear(&evaluator->machine);
     g_free(evaluator);
 }
 
@@ -278,17 +243,7 @@ static bool walk(sp_evaluator *self, const frame *call, uint64_t address) {
 
 const GArray *sp_evaluate(sp_evaluator *self, uint64_t address) {
     sp_abstract_machine *machine = &self->machine;
-    sp_memory_forget(machine->memory);
-    g_array_set_size(machine->seen, 0);
-    machine->object_count = SP_FIRST_UNKNOWN_OBJECT;
-    machine->aside = false;
-    machine->copied_to = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(machine->registers.general); i++)
-        machine->registers.general[i] = sp_unknown(machine);
-    for (size_t i = 0; i < G_N_ELEMENTS(machine->registers.lanes); i++)
-        machine->registers.lanes[i] = sp_unknown(machine);
-    *stack_pointer(self) = (sp_term){.number = STACK_START, .object = SP_OBJECT_STACK};
-    move_stack(self, -self->convention->calls_push);
+    sp_machine_enter(machine, self->convention);
     self->steps = self->fork_count = 0;
     self->first_call = ++self->call_count;
 

@@ -181,6 +181,29 @@ static void claim_zero_filled(const sp_input *input, const sp_elf_file *file) {
                             section->header.sh_size - MIN(taken[section->id], section->header.sh_size));
 }
 
+// Firmware runs from flash, but for what is written to and what its startup code copies elsewhere.
+static bool is_in_ram(const sp_elf_file *file, const GElf_Shdr *header) {
+    const GElf_Phdr *segment = sp_elf_segment_at(file, header->sh_addr);
+    bool is_copied = segment && segment->p_paddr != 0 && segment->p_paddr != segment->p_vaddr;
+    // Lists of initializers are marked as writable wherever they lie, and make their neighbours so.
+    bool is_amid_code = segment && segment->p_flags & PF_X && segment->p_memsz == segment->p_filesz;
+    bool is_list = header->sh_type == SHT_INIT_ARRAY || header->sh_type == SHT_FINI_ARRAY ||
+                   header->sh_type == SHT_PREINIT_ARRAY;
+    return is_copied || (header->sh_flags & SHF_WRITE && !is_amid_code && !is_list);
+}
+
+static void mark_ram(sp_facts *facts, const sp_elf_file *file) {
+    g_autofree bool *in_ram = g_new0(bool, facts->sections->len + 1);
+    for (const sp_elf_section *section = file->sections; section < file->sections + file->section_count;
+         section++)
+        if (section->measures & SP_IN_VM)
+            in_ram[section->id] = is_in_ram(file, &section->header);
+    for (sp_id i = 0; i < facts->pieces->len; i++) {
+        sp_piece *piece = sp_facts_edit_piece(facts, i);
+        piece->measures |= in_ram[piece->section] ? SP_IN_RAM : 0;
+    }
+}
+
 void sp_elf_claim_rest(const sp_input *input, const sp_elf_file *file, const char *arch) {
     g_autoptr(GHashTable) sections = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     sweeper sweep = {.input = input, .file = file, .arch = arch, .sections = sections};
@@ -221,4 +244,6 @@ void sp_elf_claim_rest(const sp_input *input, const sp_elf_file *file, const cha
     for (size_t i = 0; i < file->segment_count; i++)
         if (file->segments[i].p_type == PT_LOAD)
             claim_memory_gaps(&sweep, &file->segments[i]);
+    if (input->facts->binary.platform == SP_PLATFORM_BARE_METAL)
+        mark_ram(input->facts, file);
 }

@@ -104,7 +104,6 @@ static void clear_link(sp_linker *link, GArray *members) {
 
 static void add_totals(const sp_linker *link) {
     sp_binary *binary = &link->input->facts->binary;
-    sp_binary_set_once(&binary->cpu, link->arch);
     binary->traced = SP_TRACED_FULLY;
     binary->strippable_bytes += link->bytes_for_kind[SP_KIND_DEBUG];
     binary->ir_bytes += link->bytes_for_kind[SP_KIND_COMPILER_IR];
@@ -115,6 +114,7 @@ static void add_totals(const sp_linker *link) {
 static bool finish_link(sp_linker *link, sp_reading *reading, GArray *members, GError **error) {
     g_autoptr(sp_image) image = sp_image_new(link->input, link->machine);
     link->image = image;
+    sp_binary_set_once(&link->input->facts->binary.cpu, link->arch);
     sp_progress("following relocations");
     sp_reading_run(reading, link, false, sp_link_describe);
     sp_image_cut(image);

@@ -70,7 +70,7 @@ const sp_report_table sp_report_tables[SP_TABLE_COUNT] = {
         {PIECE_BITS(section), ID, SP_TABLE_SECTIONS},
         {FIELD(sp_piece, origin), ID | OPTIONAL, SP_TABLE_ORIGINS},
         {PIECE_BITS(kind), 0, SP_KIND_COUNT},
-        {PIECE_BITS(measures), 0, SP_IN_ALL + 1},
+        {PIECE_BITS(measures), 0, (SP_IN_ALL | SP_IN_RAM) + 1},
         {FIELD(sp_piece, bytes), 0, MOST_BYTES},
         {FIELD(sp_piece, download), ADDED, UINT64_C(1) << 32}}},
     [SP_TABLE_CLUES] = {"clues", sizeof(sp_clue), {
@@ -80,6 +80,14 @@ const sp_report_table sp_report_tables[SP_TABLE_COUNT] = {
         {FIELD(sp_clue, offset), 0, 0},
         {FIELD(sp_clue, number), 0, 1 << 16},
         {FIELD(sp_clue, aside), 0, 2}}},
+    [SP_TABLE_ARGUMENTS] = {"arguments", sizeof(sp_argument), {
+        {FIELD(sp_argument, caller), ID | DELTA, SP_TABLE_ITEMS},
+        {FIELD(sp_argument, callee), ID, SP_TABLE_ITEMS},
+        {FIELD(sp_argument, call), 0, 0},
+        {FIELD(sp_argument, position), 0, 0},
+        {FIELD(sp_argument, number), OPTIONAL, 0},
+        {FIELD(sp_argument, item), ID | OPTIONAL, SP_TABLE_ITEMS},
+        {FIELD(sp_argument, made_at), OPTIONAL, 0}}},
 };
 // clang-format on
 
@@ -89,7 +97,7 @@ GArray *sp_report_array(const sp_facts *facts, sp_report_table_id table) {
         [SP_TABLE_ORIGINS] = facts->origins,   [SP_TABLE_ITEMS] = facts->items,
         [SP_TABLE_ALIASES] = facts->aliases,   [SP_TABLE_ROOTS] = facts->roots,
         [SP_TABLE_EDGES] = facts->edges,       [SP_TABLE_PIECES] = facts->pieces,
-        [SP_TABLE_CLUES] = facts->clues,
+        [SP_TABLE_CLUES] = facts->clues,       [SP_TABLE_ARGUMENTS] = facts->arguments,
     };
     return arrays[table];
 }

@@ -47,7 +47,7 @@ static int compare_kernels(const void *left, const void *right) {
     if (order == 0)
         order = (int)one->rule->finder - (int)other->rule->finder;
     // Strings tell too little of a kernel to say that two are the same registration.
-    if (order == 0 && one->rule->finder != SP_FINDER_SYMBOL)
+    if (order == 0 && one->rule->finder != SP_FINDER_SYMBOL && one->rule->finder != SP_FINDER_ARGUMENTS)
         order = sp_ids_compare(&one->item, &other->item);
     return order;
 }

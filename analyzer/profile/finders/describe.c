@@ -82,6 +82,15 @@ static bool append_op(const sp_kernel_search *search, const char *template, cons
     return op->len > 0;
 }
 
+static bool is_listed(const cJSON *ops, const char *op) {
+    const cJSON *entry = NULL;
+    cJSON_ArrayForEach(entry, ops) {
+        if (g_strcmp0(entry->valuestring, op) == 0)
+            return true;
+    }
+    return false;
+}
+
 static const char *keep(GStringChunk *strings, const char *text) {
     return text ? g_string_chunk_insert_const(strings, text) : NULL;
 }
@@ -95,6 +104,11 @@ bool sp_kernel_describe(const sp_kernel_search *search, const GMatchInfo *groups
     g_autoptr(GString) op = g_string_new(translated ? translated : domain);
     g_string_append(op, op->len ? ":" : "");
     if (!append_op(search, kernel->rule->op ? kernel->rule->op : "{op}", groups, op))
+        return false;
+    // Where ops have codes, a symbol that only looks like a kernel's must not add one.
+    const sp_registration_rule *rule = kernel->rule;
+    if (rule->op_codes && rule->finder == SP_FINDER_SYMBOL && !rule->op &&
+        !is_listed(rule->op_codes, op->str))
         return false;
     kernel->op = keep(strings, op->str);
     sp_registration *found = &kernel->registration;

@@ -38,6 +38,7 @@ sp_kernel_search *sp_find_kernels(const sp_facts *facts, const sp_rules *rules) 
     static sp_finder *const finders[SP_FINDER_COUNT] = {
         [SP_FINDER_TABLE] = sp_find_by_table,
         [SP_FINDER_CALL] = sp_find_by_call,
+        [SP_FINDER_ARGUMENTS] = sp_find_by_arguments,
     };
     sp_kernel_search *search = g_new(sp_kernel_search, 1);
     *search = (sp_kernel_search){
@@ -61,6 +62,7 @@ sp_kernel_search *sp_find_kernels(const sp_facts *facts, const sp_rules *rules) 
         g_autofree bool *settled = find_settled(search, rule);
         finders[rule->finder](search, rule, settled);
     }
+    sp_find_helpers(search);
     drop_repeats(search->kernels);
     g_array_sort(search->kernels, compare_items);
     return search;

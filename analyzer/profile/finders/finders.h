@@ -10,6 +10,7 @@ typedef struct {
     const sp_registration_rule *rule;
     const char *op;
     sp_registration registration; // But for its op and row.
+    const sp_argument *argument;  // By arguments: the one that hands it over.
     unsigned other_texts; // By table: its strings besides name, domain and marker, such as type variables.
 } sp_kernel;
 
@@ -44,7 +45,10 @@ void sp_find_by_symbol(sp_kernel_search *search);
 
 // The others apply one rule. `settled` marks the items that they must not take for kernels.
 typedef void sp_finder(sp_kernel_search *search, const sp_registration_rule *rule, const bool *settled);
-sp_finder sp_find_by_table, sp_find_by_call;
+sp_finder sp_find_by_table, sp_find_by_call, sp_find_by_arguments;
+
+// helpers.c: adds the helpers that the rules name, as further kernels of the registrations that they serve.
+void sp_find_helpers(sp_kernel_search *search);
 
 // numbers.c: adds versions and types to the kernels from index `first` on, which it reorders.
 void sp_read_stored_numbers(sp_kernel_search *search, const sp_registration_rule *rule, guint first);

@@ -21,6 +21,12 @@ static bool *find_named(sp_labelling *work, const sp_optional_module *module, co
         named[id] = rule_of_item[id] != SP_NONE && is_own[rule_of_item[id]];
         any |= named[id];
     }
+    // A string keeps nothing alive. In a stripped file it is how the rules name the code that uses it.
+    for (sp_id id = 0; any && id < work->facts->edges->len; id++) {
+        const sp_edge *edge = sp_facts_edge(work->facts, id);
+        named[edge->from] |= named[edge->to] && sp_facts_item(work->facts, edge->to)->text &&
+                             sp_facts_item(work->facts, edge->from)->flags & SP_ITEM_FUNCTION;
+    }
     for (guint i = 0; i < module->kernels->len; i++)
         named[g_array_index(module->kernels, sp_id, i)] = true;
     return any ? g_steal_pointer(&named) : NULL;

@@ -175,6 +175,8 @@ static bool has_group(const sp_pattern *pattern, const char *name) {
 
 static bool check_op_template(const sp_registration_rule *rule, GError **error) {
     const sp_pattern *pattern = rule->name ? rule->name : rule->text;
+    if (!pattern)
+        return true;
     if (!rule->op && !has_group(pattern, "op"))
         return sp_fail(error, "\"%s\" has no group (?<op>...), and there is no \"op\"",
                        sp_pattern_source(pattern));
@@ -186,20 +188,26 @@ static bool check_op_template(const sp_registration_rule *rule, GError **error) 
     return true;
 }
 
-static const char *const finder_names[SP_FINDER_COUNT] = {
-    [SP_FINDER_SYMBOL] = "symbol", [SP_FINDER_TABLE] = "table", [SP_FINDER_CALL] = "call"};
+static const char *const finder_names[SP_FINDER_COUNT] = {[SP_FINDER_SYMBOL] = "symbol",
+                                                          [SP_FINDER_TABLE] = "table",
+                                                          [SP_FINDER_CALL] = "call",
+                                                          [SP_FINDER_ARGUMENTS] = "arguments"};
 
 // Without "finder", the other keys tell.
 static bool read_finder(const cJSON *object, sp_finder_kind *finder, GError **error) {
-    if (!!MEMBER(object, "symbol") + !!MEMBER(object, "mangled") + !!MEMBER(object, "text") != 1)
+    int patterns = !!MEMBER(object, "symbol") + !!MEMBER(object, "mangled") + !!MEMBER(object, "text");
+    if (patterns > 1 || (patterns == 0 && !MEMBER(object, "arguments")))
         return sp_fail(error, "give one of \"symbol\", \"mangled\" and \"text\"");
     const char *name = MEMBER(object, "text") ? "table" : "symbol";
+    if (MEMBER(object, "arguments"))
+        name = "arguments";
     if (!read_string(object, "finder", &name, error))
         return false;
     for (*finder = 0; *finder < SP_FINDER_COUNT; ++*finder)
         if (g_str_equal(name, finder_names[*finder]))
             return true;
-    return sp_fail(error, "\"finder\" must be \"symbol\", \"table\" or \"call\", not \"%s\"", name);
+    return sp_fail(error, "\"finder\" must be \"symbol\", \"table\", \"call\" or \"arguments\", not \"%s\"",
+                   name);
 }
 
 static bool check_finder_keys(const cJSON *object, sp_finder_kind finder, GError **error) {
@@ -217,6 +225,8 @@ static bool check_finder_keys(const cJSON *object, sp_finder_kind finder, GError
         {.key = "stored_versions", .finder = SP_FINDER_TABLE},
         {.key = "type_codes", .finder = SP_FINDER_TABLE},
         {.key = "registrar", .finder = SP_FINDER_CALL},
+        {.key = "helper_of", .finder = SP_FINDER_SYMBOL},
+        {.key = "arguments", .finder = SP_FINDER_ARGUMENTS},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(own_keys); i++)
         if (MEMBER(object, own_keys[i].key) && own_keys[i].finder != finder)
@@ -247,13 +257,16 @@ static bool read_name_column(const cJSON *object, int *column, GError **error) {
 }
 
 static bool read_empty_row(const cJSON *object, sp_empty_row *row, GError **error) {
-    static const char *const names[SP_EMPTY_ROW_COUNT] = {
-        [SP_EMPTY_ROW_NULL] = "null", [SP_EMPTY_ROW_FIRST] = "first", [SP_EMPTY_ROW_NEIGHBOUR] = "neighbour"};
+    static const char *const names[SP_EMPTY_ROW_COUNT] = {[SP_EMPTY_ROW_NULL] = "null",
+                                                          [SP_EMPTY_ROW_FIRST] = "first",
+                                                          [SP_EMPTY_ROW_NEIGHBOUR] = "neighbour",
+                                                          [SP_EMPTY_ROW_NO_CALL] = "no call"};
     const cJSON *member = MEMBER(object, "empty_row");
     for (*row = 0; *row < SP_EMPTY_ROW_COUNT; ++*row)
         if (member ? names[*row] && g_strcmp0(cJSON_GetStringValue(member), names[*row]) == 0 : !names[*row])
             return true;
-    return sp_fail(error, "\"empty_row\" must be \"null\", \"first\" or \"neighbour\", in quotes");
+    return sp_fail(error,
+                   "\"empty_row\" must be \"null\", \"first\", \"neighbour\" or \"no call\", in quotes");
 }
 
 static bool fail_on_type(const char *key, const char *name, GError **error) {
@@ -278,12 +291,61 @@ static bool read_type_codes(const cJSON *object, GArray **codes, GError **error)
     return true;
 }
 
+static bool read_roles(const cJSON *object, sp_registration_rule *rule, GError **error) {
+    static const char *const names[SP_ROLE_COUNT] = {[SP_ROLE_OTHER] = "other",
+                                                     [SP_ROLE_OP] = "op",
+                                                     [SP_ROLE_KERNEL] = "kernel",
+                                                     [SP_ROLE_FIRST] = "first",
+                                                     [SP_ROLE_LAST] = "last"};
+    g_autoptr(GPtrArray) words = g_ptr_array_new();
+    if (!read_strings(object, "arguments", words, error))
+        return false;
+    if (words->len > SP_MOST_ROLES)
+        return sp_fail(error, "\"arguments\" may list at most %d", SP_MOST_ROLES);
+    unsigned counts[SP_ROLE_COUNT] = {0};
+    for (guint i = 0; i < words->len; i++) {
+        sp_role role = 0;
+        while (role < SP_ROLE_COUNT && !g_str_equal(words->pdata[i], names[role]))
+            role++;
+        if (role == SP_ROLE_COUNT)
+            return sp_fail(
+                error,
+                "\"arguments\" takes \"op\", \"kernel\", \"first\", \"last\" and \"other\", not \"%s\"",
+                (char *)words->pdata[i]);
+        rule->roles[rule->role_count++] = role;
+        counts[role]++;
+    }
+    return rule->finder != SP_FINDER_ARGUMENTS || (counts[SP_ROLE_OP] == 1 && counts[SP_ROLE_KERNEL] > 0) ||
+           sp_fail(error, "\"arguments\" must list one \"op\" and at least one \"kernel\"");
+}
+
+// Whether it is a list of strings that are not empty.
+static bool is_list_of_names(const cJSON *list, bool gaps_too) {
+    const cJSON *entry = NULL;
+    cJSON_ArrayForEach(entry, list) {
+        if (cJSON_IsString(entry) ? !entry->valuestring[0] : !(gaps_too && cJSON_IsNull(entry)))
+            return false;
+    }
+    return cJSON_IsArray(list);
+}
+
+static bool read_helper_of(const cJSON *object, const cJSON **helper_of, GError **error) {
+    *helper_of = MEMBER(object, "helper_of");
+    bool ok = !*helper_of || cJSON_IsObject(*helper_of);
+    const cJSON *ops = NULL;
+    cJSON_ArrayForEach(ops, *helper_of) {
+        ok &= is_list_of_names(ops, false);
+    }
+    return ok || sp_fail(error, "\"helper_of\" must be an object, {...}, whose values are lists of ops");
+}
+
 static bool read_registration(sp_rules *rules, const cJSON *object, GError **error) {
-    static const char *const keys[] = {
-        "finder",      "symbol",      "mangled",     "text",        "domain_text",   "marker_text",
-        "name_column", "text_in_row", "placeholder", "registrar",   "from",          "op",
-        "variant",     "row_stays",   "empty_row",   "by_referrer", "only_by_table", "stored_versions",
-        "type_codes",  "comment",     NULL};
+    static const char *const keys[] = {"finder",        "symbol",          "mangled",     "text",
+                                       "domain_text",   "marker_text",     "name_column", "text_in_row",
+                                       "placeholder",   "registrar",       "from",        "op",
+                                       "variant",       "row_stays",       "empty_row",   "by_referrer",
+                                       "only_by_table", "stored_versions", "type_codes",  "arguments",
+                                       "helper_of",     "comment",         NULL};
     sp_registration_rule rule = {0};
     if (!sp_json_check_keys(object, keys, error) || !read_finder(object, &rule.finder, error) ||
         !check_finder_keys(object, rule.finder, error))
@@ -304,6 +366,7 @@ static bool read_registration(sp_rules *rules, const cJSON *object, GError **err
         !read_flag(object, "by_referrer", &rule.by_referrer, error) ||
         !read_flag(object, "only_by_table", &rule.only_by_table, error) ||
         !read_flag(object, "stored_versions", &rule.stored_versions, error) ||
+        !read_roles(object, &rule, error) || !read_helper_of(object, &rule.helper_of, error) ||
         !check_op_template(&rule, error) || !read_type_codes(object, &rule.type_codes, error))
         return false;
     rule.by_referrer &= rule.finder == SP_FINDER_SYMBOL;
@@ -407,8 +470,16 @@ static bool read_entries(sp_rules *rules, const cJSON *document, GError **error)
         !read_list(rules, document, "optional_modules", read_optional_module, error) ||
         !read_list(rules, document, "modules", read_module, error))
         return false;
-    for (guint i = first_registration; i < rules->registrations->len; i++)
-        g_array_index(rules->registrations, sp_registration_rule, i).framework = name;
+    const cJSON *op_codes = MEMBER(document, "op_codes");
+    if (op_codes && !is_list_of_names(op_codes, true))
+        return sp_fail(error, "\"op_codes\" must be a list of names, with null for a code that is no op");
+    for (guint i = first_registration; i < rules->registrations->len; i++) {
+        sp_registration_rule *rule = &g_array_index(rules->registrations, sp_registration_rule, i);
+        rule->framework = name;
+        rule->op_codes = op_codes;
+        if (!rule->name && !rule->text && !op_codes)
+            return sp_fail(error, "\"arguments\" needs \"op_codes\" or \"text\", to tell the op");
+    }
     for (guint i = first_module; rules->registrations->len > first_registration && i < rules->modules->len;
          i++)
         g_array_index(rules->modules, sp_module_rule, i).framework = name;
@@ -421,14 +492,23 @@ static bool read_entries(sp_rules *rules, const cJSON *document, GError **error)
 }
 
 bool sp_rules_add(sp_rules *rules, const char *text, GError **error) {
-    static const char *const keys[] = {"format",         "name",
-                                       "comment",        "detect",
-                                       "roots",          "types",
-                                       "domains",        "containers",
-                                       "predictable",    "op_names",
-                                       "type_objects",   "registrations",
-                                       "modules",        "optional_modules",
-                                       "default_domain", NULL};
+    static const char *const keys[] = {"format",
+                                       "name",
+                                       "comment",
+                                       "detect",
+                                       "roots",
+                                       "types",
+                                       "domains",
+                                       "containers",
+                                       "predictable",
+                                       "op_names",
+                                       "type_objects",
+                                       "registrations",
+                                       "modules",
+                                       "optional_modules",
+                                       "default_domain",
+                                       "op_codes",
+                                       NULL};
     cJSON *document = sp_json_parse(text, error);
     if (!document)
         return false;

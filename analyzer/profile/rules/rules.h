@@ -35,7 +35,24 @@ typedef struct {
     GPtrArray *variants; // Those of its kernels, as strings.
 } sp_optional_rule;
 
-typedef enum { SP_FINDER_SYMBOL, SP_FINDER_TABLE, SP_FINDER_CALL, SP_FINDER_COUNT } sp_finder_kind;
+typedef enum {
+    SP_FINDER_SYMBOL,
+    SP_FINDER_TABLE,
+    SP_FINDER_CALL,
+    SP_FINDER_ARGUMENTS,
+    SP_FINDER_COUNT
+} sp_finder_kind;
+
+// What an argument of a registrar is.
+typedef enum {
+    SP_ROLE_OTHER,
+    SP_ROLE_OP,
+    SP_ROLE_KERNEL,
+    SP_ROLE_FIRST,
+    SP_ROLE_LAST,
+    SP_ROLE_COUNT
+} sp_role;
+enum { SP_MOST_ROLES = 6 };
 
 typedef struct {
     sp_finder_kind finder;
@@ -46,11 +63,16 @@ typedef struct {
     bool row_stays; // Dropping the op clears the pointer in its row, and leaves the row.
     sp_empty_row empty_row;
 
+    // The framework's ops, as a JSON list in the order of their codes, with null for a gap. May be NULL.
+    const cJSON *op_codes;
+
     // By symbol.
     sp_pattern *name;
     bool by_referrer; // The name is a registrar variable's, and the kernel is each function that uses it.
 
-    // By table and by call.
+    const cJSON *helper_of; // Unless NULL, it finds helpers of kernels; this maps odd names to lists of ops.
+
+    // By table, by call and by arguments.
     sp_pattern *text; // The string that names the op.
 
     // By table.
@@ -64,6 +86,10 @@ typedef struct {
 
     // By call.
     sp_pattern *registrar;
+
+    // By arguments.
+    sp_role roles[SP_MOST_ROLES];
+    unsigned role_count;
 } sp_registration_rule;
 
 typedef struct {

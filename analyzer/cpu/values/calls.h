@@ -1,0 +1,27 @@
+// Lists the calls of one function, with what is known of their arguments:
+//
+//     add(this, 101, make_abs(), 1, 5);     bl make_abs; mov x2, x0; mov w1, #101; mov w3, #1; ...; bl add
+//
+// gives add(?, 101, the result of make_abs, 1, 5). Unlike sp_evaluate it visits all of the function, and
+// enters only callees without a branch, such as those that an outliner made.
+#pragma once
+#include "analyzer/cpu/values/values.h"
+
+enum { SP_MOST_PASSED = 6 };
+
+typedef struct {
+    bool is_number;
+    uint32_t number;
+    uint64_t address; // Or zero. In code at a fixed address, a number may be one too.
+    uint64_t maker;   // The function whose result it is, or zero.
+    uint64_t made_at; // The instruction that called the maker.
+} sp_passed;
+
+typedef struct {
+    uint64_t at; // The instruction in the function itself that makes this call, or leads to it.
+    uint64_t callee;
+    sp_passed arguments[SP_MOST_PASSED];
+} sp_call;
+
+// The sp_calls, by address; or NULL if the CPU has no front end. The address of Thumb code is odd.
+GArray *sp_list_calls(const sp_program *program, uint64_t address);
