@@ -9,19 +9,35 @@ enum {
     LARGEST_THUNK = 8,
     LARGEST_FRAGMENT = 64, // Such as what an outliner took from its callers.
     MOST_FORKS = 96,
-    VISIT_SLOTS = 8192, // Over MOST_STEPS.
+    VISIT_SLOTS = 4096, // Over MOST_STEPS.
+    HISTORY_SLOTS = 1021,
+    TRIAL_CALLS = 3,
 };
+
+// The vector registers are left out: like memory, they keep what an abandoned way did to them.
+typedef struct {
+    sp_term general[32];
+} saved_registers;
 
 // A branch that was not taken.
 typedef struct {
     uint64_t target;
-    sp_registers registers;
+    saved_registers registers;
 } fork_point;
 
+// The instructions that one call has seen in 64 bytes of code.
 typedef struct {
-    uint64_t address;
+    uint64_t block, seen;
     uint64_t call; // Calls are numbered on through all passes, so a slot of an earlier pass is free.
 } visit;
+
+// Most steps would go to a few callees that tell nothing, such as a statically linked `operator new`. One
+// that is idle in its first calls is passed over from then on.
+typedef struct {
+    uint64_t address;
+    unsigned calls;
+    bool matters;
+} history;
 
 struct sp_evaluator {
     sp_abstract_machine machine;
@@ -31,6 +47,7 @@ struct sp_evaluator {
     unsigned fork_count;
     visit visits[VISIT_SLOTS];
     uint64_t call_count, first_call;
+    history histories[HISTORY_SLOTS];
 };
 
 // One call of a function.
@@ -57,15 +74,22 @@ void sp_evaluator_free(sp_evaluator *evaluator) {
 }
 
 static bool visit_once(sp_evaluator *self, const frame *call, uint64_t address) {
-    for (uint64_t slot = (address + call->number * 613) * 5;; slot++) {
+    uint64_t block = address / 64, bit = UINT64_C(1) << address % 64;
+    for (uint64_t slot = block + (call->number - self->first_call) * 61;; slot++) {
         visit *found = &self->visits[slot % VISIT_SLOTS];
-        if (found->call == call->number && found->address == address)
-            return false;
-        if (found->call < self->first_call) {
-            *found = (visit){.address = address, .call = call->number};
-            return true;
+        if (found->call < self->first_call)
+            *found = (visit){.block = block, .call = call->number};
+        if (found->call == call->number && found->block == block) {
+            bool is_new = !(found->seen & bit);
+            found->seen |= bit;
+            return is_new;
         }
     }
+}
+
+// Only AArch64, whose stack pointer is the last, has more than 16 general registers.
+static void copy_general(const sp_evaluator *self, sp_term *to, const sp_term *from) {
+    memcpy(to, from, MAX(16, self->convention->stack_pointer + 1) * sizeof *to);
 }
 
 static bool find_function(const sp_evaluator *self, sp_term *target, sp_function *function) {
@@ -110,18 +134,75 @@ static void pass_over_call(sp_evaluator *self) {
             self->machine.registers.general[i] = sp_unknown(&self->machine);
 }
 
+static bool is_small_number(sp_term term) {
+    return sp_is_constant(term) && term.number > 0 && term.number <= SP_LARGEST_SEEN_NUMBER;
+}
+
+static bool passes_number(sp_evaluator *self) {
+    sp_abstract_machine *machine = &self->machine;
+    for (unsigned i = 0; self->convention->arguments >> i; i++)
+        if (self->convention->arguments >> i & 1 && is_small_number(machine->registers.general[i]))
+            return true;
+    for (uint64_t i = 0; i < self->convention->stack_arguments; i++) {
+        sp_term slot = sp_offset_by(machine, *stack_pointer(self), i * machine->pointer_size);
+        if (is_small_number(sp_load(machine, slot, machine->pointer_size)))
+            return true;
+    }
+    return false;
+}
+
+static history *history_of(sp_evaluator *self, uint64_t address) {
+    history *found = &self->histories[address % HISTORY_SLOTS];
+    if (found->address != address)
+        *found = (history){.address = address};
+    return found;
+}
+
 // A function that is given a string has nothing to add to it, and would copy it wrongly: how much it copies
-// depends on conditions.
+// depends on conditions. Aside, only numbers count, and a callee's own are seen in a pass over itself.
 static bool should_enter(sp_evaluator *self, sp_term *target) {
     sp_function callee;
     uint64_t size = find_function(self, target, &callee) ? callee.size : UINT64_MAX;
     if (size <= LARGEST_THUNK) // What looks like its arguments may be registers that the caller has saved.
         return true;
     bool takes_text = see_arguments(self, size > LARGEST_FRAGMENT);
-    return size <= (takes_text ? LARGEST_FRAGMENT : LARGEST_CALLEE);
+    if (size <= LARGEST_FRAGMENT)
+        return true;
+    if (takes_text || size > LARGEST_CALLEE || (self->machine.aside && !passes_number(self)))
+        return false;
+    const history *past = history_of(self, target->number);
+    return past->matters || past->calls < TRIAL_CALLS;
+}
+
+static bool has_seen_text(const sp_abstract_machine *machine, guint since) {
+    for (guint i = since; i < machine->seen->len; i++)
+        if (g_array_index(machine->seen, sp_seen, i).text)
+            return true;
+    return false;
 }
 
 static bool walk(sp_evaluator *self, const frame *call, uint64_t address);
+
+// A call is idle if it shows no string, and is either too long to follow or leaves its caller nothing: no
+// store to what that has, and no known result.
+static bool walk_callee(sp_evaluator *self, const frame *callee, uint64_t address) {
+    sp_abstract_machine *machine = &self->machine;
+    uint32_t first_own_object = machine->object_count;
+    uint64_t callers_stack = stack_pointer(self)->number + self->convention->calls_push;
+    guint seen_before = machine->seen->len;
+    sp_footprint before = machine->footprint, *own = &machine->footprint;
+    *own = (sp_footprint){.oldest_object = UINT32_MAX};
+    bool returned = walk(self, callee, address);
+
+    history *past = history_of(self, address);
+    past->calls++;
+    bool reaches_caller = own->oldest_object < first_own_object || own->highest_on_stack >= callers_stack ||
+                          machine->registers.general[0].object < first_own_object;
+    past->matters |= (returned && reaches_caller) || has_seen_text(machine, seen_before);
+    own->oldest_object = MIN(own->oldest_object, before.oldest_object);
+    own->highest_on_stack = MAX(own->highest_on_stack, before.highest_on_stack);
+    return returned;
+}
 
 static void make_call(sp_evaluator *self, const frame *caller, sp_term target, uint64_t return_address) {
     sp_abstract_machine *machine = &self->machine;
@@ -129,7 +210,8 @@ static void make_call(sp_evaluator *self, const frame *caller, sp_term target, u
         pass_over_call(self);
         return;
     }
-    sp_registers before = machine->registers;
+    saved_registers before;
+    copy_general(self, before.general, machine->registers.general);
     if (self->convention->calls_push) {
         move_stack(self, -1);
         sp_store(machine, *stack_pointer(self), machine->pointer_size, sp_in_image(return_address));
@@ -138,13 +220,13 @@ static void make_call(sp_evaluator *self, const frame *caller, sp_term target, u
                     .depth = caller->depth + 1,
                     .last_step = MIN(caller->last_step, self->steps + MOST_CALLEE_STEPS),
                     .first_fork = self->fork_count};
-    bool returned = walk(self, &callee, target.number);
+    bool returned = walk_callee(self, &callee, target.number);
     self->fork_count = callee.first_fork;
     // A way that no run takes may leave the stack out of balance, and then the other registers too.
     sp_term moved = sp_compute(machine, SP_SUBTRACT, *stack_pointer(self),
                                before.general[self->convention->stack_pointer]);
     if (!returned || !sp_is_constant(moved) || moved.number > 4 * (uint64_t)machine->pointer_size) {
-        machine->registers = before;
+        copy_general(self, machine->registers.general, before.general);
         pass_over_call(self);
     }
 }
@@ -167,9 +249,11 @@ static uint64_t offset_in(const sp_evaluator *self, const sp_function *function,
 }
 
 static sp_step take_step(sp_evaluator *self, const sp_function *function, uint64_t address) {
-    uint8_t bytes[SP_LONGEST_INSTRUCTION] = {0};
+    uint8_t padded[SP_LONGEST_INSTRUCTION] = {0};
     uint64_t offset = offset_in(self, function, address);
-    memcpy(bytes, function->bytes + offset, MIN(sizeof bytes, function->size - offset));
+    const uint8_t *bytes = function->bytes + offset;
+    if (function->size - offset < sizeof padded)
+        bytes = memcpy(padded, bytes, function->size - offset);
     self->machine.pc = address;
     self->steps++;
     return self->convention->step(&self->machine, bytes);
@@ -199,9 +283,11 @@ static bool follow(sp_evaluator *self, const frame *call, sp_term at) {
                 return false;
             break;
         case SP_GO_EITHER:
-            if (self->fork_count < MOST_FORKS)
-                self->forks[self->fork_count++] =
-                    (fork_point){.target = step.target.number, .registers = self->machine.registers};
+            if (self->fork_count < MOST_FORKS) {
+                fork_point *fork = &self->forks[self->fork_count++];
+                fork->target = step.target.number;
+                copy_general(self, fork->registers.general, self->machine.registers.general);
+            }
             break;
         case SP_GO_JUMP:
             at = step.target;
@@ -229,7 +315,7 @@ static bool follow(sp_evaluator *self, const frame *call, sp_term at) {
 
 static bool follow_latest_fork(sp_evaluator *self, const frame *call) {
     const fork_point *fork = &self->forks[--self->fork_count];
-    self->machine.registers = fork->registers;
+    copy_general(self, self->machine.registers.general, fork->registers.general);
     return follow(self, call, sp_in_image(fork->target));
 }
 
