@@ -33,7 +33,7 @@
     X(NO_KERNEL,         UNSUPPORTED, "this build lacks the op for @") \
     X(NO_TYPE,           UNSUPPORTED, "$ has type @, which is not supported") \
     X(NO_TENSOR,         UNSUPPORTED, "$ is a sequence, map, optional or sparse tensor, which is not supported") \
-    X(NO_OPSET,          UNSUPPORTED, "opset # is not supported; the newest is 21") \
+    X(NO_OPSET,          UNSUPPORTED, "opset # is not supported; the newest is 27") \
     X(NO_MODE,           UNSUPPORTED, "this use of $ is not supported") \
     X(NO_FUNCTIONS,      UNSUPPORTED, "this build lacks the op, and model-local functions (INFER_FUNCTIONS)") \
     X(NO_EXTERNAL_DATA,  UNSUPPORTED, "tensor $ needs external data, which this build lacks (INFER_EXTERNAL_DATA)") \
@@ -50,7 +50,7 @@
 typedef enum { RT_OK, RT_FAULTS(RT_FAULT_NAME) } rt_fault;
 
 enum {
-    RT_MAX_OPSET = 21,
+    RT_MAX_OPSET = 27,
     RT_MAX_NESTING = 32,
     RT_MAX_ATTRIBUTES = 256,
     RT_MAX_BYTES = 0x7fffffff, // So sizes and offsets within a tensor fit an int, on any CPU.

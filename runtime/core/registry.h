@@ -30,7 +30,7 @@ typedef struct {
         void (*gemm)(const struct rt_matrices *matrices);
         const struct rt_codec *codec;
         const struct rt_conv_loops *conv;
-        const struct rt_cell_loops *cell;
+        const struct rt_algebra *algebra;
     };
     void (*adapt)(rt_node *node); // If set, this is called in place of the op's `run`.
 } rt_kernel;
@@ -39,7 +39,12 @@ typedef struct {
 // is stored as a function that fills in a zeroed rt_kernel, and the table holds each one's distance from the
 // table's start. The rows are in the order of their ops' names, and a kernel may be listed twice.
 typedef void rt_kernel_maker(rt_kernel *kernel);
-extern const int32_t rt_kernels[];
+#ifdef __wasm__ // Whose functions have numbers and no addresses.
+typedef rt_kernel_maker *rt_kernel_row;
+#else
+typedef int32_t rt_kernel_row;
+#endif
+extern const rt_kernel_row rt_kernels[];
 extern const size_t rt_kernels_count;
 
 // Each is NULL in a build without its module.

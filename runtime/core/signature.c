@@ -47,11 +47,19 @@ static bool check_inputs(const rt_node *node) {
     return true;
 }
 
+static rt_kernel_maker *maker_of(size_t row) {
+#ifdef __wasm__
+    return rt_kernels[row];
+#else
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer to data cannot become one to code.
+    return (rt_kernel_maker *)((uintptr_t)rt_kernels + (uintptr_t)rt_kernels[row]);
+#endif
+}
+
 // Makes the kernel of a row, and returns its op.
 static const rt_op *make_kernel(size_t row, rt_kernel *kernel) {
-    uintptr_t address = (uintptr_t)rt_kernels + (uintptr_t)rt_kernels[row];
     *kernel = (rt_kernel){0};
-    ((rt_kernel_maker *)address)(kernel); // NOLINT(performance-no-int-to-ptr): data cannot point to code.
+    maker_of(row)(kernel);
     return kernel->op;
 }
 

@@ -10,8 +10,8 @@ static const char rt_text_faults[] = "\0" RT_FAULTS(TEXT);
 static const char rt_text_types[] =
     "undefined\0float32\0uint8\0int8\0uint16\0int16\0int32\0int64\0string\0bool\0float16\0float64\0uint32\0"
     "uint64\0complex64\0complex128\0bfloat16\0float8e4m3fn\0float8e4m3fnuz\0float8e5m2\0float8e5m2fnuz\0"
-    "uint4\0int4\0";
-enum { TYPE_COUNT = 23, LONGEST_NAME = 80 };
+    "uint4\0int4\0float4e2m1\0float8e8m0\0uint2\0int2\0";
+enum { TYPE_COUNT = 27, LONGEST_NAME = 80 };
 
 typedef struct {
     char *at, *last;

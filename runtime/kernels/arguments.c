@@ -1,6 +1,10 @@
 #include "kernels/arguments.h"
 #include "kernels/types.h"
 
+void rt_require_shape(const rt_node *node, const rt_tensor *tensor, const rt_shape *shape) {
+    rt_require(node, !tensor || rt_shape_equals(&tensor->shape, shape), RT_BAD_SHAPE);
+}
+
 rt_list rt_tensor_ints(const rt_node *node, const rt_tensor *tensor) {
     int *ints = rt_scratch(node, tensor->count, sizeof *ints);
     if (!ints)

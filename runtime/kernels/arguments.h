@@ -14,10 +14,14 @@ static inline bool rt_require(const rt_node *node, bool condition, rt_fault faul
 bool rt_require_valid(const rt_node *node, bool condition, const char *name);
 bool rt_require_supported(const rt_node *node, bool condition, const char *name);
 
+// Fails unless the tensor has this shape, or is left out.
+void rt_require_shape(const rt_node *node, const rt_tensor *tensor, const rt_shape *shape);
+
 // Attributes. Integers are saturated to an int.
 const rt_pb_cursor *rt_attribute_proto(const rt_node *node, const char *name); // NULL if absent.
 int rt_int(const rt_node *node, const char *name, int otherwise);
 float rt_float(const rt_node *node, const char *name, float otherwise);
+infer_type rt_type_attribute(const rt_node *node, const char *name, infer_type otherwise); // Also if it is 0.
 
 // The place of a string attribute among `choices`, each ended by a space; 0 if it is absent.
 int rt_choice(const rt_node *node, const char *name, const char *choices);

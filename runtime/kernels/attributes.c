@@ -43,6 +43,12 @@ float rt_float(const rt_node *node, const char *name, float otherwise) {
     return number.value;
 }
 
+infer_type rt_type_attribute(const rt_node *node, const char *name, infer_type otherwise) {
+    rt_string subject = rt_string_of(name);
+    int code = rt_int(node, name, 0);
+    return rt_onnx_type(node->context, code ? code : (int)otherwise, &subject);
+}
+
 // In either letter case, as ONNX Runtime takes an activation's name.
 static bool spells(rt_string text, const char *word, size_t size) {
     if (rt_pb_size(text) != size)

@@ -30,6 +30,14 @@ const rt_codec *rt_codec_of(infer_type type) {
     return codecs[type];
 }
 
+const rt_codec *rt_float_codec_of(infer_type type) {
+    if (type == INFER_FLOAT32)
+        return &rt_float32_codec;
+    if (type == INFER_FLOAT64)
+        return &rt_float64_codec;
+    return type == INFER_FLOAT16 ? &rt_float16_codec : NULL;
+}
+
 void rt_codec_round(const rt_codec *codec, double *values, size_t n) {
     for (size_t i = 0; codec->is_integer && i < n; i++)
         values[i] = RT_LARGER(codec->lowest, RT_SMALLER(codec->highest, rint(values[i])));

@@ -20,6 +20,7 @@ RT_DECLARE_CODEC(rt_float16, 0)
 
 // For a type that only the model decides. This links every codec.
 const rt_codec *rt_codec_of(infer_type type);
+const rt_codec *rt_float_codec_of(infer_type type); // Links those of the floats. NULL for any other type.
 
 // Rounds to the nearest values that an integer type has, ties to even. Leaves those of a float alone.
 void rt_codec_round(const rt_codec *codec, double *values, size_t n);

@@ -19,3 +19,7 @@ size_t rt_heap_pop(rt_heap *heap); // Returns the index. The heap must not be em
 
 // A key that orders as the value does, with NaN above all.
 uint64_t rt_key_of_real(double value);
+
+// The same for an element of any type T.
+#define RT_KEY_OF(T, x)                                                                                      \
+    (RT_IS_FLOAT(T) ? rt_key_of_real((double)(x)) : (uint64_t)(x) ^ (uint64_t)RT_IS_SIGNED(T) << 63)

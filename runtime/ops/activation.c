@@ -22,6 +22,7 @@
 
 ACTIVATION(Relu, x < 0 ? 0 : x, NONE);
 ACTIVATION(Sigmoid, 1 / (1 + exp(-x)), NONE);
+ACTIVATION(Swish, x / (1 + exp(-p->alpha * x)), ALPHA("alpha", 1));
 ACTIVATION(Softplus, SOFTPLUS(x), NONE);
 ACTIVATION(Softsign, x / (1 + fabs(x)), NONE);
 ACTIVATION(Mish, tanh(SOFTPLUS(x)) * x, NONE);

@@ -20,6 +20,9 @@ ARITHMETIC(Add, rt_run_binary, (math)a + (math)b);
 ARITHMETIC(Sub, rt_run_binary, (math)a - (math)b);
 ARITHMETIC(Mul, rt_run_binary, PRODUCT(a, b));
 ARITHMETIC(Div, rt_run_binary, RT_IS_FLOAT(number) ? (number)(a / b) : QUOTIENT(a, b));
+ARITHMETIC(BitwiseAnd, rt_run_binary, (a & b));
+ARITHMETIC(BitwiseOr, rt_run_binary, a | b);
+ARITHMETIC(BitwiseXor, rt_run_binary, a ^ b);
 
 static void run_mod(rt_node *node) {
     rt_map_binary(node, node->in[1], &(rt_parameters){.mode = rt_int(node, "fmod", 0)});

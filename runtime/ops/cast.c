@@ -31,9 +31,8 @@ static void run_cast(rt_node *node) {
     }
 }
 
-static void prepare_cast(rt_node *node, rt_scope *scope) {
-    rt_string subject = rt_string_of("to");
-    node->out[0]->type = rt_onnx_type(scope->context, rt_int(node, "to", 0), &subject);
+static void prepare_cast(rt_node *node, __attribute__((unused)) rt_scope *scope) {
+    node->out[0]->type = rt_type_attribute(node, "to", INFER_UNDEFINED);
 }
 
 RT_OP(Cast, "T", "N", run_cast, .prepare = prepare_cast);
@@ -41,3 +40,17 @@ RT_CODEC_KERNELS(Cast);
 
 RT_OP(CastLike, "TN", "1", run_cast);
 RT_CODEC_KERNELS(CastLike);
+
+static void prepare_bit_cast(rt_node *node, rt_scope *scope) {
+    prepare_cast(node, scope);
+    rt_require(node, rt_element_size(node->out[0]) == rt_element_size(node->in[0]), RT_BAD_TYPE);
+}
+
+static void run_bit_cast(rt_node *node) {
+    infer_type type = node->out[0]->type;
+    rt_output_view(node, &node->in[0]->shape);
+    node->out[0]->type = type;
+}
+
+RT_OP(BitCast, "T", "N", run_bit_cast, .prepare = prepare_bit_cast);
+RT_PLAIN_KERNELS(BitCast);

@@ -1,4 +1,5 @@
 // Ops whose result comes from attributes, a shape or a few numbers.
+#include "kernels/codec.h"
 #include "kernels/map.h"
 #include "kernels/move.h"
 
@@ -138,3 +139,26 @@ static void run_one_hot(rt_node *node) {
 
 RT_OP(OneHot, "TNN", "2", run_one_hot);
 RT_PLAIN_KERNELS(OneHot);
+
+static void prepare_eye_like(rt_node *node, __attribute__((unused)) rt_scope *scope) {
+    node->out[0]->type = rt_type_attribute(node, "dtype", node->in[0]->type);
+}
+
+static void run_eye_like(rt_node *node) {
+    const rt_shape *shape = &node->in[0]->shape;
+    int64_t shift = rt_int(node, "k", 0);
+    rt_require(node, shape->rank == 2, RT_BAD_SHAPE);
+    void *y = rt_output(node, 0, shape);
+    if (!y)
+        return;
+    memset(y, 0, rt_tensor_bytes(node->out[0]));
+    for (size_t row = 0; row < shape->dims[0]; row++) {
+        int64_t column = (int64_t)row + shift;
+        if (column >= 0 && column < (int64_t)shape->dims[1])
+            rt_codec_of(node->out[0]->type)
+                ->write(&(double){1}, y, row * shape->dims[1] + (size_t)column, 1, 1);
+    }
+}
+
+RT_OP(EyeLike, "N", "N", run_eye_like, .prepare = prepare_eye_like);
+RT_PLAIN_KERNELS(EyeLike);

@@ -58,6 +58,31 @@ static void run_instance_normalization(rt_node *node) {
 RT_OP(InstanceNormalization, "TTT", "T", run_instance_normalization);
 RT_CODEC_KERNELS(InstanceNormalization);
 
+// Before opset 21, a scale and a bias belonged to a group and not to a channel.
+static void run_group_normalization(rt_node *node) {
+    rt_lanes lanes = channels_of(node);
+    int groups = rt_int(node, "num_groups", 0);
+    if (!rt_require_valid(node, groups > 0 && lanes.length % (size_t)groups == 0, "num_groups"))
+        return;
+    size_t members = lanes.length / (size_t)groups, n = members * lanes.inner;
+    if (node->opset < 21) {
+        lanes = (rt_lanes){.outer = lanes.outer, .length = (size_t)groups, .inner = n};
+        members = 1;
+    }
+    double epsilon = read_epsilon(node);
+    double *values = start_channels(node, lanes) ? rt_scratch(node, n, sizeof *values) : NULL;
+    for (size_t plane = 0; values && plane < lanes.outer * lanes.length; plane += members) {
+        node->kernel->codec->read(values, node->in[0]->data, plane * lanes.inner, 1, n);
+        moments m = moments_of(values, n);
+        for (size_t i = 0; i < members; i++)
+            write_channel(node, values + i * lanes.inner, (plane + i) * lanes.inner, lanes.inner,
+                          (plane + i) % lanes.length, m, epsilon);
+    }
+}
+
+RT_OP(GroupNormalization, "TTT", "T", run_group_normalization);
+RT_CODEC_KERNELS(GroupNormalization);
+
 // Output 1 or 2 is input 3 or 4, moved towards what this batch has.
 static void update_running(const rt_node *node, size_t output, size_t channel, double current) {
     double momentum = rt_float(node, "momentum", 0.9F);
@@ -150,3 +175,29 @@ static void run_layer_normalization(rt_node *node) {
 
 RT_OP(LayerNormalization, "TTt", "Tff", run_layer_normalization);
 RT_CODEC_KERNELS(LayerNormalization);
+
+// The mean counts as zero, and the result has the type of the scale.
+static void run_rms_normalization(rt_node *node) {
+    const rt_tensor *x = node->in[0];
+    const rt_codec *result = rt_float_codec_of(node->out[0]->type);
+    size_t axis = rt_axis_attribute(node, -1), n = rt_product(&x->shape, axis, x->shape.rank), period;
+    void *y = rt_require(node, result != NULL, RT_BAD_TYPE) ? rt_output(node, 0, &x->shape) : NULL;
+    if (!y)
+        return;
+    const double *scale = spread(node, node->in[1], axis, &period);
+    double epsilon = read_epsilon(node), *values = rt_scratch(node, n, sizeof *values);
+    for (size_t first = 0, at = 0; values && first < x->count;
+         first += n, at = at + n < period ? at + n : 0) {
+        node->kernel->codec->read(values, x->data, first, 1, n);
+        double squares = 0;
+        for (size_t i = 0; i < n; i++)
+            squares += values[i] * values[i];
+        double inverse = 1 / sqrt(squares / (double)n + epsilon);
+        for (size_t i = 0; i < n; i++)
+            values[i] *= inverse * scale[at + i];
+        result->write(values, y, first, 1, n);
+    }
+}
+
+RT_OP(RMSNormalization, "TN", "1", run_rms_normalization);
+RT_CODEC_KERNELS(RMSNormalization);

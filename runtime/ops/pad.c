@@ -62,6 +62,24 @@ static void run_pad(rt_node *node) {
 RT_OP(Pad, "Tlti", "T", run_pad);
 RT_CODEC_KERNELS(Pad);
 
+// Where the sizes differ by an odd number, the end gains or loses one more.
+static void run_center_crop_pad(rt_node *node) {
+    const rt_shape *x = &node->in[0]->shape;
+    rt_list sizes = rt_tensor_ints(node, node->in[1]), axes = rt_attribute_ints(node, "axes");
+    rt_require(node, sizes.count == (axes.count ? axes.count : x->rank), RT_BAD_SHAPE);
+    rt_axis_set(node, axes, x->rank);
+    rt_output_view(node, x);
+    for (size_t i = 0; i < sizes.count && rt_require(node, sizes.at[i] >= 0, RT_BAD_SHAPE); i++) {
+        size_t axis = rt_axis(node, rt_list_at(axes, i, (int)i), x->rank);
+        int growth = sizes.at[i] - (int)x->dims[axis];
+        if (growth)
+            pad_axis(node, node->out[0], axis, growth / 2, growth - growth / 2, CONSTANT, &(uint64_t){0});
+    }
+}
+
+RT_OP(CenterCropPad, "TI", "T", run_center_crop_pad);
+RT_PLAIN_KERNELS(CenterCropPad);
+
 static void run_trilu(rt_node *node) {
     const rt_tensor *x = node->in[0];
     rt_list k = rt_ints(node, 1, "k");

@@ -39,6 +39,13 @@ static void pool_write(const rt_node *node, const pool *p, size_t plane) {
     node->kernel->codec->write(p->y, node->out[0]->data, plane * p->window.outputs, 1, p->window.outputs);
 }
 
+static void pool_add_up(const pool *p) {
+    memset(p->y, 0, p->window.outputs * sizeof *p->y);
+    for (const rt_span *span = p->spans.at; span < p->spans.at + p->spans.count; span++)
+        for (size_t i = 0; i < span->count; i++)
+            p->y[span->output + i] += p->x[span->input + i * p->spans.stride];
+}
+
 // How many elements each output averages. Padding may count, but never what ceil_mode adds beyond it.
 static double *count_elements(const rt_node *node, const pool *p) {
     rt_window window = p->window;
@@ -64,10 +71,7 @@ static void run_average_pool(rt_node *node) {
     const double *counts = pool_start(node, &p) ? count_elements(node, &p) : NULL;
     for (size_t plane = 0; counts && plane < p.planes; plane++) {
         pool_read(node, &p, plane);
-        memset(p.y, 0, p.window.outputs * sizeof *p.y);
-        for (const rt_span *span = p.spans.at; span < p.spans.at + p.spans.count; span++)
-            for (size_t i = 0; i < span->count; i++)
-                p.y[span->output + i] += p.x[span->input + i * p.spans.stride];
+        pool_add_up(&p);
         for (size_t i = 0; i < p.window.outputs; i++)
             p.y[i] = counts[i] ? p.y[i] / counts[i] : 0;
         pool_write(node, &p, plane);
@@ -76,6 +80,25 @@ static void run_average_pool(rt_node *node) {
 
 RT_OP(AveragePool, "T", "T", run_average_pool);
 RT_CODEC_KERNELS(AveragePool);
+
+static void run_lp_pool(rt_node *node) {
+    pool p;
+    int power = rt_int(node, "p", 2);
+    if (!rt_require_valid(node, power > 0, "p") || !pool_start(node, &p))
+        return;
+    for (size_t plane = 0; plane < p.planes; plane++) {
+        pool_read(node, &p, plane);
+        for (size_t i = 0; i < p.window.inputs; i++)
+            p.x[i] = pow(fabs(p.x[i]), power);
+        pool_add_up(&p);
+        for (size_t i = 0; i < p.window.outputs; i++)
+            p.y[i] = pow(p.y[i], 1.0 / power);
+        pool_write(node, &p, plane);
+    }
+}
+
+RT_OP(LpPool, "T", "T", run_lp_pool);
+RT_CODEC_KERNELS(LpPool);
 
 static size_t column_major(const rt_window *window, size_t index) {
     size_t result = 0;

@@ -1,19 +1,10 @@
-// LSTM and GRU. Each sequence of the batch runs on its own, in each direction. The products go through
+// LSTM, GRU and RNN. Each sequence of the batch runs on its own, in each direction. The products go through
 // the GEMM in the tensors' type; the gates and the state are doubles.
-#include "gemm/gemm.h"
-#include "kernels/codec.h"
+#include "ops/algebra.h"
 #include "ops/recurrent_activation.h"
 
 enum { X, W, R, BIAS, LENGTHS, INITIAL_STATE, PEEPHOLES = 7 };
 enum { FORWARD, REVERSE, BIDIRECTIONAL };
-
-typedef struct rt_cell_loops {
-    rt_gemm *gemm;
-    const rt_codec *codec;
-} rt_cell_loops;
-
-static const rt_cell_loops rt_float32_cell = {rt_float32_gemm, &rt_float32_codec};
-static const rt_cell_loops rt_float64_cell = {rt_float64_gemm, &rt_float64_codec};
 
 typedef struct cell cell;
 
@@ -25,7 +16,7 @@ typedef struct {
 struct cell {
     const rt_node *node;
     const cell_kind *kind;
-    const rt_cell_loops *loops;
+    const rt_algebra *algebra;
     bool batch_first;
     bool variant; // input_forget for an LSTM, linear_before_reset for a GRU.
     int heading;
@@ -47,10 +38,10 @@ static void add_bias(const cell *c, double *gates, size_t first, size_t n) {
 static void recur(const cell *c, const double *h, size_t gate, size_t count) {
     size_t size = c->hidden, first = gate * size, n = count * size, all = c->kind->gates * size;
     const void *weights = rt_element(c->node->in[R], (c->direction * all + first) * size);
-    c->loops->codec->write(h, c->operand, 0, 1, size);
-    c->loops->gemm(
+    c->algebra->codec->write(h, c->operand, 0, 1, size);
+    c->algebra->gemm(
         &(rt_matrices){1, n, size, {c->operand, size, 1}, {weights, 1, size}, c->product, n, .alpha = 1});
-    c->loops->codec->read(c->from_h + first, c->product, 0, 1, n);
+    c->algebra->codec->read(c->from_h + first, c->product, 0, 1, n);
     add_bias(c, c->from_h + first, all + first, n);
 }
 
@@ -96,17 +87,23 @@ static void step_gru(const cell *c) {
     }
 }
 
+static void step_rnn(const cell *c) {
+    recur(c, c->state, 0, 1);
+    for (size_t i = 0; i < c->hidden; i++)
+        c->state[i] = rt_activate_gate(&c->activations[c->direction], gate_input(c, 0, i));
+}
+
 static void project_sequence(const cell *c, size_t item, size_t length) {
     size_t n = c->kind->gates * c->hidden, k = c->width;
     rt_matrix x = {rt_element(c->node->in[X], item * k * (c->batch_first ? c->steps : 1)),
                    c->batch_first ? k : c->batch * k, 1};
     rt_matrix weights = {rt_element(c->node->in[W], c->direction * n * k), 1, k};
-    c->loops->gemm(&(rt_matrices){length, n, k, x, weights, c->projected, n, .alpha = 1});
+    c->algebra->gemm(&(rt_matrices){length, n, k, x, weights, c->projected, n, .alpha = 1});
 }
 
 static void run_sequence(const cell *c, size_t item, size_t length) {
     const rt_node *node = c->node;
-    const rt_codec *codec = c->loops->codec;
+    const rt_codec *codec = c->algebra->codec;
     size_t size = c->hidden, all = c->kind->gates * size;
     size_t slot = c->batch_first ? item * c->directions + c->direction : c->direction * c->batch + item;
     if (length == 0)
@@ -130,7 +127,7 @@ static void run_sequence(const cell *c, size_t item, size_t length) {
 }
 
 static void require_shape(const rt_node *node, size_t input, rt_shape shape) {
-    rt_require(node, !node->in[input] || rt_shape_equals(&node->in[input]->shape, &shape), RT_BAD_SHAPE);
+    rt_require_shape(node, node->in[input], &shape);
 }
 
 // What lies past the end of a sequence stays zero.
@@ -178,7 +175,7 @@ static void run_cells(const rt_node *node, const cell_kind *kind, bool variant) 
     const size_t *dims = node->in[X]->shape.dims;
     cell c = {node,
               kind,
-              node->kernel->cell,
+              node->kernel->algebra,
               .batch_first = rt_int(node, "layout", 0),
               .variant = variant,
               .heading = rt_choice(node, "direction", "forward reverse bidirectional ")};
@@ -205,7 +202,7 @@ static void run_lstm(rt_node *node) {
 }
 
 RT_OP(LSTM, "TTTtwttt", "TTT", run_lstm);
-RT_SHARED_KERNELS(LSTM, cell, cell);
+RT_SHARED_KERNELS(LSTM, algebra, algebra);
 
 static void run_gru(rt_node *node) {
     static const cell_kind gru = {.gates = 3, .states = 1, .activations = 2, .step = step_gru};
@@ -213,4 +210,12 @@ static void run_gru(rt_node *node) {
 }
 
 RT_OP(GRU, "TTTtwt", "TT", run_gru);
-RT_SHARED_KERNELS(GRU, cell, cell);
+RT_SHARED_KERNELS(GRU, algebra, algebra);
+
+static void run_rnn(rt_node *node) {
+    static const cell_kind rnn = {.gates = 1, .states = 1, .activations = 1, .step = step_rnn};
+    run_cells(node, &rnn, false);
+}
+
+RT_OP(RNN, "TTTtwt", "TT", run_rnn);
+RT_SHARED_KERNELS(RNN, algebra, algebra);

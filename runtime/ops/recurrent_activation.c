@@ -59,7 +59,7 @@ void rt_activations_read(const rt_node *node, rt_activation *activations, size_t
     rt_pb_cursor names = proto ? *proto : rt_pb_open(NULL, 0);
     float_queue alphas = read_floats(node, "activation_alpha"), betas = read_floats(node, "activation_beta");
     for (size_t i = 0; i < count * directions; i++) {
-        int function = i % count ? Tanh : Sigmoid;
+        int function = count > 1 && i % count == 0 ? Sigmoid : Tanh;
         rt_pb_field name;
         if (rt_onnx_next(node->context, &names, RT_ATTRIBUTE_STRINGS, &name))
             function = rt_find_choice(name.bytes, FUNCTIONS(CHOICE));

@@ -1,4 +1,4 @@
-// The functions that an LSTM or GRU names in its attributes.
+// The functions that an LSTM, GRU or RNN names in its attributes.
 #pragma once
 #include "kernels/arguments.h"
 
@@ -7,7 +7,7 @@ typedef struct {
     double alpha, beta, clip;
 } rt_activation;
 
-// Reads `count` for each direction. By default the first is Sigmoid and the others Tanh.
+// Reads `count` for each direction. By default the first of several is Sigmoid, and any other Tanh.
 void rt_activations_read(const rt_node *node, rt_activation *activations, size_t count, size_t directions);
 
 double rt_activate(const rt_activation *activation, double x);

@@ -40,6 +40,30 @@ static void run_compress(rt_node *node) {
 RT_OP(Compress, "TB", "T", run_compress);
 RT_PLAIN_KERNELS(Compress);
 
+// The first two axes are the time and the batch, in either order. Each sequence has its own length.
+static void run_reverse_sequence(rt_node *node) {
+    const rt_tensor *x = node->in[0];
+    size_t time = (size_t)rt_int(node, "time_axis", 0), batch = (size_t)rt_int(node, "batch_axis", 1);
+    if (!rt_require(node, x->shape.rank >= 2 && time <= 1 && batch == 1 - time, RT_BAD_AXIS))
+        return;
+    rt_require_shape(node, node->in[1], &(rt_shape){1, {x->shape.dims[batch]}});
+    rt_list lengths = rt_tensor_ints(node, node->in[1]);
+    if (!rt_output(node, 0, &x->shape))
+        return;
+    size_t step = rt_stride(&x->shape, time), bytes = rt_stride(&x->shape, 1) * rt_element_size(x);
+    for (size_t item = 0; item < lengths.count; item++) {
+        size_t length = (size_t)lengths.at[item], first = item * rt_stride(&x->shape, batch);
+        if (!rt_require_valid(node, length <= x->shape.dims[time], "sequence_lens"))
+            return;
+        for (size_t t = 0; t < x->shape.dims[time]; t++)
+            memcpy(rt_element(node->out[0], first + t * step),
+                   rt_element(x, first + (t < length ? length - 1 - t : t) * step), bytes);
+    }
+}
+
+RT_OP(ReverseSequence, "TL", "T", run_reverse_sequence);
+RT_PLAIN_KERNELS(ReverseSequence);
+
 static bool is_set(const rt_node *node, size_t index) {
     double value;
     node->kernel->codec->read(&value, node->in[0]->data, index, 1, 1);

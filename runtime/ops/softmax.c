@@ -92,3 +92,22 @@ static void run_lrn(rt_node *node) {
 
 RT_OP(LRN, "T", "T", run_lrn);
 RT_CODEC_KERNELS(LRN);
+
+static void divide_by_norm(double *y, const double *x, size_t n, const void *settings) {
+    bool euclidean = *(const int *)settings == 2;
+    double total = 0;
+    for (size_t i = 0; i < n; i++)
+        total += euclidean ? x[i] * x[i] : fabs(x[i]);
+    double norm = euclidean ? sqrt(total) : total;
+    for (size_t i = 0; i < n; i++)
+        y[i] = norm == 0 ? 0 : x[i] / norm;
+}
+
+static void run_lp_normalization(rt_node *node) {
+    int power = rt_int(node, "p", 2);
+    rt_require_valid(node, power == 1 || power == 2, "p");
+    map_lanes(node, rt_lanes_along(&node->in[0]->shape, rt_axis_attribute(node, -1)), divide_by_norm, &power);
+}
+
+RT_OP(LpNormalization, "T", "T", run_lp_normalization);
+RT_CODEC_KERNELS(LpNormalization);

@@ -36,6 +36,4 @@ static void run_top_k(rt_node *node) {
 }
 
 RT_OP(TopK, "Tl", "TL", run_top_k);
-RT_LOOP_KERNELS(TopK, map, RT_UNARY_LOOP, uint64_t,
-                RT_IS_FLOAT(number) ? rt_key_of_real((double)x)
-                                    : (uint64_t)x ^ (uint64_t)RT_IS_SIGNED(number) << 63);
+RT_LOOP_KERNELS(TopK, map, RT_UNARY_LOOP, uint64_t, RT_KEY_OF(number, x));

@@ -18,6 +18,7 @@ UNARY(Asin, asin(x));
 UNARY(Asinh, asinh(x));
 UNARY(Atan, atan(x));
 UNARY(Atanh, atanh(x));
+UNARY(BitwiseNot, ~x);
 UNARY(Ceil, ceil(x));
 UNARY(Cos, cos(x));
 UNARY(Cosh, cosh(x));

@@ -6,9 +6,20 @@ static rt_quant_parameter rt_quant_input(const rt_node *node, size_t input) {
                                  rt_int(node, "block_size", 0));
 }
 
+static double rt_quant_to_half(double value) {
+    return rt_half_to_float(rt_half_from_double(value));
+}
+
+// Since opset 23 the division has the precision of the scale, or the one that the node asks for.
+static bool rt_quant_divides_halves(const rt_node *node) {
+    return node->opset >= 23 && node->in[1] &&
+           rt_type_attribute(node, "precision", node->in[1]->type) == INFER_FLOAT16;
+}
+
 static void rt_quant_output(const rt_node *node, const rt_quant_parameter *scale,
                             const rt_quant_parameter *zero_point) {
     const rt_tensor *x = node->in[0];
+    bool halves = rt_quant_divides_halves(node);
     if (!rt_output(node, 0, &x->shape))
         return;
     double values[RT_CHUNK], scales[RT_CHUNK];
@@ -17,17 +28,14 @@ static void rt_quant_output(const rt_node *node, const rt_quant_parameter *scale
         node->kernel->codec->read(values, x->data, first, 1, n);
         rt_quant_parameter_read(scale, scales, first, n);
         for (size_t i = 0; i < n; i++)
-            values[i] /= scales[i];
+            values[i] = halves ? rt_quant_to_half(rt_quant_to_half(values[i]) / rt_quant_to_half(scales[i]))
+                               : values[i] / scales[i];
         rt_quant_encode(node->out[0], first, n, values, zero_point);
     }
 }
 
-static void rt_quant_prepare_quantize(rt_node *node, rt_scope *scope) {
-    rt_string subject = rt_string_of("output_dtype");
-    int asked = rt_int(node, "output_dtype", 0);
-    infer_type type = node->in[2] ? node->in[2]->type
-                      : asked     ? rt_onnx_type(scope->context, asked, &subject)
-                                  : INFER_UINT8;
+static void rt_quant_prepare_quantize(rt_node *node, __attribute__((unused)) rt_scope *scope) {
+    infer_type type = node->in[2] ? node->in[2]->type : rt_type_attribute(node, "output_dtype", INFER_UINT8);
     rt_require(node, type >= INFER_UINT8 && type <= INFER_INT16, RT_BAD_TYPE);
     node->out[0]->type = type;
 }
@@ -46,7 +54,11 @@ static void rt_quant_run_dequantize(rt_node *node) {
         rt_quant_decode(node->out[0], node->in[0], &scale, &zero_point);
 }
 
-RT_OP(DequantizeLinear, "TNt", "1", rt_quant_run_dequantize);
+static void rt_quant_prepare_dequantize(rt_node *node, __attribute__((unused)) rt_scope *scope) {
+    node->out[0]->type = rt_type_attribute(node, "output_dtype", node->in[1]->type);
+}
+
+RT_OP(DequantizeLinear, "TNt", "N", rt_quant_run_dequantize, .prepare = rt_quant_prepare_dequantize);
 RT_PLAIN_KERNELS(DequantizeLinear);
 
 // Spreads the input's range, widened to include 0, over a uint8.

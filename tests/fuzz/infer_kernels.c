@@ -27,12 +27,16 @@ static const char *const single_numbers[] = {
     "blocksize", "batch_dims", "fmod", "k", "largest", "upper", "exclusive", "reverse", "start", "end",
     "to", "size", "spatial", "training_mode", "layout", "linear_before_reset", "antialias",
     "exclude_outside", "block_size", "output_dtype", "num_outputs", "allowzero", "center_point_box",
-    "noop_with_empty_axes", "value_int"};
+    "noop_with_empty_axes", "value_int", "q_num_heads", "kv_num_heads", "num_heads", "is_causal",
+    "qk_matmul_output_mode", "interleaved", "rotary_embedding_dim", "align_corners", "inverse", "onesided",
+    "num_groups", "offset_group", "p", "sorted", "output_height", "sampling_ratio", "ignore_index", "periodic",
+    "time_axis", "batch_axis", "dtype", "output_datatype", "precision"};
 static const char *const lists[] = {
     "axes", "kernel_shape", "pads", "strides", "dilations", "output_padding", "output_shape", "perm",
     "split", "starts", "ends", "value_ints"};
 static const char *const reals[] = {
-    "alpha", "beta", "min", "max", "value", "bias", "extrapolation_value", "cubic_coeff_a"};
+    "alpha", "beta", "min", "max", "value", "bias", "extrapolation_value", "cubic_coeff_a", "softcap",
+    "spatial_scale"};
 static const char *const modes[][2] = {
     {"mode", "linear"}, {"mode", "cubic"}, {"mode", "reflect"}, {"mode", "edge"}, {"mode", "wrap"},
     {"mode", "CRD"}, {"auto_pad", "SAME_UPPER"}, {"auto_pad", "SAME_LOWER"}, {"auto_pad", "VALID"},
@@ -41,7 +45,10 @@ static const char *const modes[][2] = {
     {"coordinate_transformation_mode", "tf_crop_and_resize"},
     {"coordinate_transformation_mode", "align_corners"},
     {"coordinate_transformation_mode", "half_pixel_symmetric"}, {"keep_aspect_ratio_policy", "not_larger"},
-    {"keep_aspect_ratio_policy", "not_smaller"}};
+    {"keep_aspect_ratio_policy", "not_smaller"}, {"mode", "nearest"}, {"mode", "max"}, {"mode", "circular"},
+    {"padding_mode", "border"}, {"padding_mode", "reflection"}, {"update_rule", "linear"},
+    {"update_rule", "gated"}, {"reduction", "none"}, {"equation", "ij,jk"}, {"equation", "...ii->...i"},
+    {"equation", "...a,...a,b->b..."}, {"equation", "..."}};
 // clang-format on
 
 static void append_word(bytes *text, const char *word) {
@@ -96,10 +103,10 @@ static bytes choose_attribute(rt_pb_cursor *choices) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static const char *const output_lists[] = {"y", "y z", "y z w"};
+    static const char *const output_lists[] = {"y", "y z", "y z w", "y z w x"};
     rt_pb_cursor choices = rt_pb_open(data, size);
     const char *op = CHOOSE(&choices, ops), *outputs = CHOOSE(&choices, output_lists);
-    int opset = RT_MAX_OPSET - (int)choose(&choices, 16);
+    int opset = RT_MAX_OPSET - (int)choose(&choices, 22);
     bytes graph = {0}, inputs = {0}, attributes = {0};
     for (size_t i = 0, count = choose(&choices, 10); i < count; i++) {
         const char name[] = {(char)('a' + i), '\0'};

@@ -3,9 +3,27 @@
 # shellcheck disable=SC2034 # For the tests.
 MODELS=$TESTS/models
 NODE_CASES=/usr/share/libonnx-testdata/data/node
+CURRENT_CASES=$CORPUS/onnx-1.22.0
 
 need_node_cases() {
     [ -d "$NODE_CASES" ] || skip "libonnx-testdata is not installed"
+}
+
+expect_refusals_by_name() { # LOG
+    expect_equal "$(grep ^refused "$1" | grep -Ev 'node.*: this build lacks the op|" (has type .*|is a .*) not supported|this use of "')" ""
+}
+
+# Checks the node tests of ONNX 1.22 into ./cases.log. Two of them expect 1.9e-7, NumPy's rounding error, where
+# an inverse DFT is exactly 0. They alone get a tolerance that allows for the exact answer.
+expect_current_cases_pass() { # COMMAND...
+    local noisy=("$CURRENT_CASES"/test_dft_inverse{,_opset19}) cases
+    mapfile -t cases < <(printf '%s\n' "$CURRENT_CASES"/* | grep -Fvx "$(printf '%s\n' "${noisy[@]}")")
+    "$@" check --atol 2e-7 "${noisy[@]}" >stdout
+    expect_status 2 "$@" check "${cases[@]}"
+    mv stdout cases.log
+    tail -1 cases.log
+    expect_between "$(grep -c ^passed cases.log)" 1475 1763 "cases passed"
+    expect_refusals_by_name cases.log
 }
 
 # Builds in ./b, and leaves the library and the program in ./NAME. The objects are the same whatever ops

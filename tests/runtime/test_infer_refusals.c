@@ -59,11 +59,11 @@ TEST(bad_attributes) {
 }
 
 TEST(what_is_missing_is_named) {
-    expect_refusal(MODEL(17, X, OP("Einsum", "x", "y"), Y), INFER_UNSUPPORTED,
-                   "Einsum node: this build lacks the op");
+    expect_refusal(MODEL(17, X, OP("Det", "x", "y"), Y), INFER_UNSUPPORTED,
+                   "Det node: this build lacks the op");
     expect_refusal(MODEL(17, INTS("x", "", "1"), OP("Sin", "x", "y"), Y), INFER_UNSUPPORTED,
                    "Sin node: this build lacks the op for int64");
-    expect_refusal(MODEL(22, X, OP("Relu", "x", "y"), Y), INFER_UNSUPPORTED, "opset 22");
+    expect_refusal(MODEL(28, X, OP("Relu", "x", "y"), Y), INFER_UNSUPPORTED, "opset 28");
     expect_refusal(MODEL(17, X, OP_WITH("Cast", "x", "y", with_int("to", 16)), Y), INFER_UNSUPPORTED,
                    "bfloat16");
     expect_refusal(MODEL(17, X, OP("A\n\033[2J", "x", "y"), Y), INFER_UNSUPPORTED, "A??[2J node");

@@ -38,6 +38,6 @@ expect_status 2 sizeprof reduce "$library" --model typo.txt --target ncnn -o out
 expect_text stderr "built by target infer, not ncnn"
 
 # The build would refuse a model of a newer opset.
-echo 'ai.onnx;22;Relu' >new.config
+echo 'ai.onnx;28;Relu' >new.config
 expect_status 1 sizeprof reduce --model new.config --target infer -o new
-expect_text stderr "libinfer lacks Relu at opset 22"
+expect_text stderr "libinfer lacks Relu at opset 28"

@@ -7,9 +7,9 @@
 need_node_cases
 
 expect_status 2 infer check "$NODE_CASES"/*
-expect_between "$(grep -c ^passed stdout)" 731 932 "cases passed"
+expect_between "$(grep -c ^passed stdout)" 858 932 "cases passed"
 expect_no_text stdout differs
-expect_equal "$(grep ^refused stdout | grep -Ev 'node.*: this build lacks the op|" (has type .*|is a .*) not supported|this use of "')" ""
+expect_refusals_by_name stdout
 
 # Exports from PyTorch at opset 6, with the older forms of attributes.
 infer check "$NODE_CASES"/../pytorch-*/* >stdout

@@ -4,17 +4,16 @@
 . "$(dirname "$0")/../../lib.sh"
 # shellcheck source=tests/runtime/lib.sh
 . "$TESTS/runtime/lib.sh"
-need_node_cases
+need_corpus onnx-1.22.0
 
 # A line for each case that the full build passes: its folder, then its ops.
-expect_status 2 infer check "$NODE_CASES"/*
-awk '$1 == "passed" { print $2 }' stdout | grep -v _expanded | while read -r case; do
+expect_current_cases_pass infer
+awk '$1 == "passed" { print $2 }' cases.log | grep -v _expanded | while read -r case; do
     echo "$case" "$(sizeprof ops "$case/model.onnx" --format csv | tail -n +2 | cut -d , -f 1 | xargs)"
 done >cases.txt
 
 sample=${OPS:-12}
-# Gelu and Mish are newer than these cases.
-list_ops | shuffle "${SEED:-1}" | cut -d ' ' -f 1 | grep -Evx 'Gelu|Mish' | sed -n "1,${sample/all/\$}p" >ops.txt
+list_ops | shuffle "${SEED:-1}" | cut -d ' ' -f 1 | sed -n "1,${sample/all/\$}p" >ops.txt
 while read -r op; do
     # If, Loop and Scan are of no use alone, so they get the ops of their cases' bodies.
     awk -v op="$op" '{ for (i = 2; i <= NF; i++) if ($i == op && (NF == 2 || op ~ /^(If|Loop|Scan)$/)) print }' cases.txt >own.txt

@@ -1,7 +1,9 @@
 #include "kernels/map.h"
+#include "kernels/move.h"
 
-// Each slice along the axis is the slice before it plus one of the input's.
-static void run_cum_sum(rt_node *node) {
+// Each slice along the axis is the slice before it and one of the input's, combined by the kernel's loop.
+// An exclusive one starts with `neutral`.
+static void accumulate(const rt_node *node, const void *neutral) {
     const rt_tensor *x = node->in[0], *y = node->out[0];
     rt_list axis = rt_tensor_ints(node, node->in[1]);
     rt_require(node, axis.count == 1, RT_BAD_SHAPE);
@@ -13,7 +15,7 @@ static void run_cum_sum(rt_node *node) {
     for (size_t outer = 0; outer < lanes.outer; outer++) {
         size_t at = (outer * lanes.length + (reverse ? lanes.length - 1 : 0)) * lanes.inner;
         if (exclusive)
-            memset(rt_element(y, at), 0, bytes);
+            rt_fill(rt_element(y, at), neutral, lanes.inner, rt_element_size(y));
         else
             memcpy(rt_element(y, at), rt_element(x, at), bytes);
         for (size_t i = 1; i < lanes.length; i++) {
@@ -25,5 +27,22 @@ static void run_cum_sum(rt_node *node) {
     }
 }
 
+static void run_cum_sum(rt_node *node) {
+    accumulate(node, &(uint64_t){0});
+}
+
 RT_OP(CumSum, "TI", "T", run_cum_sum);
 RT_LOOP_KERNELS(CumSum, map, RT_BINARY_LOOP, number, number, (math)a + (math)b);
+
+// The low bytes of a 64-bit 1 are that of any narrower integer.
+static void run_cum_prod(rt_node *node) {
+    if (node->in[0]->type == INFER_FLOAT32)
+        accumulate(node, &(float){1});
+    else if (node->in[0]->type == INFER_FLOAT64)
+        accumulate(node, &(double){1});
+    else
+        accumulate(node, &(uint64_t){1});
+}
+
+RT_OP(CumProd, "TI", "T", run_cum_prod);
+RT_LOOP_KERNELS(CumProd, map, RT_BINARY_LOOP, number, number, ((math)a * (math)b));
