@@ -7,21 +7,12 @@
 
 // The list.
 extern const sp_framework sp_infer_framework, sp_onnxruntime_framework, sp_pytorch_framework,
-    sp_paddle_framework, sp_ncnn_framework, sp_executorch_framework;
+    sp_paddle_framework, sp_ncnn_framework, sp_executorch_framework, sp_tflite_framework,
+    sp_tflite_micro_framework;
 static const sp_framework *const frameworks[] = {
-    &sp_infer_framework,  &sp_onnxruntime_framework, &sp_pytorch_framework,
-    &sp_paddle_framework, &sp_ncnn_framework,        &sp_executorch_framework,
+    &sp_infer_framework, &sp_onnxruntime_framework, &sp_pytorch_framework, &sp_paddle_framework,
+    &sp_ncnn_framework,  &sp_executorch_framework,  &sp_tflite_framework,  &sp_tflite_micro_framework,
 };
-
-// Formats that have no reader, so that a user learns why.
-static const sp_lookalike unread_lookalikes[] = {
-    {.extension = ".tflite",
-     .magic = "TFL3",
-     .magic_offset = 4,
-     .cause = "is a TensorFlow Lite model, which is not supported"},
-    {0},
-};
-static const sp_model_format unread_formats = {.lookalikes = unread_lookalikes};
 
 const sp_model_format *const *sp_list_formats(void) {
     static GPtrArray *formats;
@@ -31,7 +22,6 @@ const sp_model_format *const *sp_list_formats(void) {
             for (const sp_model_format *const *own = frameworks[i]->formats; own && *own; own++)
                 g_ptr_array_add(formats, (void *)*own);
         g_ptr_array_add(formats, (void *)&sp_op_list_format);
-        g_ptr_array_add(formats, (void *)&unread_formats);
         g_ptr_array_add(formats, NULL);
     }
     return (const sp_model_format *const *)formats->pdata;

@@ -11,12 +11,19 @@ bool sp_trim_check_drops(const sp_plan *plan, const char *const *names, const bo
 // rows.c: the sp_repointing for each row that can be emptied. Takes the other registrations out of `cut`.
 GArray *sp_trim_empty_rows(const sp_profile *library, bool *cut);
 
+// calls.c: the sp_patches that leave out the rows which are calls. Adds their registrations to `emptied`.
+GArray *sp_trim_leave_out_calls(const sp_profile *library, const bool *wanted, bool *emptied);
+
 // seams.c: adds the sp_links that the facts' edges may lack. `is_kernel` is for each item.
 void sp_trim_tie_seams(const sp_facts *facts, const bool *is_kernel, GArray *links);
 
-// reach.c: for each item, whether the repointings put it out of reach. `pinned` lists addresses that stay.
+// reach.c: for each item, whether the changes put it out of reach. `pinned` lists addresses that stay.
 // The caller frees the result.
-bool *sp_trim_find_gone(const sp_profile *library, const GArray *repointings, const GArray *pinned);
+bool *sp_trim_find_gone(const sp_profile *library, const GArray *repointings, const GArray *patches,
+                        const GArray *pinned);
+
+// How many sites of one item lead to another.
+guint sp_trim_count_mentions(const sp_facts *facts, sp_id from, sp_id to);
 
 // Whether data holds a pointer in [start, end).
 bool sp_trim_has_pointer(const sp_facts *facts, uint64_t start, uint64_t end);

@@ -30,6 +30,15 @@ bool sp_trim_has_pointer(const sp_facts *facts, uint64_t start, uint64_t end) {
     return id < facts->sites->len && sp_facts_site(facts, id)->address < end;
 }
 
+guint sp_trim_count_mentions(const sp_facts *facts, sp_id from, sp_id to) {
+    const sp_item *item = sp_facts_item(facts, from);
+    guint count = 0;
+    for (sp_id id = site_from(facts, item->address), end = site_from(facts, item->address + item->size);
+         id < end; id++)
+        count += sp_facts_site(facts, id)->to == to;
+    return count;
+}
+
 typedef struct {
     const sp_facts *facts;
     sp_adjacency ties;
@@ -91,6 +100,14 @@ static void repoint(walk *work, const GArray *repointings, bool *is_cut) {
     }
 }
 
+static void cut_patched_edges(const sp_facts *facts, const GArray *patches, bool *is_cut) {
+    for (guint i = 0; i < patches->len; i++) {
+        const sp_patch *patch = &g_array_index(patches, sp_patch, i);
+        for (sp_id edge = facts->first_edge[patch->from]; edge < facts->first_edge[patch->from + 1]; edge++)
+            is_cut[edge] |= sp_facts_edge(facts, edge)->to == patch->to;
+    }
+}
+
 static sp_adjacency find_ties(const sp_profile *library) {
     const sp_facts *facts = library->base;
     g_autofree bool *is_kernel = g_new0(bool, facts->items->len + 1);
@@ -103,7 +120,8 @@ static sp_adjacency find_ties(const sp_profile *library) {
     return sp_adjacency_new(links, facts->items->len, false);
 }
 
-bool *sp_trim_find_gone(const sp_profile *library, const GArray *repointings, const GArray *pinned) {
+bool *sp_trim_find_gone(const sp_profile *library, const GArray *repointings, const GArray *patches,
+                        const GArray *pinned) {
     const sp_facts *facts = library->base;
     g_auto(sp_adjacency) ties = find_ties(library);
     g_autoptr(GArray) stack = g_array_new(false, false, sizeof(sp_id));
@@ -117,6 +135,7 @@ bool *sp_trim_find_gone(const sp_profile *library, const GArray *repointings, co
     walk trimmed = {.facts = facts, .ties = ties, .is_cut = is_cut, .reached = after, .stack = stack};
     enter_roots(&trimmed, pinned);
     repoint(&trimmed, repointings, is_cut);
+    cut_patched_edges(facts, patches, is_cut);
     for (sp_id id = 0; id < facts->items->len; id++)
         if (!before[id] || sp_facts_item(facts, id)->flags & SP_ITEM_IMPORT)
             enter(&trimmed, id);

@@ -73,6 +73,10 @@ GBytes *sp_draft_rewrite(sp_draft *draft, const sp_rewrite *rewrite, uint64_t *c
     list_gone(draft, rewrite->gone);
     for (guint i = 0; i < draft->sections->len; i++)
         fill_section(draft, sp_draft_section(draft, i));
+    for (guint i = 0; i < rewrite->patches->len; i++) {
+        const sp_patch *patch = &g_array_index(rewrite->patches, sp_patch, i);
+        sp_draft_put(draft, patch->address, patch->bytes, patch->width);
+    }
     if (!sp_rewrite_relocations(draft, rewrite->repointings, error))
         return NULL;
     sp_rewrite_frames(draft);

@@ -9,9 +9,17 @@ typedef struct {
     uint64_t target; // Zero for a null pointer.
 } sp_repointing;
 
+// An instruction that another takes the place of.
+typedef struct {
+    uint64_t address, bytes;
+    unsigned width;
+    sp_id from, to; // The edge that goes with it. `to` is SP_NONE if none does.
+} sp_patch;
+
 typedef struct {
     const bool *gone;          // For each item.
     const GArray *repointings; // sp_repointing, by address.
+    const GArray *patches;     // sp_patch
     uint64_t page_size;        // Zero to keep the layout.
     const char *record;        // The text of the note.
 } sp_rewrite;

@@ -121,14 +121,18 @@ static bool trim(const sp_plan *plan, GBytes *original, const sp_trim_options *o
         return false;
     g_autofree bool *emptied = g_memdup2(wanted, library->registration_count);
     g_autoptr(GArray) repointings = sp_trim_empty_rows(library, emptied);
+    g_autoptr(GArray) patches = sp_trim_leave_out_calls(library, wanted, emptied);
     g_autoptr(GArray) pinned = sp_draft_pinned(draft);
-    g_autofree bool *gone = sp_trim_find_gone(library, repointings, pinned);
+    g_autofree bool *gone = sp_trim_find_gone(library, repointings, patches, pinned);
     if (!sp_trim_check_drops(plan, options->drop, gone, error))
         return false;
     list_ops(library, wanted, emptied, trimmed);
     g_autofree char *record = make_record(library, emptied, trimmed);
-    sp_rewrite rewrite = {
-        .gone = gone, .repointings = repointings, .page_size = trimmed->page_size, .record = record};
+    sp_rewrite rewrite = {.gone = gone,
+                          .repointings = repointings,
+                          .patches = patches,
+                          .page_size = trimmed->page_size,
+                          .record = record};
     trimmed->bytes = sp_draft_rewrite(draft, &rewrite, &trimmed->cleared_bytes, error);
     return trimmed->bytes != NULL;
 }

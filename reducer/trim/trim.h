@@ -1,6 +1,7 @@
 // Makes a smaller copy of a linked ELF file, without its source. No address of code or data changes.
 //
 //     rows.c      empties the rows of the kernels that a plan cuts, in the framework's own way
+//     calls.c     does that where a row is a call of a registrar
 //     reach.c     finds what then cannot be reached, and seams.c what only seems to be apart from the rest
 //     rewrite.c   takes that out of the file
 #pragma once

@@ -2,6 +2,7 @@
 
 #include "reducer/plan/data.h"
 #include "reducer/plan/plan.h"
+#include "reducer/plan/registrars.h"
 #include "reports/text.h"
 
 enum { MODULE, PREDICTED, MEASURED, MISS, COLUMN_COUNT };
@@ -82,6 +83,26 @@ static void explain_miss(sp_table *table, const cJSON *json, const sp_survey *bu
         g_ptr_array_add(table->parts, tabulate_miss(modules, built));
 }
 
+// A build may pass over the plan's list of ops, or link the framework's full one beside it.
+static void warn_of_dropped_ops(sp_table *table, const cJSON *json, const sp_profile *built) {
+    g_autofree bool *is_dropped = g_new0(bool, built->op_count + 1);
+    unsigned count = 0;
+    const cJSON *name;
+    cJSON_ArrayForEach(name, cJSON_GetObjectItem(json, "drop")) {
+        sp_id op = cJSON_IsString(name) ? sp_profile_find_op(built, name->valuestring) : SP_NONE;
+        count += op != SP_NONE;
+        is_dropped[MIN(op, built->op_count)] = true;
+    }
+    g_autofree bool *left = g_new0(bool, built->registration_count + 1);
+    for (sp_id i = 0; i < built->registration_count; i++)
+        left[i] = is_dropped[built->registrations[i].op];
+    g_autoptr(GArray) registrars = sp_list_registrars(built, left);
+    if (registrars->len == 0)
+        return;
+    g_autofree char *cause = sp_describe_registrar(built, &g_array_index(registrars, sp_registrar, 0));
+    sp_table_warn(table, "the build still has %u of the ops that the plan drops: %s", count, cause);
+}
+
 void sp_measure_build(sp_table *table, const sp_saved_plan *plan, const sp_survey *built) {
     int64_t before = size_of(cJSON_GetObjectItem(plan->json, "ship_bytes"));
     int64_t predicted = size_of(cJSON_GetObjectItem(plan->json, "predicted_ship_bytes"));
@@ -98,6 +119,7 @@ void sp_measure_build(sp_table *table, const sp_saved_plan *plan, const sp_surve
     sp_plan_json_add_size(table->fields, "predicted_ship_bytes", predicted >= 0, predicted);
     sp_json_add_integer(table->fields, "measured_ship_bytes", measured);
 
+    warn_of_dropped_ops(table, plan->json, built->main);
     g_autofree char *exact = sp_format_exact(measured);
     if (before < 0)
         sp_table_summarize(table, "It ships %s.", exact);

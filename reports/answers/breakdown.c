@@ -55,7 +55,8 @@ void sp_table_add_caveats(sp_table *table, const sp_survey *survey, unsigned dim
 enum {
     NAME,
     SIZES,
-    NEEDS = SIZES + SP_MEASURE_COUNT,
+    RAM = SIZES + SP_MEASURE_COUNT,
+    NEEDS,
     SHARE,
     NEEDED,
     DROPPABLE,
@@ -71,6 +72,7 @@ static const sp_column columns[] = {
     [SIZES + SP_MEASURE_SHIP] = {.key = "ship_bytes", .heading = "SHIPPED", .type = SP_COLUMN_BYTES},
     [SIZES + SP_MEASURE_VM] = {.key = "vm_bytes", .heading = "MEMORY", .type = SP_COLUMN_BYTES},
     [SIZES + SP_MEASURE_DOWNLOAD] = {.key = "download_bytes", .heading = "DOWNLOAD", .type = SP_COLUMN_BYTES},
+    [RAM] = {.key = "ram_bytes", .heading = "RAM", .type = SP_COLUMN_BYTES},
     [NEEDS] = {.key = "needs_ship_bytes", .heading = "NEEDS", .type = SP_COLUMN_BYTES},
     [SHARE] = {.heading = "SHARE", .type = SP_COLUMN_SHARE},
     [NEEDED] = {.key = "needed_ship_bytes", .heading = "NEEDED", .type = SP_COLUMN_BYTES},
@@ -90,6 +92,7 @@ typedef struct {
 
 static void set_cells(const builder *self, sp_cell *cells, const sp_sizes sizes[2]) {
     sp_cells_set_sizes(cells + SIZES, sizes[0]);
+    cells[RAM].number = sizes[0].ram;
     if (self->table->column_count <= NEEDED)
         return;
     cells[NEEDED].number = sizes[0].ship - sizes[1].ship;
@@ -130,6 +133,18 @@ static void choose_columns(const builder *self, const sp_sizes *total, bool has_
     sp_dimension outer = self->query->by[0];
     if (self->query->measure != SP_MEASURE_VM && outer != SP_DIM_SECTION && outer != SP_DIM_SEGMENT &&
         (has_model || !memory_differs))
+        shown[SIZES + SP_MEASURE_VM].heading = NULL;
+}
+
+// What firmware ships is its flash, and its memory is of two sorts, with initialized data in both.
+static void show_flash_and_ram(const builder *self) {
+    sp_column *shown = self->table->columns;
+    if (!sp_survey_is_firmware(self->table->survey)) {
+        sp_table_hide(self->table, RAM);
+        return;
+    }
+    shown[SIZES + SP_MEASURE_SHIP].heading = "FLASH";
+    if (self->query->measure != SP_MEASURE_VM)
         shown[SIZES + SP_MEASURE_VM].heading = NULL;
 }
 
@@ -187,6 +202,7 @@ sp_table *sp_breakdown(const sp_survey *survey, const sp_query *query, const boo
     total[NAME].text = query->filter_count ? "TOTAL of what matches" : "TOTAL";
     set_cells(&self, total, totals);
     choose_columns(&self, &totals[0], dropped != NULL);
+    show_flash_and_ram(&self);
     explain(&self, totals, dropped != NULL);
     note_devices(table, query);
     return table;

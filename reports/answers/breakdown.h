@@ -23,6 +23,10 @@ static inline bool sp_ship_is_unknown(const sp_survey *survey) {
     return false;
 }
 
+static inline bool sp_survey_is_firmware(const sp_survey *survey) {
+    return !survey->is_package && survey->main->facts->binary.platform == SP_PLATFORM_BARE_METAL;
+}
+
 // Fills a cell for each size, in the order of sp_measure.
 static inline void sp_cells_set_sizes(sp_cell *cells, sp_sizes sizes) {
     for (sp_measure measure = 0; measure < SP_MEASURE_COUNT; measure++)

@@ -87,6 +87,9 @@ static void summarize_sizes(sp_table *table, const sp_ranking *arches) {
         sp_table_summarize(table,
                            "%s on disk, at least %s %s: the linked size of its compiler IR is unknown.%s",
                            file, ship, verb, describe_rest(table));
+    else if (sp_survey_is_firmware(survey))
+        sp_table_summarize(table, "%s of flash and %s of RAM. Initialized data counts in both.", ship,
+                           sp_table_bytes(table, survey->total.ram));
     else if (is_fat) // The sum of the slices reaches no device.
         sp_table_summarize(table, "%s on disk. A %s the part for one CPU:", file,
                            is_linked(survey) ? "device loads" : "link takes");
@@ -96,7 +99,8 @@ static void summarize_sizes(sp_table *table, const sp_ranking *arches) {
                            describe_rest(table));
     else
         sp_table_summarize(table, "%s on disk, %s %s.%s", file, ship, verb, describe_rest(table));
-    if (is_linked(survey) && survey->total.vm - survey->total.ship > survey->total.ship / 4 + 65536)
+    if (is_linked(survey) && !sp_survey_is_firmware(survey) &&
+        survey->total.vm - survey->total.ship > survey->total.ship / 4 + 65536)
         sp_table_summarize(table, "Loaded, it takes %s of memory.", sp_table_bytes(table, survey->total.vm));
 
     for (unsigned i = 0; is_fat && i < arches->rows->len; i++) {

@@ -18,7 +18,9 @@ static void rewrite(GBytes *bytes, const sp_facts *facts, uint64_t page_size) {
         gone[id] =
             sp_facts_item(facts, id)->section != SP_NONE && (id / RUN + g_bytes_get_size(bytes)) % 4 != 0;
     g_autoptr(GArray) repointings = g_array_new(false, false, sizeof(sp_repointing));
-    sp_rewrite request = {.gone = gone, .repointings = repointings, .page_size = page_size, .record = "{}"};
+    g_autoptr(GArray) patches = g_array_new(false, false, sizeof(sp_patch));
+    sp_rewrite request = {
+        .gone = gone, .repointings = repointings, .patches = patches, .page_size = page_size, .record = "{}"};
     uint64_t cleared;
     g_autoptr(GBytes) result = sp_draft_rewrite(draft, &request, &cleared, &error);
     REQUIRE(result || error);
