@@ -39,17 +39,28 @@ static void add_command(cJSON *commands, const char *purpose, const char *name, 
     cJSON_AddItemToObject(command, "line", sp_page_text(line));
 }
 
+// The flag with which `trim` writes the package again, or NULL if it is of no such kind.
+static const char *package_output(const char *path) {
+    if (g_str_has_suffix(path, ".aar"))
+        return " -o trimmed.aar";
+    return g_str_has_suffix(path, ".whl") ? " -o trimmed.whl" : NULL;
+}
+
 // What the reader of a page can do with a list of ops.
 static cJSON *list_commands(const sp_call *call, const sp_survey *survey) {
     g_autoptr(GString) input = g_string_new(NULL);
     const char *path = call->arguments[1] ? survey->main->path : call->arguments[0];
     g_autofree char *word = sp_text_shell_word(path), *flags = repeat_flags(&call->request);
     g_string_append_printf(input, "%s%s%s", *path == '-' ? "./" : "", word, flags);
+    cJSON *commands = cJSON_CreateArray();
+    bool can_be_trimmed = sp_trim_check(survey->main, NULL);
+    const char *output = call->arguments[1] ? NULL : package_output(path);
+    if (can_be_trimmed && output)
+        add_command(commands, "Trim each library of the package", "trim ", input->str, output);
     if (!call->arguments[1] && survey->main->file.in_package)
         append_flag(input, "binary", survey->main->file.path);
-    cJSON *commands = cJSON_CreateArray();
-    if (sp_trim_check(survey->main, NULL) && survey->binary_count == 1 && !survey->is_package)
-        add_command(commands, "Trim this file, with no rebuild", "trim ", input->str, " -o trimmed.so");
+    if (can_be_trimmed)
+        add_command(commands, "Trim this library, with no rebuild", "trim ", input->str, " -o trimmed.so");
     if (sp_target_of_library(survey->main))
         add_command(commands, "Write the config for a build from source", "reduce ", input->str, " -o slim");
     else

@@ -258,3 +258,19 @@ char *sp_survey_choice(const sp_survey *survey, const sp_profile *binary) {
     }
     return best;
 }
+
+sp_survey *sp_survey_common_files(const sp_survey *survey, const GArray *devices) {
+    g_autoptr(GHashTable) owned = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < devices->len; i++)
+        for (unsigned k = 0; k < sp_device_at(devices, i)->survey->count; k++)
+            g_hash_table_add(owned, sp_device_at(devices, i)->survey->profiles[k]);
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    for (unsigned i = survey->binary_count; i < survey->count; i++)
+        if (survey->profiles[i]->file.is_opaque && !g_hash_table_contains(owned, survey->profiles[i]))
+            g_ptr_array_add(files, survey->profiles[i]);
+    if (files->len == 0)
+        return NULL;
+    sp_survey *common = sp_survey_new(survey->path, (sp_profile **)files->pdata, 0, files->len);
+    common->is_borrowed = true;
+    return common;
+}

@@ -16,6 +16,10 @@ static inline const sp_device *sp_device_at(const GArray *devices, unsigned inde
     return &g_array_index(devices, sp_device, index);
 }
 
+// The files that are no device's in particular, or NULL. It borrows them.
+#define SP_ROW_COMMON_FILES "[common files]"
+sp_survey *sp_survey_common_files(const sp_survey *survey, const GArray *devices);
+
 // Its binaries, largest first.
 GPtrArray *sp_device_binaries(const sp_device *device);
 

@@ -5,6 +5,12 @@
 // A path by its extension, in any letter case.
 #define SP_GRAMMAR_MODEL_PATH "\\.(onnx|ort|ptl?|pdmodel|param)[\"'`)]?$"
 
+// One such line makes a text a model, which says more than a list can. The page refuses it by name.
+#define SP_GRAMMAR_NCNN_LINE "^[^\\S\\r\\n]*7767517\\b"
+#define SP_GRAMMAR_TRACER_KEYS                                                                               \
+    "include_all_\\w+|is_root_operator|is_used_for_training|kernel_metadata|custom_classes|build_features"
+#define SP_GRAMMAR_TRACER_LINE "^[^#\\r\\n]*?\\b(" SP_GRAMMAR_TRACER_KEYS ")[\"']?[ \\t]*:"
+
 // One such line makes a text a config: a directive, or the start of an op line.
 // `blanks` matches a run of them, and `rest` one of anything but a separator: PCRE can be told not to
 // backtrack.

@@ -156,6 +156,16 @@ static bool filters_devices(const sp_query *query) {
     return false;
 }
 
+// Headers add nothing to an app.
+static int64_t linked_bytes(const sp_selection *selection) {
+    const sp_survey *survey = selection->survey;
+    sp_sizes sizes = {0};
+    for (size_t i = 0; i < selection->count; i++)
+        if (selection->pieces[i] < survey->first_piece[survey->binary_count])
+            sp_sizes_add_piece(&sizes, sp_survey_piece(survey, selection->pieces[i]));
+    return sizes.ship;
+}
+
 // A module of 3 MiB that is new in four ABIs costs nobody 12 MiB. So if the packages are for several devices,
 // this adds the causes for the first that both have, and returns true.
 static bool add_causes_for_device(const builder *rows, const sp_query *query, const sp_survey *old,
@@ -178,7 +188,11 @@ static bool add_causes_for_device(const builder *rows, const sp_query *query, co
         if (old->has_download && new->has_download)
             sp_table_summarize(table, "%s, to download: %s", name,
                                describe_change(table, from.download, to.download));
-        sp_table_summarize(table, "The causes are for that device. The other sizes add up all devices.");
+        if (new->main->facts->binary.type == SP_BINARY_ARCHIVE && !sp_ship_is_unknown(old) &&
+            !sp_ship_is_unknown(new))
+            sp_table_summarize(table, "%s, linked: %s", name,
+                               describe_change(table, linked_bytes(&was), linked_bytes(&is)));
+        sp_table_summarize(table, "The causes are for that device too, with the common files.");
         cJSON_AddStringToObject(table->fields, "causes_device", name);
         add_causes(rows, query, (sp_selection[]){was, is});
         return true;
@@ -222,6 +236,20 @@ sp_dimension sp_finest_comparable(const sp_survey *old, const sp_survey *new) {
     return sp_check_comparable(old, new, &by_symbol, NULL) ? SP_DIM_SYMBOL : SP_DIM_SECTION;
 }
 
+static void summarize_totals(sp_table *table, const sp_query *query, const sp_sizes totals[2]) {
+    const sp_survey *old = table->old_survey, *new = table->survey;
+    bool is_archive = new->main->facts->binary.type == SP_BINARY_ARCHIVE;
+    sp_table_summarize(table, "%s: %s", is_archive ? "Linked" : "Shipped",
+                       sp_ship_is_unknown(old) || sp_ship_is_unknown(new)
+                           ? "unknown"
+                           : describe_change(table, totals[0].ship, totals[1].ship));
+    if (old->has_download && new->has_download)
+        sp_table_summarize(table, "Download: %s",
+                           describe_change(table, totals[0].download, totals[1].download));
+    if (is_archive && !query->filter_count)
+        summarize_code(table);
+}
+
 static sp_measure other_measure(sp_measure first, bool has_download) {
     if (has_download && first != SP_MEASURE_DOWNLOAD)
         return SP_MEASURE_DOWNLOAD;
@@ -263,18 +291,13 @@ sp_table *sp_diff(const sp_survey *old, const sp_survey *new, const sp_query *qu
     total[NAME].text = query->filter_count ? "TOTAL of what matches" : "TOTAL";
     set_cells(&self, total, totals);
 
-    if (leads_with_causes && !add_causes_for_device(&self, query, old, new))
+    bool is_for_device = leads_with_causes && add_causes_for_device(&self, query, old, new);
+    if (leads_with_causes && !is_for_device)
         add_causes(&self, query, (sp_selection[]){before, after});
-    bool is_archive = new->main->facts->binary.type == SP_BINARY_ARCHIVE;
-    sp_table_summarize(table, "%s: %s", is_archive ? "Linked" : "Shipped",
-                       sp_ship_is_unknown(old) || sp_ship_is_unknown(new)
-                           ? "unknown"
-                           : describe_change(table, totals[0].ship, totals[1].ship));
-    if (has_download)
-        sp_table_summarize(table, "Download: %s",
-                           describe_change(table, totals[0].download, totals[1].download));
-    if (is_archive && !query->filter_count)
-        summarize_code(table);
+    if (is_for_device)
+        total[NAME].text = sp_table_printf(table, "%s, for all devices", total[NAME].text);
+    else
+        summarize_totals(table, query, totals);
     sp_table_compare_flags(table, old, new);
     if (!sp_table_row_count(table))
         sp_table_summarize(table, "No size has changed.");

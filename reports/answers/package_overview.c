@@ -55,19 +55,6 @@ static const char *describe_sizes(sp_table *table, sp_sizes sizes) {
     return sp_table_printf(table, "%s to download, %s on disk", sp_table_bytes(table, sizes.download), file);
 }
 
-// The sizes of the files that are no device's in particular.
-static sp_sizes common_files(const sp_survey *survey, const GArray *devices) {
-    g_autoptr(GHashTable) owned = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < devices->len; i++)
-        for (unsigned k = 0; k < sp_device_at(devices, i)->survey->count; k++)
-            g_hash_table_add(owned, sp_device_at(devices, i)->survey->profiles[k]);
-    sp_sizes sizes = {0};
-    for (unsigned i = survey->binary_count; i < survey->count; i++)
-        if (survey->profiles[i]->file.is_opaque && !g_hash_table_contains(owned, survey->profiles[i]))
-            sizes = sp_sizes_plus(sizes, survey->profiles[i]->total);
-    return sizes;
-}
-
 static void summarize_device(sp_table *table, const sp_device *device, sp_sizes common) {
     const sp_survey *own = device->survey;
     if (is_static(own))
@@ -113,7 +100,7 @@ static sp_table *list_devices(const sp_survey *survey, const GArray *devices, sp
         sp_table_add_row(panel, 0)[NAME].text = sp_table_printf(panel, "[%u more]", devices->len - shown);
     if (common.file && !all_static) {
         sp_cell *row = sp_table_add_row(panel, 0);
-        row[NAME].text = "[common files]";
+        row[NAME].text = SP_ROW_COMMON_FILES;
         row[DOWNLOAD].number = common.download;
         row[DISK].number = common.file;
     }
@@ -168,7 +155,8 @@ sp_table *sp_package_overview(const sp_survey *survey, const char *remarks, cons
     sp_table_set_survey(table, survey);
     g_autoptr(GArray) devices = sp_survey_devices(survey);
     const sp_device *device = devices->len ? sp_device_at(devices, 0) : NULL;
-    sp_sizes common = common_files(survey, devices);
+    g_autoptr(sp_survey) common_files = sp_survey_common_files(survey, devices);
+    sp_sizes common = common_files ? common_files->total : (sp_sizes){0};
     set_title(table, devices);
     if (device)
         summarize_device(table, device, common);

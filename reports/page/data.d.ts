@@ -25,13 +25,13 @@ interface Dimension extends Omit<PackedDimension, "labels" | "cells"> {
 /** See html_graph.c. */
 interface PackedGraph {
   columns: Record<
-    "flags" | "objects" | "firstEdge" | "edges" | "roots" | "rootKinds" | "heldBy" | "heldIn",
+    "flags" | "objects" | "firstEdge" | "edges" | "roots" | "rootKinds" | "heldBy" | "heldIn" | "rowNodes",
     Packed
   >;
   heldBytes: Packed;
   starts: number[];
   rootKinds: string[];
-  registrations: { node: number; op: string; type: string; binary: string }[];
+  rowNames: Packed;
   /** Why what nothing reaches may still be used, and why a saving is an estimate. */
   untraced?: string;
   savingDoubt?: string;
@@ -67,6 +67,8 @@ interface Cube extends Omit<PackedCube, "dimensions" | "sizes" | "old" | "droppa
 interface Grammar {
   defaultDomain: string;
   wellKnownOps: string[];
+  /** Text that is a model, and no list. `pattern` matches one of its lines. */
+  models: { name: string; pattern: string }[];
   /** These are regular expressions. */
   modelPath: string;
   configLine: string;
@@ -165,11 +167,12 @@ interface ReportTable {
   total?: ReportRow;
 }
 
-/** What one kind of device gets of a package, besides the common files. */
+/** What one kind of device gets of a package, besides the common files; or those files. */
 interface Device {
   name: string;
-  file: number;
-  download?: number;
+  /** To download if the page has such sizes, or else on disk. Absent for a side of a diff that lacks it. */
+  size?: number;
+  old?: number;
 }
 
 interface Page {
@@ -177,6 +180,8 @@ interface Page {
   devices?: Device[];
   warnings: string[];
   tables: ReportTable[];
+  /** Of a diff. */
+  causes?: ReportTable;
   cube?: PackedCube;
   forecast?: Forecast;
 }

@@ -84,12 +84,9 @@ export class Details {
   places(group) {
     const lines = this.cube.dimensions
       .filter(({ name }) => name !== "symbol" && (name !== group.dimension || group.step?.test !== "="))
-      .map(({ name }) => ({ name, parts: group.split(name, MOST_PLACES) }))
-      .filter(({ parts }) => parts.length > 1 || parts.some((part) => !part.name.startsWith("[no ")))
-      .map(({ name, parts }) => [
-        el("dt", "muted", name),
-        el("dd", {}, parts.map((part) => part.name).join(", ")),
-      ]);
+      .map((dimension) => ({ name: dimension.name, parts: group.namesAlong(dimension, MOST_PLACES) }))
+      .filter(({ parts }) => parts.length > 1 || parts.some((part) => !part.startsWith("[no ")))
+      .map(({ name, parts }) => [el("dt", "muted", name), el("dd", {}, parts.join(", "))]);
     return el("dl", "places", ...lines.flat());
   }
 

@@ -56,7 +56,7 @@ export class Explorer {
     this.groupings = listGroupings(cube);
     this.group = new Group({ cube, measure: cube.measure, order: [] }, new Int32Array());
     /** The settings that the group was drawn for. */
-    this.drawnFor = "";
+    this.drawnFor = { view: "", zoom: "" };
     /** @type {Map<Group, {text: string, hint: string}>} */
     this.names = new Map();
 
@@ -257,9 +257,12 @@ export class Explorer {
     const text = address.get("search")?.trim() ?? "";
     const view = { cube, measure, order, text, show: address.oneOf("show", CHANGES) };
     const details = address.getAll("details");
-    const settings = JSON.stringify([measure, order, text, view.show, address.getAll("zoom")]);
-    const isNew = settings !== this.drawnFor;
-    if (isNew) this.group = Group.root(view).follow(address.getAll("zoom"));
+    const zoom = address.getAll("zoom");
+    const settings = { view: JSON.stringify([measure, order, text, view.show]), zoom: JSON.stringify(zoom) };
+    const isSameView = settings.view === this.drawnFor.view;
+    const isNew = !isSameView || settings.zoom !== this.drawnFor.zoom;
+    // The old root remembers its children.
+    if (isNew) this.group = (isSameView ? this.group.trail[0] : Group.root(view)).follow(zoom);
     this.drawnFor = settings;
 
     // A row that the details link to may lie outside the search.
@@ -309,8 +312,8 @@ export class Explorer {
     const { text } = this.group.view;
     const amount = this.cube.old ? formatChange(this.group.change) : formatBytes(this.group.size);
     const named = rows.reduce((sum, row) => sum + (row.isBracketed ? 0 : row.count), 0);
-    const noun = rows[0]?.dimension.replace("source", "path") ?? "";
-    const count = `, ${formatCount(named)} ${named === 1 ? noun : `${noun.replace(/y$/, "ie")}s`}`;
+    const noun = rows[0]?.dimension.replace("source", "path").replace("binary", "file") ?? "";
+    const count = `, ${formatCount(named)} ${noun}${named === 1 ? "" : "s"}`;
     const folded = this.cube.dimensions.reduce((sum, { unnamed }) => sum + unnamed, 0);
     const matches = folded
       ? ` where a name matches. A lower bound: ${formatCount(folded)} small names are not on this page`

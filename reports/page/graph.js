@@ -1,6 +1,6 @@
 // What keeps a row's bytes in the file, and what would go with them. These are the walks of `sizeprof why`
 // (reports/answers/why*.c, analyzer/profile/chains.c), on the graph that html_graph.c writes.
-import { unpackIds, unpackNumbers } from "./unpack.js";
+import { unpackIds, unpackNumbers, unpackText } from "./unpack.js";
 /** @import { Group } from "./group.js" */
 
 const NODE_REPLACEABLE = 1;
@@ -21,7 +21,8 @@ export class Graph {
     /** @type {Record<string, Int32Array>} */
     const columns = {};
     for (const [name, column] of Object.entries(packed.columns)) columns[name] = await unpackIds(column);
-    return new Graph(cube, packed, columns, await unpackNumbers(packed.heldBytes));
+    const rowNames = (await unpackText(packed.rowNames)).split("\n");
+    return new Graph(cube, packed, columns, await unpackNumbers(packed.heldBytes), rowNames);
   }
 
   /**
@@ -29,14 +30,19 @@ export class Graph {
    * @param {PackedGraph} packed
    * @param {Record<keyof PackedGraph["columns"], Int32Array>} columns
    * @param {Float64Array} heldBytes
+   * @param {string[]} rowNames
    */
-  constructor(cube, packed, columns, heldBytes) {
+  constructor(cube, packed, columns, heldBytes, rowNames) {
     this.cube = cube;
     this.packed = packed;
     this.columns = columns;
     this.heldBytes = heldBytes;
     this.count = columns.flags.length;
-    this.rows = new Map(packed.registrations.map((row) => [row.node, row]));
+    this.registrations = Array.from(columns.rowNodes, (node, index) => {
+      const [op, type, binary] = rowNames.slice(3 * index, 3 * index + 3);
+      return { node, op, type, binary };
+    });
+    this.rows = new Map(this.registrations.map((row) => [row.node, row]));
     this.reachable = this.reach(new Uint8Array(this.count));
   }
 
@@ -70,7 +76,7 @@ export class Graph {
       ({ dimension, test }) => test === "=" && /^(op|type|binary)$/.test(dimension),
     );
     if (!isPlain || view.text) return [];
-    return this.packed.registrations.filter(
+    return this.registrations.filter(
       ({ op, type, binary }) =>
         op === value("op") && (value("type") ?? type) === type && (value("binary") ?? binary) === binary,
     );
@@ -88,7 +94,7 @@ export class Graph {
     if (registrations.length) return { nodes, isOp: true };
 
     const isOwn = new Uint8Array(this.cube.sizes.file.length);
-    for (const cell of group.cells) isOwn[cell] = 1;
+    for (let at = 0; at < group.cells.length; at++) isOwn[group.cells[at]] = 1;
     for (let at = 0; at < heldBy.length; at++)
       if (heldIn[at] >= 0 && isOwn[heldIn[at]]) nodes[heldBy[at]] = 1;
     if (!nodes.includes(1)) return undefined;
@@ -100,8 +106,9 @@ export class Graph {
       for (let node = 0; node < this.count; node++)
         if (
           flags[node] & NODE_REPLACEABLE &&
-          !this.rows.has(node) &&
-          (isPlace || !(flags[node] & NODE_NAMED))
+          nodes[node] &&
+          (isPlace || !(flags[node] & NODE_NAMED)) &&
+          !this.rows.has(node)
         )
           nodes[node] = 0;
     return { nodes, isOp: false };

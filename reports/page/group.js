@@ -19,12 +19,25 @@ import { selectCells } from "./selection.js";
  */
 
 /**
- * The cells of a group, sorted into parts. `partOfCell` follows the order of the group's cells.
- * @typedef {{steps: (part: number) => Step, partOfCell: Int32Array, count: number}} Parting
+ * The labels of a dimension, sorted into parts. A label that none of a group's cells has is in part -1.
+ * @typedef {{steps: (part: number) => Step, partOfLabel: Int32Array, count: number}} Parting
  */
+
+/**
+ * What a group has of each label, or of each part. `marks` is zero, IS_PRESENT or HAS_CHANGED.
+ * @typedef {{size: Float64Array, old: Float64Array, marks: Uint8Array}} Sums
+ */
+
+const IS_PRESENT = 1;
+const HAS_CHANGED = 3;
 
 /** Beyond these, a group's children are one more group, which opens in turn. */
 const MOST_CHILDREN = 1000;
+
+/** @param {number} count */
+function nameOfRest(count) {
+  return `${formatCount(count)} more`;
+}
 
 /** @param {string} text As "op=MatMul". */
 function parseStep(text) {
@@ -43,26 +56,33 @@ function commonFolder(paths) {
 }
 
 /**
+ * @param {number} count
+ * @returns {Sums}
+ */
+function newSums(count) {
+  return { size: new Float64Array(count), old: new Float64Array(count), marks: new Uint8Array(count) };
+}
+
+/**
  * @param {Dimension} dimension
- * @param {Int32Array} cells
+ * @param {Sums} sums
  * @returns {Parting}
  */
-function partByLabel(dimension, cells) {
-  const partOfLabel = new Int32Array(dimension.labels.length).fill(-1);
-  const partOfCell = new Int32Array(cells.length);
-  /** @type {number[]} */
-  const labels = [];
-  for (let at = 0; at < cells.length; at++) {
-    const label = dimension.cells[cells[at]];
-    if (partOfLabel[label] < 0) partOfLabel[label] = labels.push(label) - 1;
-    partOfCell[at] = partOfLabel[label];
+function partByLabel({ name, labels }, { marks }) {
+  const partOfLabel = new Int32Array(labels.length).fill(-1);
+  const labelOfPart = new Int32Array(labels.length);
+  let count = 0;
+  for (let label = 0; label < labels.length; label++) {
+    if (!marks[label]) continue;
+    partOfLabel[label] = count;
+    labelOfPart[count++] = label;
   }
   const steps = (/** @type {number} */ part) => ({
-    dimension: dimension.name,
+    dimension: name,
     test: "=",
-    value: dimension.labels[labels[part]],
+    value: labels[labelOfPart[part]],
   });
-  return { steps, partOfCell, count: labels.length };
+  return { steps, partOfLabel, count };
 }
 
 /**
@@ -71,7 +91,7 @@ function partByLabel(dimension, cells) {
  * @param {Parting} files
  * @returns {Parting}
  */
-function partByFolder({ steps, partOfCell, count }) {
+function partByFolder({ steps, partOfLabel, count }) {
   const paths = Array.from({ length: count }, (_, part) => steps(part).value);
   const top = commonFolder(paths.filter((path) => !path.startsWith("[")));
   /** @type {Map<string, {part: number, paths: string[]}>} */
@@ -88,41 +108,44 @@ function partByFolder({ steps, partOfCell, count }) {
   );
   return {
     steps: (part) => ({ dimension: "source", ...joined[part] }),
-    partOfCell: partOfCell.map((file) => partOfFile[file]),
+    partOfLabel: partOfLabel.map((file) => partOfFile[file] ?? -1),
     count: joined.length,
   };
 }
 
 /**
- * The indexes of the largest weights that are not negative, in descending order. Sorting all by index would
- * take too long for a library's symbols.
+ * The indexes of the largest weights that are not negative, in descending order. Sorting all would take too
+ * long for a library's symbols, so those in the running are cut back whenever there are many.
  * @param {Float64Array} weights
  * @param {number} most
  */
 function largestOf(weights, most) {
-  const least = Math.max(weights.slice().sort().at(-most) ?? 0, 0);
-  const above = [];
-  const tied = [];
-  for (let index = 0; index < weights.length; index++)
-    if (weights[index] > least) above.push(index);
-    else if (weights[index] === least && tied.length < most) tied.push(index);
-  return [...above.sort((a, b) => weights[b] - weights[a]), ...tied].slice(0, most);
+  const best = (/** @type {number[]} */ indexes) =>
+    indexes.sort((a, b) => weights[b] - weights[a]).slice(0, most);
+  let running = [];
+  for (let index = 0, toBeat = -1; index < weights.length; index++) {
+    if (weights[index] > toBeat) running.push(index);
+    if (running.length <= 2 * most) continue;
+    running = best(running);
+    toBeat = weights[running[most - 1]];
+  }
+  return best(running);
 }
 
 /**
  * Sorts cells into one list for each rank, by counting.
  * @param {Int32Array} cells
- * @param {Int32Array} partOfCell
- * @param {Int32Array} rankOfPart
+ * @param {Int32Array} labelOfCell
+ * @param {Int32Array} rankOfLabel
  * @param {number} ranks
  */
-function dealCells(cells, partOfCell, rankOfPart, ranks) {
+function dealCells(cells, labelOfCell, rankOfLabel, ranks) {
   const next = new Int32Array(ranks + 1);
-  for (let at = 0; at < cells.length; at++) next[rankOfPart[partOfCell[at]] + 1]++;
+  for (let at = 0; at < cells.length; at++) next[rankOfLabel[labelOfCell[cells[at]]] + 1]++;
   for (let rank = 0; rank < ranks; rank++) next[rank + 1] += next[rank];
   const sorted = new Int32Array(cells.length);
   const lists = Array.from({ length: ranks }, (_, rank) => sorted.subarray(next[rank], next[rank + 1]));
-  for (let at = 0; at < cells.length; at++) sorted[next[rankOfPart[partOfCell[at]]]++] = cells[at];
+  for (let at = 0; at < cells.length; at++) sorted[next[rankOfLabel[labelOfCell[cells[at]]]]++] = cells[at];
   return lists;
 }
 
@@ -208,6 +231,8 @@ export class Group {
     const dimension = this.cube.dimensions.find(({ name }) => name === step.dimension);
     if (!dimension) return this;
     if (test === "-") return this.beyond(step.dimension, Math.max(Math.trunc(Number(value)) || 0, 0));
+    const child = this.cached?.find((each) => each.path.at(-1) === step.dimension + test + value);
+    if (child) return child;
     const passes = new Uint8Array(dimension.labels.length);
     dimension.labels.forEach((label, index) => {
       if (test === "/" ? label.startsWith(value) : label === value) passes[index] = 1;
@@ -227,7 +252,7 @@ export class Group {
    */
   rest(dimension, skipped, cells, count) {
     const group = new Group(this.view, cells, this, { dimension, test: "-", value: `${skipped}` });
-    return Object.assign(group, { name: `${formatCount(count)} more`, count });
+    return Object.assign(group, { name: nameOfRest(count), count });
   }
 
   /**
@@ -249,25 +274,66 @@ export class Group {
     return this.split(name, skipped).find((group) => group.isRest) ?? this;
   }
 
+  /** @param {Dimension} dimension */
+  sumsAlong(dimension) {
+    const sums = newSums(dimension.labels.length);
+    const { size, old, marks } = sums;
+    const [now, before] = [this.cube.sizes[this.view.measure], this.cube.old?.[this.view.measure]];
+    const [cells, labelOfCell] = [this.cells, dimension.cells];
+    for (let at = 0; at < cells.length; at++) {
+      const cell = cells[at];
+      const label = labelOfCell[cell];
+      size[label] += now[cell];
+      if (before) old[label] += before[cell];
+      marks[label] |= before && before[cell] !== now[cell] ? HAS_CHANGED : IS_PRESENT;
+    }
+    return sums;
+  }
+
   /**
    * A part's weight is negative if a diff leaves it out, since nothing in it changed.
    * @param {Parting} parting
+   * @param {Sums} ofLabels
    */
-  weighParts({ partOfCell, count }) {
-    const { sizes, old } = this.cube;
-    const [now, before] = [sizes[this.view.measure], old?.[this.view.measure]];
-    const [size, oldSize] = [new Float64Array(count), new Float64Array(count)];
-    const isShown = new Uint8Array(count).fill(Number(!this.showsChanges));
-    for (let at = 0; at < partOfCell.length; at++) {
-      const cell = this.cells[at];
-      size[partOfCell[at]] += now[cell];
-      if (!before) continue;
-      oldSize[partOfCell[at]] += before[cell];
-      if (before[cell] !== now[cell]) isShown[partOfCell[at]] = 1;
+  weighParts({ partOfLabel, count }, ofLabels) {
+    const { size, old, marks } = newSums(count);
+    for (let label = 0; label < partOfLabel.length; label++) {
+      const part = partOfLabel[label];
+      if (part < 0) continue;
+      size[part] += ofLabels.size[label];
+      old[part] += ofLabels.old[label];
+      marks[part] |= ofLabels.marks[label];
     }
+    const { showsChanges } = this;
     for (let part = 0; part < count; part++)
-      size[part] = isShown[part] ? this.weigh(size[part], oldSize[part]) : -1;
+      size[part] = showsChanges && marks[part] !== HAS_CHANGED ? -1 : this.weigh(size[part], old[part]);
     return size;
+  }
+
+  /**
+   * The parts along a dimension: the largest in descending order, and how many others there are to show.
+   * @param {Dimension} dimension
+   * @param {number} most
+   */
+  rankParts(dimension, most) {
+    const sums = this.sumsAlong(dimension);
+    const byLabel = partByLabel(dimension, sums);
+    const parting = dimension.name === "source" ? partByFolder(byLabel) : byLabel;
+    const weights = this.weighParts(parting, sums);
+    const largest = largestOf(weights, most);
+    let others = -largest.length;
+    for (let part = 0; part < weights.length; part++) if (weights[part] >= 0) others++;
+    return { parting, weights, largest, others };
+  }
+
+  /**
+   * The names of the groups that `split` would give.
+   * @param {Dimension} dimension
+   * @param {number} most
+   */
+  namesAlong(dimension, most) {
+    const { parting, largest, others } = this.rankParts(dimension, most);
+    return [...largest.map((part) => parting.steps(part).value), ...(others ? [nameOfRest(others)] : [])];
   }
 
   /**
@@ -278,21 +344,15 @@ export class Group {
   split(name, most = MOST_CHILDREN) {
     const dimension = this.cube.dimensions.find((each) => each.name === name);
     if (!dimension) return [];
-    const byLabel = partByLabel(dimension, this.cells);
-    const parting = name === "source" ? partByFolder(byLabel) : byLabel;
-    const weights = this.weighParts(parting);
-    const largest = largestOf(weights, most);
-
+    const { parting, weights, largest, others } = this.rankParts(dimension, most);
     const rankOfPart = new Int32Array(parting.count);
-    let count = -largest.length;
-    for (let part = 0; part < parting.count; part++) {
+    for (let part = 0; part < parting.count; part++)
       rankOfPart[part] = weights[part] < 0 ? largest.length + 1 : largest.length;
-      if (weights[part] >= 0) count++;
-    }
     largest.forEach((part, rank) => (rankOfPart[part] = rank));
-    const lists = dealCells(this.cells, parting.partOfCell, rankOfPart, largest.length + 2);
+    const rankOfLabel = parting.partOfLabel.map((part) => (part < 0 ? 0 : rankOfPart[part]));
+    const lists = dealCells(this.cells, dimension.cells, rankOfLabel, largest.length + 2);
     const groups = largest.map((part, rank) => new Group(this.view, lists[rank], this, parting.steps(part)));
-    if (count > 0) groups.push(this.rest(name, most, lists[most], count));
+    if (others > 0) groups.push(this.rest(name, most, lists[most], others));
     groups.forEach((group, rank) => (group.rank = rank));
     return groups;
   }

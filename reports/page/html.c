@@ -1,6 +1,7 @@
 #include "reports/page/html.h"
 
 #include "analyzer/profile/devices.h"
+#include "reports/answers/selection.h"
 #include "reports/text.h"
 #include "support/embedded.h"
 
@@ -76,20 +77,49 @@ static cJSON *describe_table(const sp_table *table) {
     return object;
 }
 
-// What each device gets of a whole package, if there are several.
-static void add_devices(cJSON *page, const sp_survey *survey) {
-    g_autoptr(GArray) devices = sp_survey_devices(survey);
-    if (devices->len < 2)
+static cJSON *device_named(cJSON *devices, const char *name) {
+    cJSON *device;
+    cJSON_ArrayForEach(device, devices) {
+        if (g_str_equal(cJSON_GetObjectItem(device, "name")->valuestring, name))
+            return device;
+    }
+    device = cJSON_CreateObject();
+    cJSON_AddItemToArray(devices, device);
+    cJSON_AddStringToObject(device, "name", name);
+    return device;
+}
+
+// `side` is the key for the size. A device that the filters leave nothing of is not listed.
+static void add_device(cJSON *devices, const sp_table *table, const char *name, const sp_survey *own,
+                       const char *side) {
+    g_auto(sp_selection) selection = sp_select(own, table->query, NULL);
+    sp_sizes total = sp_selection_total(&selection);
+    bool has_download =
+        table->survey->has_download && (!table->old_survey || table->old_survey->has_download);
+    g_autofree char *text = sp_text_printable(name);
+    if (total.file)
+        sp_json_add_integer(device_named(devices, text), side, has_download ? total.download : total.file);
+}
+
+// What each device gets of a package or a fat file, if there are several.
+static void add_devices(cJSON *page, const sp_table *table) {
+    const sp_survey *surveys[] = {table->survey, table->old_survey};
+    static const char *const keys[] = {"size", "old"};
+    g_autoptr(GArray) now = sp_survey_devices(table->survey);
+    g_autoptr(GArray) before = table->old_survey ? sp_survey_devices(table->old_survey) : NULL;
+    const GArray *devices[] = {now, before};
+    if (now->len < 2 && (!before || before->len < 2))
         return;
     cJSON *list = cJSON_AddArrayToObject(page, "devices");
-    for (guint i = 0; i < devices->len; i++) {
-        const sp_device *device = sp_device_at(devices, i);
-        cJSON *object = cJSON_CreateObject();
-        cJSON_AddItemToArray(list, object);
-        cJSON_AddItemToObject(object, "name", sp_page_text(device->name));
-        sp_json_add_integer(object, "file", device->survey->total.file);
-        if (survey->has_download)
-            sp_json_add_integer(object, "download", device->survey->total.download);
+    for (int side = 0; side < 2 && devices[side]; side++)
+        for (guint i = 0; i < devices[side]->len; i++) {
+            const sp_device *device = sp_device_at(devices[side], i);
+            add_device(list, table, device->name, device->survey, keys[side]);
+        }
+    for (int side = 0; side < 2 && devices[side]; side++) {
+        g_autoptr(sp_survey) common = sp_survey_common_files(surveys[side], devices[side]);
+        if (common)
+            add_device(list, table, SP_ROW_COMMON_FILES, common, keys[side]);
     }
 }
 
@@ -105,11 +135,12 @@ static cJSON *describe_page(const sp_table *table) {
     cJSON_AddItemToArray(tables, describe_table(table));
     for (guint i = 0; i < table->parts->len; i++)
         cJSON_AddItemToArray(tables, describe_table(table->parts->pdata[i]));
-    if (table->query && table->survey)
+    if (table->lead)
+        cJSON_AddItemToObject(page, "causes", describe_table(table->lead));
+    if (table->query && table->survey) {
         cJSON_AddItemToObject(page, "cube", sp_page_cube(table));
-    if (table->query && table->survey && table->survey->is_package && !table->old_survey &&
-        !table->query->filter_count)
-        add_devices(page, table->survey);
+        add_devices(page, table);
+    }
     if (table->forecast)
         cJSON_AddItemReferenceToObject(page, "forecast", table->forecast);
     return page;

@@ -23,12 +23,22 @@ cJSON *sp_page_text(const char *raw);
 // A JSON array of numbers, kept as text: cJSON would take a node for each.
 cJSON *sp_page_numbers(const int64_t *numbers, size_t count);
 
-// The same for long texts and columns, which the page has to unpack. A column starts out as zeroes.
+// Long texts and columns are packed as they are made, and the page has to unpack them. Each starts out as
+// zeroes, and does so again once it is finished into a member of `object`.
+typedef struct sp_page_packing sp_page_packing;
+
 typedef struct {
-    GString *bytes;
+    sp_page_packing *packing;
+} sp_page_lines;
+
+void sp_page_lines_add(sp_page_lines *lines, const char *raw);
+void sp_page_lines_finish(sp_page_lines *lines, cJSON *object, const char *key);
+
+typedef struct {
+    bool is_scattered; // Whether a number says little about the next, as with sizes.
+    sp_page_packing *packing;
     int64_t last, count;
 } sp_page_column;
 
-cJSON *sp_page_pack_text(const GString *text);
 void sp_page_column_add(sp_page_column *column, int64_t number);
 void sp_page_column_finish(sp_page_column *column, cJSON *object, const char *key);

@@ -5,7 +5,6 @@
 #include "reports/answers/pairing.h"
 #include "reports/answers/tally.h"
 #include "reports/page/html.h"
-#include "reports/text.h"
 
 #include <stdlib.h>
 
@@ -25,15 +24,19 @@ typedef struct {
 
 typedef struct {
     sp_id key;
-    char *name; // Once it is chosen.
+    const char *name; // Once it is chosen.
     sp_sizes sizes[2];
 } ranked_key;
 
 typedef struct {
-    uint32_t places[SP_DIM_COUNT];
-    sp_id index;
-    sp_sizes sizes[2];
+    uint32_t places[SP_DIM_COUNT]; // Along each axis.
 } cell;
+
+typedef struct {
+    cell *all;
+    uint32_t count;
+    sp_id *of_piece[2]; // For each side, and each piece of its survey. SP_NONE if it is not selected.
+} cells;
 
 static sp_id key_of(const source *from, const axis *along, int side, sp_id piece) {
     sp_id label = sp_survey_label(from->sides[side].survey, along->dimension, piece);
@@ -93,23 +96,20 @@ static cJSON *build_axis(const source *from, axis *along) {
 
     for (size_t spent = 0; named < MIN(count, MAX_LABELS) && spent < MAX_NAME_BYTES; named++) {
         sp_id key = keys[named].key;
-        keys[named].name =
-            sp_text_printable(along->pairing ? along->pairing->names->pdata[key]
-                                             : sp_survey_label_text(survey, along->dimension, key));
+        keys[named].name = along->pairing ? along->pairing->names->pdata[key]
+                                          : sp_survey_label_text(survey, along->dimension, key);
         spent += strlen(keys[named].name);
     }
     qsort(keys, named, sizeof *keys, compare_names); // Like names pack far better side by side.
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (uint32_t i = 0; i < named; i++) {
-        g_string_append_c(g_string_append(names, keys[i].name), '\n');
-        g_free(keys[i].name);
-    }
+    sp_page_lines names = {0};
+    for (uint32_t i = 0; i < named; i++)
+        sp_page_lines_add(&names, keys[i].name);
     if (named < count)
-        g_string_append(names, "[smaller ones]\n");
+        sp_page_lines_add(&names, "[smaller ones]");
 
     cJSON *json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "name", sp_dimension_names[along->dimension]);
-    cJSON_AddItemToObject(json, "labels", sp_page_pack_text(names));
+    sp_page_lines_finish(&names, json, "labels");
     sp_json_add_integer(json, "unnamed", count - named);
     for (uint32_t i = 0; i < count; i++)
         along->places[keys[i].key] = MIN(i, named);
@@ -127,45 +127,50 @@ static gboolean cells_equal(const void *a, const void *b) {
     return memcmp(((const cell *)a)->places, ((const cell *)b)->places, sizeof(uint32_t[SP_DIM_COUNT])) == 0;
 }
 
-// `cell_of_piece` is for the file that the page is about: in a diff, the new one.
-static GPtrArray *fill_cells(const source *from, const axis *axes, unsigned axis_count,
-                             sp_id *cell_of_piece) {
-    GPtrArray *cells = g_ptr_array_new_with_free_func(g_free);
+static cells find_cells(const source *from, const axis *axes, unsigned axis_count) {
+    cells found = {.all = g_new0(cell, from->sides[0].count + from->sides[1].count + 1)};
     g_autoptr(GHashTable) known = g_hash_table_new(hash_cell, cells_equal);
-    for (int side = 0; side < 2; side++)
+    for (int side = 0; side < 2 && from->sides[side].survey; side++) {
+        found.of_piece[side] = sp_ids_new(sp_survey_piece_count(from->sides[side].survey) + 1);
         for (size_t i = 0; i < from->sides[side].count; i++) {
             sp_id piece = from->sides[side].pieces[i];
-            cell wanted = {.index = cells->len};
+            cell *next = &found.all[found.count];
             for (unsigned k = 0; k < axis_count; k++)
-                wanted.places[k] = axes[k].places[key_of(from, &axes[k], side, piece)];
-            cell *found = g_hash_table_lookup(known, &wanted);
-            if (!found) {
-                found = g_memdup2(&wanted, sizeof wanted);
-                g_hash_table_add(known, found);
-                g_ptr_array_add(cells, found);
+                next->places[k] = axes[k].places[key_of(from, &axes[k], side, piece)];
+            const cell *same = g_hash_table_lookup(known, next);
+            if (!same) {
+                g_hash_table_add(known, next);
+                found.count++;
             }
-            add_piece(found->sizes, from, side, piece);
-            if (side == from->is_diff)
-                cell_of_piece[piece] = found->index;
+            found.of_piece[side][piece] = (sp_id)((same ? same : next) - found.all);
         }
-    return cells;
+    }
+    return found;
 }
 
-static void add_places(cJSON *dimension, const GPtrArray *cells, unsigned index) {
+static void add_places(cJSON *dimension, const cells *found, unsigned index) {
     sp_page_column column = {0};
-    for (guint i = 0; i < cells->len; i++)
-        sp_page_column_add(&column, ((const cell *)cells->pdata[i])->places[index]);
+    for (uint32_t i = 0; i < found->count; i++)
+        sp_page_column_add(&column, found->all[i].places[index]);
     sp_page_column_finish(&column, dimension, "cells");
 }
 
-static cJSON *describe_sizes(const GPtrArray *cells, int side, bool has_download) {
+// The other measures mostly equal the shipped size, and so are written as their differences from that.
+static cJSON *describe_sizes(const source *from, const cells *found, int side, bool has_download) {
+    const sp_selection *selection = &from->sides[side];
+    g_autofree sp_sizes *sums = g_new0(sp_sizes, found->count + 1);
+    for (size_t i = 0; i < selection->count; i++) {
+        sp_id piece = selection->pieces[i];
+        sp_sizes_add_piece(&sums[found->of_piece[side][piece]], sp_survey_piece(selection->survey, piece));
+    }
     cJSON *sizes = cJSON_CreateObject();
-    sp_page_column column = {0};
     for (sp_measure measure = 0; measure < SP_MEASURE_COUNT; measure++) {
         if (measure == SP_MEASURE_DOWNLOAD && !has_download)
             continue;
-        for (guint i = 0; i < cells->len; i++)
-            sp_page_column_add(&column, sp_sizes_get(((const cell *)cells->pdata[i])->sizes[side], measure));
+        sp_page_column column = {.is_scattered = true};
+        for (uint32_t i = 0; i < found->count; i++)
+            sp_page_column_add(&column, sp_sizes_get(sums[i], measure) -
+                                            (measure == SP_MEASURE_SHIP ? 0 : sums[i].ship));
         sp_page_column_finish(&column, sizes, sp_measure_names[measure]);
     }
     return sizes;
@@ -260,23 +265,26 @@ cJSON *sp_page_cube(const sp_table *table) {
             axis_count++;
         }
 
-    g_autofree sp_id *cell_of_piece = sp_ids_new(sp_survey_piece_count(table->survey) + 1);
-    g_autoptr(GPtrArray) cells = fill_cells(&from, axes, axis_count, cell_of_piece);
-    cJSON_AddItemToObject(cube, "graph", sp_page_graph(table->survey, cell_of_piece));
+    cells found = find_cells(&from, axes, axis_count);
     cJSON *dimensions = cJSON_AddArrayToObject(cube, "dimensions");
     for (unsigned i = 0; i < axis_count; i++) {
-        add_places(described[i], cells, i);
+        add_places(described[i], &found, i);
         cJSON_AddItemToArray(dimensions, described[i]);
         sp_pairing_free(axes[i].pairing);
         g_free(axes[i].places);
     }
+    g_free(found.all);
+    // The page is about the new file of a diff.
+    cJSON_AddItemToObject(cube, "graph", sp_page_graph(table->survey, found.of_piece[from.is_diff]));
     const sp_survey *second = from.sides[1].survey;
     bool has_download = from.sides[0].survey->has_download && (!second || second->has_download);
-    cJSON_AddItemToObject(cube, "sizes", describe_sizes(cells, from.is_diff, has_download));
+    cJSON_AddItemToObject(cube, "sizes", describe_sizes(&from, &found, from.is_diff, has_download));
     if (second)
         cJSON_AddItemToObject(cube, from.is_diff ? "old" : "droppable",
-                              describe_sizes(cells, !from.is_diff, has_download));
-    sp_selection_clear(&from.sides[0]);
-    sp_selection_clear(&from.sides[1]);
+                              describe_sizes(&from, &found, !from.is_diff, has_download));
+    for (int side = 0; side < 2; side++) {
+        sp_selection_clear(&from.sides[side]);
+        g_free(found.of_piece[side]);
+    }
     return cube;
 }

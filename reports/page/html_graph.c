@@ -11,6 +11,8 @@ typedef struct {
     sp_page_column edges;                        // Twice the target, and one more if it is a tie.
     sp_page_column roots, root_kinds;            // For each root that counts.
     sp_page_column held_by, held_in, held_bytes; // Shipped bytes, by their node and their cell.
+    sp_page_column row_nodes;                    // For each registration.
+    sp_page_lines row_names;                     // Three for each: its op, its type and its binary.
     int64_t base;                                // The first node of the binary in hand.
 } graph_columns;
 
@@ -75,15 +77,13 @@ static void add_holdings(graph_columns *out, const sp_facts *facts, const sp_id 
     }
 }
 
-static void add_registrations(cJSON *rows, const sp_profile *profile, int64_t base) {
+static void add_registrations(graph_columns *out, const sp_profile *profile) {
     for (sp_id i = 0; i < profile->registration_count; i++) {
         const sp_registration *registration = &profile->registrations[i];
-        cJSON *row = cJSON_CreateObject();
-        cJSON_AddItemToArray(rows, row);
-        sp_json_add_integer(row, "node", base + registration->row);
-        cJSON_AddItemToObject(row, "op", sp_page_text(profile->ops[registration->op]));
-        cJSON_AddStringToObject(row, "type", registration->type ? sp_type_name(registration->type) : "");
-        cJSON_AddItemToObject(row, "binary", sp_page_text(profile->file.path ? profile->file.path : ""));
+        sp_page_column_add(&out->row_nodes, out->base + registration->row);
+        sp_page_lines_add(&out->row_names, profile->ops[registration->op]);
+        sp_page_lines_add(&out->row_names, registration->type ? sp_type_name(registration->type) : "");
+        sp_page_lines_add(&out->row_names, profile->file.path ? profile->file.path : "");
     }
 }
 
@@ -97,15 +97,14 @@ cJSON *sp_page_graph(const sp_survey *survey, const sp_id *cell_of_piece) {
     cJSON *graph = cJSON_CreateObject();
     cJSON *starts = cJSON_AddArrayToObject(graph, "starts");
     cJSON *kinds = cJSON_AddArrayToObject(graph, "rootKinds");
-    cJSON *registrations = cJSON_AddArrayToObject(graph, "registrations");
-    graph_columns out = {0};
+    graph_columns out = {.edges.is_scattered = true, .held_bytes.is_scattered = true};
     for (unsigned i = 0; i < survey->binary_count; i++) {
         const sp_profile *profile = survey->profiles[i];
         out.base = out.flags.count;
         add_nodes(&out, profile);
         add_roots(&out, profile, kinds);
         add_holdings(&out, profile->facts, cell_of_piece + survey->first_piece[i]);
-        add_registrations(registrations, profile, out.base);
+        add_registrations(&out, profile);
         cJSON_AddItemToArray(starts,
                              cJSON_CreateNumber((double)(out.base + sp_profile_graph(profile)->start)));
     }
@@ -120,6 +119,8 @@ cJSON *sp_page_graph(const sp_survey *survey, const sp_id *cell_of_piece) {
     sp_page_column_finish(&out.root_kinds, columns, "rootKinds");
     sp_page_column_finish(&out.held_by, columns, "heldBy");
     sp_page_column_finish(&out.held_in, columns, "heldIn");
+    sp_page_column_finish(&out.row_nodes, columns, "rowNodes");
+    sp_page_lines_finish(&out.row_names, graph, "rowNames");
     sp_page_column_finish(&out.held_bytes, graph, "heldBytes");
     add_obstacle(graph, "untraced", survey, SP_CLAIM_UNREACHABLE);
     add_obstacle(graph, "savingDoubt", survey, SP_CLAIM_SAVING);

@@ -27,13 +27,23 @@ function figure(caption, bytes, detail) {
   );
 }
 
+/** @param {{size: number, old: number, change: number}} sizes */
+function growth(sizes) {
+  const text = sizes.change ? `${formatChange(sizes.change)} (${formatGrowth(sizes)})` : "no change";
+  return el("small", `text ${trend(sizes.change)}`, text);
+}
+
 /**
  * Nobody installs the sum over a package's devices, so that is no headline.
  * @param {Device[]} devices
+ * @param {Cube} cube
  */
-function deviceTotals(devices) {
-  const figures = devices.map(({ name, file, download }) =>
-    figure(name, download ?? file, el("small", {}, download ? "to download" : "on disk")),
+function deviceTotals(devices, cube) {
+  const what = cube.sizes.download ? "to download" : "on disk";
+  const figures = devices.map(({ name, size = 0, old = 0 }) =>
+    cube.old
+      ? figure(`${name}, ${what}`, size, growth({ size, old, change: size - old }))
+      : figure(name, size, el("small", {}, what)),
   );
   return el("dl", "totals", ...figures);
 }
@@ -42,8 +52,7 @@ function deviceTotals(devices) {
 function totals(cube) {
   const figures = measuresOf(cube).map(([measure, caption]) => {
     const all = Group.root({ cube, measure, order: [] });
-    const text = all.change ? `${formatChange(all.change)} (${formatGrowth(all)})` : "no change";
-    return figure(caption, all.size, cube.old && el("small", `text ${trend(all.change)}`, text));
+    return figure(caption, all.size, cube.old && growth(all));
   });
   if (cube.droppable)
     figures.push(figure("droppable", Group.root({ cube, measure: "ship", order: [] }).droppable));
@@ -102,6 +111,10 @@ class Workspace {
     if (this.explorer.groupings.includes("type"))
       this.addTab("types", "Ops by type", new Grid(cube, this.address));
     if (page.forecast) this.addTab("pick", "Pick ops", new Slimmer(page.forecast, this.address));
+    if (page.causes?.rows.length) {
+      const causes = { ...page.causes, summary: page.tables[0].summary };
+      this.addTab("causes", "Causes", { element: reportView([causes], []) });
+    }
     this.addTab("notes", "Notes", { element: notesView(page, cube) });
 
     this.buttons = [...this.tabs].map(([tab, { caption }]) =>
@@ -169,7 +182,7 @@ async function showPage(page) {
 
   const cube = await unpackCube(page.cube);
   const workspace = new Workspace(page, cube);
-  header.append(page.devices ? deviceTotals(page.devices) : totals(cube));
+  header.append(page.devices?.length ? deviceTotals(page.devices, cube) : totals(cube));
   if (page.warnings.length) document.body.append(warningBanner(page.warnings));
   document.body.append(workspace.navigation, workspace.panel);
   workspace.draw();

@@ -251,7 +251,12 @@ class ListReader {
  */
 export function readOpList(grammar, text) {
   const reader = new ListReader(grammar, text);
+  const model = grammar.models.find(({ pattern }) => new RegExp(pattern, "m").test(text));
   try {
+    if (model)
+      throw new Refusal(
+        `it is ${model.name}, which describes a model; write the page again with --model FILE to tick its ops`,
+      );
     if (reader.list.isConfig) reader.readConfig();
     else reader.readPlainList();
     return reader.list;

@@ -11,7 +11,7 @@ import { formatCount } from "./format.js";
  * @property {string} [help]
  */
 
-const ROWS_AT_ONCE = 100;
+const ROWS_AT_ONCE = 60;
 
 /**
  * A table that sorts by any column and draws its rows in batches.

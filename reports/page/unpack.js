@@ -13,14 +13,16 @@ function inflate(packed) {
 export async function unpackNumbers(packed) {
   const bytes = new Uint8Array(await inflate(packed));
   const numbers = new Float64Array(bytes.length);
+  const isScattered = bytes[0] === 1;
   let count = 0;
-  for (let at = 0, last = 0; at < bytes.length; ) {
+  for (let at = 1, last = 0; at < bytes.length; ) {
     let coded = 0;
     for (let scale = 1, more = true; more; scale *= 128) {
       more = bytes[at] >= 128;
       coded += (bytes[at++] & 127) * scale;
     }
-    last += coded % 2 ? -(coded + 1) / 2 : coded / 2;
+    const value = coded % 2 ? -(coded + 1) / 2 : coded / 2;
+    last = isScattered ? value : last + value;
     numbers[count++] = last;
   }
   return numbers.slice(0, count);
@@ -31,12 +33,20 @@ export async function unpackIds(packed) {
   return new Int32Array(await unpackNumbers(packed));
 }
 
+/** @param {Packed} packed */
+export async function unpackText(packed) {
+  return new TextDecoder().decode(await inflate(packed));
+}
+
 /** @param {Record<string, Packed>} [packed] */
 async function unpackSizes(packed) {
   if (!packed) return undefined;
   /** @type {Sizes} */
   const sizes = {};
   for (const [measure, column] of Object.entries(packed)) sizes[measure] = await unpackNumbers(column);
+  for (const column of Object.values(sizes))
+    if (column !== sizes.ship)
+      for (let cell = 0; cell < column.length; cell++) column[cell] += sizes.ship[cell];
   return sizes;
 }
 
@@ -45,7 +55,7 @@ async function unpackSizes(packed) {
  * @returns {Promise<Dimension>}
  */
 async function unpackDimension(packed) {
-  const text = new TextDecoder().decode(await inflate(packed.labels));
+  const text = await unpackText(packed.labels);
   const labels = text.split("\n").slice(0, -1);
   const searchable = text.toLowerCase().split("\n").slice(0, -1);
   return { ...packed, labels, searchable, cells: await unpackIds(packed.cells) };

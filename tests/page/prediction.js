@@ -4,7 +4,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
-import { click, copied, openTab, paste, search, withPage } from "./browser.js";
+import { click, copied, openTab, paste, search, sizeprof, withPage } from "./browser.js";
 
 const [path, library, rounds, ...lists] = process.argv.slice(2);
 let seed = 1;
@@ -14,12 +14,19 @@ const predictionOf = (page) => page.$eval(".result data", (data) => Number(data.
 const complaintOf = (page) => page.$eval(".card .warning", (line) => (line.hidden ? "" : line.textContent));
 const planned = (folder) => JSON.parse(readFileSync(`${folder}/plan.json`, "utf8")).predicted_ship_bytes;
 
+/** The page reads no models. It says so of just the text that the commands take for one. */
+async function expectModel(page, context) {
+  assert.match(sizeprof("ops", "ops.txt").models[0].format, /^(ncnn|pytorch-trace)$/, context);
+  assert.equal(await predictionOf(page), 0, context);
+}
+
 async function expectAgreement(page, list) {
   list ??= await listOf(page);
   writeFileSync("ops.txt", list);
   const { status, stderr } = spawnSync("sizeprof", ["reduce", library, "--model", "ops.txt", "-o", "plan"]);
   const complaint = await complaintOf(page);
   const context = `${list}\nreduce: ${stderr}\npage: ${complaint}`;
+  if (complaint.includes("describes a model")) return expectModel(page, context);
   assert.equal(complaint.includes("is refused"), status === 2, context);
   assert.equal(complaint.includes("no kernel"), status === 1, context);
   if (status === 2) assert.equal(/line \d+/.exec(complaint)?.[0], /line \d+/.exec(stderr)?.[0], context);

@@ -30,6 +30,31 @@ for abi in arm64-v8a x86_64; do
     expect_equal "$(grep -A1 -x "Android $abi" shown | tail -1)" "${stored}to download"
 done
 
+# So has that of a diff, and the causes are those of the terminal.
+cp app.apk old.apk
+echo 'static char table[50000] = {1}; char *first(void) { return table; }' |
+    cc -shared -fPIC -x c -o lib/arm64-v8a/liba.so -
+zip -qr app.apk lib
+sizeprof diff old.apk app.apk -o diff.html
+browse shows "file://$PWD/diff.html" '.totals dt, .totals small' "file://$PWD/diff.html#tab=causes" 'tbody td' >shown
+arm_bytes() { unzip -v "$1" 'lib/arm64-v8a/*' | awk '$2 ~ /Defl/ { print $3 }'; }
+expect_equal "$(grep -A1 -x 'Android arm64-v8a, to download' shown | tail -1 | cut -d' ' -f1,2)" \
+    "+$(($(arm_bytes app.apk) - $(arm_bytes old.apk))) B"
+expect_equal "$(grep -A1 -x 'Android x86_64, to download' shown | tail -1)" 'no change'
+expect_text shown symbol=table
+
+# The commands of an .aar's page run as they stand.
+mkdir -p jni/x86_64
+cp "$BUILD/lib/libinfer.so" jni/x86_64
+echo notes >R.txt
+zip -qr infer.aar jni R.txt
+sizeprof infer.aar -o aar.html
+browse shows "file://$PWD/aar.html#tab=pick&list=Relu" '.commands pre' "file://$PWD/aar.html" '.crumbs + span' >shown
+expect_text shown ', 2 files'
+sed '$d' shown | sh -e >/dev/null
+expect_between "$(wc -c <trimmed.aar)" 1 "$(($(wc -c <infer.aar) - 1))" 'bytes in the trimmed package'
+unzip -p trimmed.aar jni/x86_64/libinfer.so | cmp - trimmed.so
+
 # A library without ops beside one with them does not lower the confidence in those.
 toy lib/x86_64/libtoy.so
 sizeprof lib/x86_64 -o both.html
