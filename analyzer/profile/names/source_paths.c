@@ -88,3 +88,9 @@ char **sp_paths_shorten(const GPtrArray *paths, const GPtrArray *build_folders) 
     }
     return shortened;
 }
+
+bool sp_path_is_compiled(const char *text) {
+    static const char *const endings[] = {".c", ".cc", ".cpp", ".cxx", ".mm", ".cu", NULL};
+    const char *dot = strrchr(text, '.');
+    return dot && g_strv_contains(endings, dot) && strpbrk(text, "/\\") && !strpbrk(text, " %\n");
+}

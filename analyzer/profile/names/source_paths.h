@@ -12,6 +12,9 @@ char *sp_path_tidy(const char *path);
 // Whether a tidy path is that of a header which came with the compiler or the system.
 bool sp_path_is_system(const char *path);
 
+// Whether a string is what __FILE__ is in a source file, and not in a header.
+bool sp_path_is_compiled(const char *text);
+
 // Takes the source root off each tidy path, or the build folder off a generated file's.
 // The caller frees the result with g_strfreev.
 char **sp_paths_shorten(const GPtrArray *paths, const GPtrArray *build_folders);
