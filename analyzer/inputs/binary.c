@@ -26,7 +26,8 @@ static const char *describe_unknown(const sp_input *input) {
          "is UTF-16 text, as PowerShell's > writes it; if it is a saved report, convert it to UTF-8"},
         {"version https://git-lfs", "is a Git LFS pointer; run 'git lfs pull' to get the file itself"},
         {"#!", "is a script, not a binary"},
-        {"Microsoft C/C++ MSF", "is a PDB, which is not read; name the DLL, and link it with /MAP for names"},
+        {"Microsoft C/C++ MSF",
+         "is a PDB, which only gives names; name its DLL or program, with this as --debug-file"},
     };
     if (input->size == 0)
         return "is empty";

@@ -2,6 +2,7 @@
 
 #include "analyzer/facts/builder.h"
 #include "analyzer/formats/link_inputs/link_inputs.h"
+#include "analyzer/formats/pe/pe.h"
 #include "analyzer/formats/saved/gzip.h"
 #include "analyzer/formats/saved/report.h"
 #include "analyzer/inputs/binary.h"
@@ -94,6 +95,38 @@ static unsigned download_needs_met_by(GBytes *bytes, const char *folder) {
     return SP_NEED_DOWNLOAD;
 }
 
+static bool is_pdb(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && g_ascii_strcasecmp(dot, ".pdb") == 0;
+}
+
+// PDBs are large, so a package is unpacked again for them only if that can help. --binary leaves them
+// unlisted.
+static bool wants_pdbs(const GPtrArray *files, const sp_request *request) {
+    bool has_image = false, may_have_pdb = request->binaries != NULL;
+    for (guint i = 0; i < files->len; i++) {
+        const sp_unpacked_file *file = files->pdata[i];
+        has_image |= file->bytes && sp_pe_recognize(g_bytes_get_data(file->bytes, NULL), file->size);
+        may_have_pdb |= is_pdb(file->file.path);
+    }
+    return has_image && may_have_pdb && request->needs & SP_NEED_ITEMS && !request->debug_file;
+}
+
+// One of `bytes` and `folder` is NULL.
+static GPtrArray *unpack(GBytes *bytes, const char *folder, sp_unpack_options options, GError **error) {
+    return bytes ? sp_unpack_bytes(bytes, &options, error) : sp_unpack_folder(folder, &options, error);
+}
+
+static sp_packed_file *list_packed(const GPtrArray *files) {
+    sp_packed_file *list = g_new0(sp_packed_file, files->len + 1), *end = list;
+    for (guint i = 0; i < files->len; i++) {
+        const sp_unpacked_file *file = files->pdata[i];
+        if (file->bytes)
+            *end++ = (sp_packed_file){.path = file->file.path, .bytes = file->bytes};
+    }
+    return list;
+}
+
 // One of `bytes` and `folder` is NULL.
 static sp_parts *read_package(GBytes *bytes, const char *folder, const sp_map *map, const sp_request *asked,
                               GError **error) {
@@ -103,9 +136,18 @@ static sp_parts *read_package(GBytes *bytes, const char *folder, const sp_map *m
         request.needs |= SP_NEED_DOWNLOAD;
     sp_unpack_options options = {.choices = request.binaries,
                                  .counts_download = request.needs & SP_NEED_DOWNLOAD};
-    g_autoptr(GPtrArray) files =
-        bytes ? sp_unpack_bytes(bytes, &options, error) : sp_unpack_folder(folder, &options, error);
-    return files ? sp_read_members(files, &request, map, error) : NULL;
+    g_autoptr(GPtrArray) files = unpack(bytes, folder, options, error);
+    if (!files)
+        return NULL;
+    sp_unpack_options only_pdbs = {.choices = (const char *[]){"*.pdb", "*.PDB", NULL},
+                                   .wants_bytes = is_pdb};
+    g_autoptr(GPtrArray) pdbs =
+        wants_pdbs(files, &request) ? unpack(bytes, folder, only_pdbs, error) : sp_unpacked_files_new();
+    if (!pdbs)
+        return NULL;
+    g_autofree sp_packed_file *packed = list_packed(pdbs);
+    request.packed_pdbs = packed;
+    return sp_read_members(files, &request, map, error);
 }
 
 sp_parts *sp_read_folder(const char *path, const sp_request *request, GError **error) {

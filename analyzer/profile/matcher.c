@@ -134,7 +134,7 @@ static void spell_item(indexer *self, sp_id item, const char *raw, bool is_alias
     self->label = sp_profile_label(self->profile, self->dimension, facts->first_piece[item]);
     if (self->dimension == SP_DIM_SYMBOL) {
         const char *row = is_alias ? NULL : row_text(self);
-        if (g_strcmp0(raw, row) != 0) {
+        if (g_strcmp0(raw, row) != 0 || sp_name_is_mangled(raw)) {
             sp_spell_symbol(&self->speller, raw, row);
             self->is_spelt[self->label] |= !is_alias;
         }

@@ -53,18 +53,44 @@ static void identify(const sp_pe *pe) {
         sp_facts_warn(facts, "this is a .NET assembly; its managed code is not told apart");
 }
 
+// For a file that names no PDB.
 static const char *advice_on_names(const sp_pe *pe) {
     if (pe->by_gnu_ld)
         return "a MinGW file has names only until it is stripped; use the unstripped file, or link with "
                "-Wl,-Map=FILE and pass that as --map";
-    return "PDBs are not read, so only exports, imports and classes have names; for the rest, link with /MAP "
-           "and pass the result as --map";
+    return "it was linked without a PDB, so only exports, imports and classes have names; for the rest, link "
+           "with /DEBUG, or with /MAP and pass the result as --map";
 }
 
 static void warn_of_missing_names(const sp_pe *pe) {
-    if (pe->symbols.size > 0 || pe->input->map || sp_names_local_functions(pe->input->facts))
+    sp_facts *facts = pe->input->facts;
+    if (pe->symbols.size > 0 || pe->input->map || pe->pdb || sp_names_local_functions(facts))
         return;
-    sp_facts_warn(pe->input->facts, "%s", advice_on_names(pe));
+    if (pe->pdb_path)
+        sp_facts_warn(facts,
+                      "without its PDB, %s, only exports, imports and classes have names; give that as "
+                      "--debug-file, or the result of /MAP as --map",
+                      sp_pdb_base_name(pe->pdb_path));
+    else
+        sp_facts_warn(facts, "%s", advice_on_names(pe));
+}
+
+static bool find_pdb(const sp_pe *pe, sp_pdb **found, GError **error) {
+    const sp_request *request = pe->input->request;
+    if (!pe->pdb_path && request->debug_file)
+        return sp_fail(error, "--debug-file does not apply to it: %s", advice_on_names(pe));
+    if (!pe->pdb_path || (!request->debug_file && !(request->needs & SP_NEED_ITEMS)))
+        return true;
+    g_autoptr(GArray) addresses = g_array_new(false, false, sizeof(uint64_t));
+    for (guint i = 0; i < pe->sections->len; i++) {
+        uint64_t address = pe->base + section_of(pe, i)->rva;
+        g_array_append_val(addresses, address);
+    }
+    sp_pdb_subject subject = {.id = pe->pdb_id,
+                              .path = pe->pdb_path,
+                              .sections = addresses,
+                              .has_underscores = g_str_equal(pe->arch, "x86")};
+    return sp_pdb_find(pe->input, &subject, found, error);
 }
 
 sp_unwind_table sp_pe_unwind_table(const sp_pe *pe, const sp_pe_section *section) {
@@ -84,6 +110,15 @@ static sp_unwind frames_of(sp_pe *pe) {
     return frames;
 }
 
+static void describe_from_pdb(const sp_pe *pe) {
+    g_autoptr(GArray) ends_in_file = g_array_new(false, false, sizeof(uint64_t));
+    for (guint i = 0; i < pe->sections->len; i++) {
+        uint64_t end = pe->base + section_of(pe, i)->rva + section_of(pe, i)->size;
+        g_array_append_val(ends_in_file, end);
+    }
+    sp_pdb_describe(pe->pdb, pe->input, ends_in_file, pe->image);
+}
+
 static bool read_items(sp_pe *pe, sp_id symbol_row, GError **error) {
     g_autoptr(sp_image) image = pe->image = sp_image_new(pe->input, machine_of(pe));
     sp_unwind frames = frames_of(pe);
@@ -97,12 +132,16 @@ static bool read_items(sp_pe *pe, sp_id symbol_row, GError **error) {
     sp_pe_read_startup(pe);
     sp_pe_read_rtti(pe);
     sp_map_describe(pe->input, image);
+    if (pe->pdb)
+        describe_from_pdb(pe);
     sp_pe_add_regions(pe); // Avoids the tables that have been charged so far.
     sp_eh_frame_read(&frames);
     if (!sp_deferred_check(&pe->deferred, error))
         return false;
     sp_image_cut(image);
     sp_deferred_apply(&pe->deferred, pe->input, image);
+    if (pe->pdb)
+        sp_pdb_apply(pe->pdb, pe->input->facts);
     warn_of_missing_names(pe);
     return true;
 }
@@ -146,8 +185,11 @@ static void read_dwarf(const sp_pe *pe) {
 static bool read_image(sp_pe *pe, GError **error) {
     if (!sp_pe_read_headers(pe, error))
         return false;
-    if (pe->input->request->debug_file)
-        return sp_fail(error, "--debug-file does not apply to a Windows file: %s", advice_on_names(pe));
+    sp_pe_read_pdb_link(pe);
+    g_autoptr(sp_pdb) pdb = NULL;
+    if (!find_pdb(pe, &pdb, error))
+        return false;
+    pe->pdb = pdb;
     identify(pe);
     add_sections(pe);
     sp_id symbol_row = add_row(pe, "[COFF symbols]");

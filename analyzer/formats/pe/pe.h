@@ -4,6 +4,7 @@
 //
 // Addresses here are RVAs, which count from the image base. Those of the facts include the base.
 #pragma once
+#include "analyzer/debug/pdb/pdb.h"
 #include "analyzer/formats/format.h"
 #include "analyzer/image/deferred.h"
 #include "analyzer/image/unwind/unwind.h"
@@ -55,6 +56,9 @@ typedef struct {
     sp_pe_range directories[SP_PE_DIRECTORY_COUNT];
     GArray *sections;           // sp_pe_section, in address order
     sp_cursor symbols, strings; // The COFF symbol table, which only MinGW leaves in an image.
+    sp_pdb_id pdb_id;
+    const char *pdb_path; // Where the linker wrote its PDB, or NULL.
+    const sp_pdb *pdb;    // NULL unless that was found.
 
     sp_image *image;
     sp_deferred deferred;
@@ -92,6 +96,9 @@ void sp_pe_refer(sp_pe *pe, uint64_t from, uint64_t to, unsigned width);
 // Starts an item. Its name is NULL or one that sizeprof made up.
 void sp_pe_hint(sp_pe *pe, uint64_t rva, uint64_t size, const char *name);
 void sp_pe_hint_at_least(sp_pe *pe, uint64_t rva, uint64_t size, const char *name);
+
+// startup.c: finds what the file says of its PDB, and so its build ID.
+void sp_pe_read_pdb_link(sp_pe *pe);
 
 // ---- The tables. Each describes the image, and defers its charges and roots.
 

@@ -2,8 +2,6 @@
 // load configuration, and the debug directory.
 #include "analyzer/formats/pe/pe.h"
 
-#include <inttypes.h>
-
 enum { DEBUG_ENTRY_SIZE = 28, DEBUG_CODEVIEW = 2, DEBUG_INPUT_SECTIONS = 13, CODEVIEW_RSDS = 0x53445352 };
 
 void sp_pe_add_initializers(sp_pe *pe, uint64_t rva, uint64_t size) {
@@ -34,6 +32,11 @@ static void read_tls(sp_pe *pe) {
         return;
     add_root(pe, pe->directories[SP_PE_TLS].rva, directory.size);
     add_root(pe, fields[0], fields[1] - fields[0]);
+    for (guint i = 0; pe->pdb && i < pe->pdb->symbols->len; i++) {
+        uint64_t address = g_array_index(pe->pdb->symbols, sp_pdb_symbol, i).address;
+        if (address - pe->base - fields[0] < fields[1] - fields[0])
+            sp_defer_root(&pe->deferred, address, SP_ROOT_ENTRY, NULL);
+    }
     sp_pe_add_initializers(pe, fields[3], UINT64_MAX);
 }
 
@@ -67,17 +70,6 @@ static void read_load_config(sp_pe *pe) {
         read_guard_table(pe, config, guard_tables[i][wide], stride);
 }
 
-static void read_codeview(sp_pe *pe, sp_cursor record) {
-    if (sp_cursor_u32(&record) != CODEVIEW_RSDS)
-        return;
-    uint32_t first = sp_cursor_u32(&record);
-    uint16_t second = sp_cursor_u16(&record), third = sp_cursor_u16(&record);
-    record.big_endian = true;
-    uint64_t rest = sp_cursor_u64(&record);
-    g_autofree char *id = g_strdup_printf("%08x%04x%04x%016" PRIx64, first, second, third, rest);
-    sp_binary_set_once(&pe->input->facts->binary.build_id, id);
-}
-
 // MSVC's linker merges .CRT into .rdata, but lists where each group of input sections went.
 static void read_input_sections(sp_pe *pe, sp_cursor list) {
     sp_cursor_u32(&list);
@@ -90,18 +82,57 @@ static void read_input_sections(sp_pe *pe, sp_cursor list) {
     }
 }
 
+typedef struct {
+    uint32_t type, size, rva;
+    sp_cursor record;
+} debug_entry;
+
+static debug_entry next_debug_entry(const sp_pe *pe, sp_cursor *table) {
+    sp_cursor_bytes(table, 12);
+    debug_entry entry = {.type = sp_cursor_u32(table)};
+    entry.size = sp_cursor_u32(table);
+    entry.rva = sp_cursor_u32(table);
+    entry.record = sp_cursor_slice(&pe->file, sp_cursor_u32(table), entry.size);
+    return entry;
+}
+
+// GNU ld writes such a record for its build ID alone, with no path.
+void sp_pe_read_pdb_link(sp_pe *pe) {
+    sp_cursor table = sp_pe_directory(pe, SP_PE_DEBUG);
+    while (sp_cursor_left(&table) >= DEBUG_ENTRY_SIZE) {
+        debug_entry entry = next_debug_entry(pe, &table);
+        if (entry.type != DEBUG_CODEVIEW || sp_cursor_u32(&entry.record) != CODEVIEW_RSDS)
+            continue;
+        const uint8_t *guid = sp_cursor_bytes(&entry.record, sizeof pe->pdb_id.guid);
+        if (!guid)
+            continue;
+        memcpy(pe->pdb_id.guid, guid, sizeof pe->pdb_id.guid);
+        pe->pdb_id.age = sp_cursor_u32(&entry.record);
+        const char *path = sp_cursor_string(&entry.record);
+        pe->pdb_path = *path ? path : NULL;
+        g_autofree char *id = sp_pdb_guid_text(&pe->pdb_id);
+        sp_binary_set_once(&pe->input->facts->binary.build_id, id);
+        return;
+    }
+}
+
 static void read_debug_directory(sp_pe *pe) {
     sp_cursor table = sp_pe_directory(pe, SP_PE_DEBUG);
     sp_pe_charge(pe, SP_NO_OWNER, SP_KIND_DEBUG, pe->directories[SP_PE_DEBUG].rva, table.size);
     while (sp_cursor_left(&table) >= DEBUG_ENTRY_SIZE && sp_pe_more(pe, &table)) {
-        sp_cursor_bytes(&table, 12);
-        uint32_t type = sp_cursor_u32(&table), size = sp_cursor_u32(&table), rva = sp_cursor_u32(&table);
-        sp_cursor record = sp_cursor_slice(&pe->file, sp_cursor_u32(&table), size);
-        sp_pe_charge(pe, SP_NO_OWNER, SP_KIND_DEBUG, rva, size);
-        if (type == DEBUG_CODEVIEW)
-            read_codeview(pe, record);
-        else if (type == DEBUG_INPUT_SECTIONS)
-            read_input_sections(pe, record);
+        debug_entry entry = next_debug_entry(pe, &table);
+        sp_pe_charge(pe, SP_NO_OWNER, SP_KIND_DEBUG, entry.rva, entry.size);
+        if (entry.type == DEBUG_INPUT_SECTIONS)
+            read_input_sections(pe, entry.record);
+    }
+}
+
+// A PDB has the list of input sections too, whichever linker wrote it.
+static void read_groups(sp_pe *pe) {
+    for (guint i = 0; pe->pdb && i < pe->pdb->groups->len; i++) {
+        const sp_pdb_group *group = &g_array_index(pe->pdb->groups, sp_pdb_group, i);
+        if (g_str_has_prefix(group->name, ".CRT$X"))
+            sp_pe_add_initializers(pe, group->address - pe->base, group->size);
     }
 }
 
@@ -110,6 +141,7 @@ void sp_pe_read_startup(sp_pe *pe) {
     read_tls(pe);
     read_load_config(pe);
     read_debug_directory(pe);
+    read_groups(pe);
     for (guint i = 0; i < pe->sections->len; i++) {
         const sp_pe_section *section = &g_array_index(pe->sections, sp_pe_section, i);
         if (g_str_equal(section->name, ".CRT") || g_str_equal(section->name, ".ctors"))

@@ -106,7 +106,9 @@ void sp_label_inlines(sp_labelling *work, sp_labels *labels) {
         }
         labels->of_piece[id] = GPOINTER_TO_UINT(g_hash_table_lookup(of_name, name));
     }
-    if (g_hash_table_size(of_name) == 0)
+    if (g_hash_table_size(of_name) == 0 && facts->binary.format == SP_BINARY_PE)
+        labels->caveat = "Inlined functions are read from DWARF, as from MinGW with -g, and not from a PDB.";
+    else if (g_hash_table_size(of_name) == 0)
         labels->caveat = "No inlined functions are recorded. That takes debug info: build with -g, or give "
                          "--debug-file.";
 }

@@ -105,9 +105,14 @@ static const char *caveat(const sp_labelling *work) {
     for (guint i = 0; i < work->facts->sections->len; i++)
         if (work->sources->all->len > 0 && strstr(sp_facts_section(work->facts, i)->name, "debug"))
             return NULL;
-    if (work->facts->binary.format == SP_BINARY_PE)
-        return "Sources need DWARF in the file itself, as from MinGW with -g. With --map, try --by object.";
-    return work->facts->binary.build_folders.count > 0
+    const sp_binary *binary = &work->facts->binary;
+    if (binary->format == SP_BINARY_PE && work->facts->objects->len > 0 && work->sources->all->len > 0)
+        return NULL; // They are from a PDB.
+    if (binary->format == SP_BINARY_PE && sp_text_set_has(&binary->producers, "GNU ld"))
+        return "Sources need DWARF in the file itself: build with -g. With --map, try --by object.";
+    if (binary->format == SP_BINARY_PE)
+        return "Sources need the file's PDB, or DWARF in the file itself. With --map, try --by object.";
+    return binary->build_folders.count > 0
                ? NULL
                : "Sources need debug info, which was not found: build with -g, or give --debug-file.";
 }

@@ -4,9 +4,16 @@
 #include "analyzer/profile/names/made_up_names.h"
 #include "analyzer/profile/names/msvc_names.h"
 #include "analyzer/profile/names/rust_names.h"
+#include "analyzer/profile/names/spelled_names.h"
 
 static bool is_itanium(const char *name) {
     return name[0] == '_' && name[1] == 'Z';
+}
+
+// Go's names may have "<-" in them.
+static bool is_spelled_out(const char *name) {
+    const char *mark = name[0] == '?' || is_itanium(name) ? NULL : strpbrk(name, ":<[");
+    return mark && (g_str_has_prefix(mark, "::") || (mark[0] == '<' && mark[1] != '-'));
 }
 
 bool sp_name_is_rust(const char *name) {
@@ -14,11 +21,11 @@ bool sp_name_is_rust(const char *name) {
 }
 
 bool sp_name_is_mangled(const char *name) {
-    return is_itanium(name) || name[0] == '?' || sp_name_is_rust(name);
+    return is_itanium(name) || name[0] == '?' || sp_name_is_rust(name) || is_spelled_out(name);
 }
 
 size_t sp_name_base_length(const char *name) {
-    if (name[0] == '?')
+    if (name[0] == '?' || is_spelled_out(name))
         return strlen(name);
     size_t rust_length = sp_rust_name_length(name);
     if (rust_length > 0)
@@ -59,7 +66,11 @@ void sp_name_print(const char *name, sp_name_form form, GString *out) {
         return;
     if (form != SP_NAME_RAW && name[0] == '?' && print_msvc(name, form, out))
         return;
-    g_string_append_len(g_string_truncate(out, 0), name, (gssize)length);
+    g_string_truncate(out, 0);
+    if (form == SP_NAME_TEMPLATE && is_spelled_out(name))
+        sp_spelled_print_template(name, out);
+    else
+        g_string_append_len(out, name, (gssize)length);
 }
 
 static bool msvc_scope(const char *name, GString *scope) {
@@ -82,6 +93,8 @@ bool sp_name_scope(const char *name, GString *scope) {
         return false;
     if (is_itanium(name))
         return sp_itanium_scope(name, sp_name_base_length(name), scope);
+    if (is_spelled_out(name))
+        return sp_spelled_scope(name, scope);
     return name[0] == '?' && msvc_scope(name, scope);
 }
 
@@ -106,5 +119,7 @@ void sp_name_visit_arguments(const char *name, const sp_argument_visitor *visito
     } else if (name[0] == '?') {
         visit_msvc_arguments(name, visitor);
         g_string_append_len(own, name + 1, (gssize)strcspn(name + 1, "@"));
+    } else if (is_spelled_out(name)) {
+        sp_spelled_visit_arguments(name, visitor, own);
     }
 }

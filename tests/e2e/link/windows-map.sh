@@ -5,6 +5,7 @@
 
 odd pe_image
 cd pe_image
+rm pdb.pdb
 breakdown pdb.exe object,symbol,kind --map pdb.map
 expect_equal "$(row ship alpha.o alpha_table constants)" 4096
 expect_equal "$(row ship beta.o beta_table constants)" 8192

@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# PE images get names from COFF symbols and DWARF, or from a link map, but not from a PDB.
+# PE images get names from COFF symbols and DWARF, or from a link map.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../../lib.sh"
 # shellcheck source=tests/platforms/graph.sh
 . "$TESTS/platforms/graph.sh"
 odd pe_image
 cd pe_image
+rm pdb.pdb
 
 expect_owners() { # FILE DIMENSION SUFFIX [FLAG...]
     breakdown "$1" "$2,symbol,kind" "${@:4}"
@@ -20,7 +21,7 @@ expect_owners pdb.exe object .o --map pdb.map
 expect_json out.json '[.warnings[] | select(contains("PDB"))]' '[]'
 
 expect_status 0 sizeprof pdb.exe --by symbol
-expect_text stderr "PDBs are not read"
+expect_text stderr "without its PDB"
 expect_text stderr /MAP
 expect_equal "$(wc -l <stderr)" 1 "warnings"
 x86_64-w64-mingw32-strip mingw.exe -o stripped.exe
