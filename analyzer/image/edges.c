@@ -178,5 +178,5 @@ void sp_image_make_edges(sp_image *image) {
     }
     link_near_misses(&work);
     link_false_splits(&work);
-    sp_image_tie_named_rows(image);
+    sp_image_tie_table_pieces(image);
 }

@@ -128,8 +128,8 @@ void sp_image_resolve_others(const sp_image *image, const sp_region *from, uint6
 // near_misses.c: appends an sp_edge to each static variable that an address just outside it may stand for.
 void sp_image_find_near_misses(const sp_image *image, sp_id from, uint64_t address, GArray *edges);
 
-// named_rows.c: adds an edge from each piece of a table of names and functions to the next.
-void sp_image_tie_named_rows(const sp_image *image);
+// table_pieces.c: where references have cut a table, adds an edge from each piece to the next.
+void sp_image_tie_table_pieces(const sp_image *image);
 
 // spans.c: starts a span at each of `splits`, which it sorts, and empties them.
 void sp_image_split(sp_image *image, GArray *splits);

@@ -137,21 +137,36 @@ void sp_image_split(sp_image *image, GArray *splits) {
 }
 
 // Windows on Arm gives a function that saves some registers late an unwind entry for each part, and the two
-// halves of an address may lie in different parts. What has no entry before one is no part, but the constants
-// of the function before, read as instructions.
-static bool continues(const sp_image *image, const sp_span *span, const sp_span *next) {
+// halves of an address may lie in different parts. But no table points at a later part, and what has no entry
+// is no earlier part: it is the constants of the function before, read as instructions.
+static bool continues(const sp_image *image, const sp_span *span, const sp_span *next, bool is_pointed_at) {
     bool has_name = next->symbol != SP_NONE && SP_IMAGE_AT(image, symbols, sp_symbol, next->symbol)->name;
-    bool is_pool = span->symbol == SP_NONE && next->symbol != SP_NONE;
-    return span->runs_on && next->region == span->region && next->code && !has_name && !is_pool &&
+    bool starts_function = next->symbol != SP_NONE && (is_pointed_at || span->symbol == SP_NONE);
+    return span->runs_on && next->region == span->region && next->code && !has_name && !starts_function &&
            (span->open || span->address + span->size == next->address);
 }
 
+// For each span, whether a table holds its address.
+static bool *find_pointed_at(const sp_image *image) {
+    bool *is_pointed_at = g_new0(bool, image->spans->len + 1);
+    for (guint i = 0; i < image->pointers->len; i++) {
+        const sp_pointer *pointer = SP_IMAGE_AT(image, pointers, sp_pointer, i);
+        if (pointer->guessed || pointer->width != image->machine.pointer_size)
+            continue;
+        sp_id id = sp_address_index_find(&image->span_index, pointer->to);
+        if (id != SP_NONE && SP_IMAGE_AT(image, spans, sp_span, id)->address == pointer->to)
+            is_pointed_at[id] = true;
+    }
+    return is_pointed_at;
+}
+
 bool sp_image_join(sp_image *image) {
+    g_autofree bool *is_pointed_at = find_pointed_at(image);
     sp_span *spans = (sp_span *)image->spans->data;
     guint count = image->spans->len, kept = MIN(count, 1);
     for (guint i = 1; i < count; i++) {
         sp_span *last = &spans[kept - 1];
-        if (!continues(image, last, &spans[i])) {
+        if (!continues(image, last, &spans[i], is_pointed_at[i])) {
             spans[kept++] = spans[i];
             continue;
         }
