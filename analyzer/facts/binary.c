@@ -1,10 +1,8 @@
 #include "analyzer/facts/binary.h"
 
 const char *const sp_binary_format_names[SP_BINARY_FORMAT_COUNT] = {
-    [SP_BINARY_ELF] = "elf",
-    [SP_BINARY_COFF] = "coff",
-    [SP_BINARY_PE] = "pe",
-    [SP_BINARY_MACHO] = "macho",
+    [SP_BINARY_ELF] = "elf",     [SP_BINARY_COFF] = "coff", [SP_BINARY_PE] = "pe",
+    [SP_BINARY_MACHO] = "macho", [SP_BINARY_WASM] = "wasm",
 };
 
 const char *const sp_binary_type_names[SP_BINARY_TYPE_COUNT] = {

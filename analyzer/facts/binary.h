@@ -11,6 +11,7 @@ typedef enum {
     SP_BINARY_COFF,
     SP_BINARY_PE,
     SP_BINARY_MACHO,
+    SP_BINARY_WASM,
     SP_BINARY_FORMAT_COUNT
 } sp_binary_format;
 

@@ -38,7 +38,7 @@ static void guess_pointers(sp_image *image) {
             if (sp_image_word(image, at, width, &to) && to != 0 &&
                 sp_image_region_at(image, sp_image_resolve(image, region, to)) &&
                 !sp_image_pointer_at(image, at))
-                sp_image_guess_pointer(image, at, to, width);
+                sp_image_add_guess(image, at, to, width, SP_EDGE_POINTER);
         }
     }
     sp_image_index_pointers(image);

@@ -57,8 +57,8 @@ void sp_image_add_relocation(sp_image *image, uint64_t at, uint64_t to, unsigned
     g_array_append_val(image->pointers, pointer);
 }
 
-void sp_image_guess_pointer(sp_image *image, uint64_t at, uint64_t to, unsigned width) {
-    sp_pointer pointer = {.at = at, .to = to, .width = (uint8_t)width, .guessed = true};
+void sp_image_add_guess(sp_image *image, uint64_t at, uint64_t to, unsigned width, sp_edge_kind use) {
+    sp_pointer pointer = {.at = at, .to = to, .width = (uint8_t)width, .use = use, .guessed = true};
     g_array_append_val(image->pointers, pointer);
 }
 

@@ -25,7 +25,7 @@ typedef struct {
     sp_id section;
     sp_id object;     // Given to its items. Or SP_NONE.
     uint8_t kind;     // An sp_kind; SP_KIND_CODE holds functions.
-    uint8_t measures; // SP_IN_*
+    uint8_t measures; // SP_IN_*. With none, the reader claims the bytes of its items.
     uint8_t role;     // An sp_region_role.
     bool indivisible; // An input section that a link keeps or drops whole: its items keep each other alive.
     uint64_t shift;   // Of an overlay: how far `address` is from where it runs. See overlays.c.
@@ -60,6 +60,7 @@ typedef struct {
     bool fixed;    // Loaded at a fixed address: any aligned word or immediate may be a pointer.
     uint64_t got;  // The base of GOT-relative addressing, or zero.
     uint64_t base; // PE: the image base, which code may add 32-bit offsets to. Otherwise zero.
+    const struct sp_wasm_program *wasm; // What its instructions index. It takes the place of a decoder.
 } sp_machine;
 
 typedef struct sp_image sp_image;
@@ -84,6 +85,9 @@ void sp_image_add_pointer(sp_image *image, uint64_t at, uint64_t to, unsigned wi
 // `use` is the kind of the edge if the bytes are code.
 void sp_image_add_relocation(sp_image *image, uint64_t at, uint64_t to, unsigned width, int64_t addend,
                              sp_edge_kind use);
+
+// The same for bytes that only look as if they refer to `to`.
+void sp_image_add_guess(sp_image *image, uint64_t at, uint64_t to, unsigned width, sp_edge_kind use);
 
 // From `address` on, code is in this mode: one of ARM's mapping symbols.
 void sp_image_add_mode(sp_image *image, uint64_t address, sp_code_mode mode);

@@ -77,9 +77,6 @@ struct sp_image {
 
 #define SP_IMAGE_AT(image, array, type, i) (&g_array_index((image)->array, type, i))
 
-// Adds a pointer that no table tells of.
-void sp_image_guess_pointer(sp_image *image, uint64_t at, uint64_t to, unsigned width);
-
 void sp_image_index_pointers(sp_image *image); // After adding some.
 
 // image.c: look-ups.

@@ -77,6 +77,8 @@ static void make_item(sp_image *image, sp_id id, text_run *run) {
         g_ptr_array_set_size(facts->contents, (int)facts->items->len);
         facts->contents->pdata[piece.item] = (void *)(region->data + (span->address - region->address));
     }
+    if (region->measures == 0)
+        return;
     uint64_t offset = region->offset + (span->address - region->address);
     sp_ledger_claim(image->input.ledger, piece, offset, item.size);
     piece.kind = SP_KIND_PADDING;

@@ -50,7 +50,7 @@ static uint64_t table_length(const sp_image *image, uint64_t table, uint64_t roo
 void sp_image_add_relative_entries(sp_image *image, uint64_t table, uint64_t length) {
     for (uint64_t offset = 0, target; offset < length; offset += 4)
         if (sp_image_relative_entry(image, table, offset, &target))
-            sp_image_guess_pointer(image, table + offset, target, 4);
+            sp_image_add_guess(image, table + offset, target, 4, SP_EDGE_POINTER);
 }
 
 // The tables that instructions read as distances, ascending and with repeats.

@@ -88,8 +88,8 @@ static uint64_t find_point(const search *self, uint64_t entry) {
 // Returns where the table ends.
 static uint64_t add_table(const search *self, uint64_t point) {
     if (word_at(self, point - WORD) != 0)
-        sp_image_guess_pointer(self->image, point - WORD, point + (uint64_t)word_at(self, point - WORD),
-                               WORD);
+        sp_image_add_guess(self->image, point - WORD, point + (uint64_t)word_at(self, point - WORD), WORD,
+                           SP_EDGE_POINTER);
     uint64_t end = point;
     for (uint64_t at = point; at + WORD <= self->end; at += WORD) {
         uint64_t target = point + (uint64_t)word_at(self, at);
@@ -98,7 +98,7 @@ static uint64_t add_table(const search *self, uint64_t point) {
         bool is_next_table = at > end && end > point && find_point(self, at) > point;
         if (is_next_table || !is_function(self, point, target))
             break;
-        sp_image_guess_pointer(self->image, at, target, WORD);
+        sp_image_add_guess(self->image, at, target, WORD, SP_EDGE_POINTER);
         end = at + WORD;
     }
     return end;

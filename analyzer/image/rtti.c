@@ -96,7 +96,7 @@ static void add_name(sp_image *image, const sp_address_index *named, const char 
 }
 
 void sp_image_name_classes(sp_image *image) {
-    if (!image->input.facts->binary.stripped)
+    if (!image->input.facts->binary.stripped && !image->machine.wasm) // Which never names its data.
         return;
     sp_sort_by_address(image->symbols);
     sp_address_index named = {0};

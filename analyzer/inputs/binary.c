@@ -5,10 +5,11 @@
 #include "analyzer/formats/macho/macho.h"
 #include "analyzer/formats/objects/archive.h"
 #include "analyzer/formats/pe/pe.h"
+#include "analyzer/formats/wasm/linked.h"
 #include "support/file.h"
 
 static const sp_format *const formats[] = {
-    &sp_format_elf,    &sp_format_pe, &sp_format_macho, &sp_format_archive,
+    &sp_format_elf,    &sp_format_pe, &sp_format_macho, &sp_format_archive, &sp_format_wasm,
     &sp_format_object, // Last, since COFF objects have no magic number.
 };
 
@@ -37,7 +38,7 @@ static const char *describe_unknown(const sp_input *input) {
     size_t length = MIN(input->size, SAMPLE);
     g_autofree char *text = g_strndup((const char *)input->data, length);
     if (strlen(text) < length || (input->size <= SAMPLE && !g_utf8_validate(text, -1, NULL)))
-        return "is not an ELF, PE, COFF or Mach-O file, an archive, a package or a saved report";
+        return "is not an ELF, PE, COFF, Mach-O or WebAssembly file, an archive, a package or a saved report";
     if (g_regex_match_simple("\\b(GROUP|INPUT|OUTPUT_FORMAT)\\s*\\(", text, G_REGEX_RAW, 0))
         return "is a GNU ld script, not a binary; name the library that it points to";
     return "is a text file, not a binary or a saved report";

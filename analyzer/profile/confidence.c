@@ -67,6 +67,17 @@ static bool has_unexplained_code(const sp_profile *profile) {
            evidence->code_bytes / 100 * MAX_UNREACHED_PERCENT;
 }
 
+// In linked WebAssembly a pointer to a function is a small number, and not every such number can be believed.
+static bool has_guessed_slots(const sp_profile *profile) {
+    const sp_facts *facts = profile->facts;
+    for (sp_id id = 0; facts->binary.format == SP_BINARY_WASM && id < facts->edges->len; id++) {
+        const sp_edge *edge = sp_facts_edge(facts, id);
+        if (edge->guessed && sp_facts_item(facts, edge->to)->flags & SP_ITEM_FUNCTION)
+            return true;
+    }
+    return false;
+}
+
 // ---- Verdicts
 
 static sp_verdict judge_references(const sp_profile *profile) {
@@ -75,6 +86,11 @@ static sp_verdict judge_references(const sp_profile *profile) {
         return unknown(obstacle);
     if (profile->detail->evidence.hidden_calls)
         return estimated("its ops call each other in ways that leave no reference");
+    if (profile->facts->binary.format == SP_BINARY_WASM && profile->facts->binary.undecoded_bytes > 0)
+        return estimated(
+            "some of its instructions are unknown, so whatever they might refer to counts as used");
+    if (has_guessed_slots(profile))
+        return estimated("WebAssembly does not mark pointers, so they were told from numbers by their use");
     if (has_unexplained_code(profile))
         return estimated("nothing is seen to reach some of its code, which may be dead or reached in a way "
                          "that was not followed");
@@ -139,6 +155,8 @@ static sp_verdict judge_ops(const sp_profile *profile) {
     if (evidence->hidden_calls)
         return estimated("its ops call each other in ways that leave no reference, so an op may need more "
                          "than is shown");
+    if (has_guessed_slots(profile))
+        return estimated(judge_references(profile).reason);
     return exact;
 }
 

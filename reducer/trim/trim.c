@@ -16,6 +16,8 @@ static bool rules_know_empty_rows(const sp_profile *library) {
 static const char *find_obstacle(const sp_profile *library) {
     static const char *const cpus[] = {"x86-64", "aarch64", "arm", NULL};
     const sp_binary *binary = &library->facts->binary;
+    if (binary->format == SP_BINARY_WASM)
+        return "it is WebAssembly, whose pointers cannot be told from numbers surely enough to cut code out";
     if (binary->format != SP_BINARY_ELF || !sp_binary_is_linked(binary))
         return "it is not an ELF library or program";
     if (!binary->cpu || !g_strv_contains(cpus, binary->cpu))

@@ -52,9 +52,10 @@ typedef struct {
 typedef struct {
     sp_debug_section of[SP_DEBUG_COUNT];
     bool big_endian;
-    bool split;    // Holds the sections whose names end in ".dwo".
-    GBytes *bytes; // The file, if it was opened just for this.
-    GArray *units; // sp_unit_header; see sp_units_of.
+    uint64_t code_address; // What addresses of code count from. Zero but in WebAssembly.
+    bool split;            // Holds the sections whose names end in ".dwo".
+    GBytes *bytes;         // The file, if it was opened just for this.
+    GArray *units;         // sp_unit_header; see sp_units_of.
 } sp_debug_sections;
 
 sp_debug_sections *sp_debug_sections_new(bool big_endian, bool split);

@@ -114,7 +114,7 @@ static bool read_rnglist(const sp_unit *unit, uint64_t offset, uint64_t base, GA
     return !list.failed;
 }
 
-bool sp_unit_ranges(const sp_unit *unit, const sp_die *entry, GArray *ranges) {
+static bool read_entry_ranges(const sp_unit *unit, const sp_die *entry, GArray *ranges) {
     g_array_set_size(ranges, 0);
     if (!entry->ranges.kind) {
         uint64_t start = address_of(unit, entry->low_pc), end = address_of(unit, entry->high_pc);
@@ -131,6 +131,18 @@ bool sp_unit_ranges(const sp_unit *unit, const sp_die *entry, GArray *ranges) {
         offset += table_base(unit, SP_DEBUG_RNGLISTS, unit->root.rnglists_base);
     }
     return read_rnglist(unit, offset, base, ranges);
+}
+
+bool sp_unit_ranges(const sp_unit *unit, const sp_die *entry, GArray *ranges) {
+    bool is_whole = read_entry_ranges(unit, entry, ranges);
+    for (guint i = 0; i < ranges->len; i++) {
+        sp_code_range *range = &g_array_index(ranges, sp_code_range, i);
+        uint64_t base =
+            range->start == 0 ? 0 : linked_part(unit)->sections->code_address; // Unless discarded.
+        range->start += base;
+        range->end += base;
+    }
+    return is_whole;
 }
 
 bool sp_unit_variable_address(const sp_unit *unit, const sp_die *variable, uint64_t *address) {

@@ -1,4 +1,5 @@
 // The dimensions that come from names: symbol, template and inline.
+#include "analyzer/cpu/wasm.h"
 #include "analyzer/profile/labels/labelling.h"
 
 #include "analyzer/facts/naming.h"
@@ -24,8 +25,11 @@ char *sp_name_item(sp_labelling *work, sp_id id) {
     if (item->text)
         return g_strdup_printf("[string \"%.*s%s\"]", MAX_QUOTED, item->text,
                                strnlen(item->text, MAX_QUOTED + 1) > MAX_QUOTED ? "..." : "");
+    // Browsers and disassemblers show a function of WebAssembly by its offset in the file.
+    bool is_wasm = profile->facts->binary.format == SP_BINARY_WASM;
+    uint64_t address = is_wasm ? item->address % SP_WASM_FILE_ADDRESS : item->address;
     return g_strdup_printf("[%s at 0x%" G_GINT64_MODIFIER "x]",
-                           item->flags & SP_ITEM_FUNCTION ? "function" : "data", item->address);
+                           item->flags & SP_ITEM_FUNCTION ? "function" : "data", address);
 }
 
 // These rows hold no address, so that they pair up between builds.
