@@ -122,6 +122,7 @@ function partByFolder({ steps, partOfLabel, count }) {
 function largestOf(weights, most) {
   const best = (/** @type {number[]} */ indexes) =>
     indexes.sort((a, b) => weights[b] - weights[a]).slice(0, most);
+  /** @type {number[]} */
   let running = [];
   for (let index = 0, toBeat = -1; index < weights.length; index++) {
     if (weights[index] > toBeat) running.push(index);
