@@ -6,6 +6,7 @@ option(INFER_CONTROL_FLOW "If, Loop and Scan" ON)
 option(INFER_FUNCTIONS "Model-local functions" ON)
 option(INFER_QUANTIZATION "The quantized ops" ON)
 option(INFER_EXTERNAL_DATA "Weights in files beside the model" ON)
+option(INFER_NARROW_WEIGHTS "Weights in bfloat16, float8, float4, int4 and int2" ON)
 option(INFER_ERROR_TEXT "Errors in words, and not only as a status" ON)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -36,7 +37,7 @@ target_compile_options(infer_internal INTERFACE
 
 # A static library for each folder. Every build compiles all of them alike, and the linker keeps only what
 # the registry reaches. So the size of any reduced build can be read off the full one.
-set(modules control_flow quantization ops gemm kernels functions external_data error_text core protobuf)
+set(modules control_flow quantization ops gemm kernels functions external_data narrow_weights error_text core protobuf)
 foreach(module IN LISTS modules)
   file(GLOB sources CONFIGURE_DEPENDS ${module}/*.c)
   add_library(infer_${module} STATIC ${sources})

@@ -44,17 +44,20 @@ static void append_core_module(const sp_plan *plan, GString *out, const char *mo
 
 // A list of ops does not tell what else its model needs of the loader.
 static void cut_core_modules(sp_plan *plan) {
-    bool functions = false, external_data = false;
+    bool functions = false, external_data = false, narrow_weights = false;
     const GPtrArray *models = plan->goal.models->models;
     for (unsigned i = 0; i < models->len; i++) {
         const sp_model *model = models->pdata[i];
         functions |= sp_model_has_tag(model, SP_TAG_LOCAL_FUNCTIONS) || model->format->is_list;
         external_data |= sp_model_has_tag(model, SP_TAG_EXTERNAL_WEIGHTS) || model->format->is_list;
+        narrow_weights |= sp_model_has_tag(model, SP_ONNX_TAG_NARROW) || model->format->is_list;
     }
     if (!functions)
         sp_plan_cut_module(plan, "functions");
     if (!external_data)
         sp_plan_cut_module(plan, "external_data");
+    if (!narrow_weights)
+        sp_plan_cut_module(plan, "narrow_weights");
     if (sp_goal_has(&plan->goal, &no_error_text_option))
         sp_plan_cut_module(plan, "error_text");
 }
@@ -156,6 +159,7 @@ static bool write_recipe(sp_plan *plan, G_GNUC_UNUSED GError **error) {
     append_op_module(plan, out, built_in, "quantization");
     append_core_module(plan, out, "functions");
     append_core_module(plan, out, "external_data");
+    append_core_module(plan, out, "narrow_weights");
     append_core_module(plan, out, "error_text");
     return true;
 }

@@ -9,6 +9,7 @@ extern const sp_model_format sp_onnx_format;
 // Tags of a model, for kinds of value that a build can leave out.
 #define SP_ONNX_TAG_SPARSE "sparse"
 #define SP_ONNX_TAG_OPTIONAL "optional"
+#define SP_ONNX_TAG_NARROW "narrow weights" // In bfloat16, or one of the later types of 8 bits or fewer.
 
 // As sp_builder_add_use, but it knows the default domain by its name too, and each op's data input.
 sp_use *sp_onnx_add_use(sp_builder *builder, const char *domain, const char *name, int opset);

@@ -3,7 +3,7 @@
 
 enum { TYPE_TENSOR = 1, TYPE_SEQUENCE = 4, TYPE_MAP = 5, TYPE_SPARSE_TENSOR = 8, TYPE_OPTIONAL = 9 };
 enum { TENSOR_TYPE_ELEMENT = 1, CONTAINER_ELEMENT = 1, MAP_VALUE = 2 };
-enum { LOCATION_EXTERNAL = 1 };
+enum { LOCATION_EXTERNAL = 1, FIRST_NARROW_CODE = 16 };
 enum { KIND_FLOAT = 1, KIND_INT, KIND_STRING, KIND_FLOATS = 6, KIND_INTS, KIND_STRINGS };
 
 // TensorProto.DataType.
@@ -46,6 +46,8 @@ sp_type_set sp_onnx_read_tensor(sp_builder *builder, rt_pb_cursor tensor) {
     while (sp_builder_pb_next(builder, &tensor, &field)) {
         if (field.number == ONNX_TENSOR_DATA_TYPE)
             types = sp_onnx_types_of_code(field.value);
+        if (field.number == ONNX_TENSOR_DATA_TYPE && field.value >= FIRST_NARROW_CODE)
+            sp_builder_tag_model(builder, SP_ONNX_TAG_NARROW);
         if (field.number == ONNX_TENSOR_DATA_LOCATION && field.value == LOCATION_EXTERNAL)
             sp_builder_tag_model(builder, SP_TAG_EXTERNAL_WEIGHTS);
     }

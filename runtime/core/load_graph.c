@@ -50,6 +50,7 @@ static bool load_outputs(rt_scope *scope, const rt_pb_cursor *proto) {
         rt_tensor *tensor = rt_scope_find(scope, name);
         if (!tensor)
             return rt_fail_on(context, RT_UNDEFINED, &name, 0);
+        rt_onnx_type(context, (int)tensor->type, &name); // A narrow weight cannot leave its graph.
         rt_value *value = (rt_value *)tensor;
         if (value->graph == graph)
             value->last_use = NULL;

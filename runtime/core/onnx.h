@@ -54,6 +54,10 @@ void rt_onnx_port(rt_context *context, const rt_pb_cursor *info, infer_port *por
 // Reads a TensorProto. Raw data and packed floats are borrowed; varints are decoded into the arena.
 bool rt_onnx_tensor(rt_context *context, const rt_pb_cursor *proto, rt_tensor *tensor);
 
+// Its two steps, for a tensor whose type is set.
+bool rt_onnx_tensor_shape(rt_context *context, const rt_pb_cursor *proto, rt_tensor *tensor);
+bool rt_onnx_tensor_data(rt_context *context, const rt_pb_cursor *proto, rt_tensor *tensor);
+
 // Gives a tensor of known type and shape the values of a repeated number as its data.
 bool rt_onnx_tensor_values(rt_context *context, const rt_pb_cursor *message, uint32_t number,
                            rt_tensor *tensor);

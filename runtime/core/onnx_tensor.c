@@ -38,7 +38,7 @@ bool rt_onnx_tensor_values(rt_context *context, const rt_pb_cursor *message, uin
     return rt_ok(context);
 }
 
-static bool read_shape(rt_context *context, const rt_pb_cursor *proto, rt_tensor *tensor) {
+bool rt_onnx_tensor_shape(rt_context *context, const rt_pb_cursor *proto, rt_tensor *tensor) {
     int64_t dims[INFER_MAX_RANK];
     if (rt_onnx_numbers(context, proto, RT_TENSOR_DIMS, RT_PB_VARINT, NULL, 0) > INFER_MAX_RANK)
         return rt_fail(context, RT_RANK_LIMIT);
@@ -49,11 +49,8 @@ static bool read_shape(rt_context *context, const rt_pb_cursor *proto, rt_tensor
     return rt_tensor_set_shape(context, tensor, &shape);
 }
 
-bool rt_onnx_tensor(rt_context *context, const rt_pb_cursor *proto, rt_tensor *tensor) {
+bool rt_onnx_tensor_data(rt_context *context, const rt_pb_cursor *proto, rt_tensor *tensor) {
     rt_string name = rt_onnx_bytes(context, proto, RT_TENSOR_NAME);
-    tensor->type = rt_onnx_type(context, rt_onnx_int(context, proto, RT_TENSOR_TYPE), &name);
-    if (!read_shape(context, proto, tensor))
-        return false;
     rt_pb_cursor raw = rt_onnx_bytes(context, proto, RT_TENSOR_RAW);
     if (rt_onnx_int(context, proto, RT_TENSOR_LOCATION)) {
         if (!rt_modules.find_external_data)
@@ -64,4 +61,12 @@ bool rt_onnx_tensor(rt_context *context, const rt_pb_cursor *proto, rt_tensor *t
                         ? borrow(tensor, raw)
                         : rt_onnx_tensor_values(context, proto, values_field(tensor->type), tensor);
     return complete ? rt_ok(context) : rt_fail_on(context, RT_BAD_DATA, &name, 0);
+}
+
+bool rt_onnx_tensor(rt_context *context, const rt_pb_cursor *proto, rt_tensor *tensor) {
+    if (rt_modules.load_narrow_weights && rt_modules.load_narrow_weights(context, proto, tensor))
+        return rt_ok(context);
+    rt_string name = rt_onnx_bytes(context, proto, RT_TENSOR_NAME);
+    tensor->type = rt_onnx_type(context, rt_onnx_int(context, proto, RT_TENSOR_TYPE), &name);
+    return rt_onnx_tensor_shape(context, proto, tensor) && rt_onnx_tensor_data(context, proto, tensor);
 }

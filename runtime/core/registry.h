@@ -1,7 +1,7 @@
 // What a build keeps. `rt_kernels` and `rt_modules` are generated from the build's options, and are all
 // that differs between builds: the linker drops whatever they do not reach.
 #pragma once
-#include "core/context.h"
+#include "core/tensor.h"
 
 typedef struct rt_scope rt_scope;
 struct rt_parameters;
@@ -10,7 +10,7 @@ struct rt_matrices;
 // A signature has a letter for each input or output, in lower case if it is optional. A letter
 // before * stands for any number of them.
 //
-//     T  the kernel's type, which the first T selects     N  any type; of an output, set by `prepare`
+//     T  the kernel's type, which the first T selects     N  any of the API's; of an output, set by `prepare`
 //     B  bool      F  float32     L  int64     W  int32     U  uint8
 //     I  int32 or int64           Q  int8 or uint8          0 to 9  the type of that input
 //
@@ -52,6 +52,8 @@ typedef struct {
     // Loads the model-local function that a node calls, in the node's place. False if it calls none.
     bool (*inline_function)(rt_scope *scope, const rt_node *call);
     rt_pb_cursor (*find_external_data)(rt_context *context, const rt_pb_cursor *tensor, size_t size);
+    // False if the tensor has none of the types in kernels/narrow.h.
+    bool (*load_narrow_weights)(rt_context *context, const rt_pb_cursor *proto, rt_tensor *tensor);
     void (*describe_failure)(const rt_failure *failure, infer_error *error);
 } rt_module_table;
 
@@ -59,4 +61,5 @@ extern const rt_module_table rt_modules;
 
 bool rt_function_inline(rt_scope *scope, const rt_node *call);
 rt_pb_cursor rt_external_find(rt_context *context, const rt_pb_cursor *tensor, size_t size);
+bool rt_narrow_load(rt_context *context, const rt_pb_cursor *proto, rt_tensor *tensor);
 void rt_text_describe(const rt_failure *failure, infer_error *error);

@@ -24,7 +24,7 @@ infer_type rt_signature_type(const rt_node *node, char letter) {
 static bool accepts(const rt_node *node, char letter, infer_type type) {
     switch (letter | 0x20) {
     case 'n':
-        return true;
+        return infer_type_size(type) > 0;
     case 'i':
         return type == INFER_INT32 || type == INFER_INT64;
     case 'q':
@@ -41,8 +41,10 @@ static bool check_inputs(const rt_node *node) {
         bool required = letter && letter < 'a';
         if (node->in[i] ? !letter : required)
             return rt_fail(node->context, RT_BAD_ARITY);
-        if (node->in[i] && !accepts(node, letter, node->in[i]->type))
-            return rt_fail(node->context, RT_BAD_TYPE);
+        infer_type type = node->in[i] ? node->in[i]->type : INFER_UNDEFINED;
+        if (type && !accepts(node, letter, type))
+            return rt_fail_on(node->context, infer_type_size(type) ? RT_BAD_TYPE : RT_NO_KERNEL, NULL,
+                              (int)type);
     }
     return true;
 }

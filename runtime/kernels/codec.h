@@ -2,6 +2,7 @@
 // plain C, and write a run back. A codec is all that such an op needs to know of a type.
 #pragma once
 #include "kernels/kernel.h"
+#include "kernels/narrow.h"
 
 enum { RT_CHUNK = 256 }; // Elements in a buffer on the stack.
 
@@ -16,9 +17,10 @@ typedef struct rt_codec {
 
 #define RT_DECLARE_CODEC(T, ...) extern const rt_codec T##_codec;
 RT_TYPES(RT_DECLARE_CODEC)
+RT_NARROW_TYPES(RT_DECLARE_CODEC)
 RT_DECLARE_CODEC(rt_float16, 0)
 
-// For a type that only the model decides. This links every codec.
+// For a type that only the model decides. This links the codec of each of the API's types.
 const rt_codec *rt_codec_of(infer_type type);
 const rt_codec *rt_float_codec_of(infer_type type); // Links those of the floats. NULL for any other type.
 

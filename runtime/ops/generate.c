@@ -53,7 +53,8 @@ static void prepare_constant_of_shape(rt_node *node, rt_scope *scope) {
     if (!read_tensor(node, value))
         *value = (rt_tensor){INFER_FLOAT32, .count = 1, .data = (void *)&zero};
     rt_require_valid(node, value->count == 1, "value");
-    node->out[0]->type = value->type;
+    rt_string subject = rt_string_of("value");
+    node->out[0]->type = rt_onnx_type(node->context, (int)value->type, &subject);
 }
 
 static void run_constant_of_shape(rt_node *node) {

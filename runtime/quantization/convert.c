@@ -1,8 +1,8 @@
 // Between real numbers and quantized ones.
 #include "quantization/parameter.h"
 
-static rt_quant_parameter rt_quant_input(const rt_node *node, size_t input) {
-    return rt_quant_parameter_of(node, node->in[input], &node->in[0]->shape, rt_int(node, "axis", 1),
+static rt_quant_parameter rt_quant_input(const rt_node *node, const rt_tensor *values) {
+    return rt_quant_parameter_of(node, values, &node->in[0]->shape, rt_int(node, "axis", 1),
                                  rt_int(node, "block_size", 0));
 }
 
@@ -41,17 +41,25 @@ static void rt_quant_prepare_quantize(rt_node *node, __attribute__((unused)) rt_
 }
 
 static void rt_quant_run_quantize(rt_node *node) {
-    rt_quant_parameter scale = rt_quant_input(node, 1), zero_point = rt_quant_input(node, 2);
+    rt_quant_parameter scale = rt_quant_input(node, node->in[1]),
+                       zero_point = rt_quant_input(node, node->in[2]);
     rt_quant_output(node, &scale, &zero_point);
 }
 
 RT_OP(QuantizeLinear, "TNn", "N", rt_quant_run_quantize, .prepare = rt_quant_prepare_quantize);
 RT_CODEC_KERNELS(QuantizeLinear);
 
+// The input and its zero point may be narrow, so only the kernel's codec can read them.
 static void rt_quant_run_dequantize(rt_node *node) {
-    rt_quant_parameter scale = rt_quant_input(node, 1), zero_point = rt_quant_input(node, 2);
-    if (rt_output(node, 0, &node->in[0]->shape))
-        rt_quant_decode(node->out[0], node->in[0], &scale, &zero_point);
+    const rt_tensor *x = node->in[0], *given = node->in[2];
+    const rt_codec *codec = node->kernel->codec;
+    rt_tensor zeros;
+    if (given && rt_scratch_tensor(node, &zeros, INFER_FLOAT64, &given->shape))
+        codec->read(zeros.data, given->data, 0, 1, zeros.count);
+    rt_quant_parameter scale = rt_quant_input(node, node->in[1]),
+                       zero_point = rt_quant_input(node, given ? &zeros : NULL);
+    if (rt_output(node, 0, &x->shape))
+        rt_quant_decode(node->out[0], x, codec, &scale, &zero_point);
 }
 
 static void rt_quant_prepare_dequantize(rt_node *node, __attribute__((unused)) rt_scope *scope) {
@@ -59,7 +67,7 @@ static void rt_quant_prepare_dequantize(rt_node *node, __attribute__((unused)) r
 }
 
 RT_OP(DequantizeLinear, "TNt", "N", rt_quant_run_dequantize, .prepare = rt_quant_prepare_dequantize);
-RT_PLAIN_KERNELS(DequantizeLinear);
+RT_CODEC_KERNELS(DequantizeLinear);
 
 // Spreads the input's range, widened to include 0, over a uint8.
 static void rt_quant_run_dynamic(rt_node *node) {

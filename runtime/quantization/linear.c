@@ -18,7 +18,7 @@ static rt_tensor rt_quant_centre(const rt_node *node, size_t input, size_t zero_
     rt_quant_parameter zero = rt_quant_along(node, node->in[zero_point], &x->shape, axis);
     rt_tensor centred;
     if (rt_scratch_tensor(node, &centred, INFER_INT32, &x->shape))
-        rt_quant_decode(&centred, x, NULL, &zero);
+        rt_quant_decode(&centred, x, rt_codec_of(x->type), NULL, &zero);
     return centred;
 }
 

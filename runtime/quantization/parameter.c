@@ -37,12 +37,12 @@ void rt_quant_parameter_read(const rt_quant_parameter *parameter, double *values
         values[i] = parameter->values[parameter->count == 1 ? 0 : rt_quant_index(parameter, first + i)];
 }
 
-void rt_quant_decode(const rt_tensor *y, const rt_tensor *x, const rt_quant_parameter *scale,
-                     const rt_quant_parameter *zero_point) {
+void rt_quant_decode(const rt_tensor *y, const rt_tensor *x, const rt_codec *codec,
+                     const rt_quant_parameter *scale, const rt_quant_parameter *zero_point) {
     double values[RT_CHUNK], zeros[RT_CHUNK], scales[RT_CHUNK];
     for (size_t first = 0; first < x->count; first += RT_CHUNK) {
         size_t n = rt_min(RT_CHUNK, x->count - first);
-        rt_codec_of(x->type)->read(values, x->data, first, 1, n);
+        codec->read(values, x->data, first, 1, n);
         rt_quant_parameter_read(zero_point, zeros, first, n);
         if (scale)
             rt_quant_parameter_read(scale, scales, first, n);

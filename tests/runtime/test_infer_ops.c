@@ -201,6 +201,80 @@ TEST(function_attributes_and_defaults) {
                   INFER_FLOAT32, "", "-1");
 }
 
+// The types are numbered as in ONNX.
+static bytes packed(const char *name, int type, int count, const char *data) {
+    return field(RT_GRAPH_INITIALIZERS,
+                 JOIN(text_field(RT_TENSOR_NAME, name), number_field(RT_TENSOR_TYPE, type),
+                      number_field(RT_TENSOR_DIMS, count), text_field(RT_TENSOR_RAW, data)));
+}
+
+static void expect_widened(int type, const char *data, const char *values) {
+    expect_output(
+        MODEL(25, packed("x", type, 3, data), OP_WITH("Cast", "x", "y", with_int("to", INFER_FLOAT32)), Y),
+        INFER_FLOAT32, "3", values);
+}
+
+// For each float: 1, the lowest finite value, and a tiny one.
+TEST(narrow_weights) {
+    expect_widened(16, "\x80\x3f\x7f\xff\x01\x01", "1 -0x1.fep127 0x1.02p-125");
+    expect_widened(17, "\x38\xfe\x01", "1 -448 0x1p-9");
+    expect_widened(18, "\x40\xff\x01", "1 -240 0x1p-10");
+    expect_widened(19, "\x3c\xfb\x01", "1 -57344 0x1p-16");
+    expect_widened(20, "\x40\xff\x01", "1 -57344 0x1p-17");
+    expect_widened(23, "\xf2\x01", "1 -6 0.5");
+    expect_widened(21, "\x87\x0f", "7 8 15");
+    expect_widened(22, "\x87\x0f", "7 -8 -1");
+    expect_widened(25, "\x39", "1 2 3");
+    expect_widened(26, "\x39", "1 -2 -1");
+    expect_output(MODEL(21, packed("x", 22, 3, "\x87\x0f"), F32("scale", "2", "2 10"),
+                        packed("zero", 22, 2, "\xe1"),
+                        OP_WITH("DequantizeLinear", "x scale zero", "y", with_int("axis", 0),
+                                with_int("block_size", 2)),
+                        Y),
+                  INFER_FLOAT32, "3", "12 -18 10");
+}
+
+TEST(narrow_weights_go_nowhere_else) {
+    expect_refusal(MODEL(21, packed("y", 22, 2, "a"), Y), INFER_UNSUPPORTED, "int4");
+    expect_refusal(MODEL(21, packed("y", 22, 3, "a"), Y), INFER_BAD_MODEL, "does not match");
+    expect_refusal(MODEL(21, packed("x", 22, 2, "a"), OP("Relu", "x", "y"), Y), INFER_UNSUPPORTED, "int4");
+    expect_refusal(MODEL(21, F32("a", "", "1"), packed("x", 22, 2, "a"), OP("Pow", "a x", "y"), Y),
+                   INFER_UNSUPPORTED, "int4");
+}
+
+// With equal scores, each query averages the values that it sees. The first sees none.
+TEST(attention_with_masks_and_lengths) {
+    expect_output(MODEL(24, F32("q", "1 1 4 1", "0 0 0 0"), F32("v", "1 1 4 1", "9 2 4 100"),
+                        weights("mask", INFER_BOOL, "4", "0 1 1 1"), I64("length", "1", "3"),
+                        OP_WITH("Attention", "q q v mask - - length", "y", with_int("is_causal", 1)), Y),
+                  INFER_FLOAT32, "1 1 4 1", "0 2 3 3");
+}
+
+// Token t averages the values 0 to t, also past the first band of queries.
+TEST(attention_over_a_long_sequence) {
+    expect_output(MODEL(23, F32("zero", "", "0"), F32("one", "", "1"), F32("n", "", "130"),
+                        I64("shape", "4", "1 1 130 1"), I64("picks", "3", "0 63 127"),
+                        OP("Range", "zero n one", "range"), OP("Reshape", "range shape", "v"),
+                        OP("Mul", "v zero", "q"),
+                        OP_WITH("Attention", "q q v", "all", with_int("is_causal", 1)),
+                        OP_WITH("Gather", "all picks", "y", with_int("axis", 2)), Y),
+                  INFER_FLOAT32, "1 1 3 1", "0 31.5 63.5");
+}
+
+static void expect_einsum(const char *equation, const char *inputs, const char *dims, const char *values) {
+    expect_output(MODEL(12, I64("m", "2 2", "1 2 3 4"), I64("v", "2", "1 10"), I64("none", "2 0", ""),
+                        OP_WITH("Einsum", inputs, "y", with_string("equation", equation)), Y),
+                  INFER_INT64, dims, values);
+}
+
+TEST(einsum_forms) {
+    expect_einsum("ii", "m", "", "5");
+    expect_einsum("ba", "m", "2 2", "1 3 2 4");
+    expect_einsum("i, ij, jk -> k", "v m m", "2", "157 230");
+    expect_einsum("...i,...i", "m v", "2", "21 43");
+    expect_einsum("ij->i", "none", "2", "0 0");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(integers_wrap_and_never_trap),
@@ -217,6 +291,11 @@ int main(void) {
         cmocka_unit_test(scan_axes_and_directions),
         cmocka_unit_test(loop_ends_by_count_or_condition),
         cmocka_unit_test(function_attributes_and_defaults),
+        cmocka_unit_test(narrow_weights),
+        cmocka_unit_test(narrow_weights_go_nowhere_else),
+        cmocka_unit_test(attention_with_masks_and_lengths),
+        cmocka_unit_test(attention_over_a_long_sequence),
+        cmocka_unit_test(einsum_forms),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
