@@ -35,15 +35,18 @@ linux=$CORPUS/onnxruntime-1.18.0/linux/x64/libonnxruntime.so.1.18.0
     readelf -rW "$linux" | awk '$3 == "R_X86_64_RELATIVE" { print $1, $4 }'
 } | expect_closed "$linux"
 
-# Here a pointer is stored as its target's address, so each word of data is taken for one.
+# Here a pointer is stored as its target's address, and the table of rebases tells which words are pointers.
 macos=$CORPUS/onnxruntime-1.18.0/darwin/x64/libonnxruntime.1.18.0.dylib
+llvm-objdump --macho --rebase "$macos" | awk 'sub(/^0x0*/, "", $3) { print tolower($3) }' >pointers
+expect_between "$(wc -l <pointers)" 10000 1000000 "pointers"
 {
     llvm-objdump -d --no-show-raw-insn "$macos" | in_code
     llvm-objdump --macho --private-headers "$macos" |
         awk '$1 == "segname" { name = $2 } name ~ /^__DATA/ && $1 ~ /^(vmaddr|fileoff|filesize)$/ { print $2 }' |
         xargs -n 3 | while read -r address offset size; do
         expect_equal $((address)) "$offset" "a segment's place in the file"
-        od -v -A x -t x8 -w8 -j "$offset" -N "$size" "$macos" | awk 'NF == 2 && $2 !~ /^0*$/'
+        od -v -A x -t x8 -w8 -j "$offset" -N "$size" "$macos" |
+            awk 'FILENAME == "pointers" { is_pointer[$1]; next } $1 in is_pointer' pointers -
     done
 } | expect_closed "$macos"
 
