@@ -5,9 +5,12 @@
 //     table -> f1, f2, f3, f4 -> new, set_name      a family: most rows call the same function
 //              f5 -> set_name                       also a member: mostly the family calls set_name
 //              f1 -> get_float, f2 -> get_int       helpers, whose constants may tell members apart
+//
+// The factories that static initializers register are chosen too.
 #include "analyzer/image/clues.h"
 
 #include "analyzer/facts/adjacency.h"
+#include "analyzer/facts/factories.h"
 #include "analyzer/image/internal.h"
 #include "support/parallel.h"
 
@@ -19,7 +22,7 @@ enum {
     BATCH = 256,
 };
 
-typedef enum { NO_ROLE, MEMBER, HELPER, HELPER_OF_HELPER } role;
+typedef enum { NO_ROLE, MEMBER, HELPER, HELPER_OF_HELPER, FACTORY } role;
 
 typedef struct {
     const sp_facts *facts;
@@ -134,6 +137,15 @@ static void choose_helpers(const choice *self, role callers) {
     }
 }
 
+static void choose_factories(const choice *self) {
+    g_autoptr(GArray) factories = sp_list_factories(self->facts);
+    for (guint i = 0; i < factories->len; i++) {
+        sp_id function = g_array_index(factories, sp_factory, i).function;
+        if (self->roles[function] == NO_ROLE && is_anonymous_function(self->facts, function, LARGEST_HELPER))
+            self->roles[function] = FACTORY;
+    }
+}
+
 static GArray *choose_functions(const sp_image *image) {
     const sp_facts *facts = image->input.facts;
     g_autofree uint8_t *roles = g_new0(uint8_t, facts->items->len);
@@ -144,8 +156,9 @@ static GArray *choose_functions(const sp_image *image) {
     choose_strays(&self);
     choose_helpers(&self, MEMBER);
     choose_helpers(&self, HELPER);
+    choose_factories(&self);
     GArray *items = g_array_new(false, false, sizeof(sp_id));
-    for (role wanted = MEMBER; wanted <= HELPER_OF_HELPER; wanted++)
+    for (role wanted = MEMBER; wanted <= FACTORY; wanted++)
         for (sp_id id = 0; id < facts->items->len && items->len < MOST_FUNCTIONS; id++)
             if (roles[id] == wanted)
                 g_array_append_val(items, id);

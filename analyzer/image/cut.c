@@ -1,5 +1,6 @@
 // sp_image_cut: from a description to items and edges.
 #include "analyzer/image/clues.h"
+#include "analyzer/image/deferred.h"
 #include "analyzer/image/internal.h"
 #include "support/progress.h"
 
@@ -48,7 +49,7 @@ static void empty(GArray *array) {
     g_free(g_array_steal(array, NULL));
 }
 
-void sp_image_cut(sp_image *image) {
+void sp_image_cut(sp_image *image, const sp_deferred *deferred) {
     index_regions(image);
     sp_image_index_pointers(image);
     if (image->machine.fixed)
@@ -66,6 +67,8 @@ void sp_image_cut(sp_image *image) {
     sp_image_make_items(image);
     empty(image->symbols);
     sp_image_make_edges(image);
+    if (deferred)
+        sp_deferred_add_roots(deferred, image);
     sp_image_find_clues(image);
     sp_image_find_arguments(image);
     if (image->input.request->needs & SP_NEED_SITES)

@@ -108,7 +108,10 @@ void sp_deferred_apply(const sp_deferred *deferred, const sp_input *input, sp_im
         sp_ledger_claim(input->ledger, sp_piece_of(item, charge.section, charge.kind, charge.measures),
                         charge.offset, charge.length);
     }
-    for (guint i = 0; image && i < deferred->roots->len; i++) {
+}
+
+void sp_deferred_add_roots(const sp_deferred *deferred, sp_image *image) {
+    for (guint i = 0; i < deferred->roots->len; i++) {
         const deferred_root *root = &g_array_index(deferred->roots, deferred_root, i);
         sp_image_add_root(image, root->address, root->kind, root->name);
     }

@@ -23,7 +23,7 @@ typedef struct {
     uint8_t rule;     // An sp_charge_rule.
 } sp_charge;
 
-typedef struct {
+typedef struct sp_deferred {
     GArray *charges, *wide_charges; // Where they overlap, the first wins.
     GArray *roots;
     uint64_t steps_left;
@@ -55,5 +55,8 @@ bool sp_deferred_check(const sp_deferred *deferred, GError **error);
 void sp_claim_unowned(const sp_input *input, sp_id section, sp_kind kind, unsigned measures, uint64_t offset,
                       uint64_t length);
 
-// Claims the charges and adds the roots, once the image is cut. Without an image, charges have no owner.
+// For the cut, which does so as soon as there are items.
+void sp_deferred_add_roots(const sp_deferred *deferred, sp_image *image);
+
+// Claims the charges, once the image is cut. Without an image, charges have no owner.
 void sp_deferred_apply(const sp_deferred *deferred, const sp_input *input, sp_image *image);

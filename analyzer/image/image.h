@@ -92,9 +92,12 @@ void sp_image_add_guess(sp_image *image, uint64_t at, uint64_t to, unsigned widt
 // From `address` on, code is in this mode: one of ARM's mapping symbols.
 void sp_image_add_mode(sp_image *image, uint64_t address, sp_code_mode mode);
 
+struct sp_deferred;
+
 // Adds the items, aliases and edges to the facts, and claims the bytes of items, slots and stubs.
 // If the facts are noted as stripped, C++ classes are named from their RTTI.
-void sp_image_cut(sp_image *image);
+// It adds the roots of `deferred`, which may be NULL.
+void sp_image_cut(sp_image *image, const struct sp_deferred *deferred);
 
 // The item that an address belongs to or, for a slot or stub, stands for. Or SP_NONE.
 sp_id sp_image_item_at(const sp_image *image, uint64_t address);

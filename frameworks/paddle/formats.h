@@ -14,6 +14,9 @@ typedef struct {
 // Gives the model empty records.
 sp_paddle_records *sp_paddle_add_records(struct sp_builder *builder);
 
+// The type of a precision such as "kFloat".
+sp_type sp_paddle_precision_type(const char *name);
+
 // Adds a use for a line of `kernels`, and returns its op.
 const char *sp_paddle_add_kernel(struct sp_builder *builder, const char *kernel);
 

@@ -20,7 +20,7 @@ static const struct {
     {"kInt32", SP_TYPE_INT32},   {"kInt64", SP_TYPE_INT64},  {"kBool", SP_TYPE_BOOL},
 };
 
-static sp_type precision_type(const char *name) {
+sp_type sp_paddle_precision_type(const char *name) {
     for (size_t i = 0; i < G_N_ELEMENTS(precisions); i++)
         if (g_str_equal(precisions[i].name, name))
             return precisions[i].type;
@@ -47,8 +47,8 @@ const char *sp_paddle_add_kernel(sp_builder *builder, const char *kernel) {
     sp_use *use = sp_builder_add_use(builder, "", fields[KERNEL_OP], 0);
     g_autoptr(GPtrArray) inputs = g_ptr_array_new();
     g_autoptr(GPtrArray) outputs = g_ptr_array_new();
-    g_ptr_array_add(inputs,
-                    sp_builder_add_tensor(builder, SP_TYPE_BIT(precision_type(fields[KERNEL_PRECISION]))));
+    g_ptr_array_add(inputs, sp_builder_add_tensor(
+                                builder, SP_TYPE_BIT(sp_paddle_precision_type(fields[KERNEL_PRECISION]))));
     sp_builder_connect(builder, use, inputs, outputs);
     return use->op;
 }

@@ -241,27 +241,45 @@ static void plan_to_run_opt(sp_plan *plan, const platform *build) {
                  build->valid_targets);
 }
 
-// A kernel's symbols spell its five fields with nothing between: "conv2dkARMkFloatkNCHWdef".
-static gboolean add_symbol_spelling(void *kernel, void *source, void *spellings) {
-    (void)source;
-    GString *spelling = g_string_new(kernel);
-    g_string_replace(spelling, ",", "", 0);
-    g_hash_table_add(spellings, g_string_free(spelling, FALSE));
-    return FALSE;
+static bool is_kernel_of_line(const sp_keep *keep, const sp_registration *registration, const char *line) {
+    enum { OP, TARGET, PRECISION, LAYOUT, ALIAS };
+    g_auto(GStrv) fields = g_strsplit(line, ",", -1);
+    if (!g_str_equal(fields[OP], keep->op))
+        return false;
+    // A symbol spells the fields with nothing between: "conv2dkARMkFloatkNCHWdef". A factory tells less.
+    g_autofree char *spelling = g_strjoinv("", fields + TARGET);
+    sp_type type = sp_paddle_precision_type(fields[PRECISION]);
+    return g_str_equal(registration->variant, spelling) ||
+           (g_str_equal(registration->variant, fields[ALIAS]) &&
+            (!registration->types || registration->types == SP_TYPE_BIT(type)));
 }
 
 // The op itself is registered apart from its kernels.
-static bool selects(const sp_keep *keep, const sp_registration *registration, const void *spellings) {
-    if (!registration->variant || g_str_equal(registration->variant, "op"))
-        return true;
-    g_autofree char *spelling = g_strconcat(keep->op, registration->variant, NULL);
-    return g_hash_table_contains((GHashTable *)spellings, spelling);
+static bool is_op_itself(const sp_registration *registration) {
+    return !registration->variant || g_str_equal(registration->variant, "op");
 }
 
-static void select_kernels(sp_plan *plan, const merged_records *merged) {
-    g_autoptr(GHashTable) spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_tree_foreach(merged->kernels, add_symbol_spelling, spellings);
-    sp_plan_cut_ops(plan, selects, spellings);
+// An op's factory that sets a string, such as "NCHW", passes for a kernel with that alias and no type.
+static bool may_be_op_itself(const sp_profile *library, const sp_registration *registration) {
+    for (sp_id i = 0; i < library->registration_count; i++)
+        if (library->registrations[i].op == registration->op && is_op_itself(&library->registrations[i]))
+            return false;
+    return !registration->types;
+}
+
+static bool selects(const sp_keep *keep, const sp_registration *registration, const void *context) {
+    const sp_plan *plan = context;
+    const merged_records *merged = plan->choices;
+    if (is_op_itself(registration) || may_be_op_itself(plan->goal.library, registration))
+        return true;
+    for (GTreeNode *kernel = g_tree_node_first(merged->kernels); kernel; kernel = g_tree_node_next(kernel))
+        if (is_kernel_of_line(keep, registration, g_tree_node_key(kernel)))
+            return true;
+    return false;
+}
+
+static void select_kernels(sp_plan *plan) {
+    sp_plan_cut_ops(plan, selects, plan);
     sp_plan_doubt_cut(plan, SP_ESTIMATED,
                       "the build also keeps any op that shares a source file with a kept one");
 }
@@ -280,7 +298,7 @@ static bool select_ops(sp_plan *plan, GError **error) {
     }
     sp_plan_keep_used_ops(plan);
     if (merged->is_whole) {
-        select_kernels(plan, merged);
+        select_kernels(plan);
         check_merged(plan, merged);
     } else {
         sp_plan_cut_ops(plan, NULL, NULL);
@@ -290,7 +308,8 @@ static bool select_ops(sp_plan *plan, GError **error) {
 }
 
 static bool write_recipe(sp_plan *plan, GError **error) {
-    static const char *const artifacts[] = {SP_BUILD_FOLDER "/lite/api/libpaddle_light_api_shared.so", NULL};
+    static const char *const artifacts[] = {
+        SP_BUILD_FOLDER "/paddle-out/lite/api/libpaddle_light_api_shared.so", NULL};
     plan->recipe.artifacts = artifacts;
     const merged_records *merged = plan->choices;
     const char *cpu;

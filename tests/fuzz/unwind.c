@@ -27,7 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     sp_eh_frame_read(&unwind);
     sp_arm_exidx_read(&unwind);
-    sp_image_cut(image);
+    sp_image_cut(image, NULL);
     sp_deferred_apply(&deferred, &input, image);
     sp_deferred_clear(&deferred);
     REQUIRE(sp_eh_frame_size(table.bytes) <= size);

@@ -220,7 +220,7 @@ static bool read_image(sp_macho *macho, GError **error) {
     if (!sp_deferred_check(&macho->deferred, error))
         return false;
     if (macho->image)
-        sp_image_cut(macho->image);
+        sp_image_cut(macho->image, &macho->deferred);
     sp_deferred_apply(&macho->deferred, input, macho->image);
     if (macho->image) {
         sp_macho_read_dwarf(macho);

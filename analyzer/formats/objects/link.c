@@ -117,7 +117,7 @@ static bool finish_link(sp_linker *link, sp_reading *reading, GArray *members, G
     sp_binary_set_once(&link->input->facts->binary.cpu, link->arch);
     sp_progress("following relocations");
     sp_reading_run(reading, link, false, sp_link_describe);
-    sp_image_cut(image);
+    sp_image_cut(image, NULL);
     if (!sp_link_find_sources(link, members, error))
         return false;
     sp_file_release(link->input->data, link->input->size);

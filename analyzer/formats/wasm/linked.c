@@ -292,7 +292,7 @@ static void read_items(sp_wasm *wasm) {
     sp_wasm_judge_slots(wasm);
     sp_wasm_add_addresses(wasm);
     g_clear_pointer(&wasm->mentions, g_array_unref);
-    sp_image_cut(wasm->image);
+    sp_image_cut(wasm->image, NULL);
     if (wasm->module.is_position_independent)
         link_own_imports(wasm);
     add_roots(wasm);

@@ -39,6 +39,7 @@ sp_kernel_search *sp_find_kernels(const sp_facts *facts, const sp_rules *rules) 
         [SP_FINDER_TABLE] = sp_find_by_table,
         [SP_FINDER_CALL] = sp_find_by_call,
         [SP_FINDER_ARGUMENTS] = sp_find_by_arguments,
+        [SP_FINDER_FACTORY] = sp_find_by_factory,
     };
     sp_kernel_search *search = g_new(sp_kernel_search, 1);
     *search = (sp_kernel_search){

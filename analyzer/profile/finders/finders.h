@@ -11,6 +11,8 @@ typedef struct {
     const char *op;
     sp_registration registration; // But for its op and row.
     const sp_argument *argument;  // By arguments: the one that hands it over.
+    bool is_initializer;          // It is no kernel, but registers one and goes with it.
+    sp_id registers;              // By factory: then that kernel's item.
     unsigned other_texts; // By table: its strings besides name, domain and marker, such as type variables.
 } sp_kernel;
 
@@ -45,7 +47,7 @@ void sp_find_by_symbol(sp_kernel_search *search);
 
 // The others apply one rule. `settled` marks the items that they must not take for kernels.
 typedef void sp_finder(sp_kernel_search *search, const sp_registration_rule *rule, const bool *settled);
-sp_finder sp_find_by_table, sp_find_by_call, sp_find_by_arguments;
+sp_finder sp_find_by_table, sp_find_by_call, sp_find_by_arguments, sp_find_by_factory;
 
 // helpers.c: adds the helpers that the rules name, as further kernels of the registrations that they serve.
 void sp_find_helpers(sp_kernel_search *search);

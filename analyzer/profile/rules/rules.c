@@ -191,7 +191,8 @@ static bool check_op_template(const sp_registration_rule *rule, GError **error) 
 static const char *const finder_names[SP_FINDER_COUNT] = {[SP_FINDER_SYMBOL] = "symbol",
                                                           [SP_FINDER_TABLE] = "table",
                                                           [SP_FINDER_CALL] = "call",
-                                                          [SP_FINDER_ARGUMENTS] = "arguments"};
+                                                          [SP_FINDER_ARGUMENTS] = "arguments",
+                                                          [SP_FINDER_FACTORY] = "factory"};
 
 // Without "finder", the other keys tell.
 static bool read_finder(const cJSON *object, sp_finder_kind *finder, GError **error) {
@@ -206,8 +207,9 @@ static bool read_finder(const cJSON *object, sp_finder_kind *finder, GError **er
     for (*finder = 0; *finder < SP_FINDER_COUNT; ++*finder)
         if (g_str_equal(name, finder_names[*finder]))
             return true;
-    return sp_fail(error, "\"finder\" must be \"symbol\", \"table\", \"call\" or \"arguments\", not \"%s\"",
-                   name);
+    return sp_fail(
+        error, "\"finder\" must be \"symbol\", \"table\", \"call\", \"arguments\" or \"factory\", not \"%s\"",
+        name);
 }
 
 static bool check_finder_keys(const cJSON *object, sp_finder_kind finder, GError **error) {
@@ -223,7 +225,7 @@ static bool check_finder_keys(const cJSON *object, sp_finder_kind finder, GError
         {.key = "placeholder", .finder = SP_FINDER_TABLE},
         {.key = "only_by_table", .finder = SP_FINDER_TABLE},
         {.key = "stored_versions", .finder = SP_FINDER_TABLE},
-        {.key = "type_codes", .finder = SP_FINDER_TABLE},
+        {.key = "typed_class", .finder = SP_FINDER_FACTORY},
         {.key = "registrar", .finder = SP_FINDER_CALL},
         {.key = "helper_of", .finder = SP_FINDER_SYMBOL},
         {.key = "arguments", .finder = SP_FINDER_ARGUMENTS},
@@ -234,6 +236,12 @@ static bool check_finder_keys(const cJSON *object, sp_finder_kind finder, GError
                            finder_names[own_keys[i].finder]);
     if (finder == SP_FINDER_SYMBOL && MEMBER(object, "text"))
         return sp_fail(error, "\"finder\": \"symbol\" takes \"symbol\" or \"mangled\", not \"text\"");
+    if (finder != SP_FINDER_TABLE && !MEMBER(object, "typed_class") != !MEMBER(object, "type_codes"))
+        return sp_fail(
+            error,
+            "\"type_codes\" goes only with \"finder\": \"table\", or with \"typed_class\", which needs it");
+    if (finder == SP_FINDER_FACTORY && !MEMBER(object, "text"))
+        return sp_fail(error, "\"finder\": \"factory\" needs \"text\"");
     if (finder == SP_FINDER_CALL && !MEMBER(object, "registrar"))
         return sp_fail(error, "\"finder\": \"call\" needs \"registrar\"");
     return true;
@@ -276,18 +284,28 @@ static bool fail_on_type(const char *key, const char *name, GError **error) {
 }
 
 // The list starts with the type whose code is 1.
+// Whether it is a list of strings that are not empty.
+static bool is_list_of_names(const cJSON *list, bool gaps_too) {
+    const cJSON *entry = NULL;
+    cJSON_ArrayForEach(entry, list) {
+        if (cJSON_IsString(entry) ? !entry->valuestring[0] : !(gaps_too && cJSON_IsNull(entry)))
+            return false;
+    }
+    return cJSON_IsArray(list);
+}
+
 static bool read_type_codes(const cJSON *object, GArray **codes, GError **error) {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    if (!read_strings(object, "type_codes", names, error))
-        return false;
+    const cJSON *names = MEMBER(object, "type_codes"), *name = NULL;
+    if (names && !is_list_of_names(names, true))
+        return sp_fail(error, "\"type_codes\" must be a list of types, with null for a code that is none");
     g_autoptr(GArray) types = g_array_set_size(g_array_new(false, true, sizeof(sp_type)), 1);
-    for (guint i = 0; i < names->len; i++) {
-        sp_type type = sp_type_from_name(names->pdata[i]);
-        if (type == SP_TYPE_UNKNOWN)
-            return fail_on_type("type_codes", names->pdata[i], error);
+    cJSON_ArrayForEach(name, names) {
+        sp_type type = name->valuestring ? sp_type_from_name(name->valuestring) : SP_TYPE_UNKNOWN;
+        if (name->valuestring && type == SP_TYPE_UNKNOWN)
+            return fail_on_type("type_codes", name->valuestring, error);
         g_array_append_val(types, type);
     }
-    *codes = names->len > 0 ? g_steal_pointer(&types) : NULL;
+    *codes = types->len > 1 ? g_steal_pointer(&types) : NULL;
     return true;
 }
 
@@ -319,16 +337,6 @@ static bool read_roles(const cJSON *object, sp_registration_rule *rule, GError *
            sp_fail(error, "\"arguments\" must list one \"op\" and at least one \"kernel\"");
 }
 
-// Whether it is a list of strings that are not empty.
-static bool is_list_of_names(const cJSON *list, bool gaps_too) {
-    const cJSON *entry = NULL;
-    cJSON_ArrayForEach(entry, list) {
-        if (cJSON_IsString(entry) ? !entry->valuestring[0] : !(gaps_too && cJSON_IsNull(entry)))
-            return false;
-    }
-    return cJSON_IsArray(list);
-}
-
 static bool read_helper_of(const cJSON *object, const cJSON **helper_of, GError **error) {
     *helper_of = MEMBER(object, "helper_of");
     bool ok = !*helper_of || cJSON_IsObject(*helper_of);
@@ -340,12 +348,11 @@ static bool read_helper_of(const cJSON *object, const cJSON **helper_of, GError 
 }
 
 static bool read_registration(sp_rules *rules, const cJSON *object, GError **error) {
-    static const char *const keys[] = {"finder",        "symbol",          "mangled",     "text",
-                                       "domain_text",   "marker_text",     "name_column", "text_in_row",
-                                       "placeholder",   "registrar",       "from",        "op",
-                                       "variant",       "row_stays",       "empty_row",   "by_referrer",
-                                       "only_by_table", "stored_versions", "type_codes",  "arguments",
-                                       "helper_of",     "comment",         NULL};
+    static const char *const keys[] = {
+        "finder",      "symbol",      "mangled",     "text",        "domain_text",   "marker_text",
+        "name_column", "text_in_row", "placeholder", "registrar",   "from",          "op",
+        "variant",     "row_stays",   "empty_row",   "by_referrer", "only_by_table", "stored_versions",
+        "type_codes",  "arguments",   "helper_of",   "typed_class", "comment",       NULL};
     sp_registration_rule rule = {0};
     if (!sp_json_check_keys(object, keys, error) || !read_finder(object, &rule.finder, error) ||
         !check_finder_keys(object, rule.finder, error))
@@ -356,6 +363,7 @@ static bool read_registration(sp_rules *rules, const cJSON *object, GError **err
         !read_regex(rules, object, "domain_text", SP_PATTERN_TEXT, &rule.domain, error) ||
         !read_regex(rules, object, "marker_text", SP_PATTERN_TEXT, &rule.marker, error) ||
         !read_regex(rules, object, "registrar", SP_PATTERN_SYMBOL, &rule.registrar, error) ||
+        !read_regex(rules, object, "typed_class", SP_PATTERN_MANGLED, &rule.typed_class, error) ||
         !read_regex(rules, object, "from", SP_PATTERN_SYMBOL, &rule.from, error) ||
         !read_string(object, "op", &rule.op, error) ||
         !read_string(object, "variant", &rule.variant, error) ||

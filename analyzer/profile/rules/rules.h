@@ -40,6 +40,7 @@ typedef enum {
     SP_FINDER_TABLE,
     SP_FINDER_CALL,
     SP_FINDER_ARGUMENTS,
+    SP_FINDER_FACTORY,
     SP_FINDER_COUNT
 } sp_finder_kind;
 
@@ -72,7 +73,7 @@ typedef struct {
 
     const cJSON *helper_of; // Unless NULL, it finds helpers of kernels; this maps odd names to lists of ops.
 
-    // By table, by call and by arguments.
+    // By all but symbol.
     sp_pattern *text; // The string that names the op.
 
     // By table.
@@ -86,6 +87,9 @@ typedef struct {
 
     // By call.
     sp_pattern *registrar;
+
+    // By factory, with `type_codes`.
+    sp_pattern *typed_class; // The raw name of a base class's typeinfo, with the code of a type.
 
     // By arguments.
     sp_role roles[SP_MOST_ROLES];

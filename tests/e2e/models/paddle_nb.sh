@@ -33,7 +33,7 @@ mkdir -p source/lite/{operators,kernels/{arm,host}}
 for op in conv2d calib_once feed; do echo "REGISTER_LITE_OP($op, Op);" >"source/lite/operators/${op}_op.cc"; done
 printf 'REGISTER_LITE_KERNEL(conv2d,\n  kARM,\n  kFloat,\n  kNCHW,\n  Conv,\n  def)\n' >source/lite/kernels/arm/plain.cc
 echo 'REGISTER_LITE_KERNEL(conv2d, kARM, kInt8, kNCHW, Conv, fp32_out)' >source/lite/kernels/arm/other.cc
-echo 'REGISTER_LITE_KERNEL(conv2d, kARM, kInt8, kNCHW, Conv, int8_out)' >source/lite/kernels/arm/quantized.cc
+echo 'REGISTER_LITE_KERNEL(conv2d, kARM, kInt8, kNCHW, Conv<PRECISION(kInt8)>, int8_out)' >source/lite/kernels/arm/quantized.cc
 echo 'REGISTER_LITE_KERNEL(calib_once, kARM, kInt8, kNCHW, Calib, def)' >source/lite/kernels/arm/calib.cc
 echo 'REGISTER_LITE_KERNEL(feed, kHost, kAny, kAny, Feed, def)' >source/lite/kernels/host/feed.cc
 sizeprof reduce --model model.nb -o out >/dev/null

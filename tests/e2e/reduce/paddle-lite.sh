@@ -61,8 +61,8 @@ expect_equal "$(switches --model pc)" X86
 expect_equal "$(switches --model pc --cpu x86)" X86
 
 # The build compiles every file in this folder.
-mkdir plan/build/kernel_tailor_src_dir
-touch plan/build/kernel_tailor_src_dir/conv_compute_x86_for_strip.cc
+mkdir plan/build/paddle-out/kernel_tailor_src_dir
+touch plan/build/paddle-out/kernel_tailor_src_dir/conv_compute_x86_for_strip.cc
 expect_equal "$(switches --model a)" ARM
 expect_equal "$(find plan -name '*_for_strip.cc')" ""
 
