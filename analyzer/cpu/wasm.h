@@ -50,6 +50,7 @@ typedef struct sp_wasm_program {
     GArray *functions; // sp_wasm_function, imports first
     GArray *globals;   // sp_wasm_global, imports first
     GArray *slots;     // uint32_t: the function that each function pointer stands for, or SP_WASM_NO_INDEX
+    GHashTable *sure_slots; // The offsets in the file of the constants that were judged to be slots for sure.
     unsigned pointer_size;
 } sp_wasm_program;
 

@@ -8,6 +8,7 @@
 //
 // Of its calls, those stay whose callee is, at least once, handed a source or what a source returned.
 #include "analyzer/cpu/values/calls.h"
+#include "analyzer/cpu/values/wasm_walk.h"
 #include "analyzer/image/clues.h"
 #include "analyzer/image/internal.h"
 
@@ -125,7 +126,9 @@ void sp_image_find_arguments(sp_image *image) {
         if (!may_register(&self, image->first_item + span))
             continue;
         sp_code code = sp_image_code_of_span(image, span);
-        g_autoptr(GArray) calls = sp_list_calls(&program, code.address | (code.mode == SP_MODE_THUMB));
+        g_autoptr(GArray) calls = program.wasm
+                                      ? sp_wasm_list_calls(&program, code.address)
+                                      : sp_list_calls(&program, code.address | (code.mode == SP_MODE_THUMB));
         if (calls)
             add_arguments(&self, image->first_item + span, calls);
         code_bytes += code.size;

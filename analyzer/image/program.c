@@ -41,7 +41,8 @@ sp_program sp_image_program(const sp_image *image) {
     const sp_binary *binary = &image->input.facts->binary;
     return (sp_program){.cpu = binary->cpu,
                         .windows = sp_binary_is_windows(binary),
-                        .fixed = image->machine.fixed,
+                        .fixed = image->machine.fixed || image->machine.wasm,
+                        .wasm = image->machine.wasm,
                         .image = image,
                         .read = read_bytes,
                         .pointer_at = find_pointer,

@@ -22,8 +22,9 @@ typedef struct {
 // What the pass may ask about the file.
 typedef struct {
     const char *cpu;
-    bool windows; // Which has its own calling convention.
-    bool fixed;   // Not position-independent: a plain number may be an address.
+    bool windows;                       // Which has its own calling convention.
+    bool fixed;                         // Not position-independent: a plain number may be an address.
+    const struct sp_wasm_program *wasm; // Or NULL.
     const void *image;
 
     // The `length` bytes at an address, or NULL.

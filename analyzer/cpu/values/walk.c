@@ -1,5 +1,6 @@
 // Chooses the instructions that the machine sees, and their order. values.h has the idea.
 #include "analyzer/cpu/values/convention.h"
+#include "analyzer/cpu/values/wasm_walk.h"
 
 enum {
     MOST_STEPS = 4000,       // For a function with all its callees.
@@ -57,7 +58,7 @@ typedef struct {
 } frame;
 
 sp_evaluator *sp_evaluator_new(const sp_program *program, GStringChunk *texts) {
-    const sp_convention *convention = sp_convention_of(program);
+    const sp_convention *convention = program->wasm ? sp_wasm_convention(program) : sp_convention_of(program);
     if (!convention)
         return NULL;
     sp_evaluator *evaluator = g_new0(sp_evaluator, 1);
@@ -330,6 +331,10 @@ static bool walk(sp_evaluator *self, const frame *call, uint64_t address) {
 const GArray *sp_evaluate(sp_evaluator *self, uint64_t address) {
     sp_abstract_machine *machine = &self->machine;
     sp_machine_enter(machine, self->convention);
+    if (machine->program->wasm) {
+        sp_wasm_evaluate(machine, address);
+        return machine->seen;
+    }
     self->steps = self->fork_count = 0;
     self->first_call = ++self->call_count;
 

@@ -305,11 +305,13 @@ static bool read_wasm(const sp_input *input, GError **error) {
     g_autoptr(GArray) segment_uses = g_array_new(false, false, sizeof(sp_wasm_link));
     g_autoptr(GArray) doubted = g_array_new(false, false, sizeof(sp_wasm_link));
     g_autoptr(GArray) blocks = g_array_new(false, false, sizeof(sp_wasm_block));
+    g_autoptr(GArray) seams = g_array_new(false, false, sizeof(uint64_t));
     g_auto(sp_wasm_module) debug = {0};
     sp_wasm wasm = {.input = input,
                     .mentions = g_array_new(false, false, sizeof(sp_wasm_mention)),
                     .segment_uses = segment_uses,
                     .doubted = doubted,
+                    .seams = seams,
                     .blocks = blocks};
     const char *debug_file = input->request->debug_file;
     bool ok = sp_wasm_module_read(&wasm.module, input->data, input->size, input->facts, error) &&

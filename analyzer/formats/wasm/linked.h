@@ -7,6 +7,7 @@
 //     mentions.c   code -> calls, and the constants that may be pointers
 //     memory.c     segments -> one address space; its words that may be pointers; each item's bytes
 //     slots.c      which mentions of a slot to believe
+//     addresses.c  the same for addresses
 //     strays.c     whatever is then out of reach, though it may be in use
 #pragma once
 #include "analyzer/formats/format.h"
@@ -59,6 +60,7 @@ typedef struct {
     GArray *segment_uses; // sp_wasm_link: instructions that copy a segment to a place that is not known.
     GArray *blocks;       // sp_wasm_block, by address
     GArray *doubted;      // sp_wasm_link: mentions of slots that were not believed.
+    GArray *seams;        // uint64_t: the addresses at which a table of slots may have been cut in two.
 } sp_wasm;
 
 static inline sp_wasm_mention *sp_wasm_mention_at(const sp_wasm *wasm, guint index) {
@@ -75,12 +77,15 @@ void sp_wasm_read_code(sp_wasm *wasm);
 
 // memory.c
 void sp_wasm_lay_out_memory(sp_wasm *wasm);
-void sp_wasm_add_addresses(sp_wasm *wasm); // After the slots have been judged.
-void sp_wasm_claim_memory(sp_wasm *wasm);  // After the cut.
+void sp_wasm_claim_memory(sp_wasm *wasm); // After the cut.
+bool sp_wasm_is_in_memory(const sp_wasm *wasm, uint64_t address);
 bool sp_wasm_is_text_at(const sp_wasm *wasm, uint64_t address);
 
 // slots.c
 void sp_wasm_judge_slots(sp_wasm *wasm);
+
+// addresses.c
+void sp_wasm_add_addresses(sp_wasm *wasm);
 
 // strays.c
 void sp_wasm_keep_strays(sp_wasm *wasm);

@@ -105,6 +105,10 @@ static const sp_wasm_block *block_at(const sp_wasm *wasm, uint64_t address) {
     return block && address - block->address < block->size ? block : NULL;
 }
 
+bool sp_wasm_is_in_memory(const sp_wasm *wasm, uint64_t address) {
+    return address < SP_WASM_FILE_ADDRESS && block_at(wasm, address);
+}
+
 static bool is_text(const sp_wasm_block *block, uint64_t offset) {
     enum { TELLING_LENGTH = 4 };
     for (uint64_t at = offset; at < offset + TELLING_LENGTH; at++)
@@ -161,20 +165,6 @@ void sp_wasm_lay_out_memory(sp_wasm *wasm) {
     }
     for (guint i = 0; i < wasm->blocks->len && !module->is_position_independent; i++)
         mention_words(wasm, &g_array_index(wasm->blocks, sp_wasm_block, i));
-}
-
-void sp_wasm_add_addresses(sp_wasm *wasm) {
-    for (guint i = 0; i < wasm->mentions->len; i++) {
-        const sp_wasm_mention *mention = sp_wasm_mention_at(wasm, i);
-        if (mention->is_slot || mention->base == SP_WASM_TABLE_BASE ||
-            mention->number >= SP_WASM_FILE_ADDRESS || !block_at(wasm, mention->number))
-            continue;
-        if (mention->base == SP_WASM_MEMORY_BASE)
-            sp_image_add_relocation(wasm->image, mention->at, mention->number, mention->width, 0,
-                                    SP_EDGE_ADDRESS);
-        else
-            sp_image_add_guess(wasm->image, mention->at, mention->number, mention->width, SP_EDGE_ADDRESS);
-    }
 }
 
 // ---- Claims

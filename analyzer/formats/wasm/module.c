@@ -396,6 +396,7 @@ bool sp_wasm_module_read(sp_wasm_module *module, const uint8_t *data, uint64_t s
                     .functions = ARRAY_OF(sp_wasm_function),
                     .globals = ARRAY_OF(sp_wasm_global),
                     .slots = ARRAY_OF(uint32_t),
+                    .sure_slots = g_hash_table_new(NULL, NULL),
                     .pointer_size = 4},
         .sections = ARRAY_OF(sp_wasm_section),
         .functions = ARRAY_OF(sp_wasm_definition),
@@ -428,5 +429,6 @@ void sp_wasm_module_clear(sp_wasm_module *module) {
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         if (arrays[i])
             g_array_unref(arrays[i]);
+    g_clear_pointer(&module->program.sure_slots, g_hash_table_unref);
     *module = (sp_wasm_module){0};
 }

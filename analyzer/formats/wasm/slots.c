@@ -219,6 +219,8 @@ static void decide(const jury *self, const candidate *each) {
         return;
     }
     mention->is_slot = each->weight >= CONVINCING || (each->believed && best >= CONVINCING);
+    if (mention->is_slot && mention->use != SP_USED_IN_DATA && mention->base == SP_WASM_ABSOLUTE)
+        g_hash_table_add(self->program->sure_slots, GUINT_TO_POINTER(mention->at - SP_WASM_FILE_ADDRESS));
     bool is_called = mention->use == SP_USED_AS_CALLEE || is_invoked(self, mention);
     sp_edge_kind use = is_called ? SP_EDGE_CALL : SP_EDGE_ADDRESS;
     if (mention->use == SP_USED_AS_CALLEE || mention->base == SP_WASM_TABLE_BASE)

@@ -86,8 +86,22 @@ static void keep_elements(const search *self, bool in_slots) {
     }
 }
 
+static void tie_seams(const sp_wasm *wasm) {
+    for (guint i = 0; i < wasm->seams->len; i++) {
+        uint64_t seam = g_array_index(wasm->seams, uint64_t, i);
+        sp_edge tie = {.from = sp_image_item_at(wasm->image, seam - 1),
+                       .to = sp_image_item_at(wasm->image, seam),
+                       .offset = SP_NO_OFFSET,
+                       .kind = SP_EDGE_ADJACENT,
+                       .guessed = true};
+        if (tie.from != tie.to)
+            sp_facts_add_edge(wasm->input->facts, tie);
+    }
+}
+
 void sp_wasm_keep_strays(sp_wasm *wasm) {
     sp_facts *facts = wasm->input->facts;
+    tie_seams(wasm);
     g_autoptr(GArray) links = sp_links_new(), pending = g_array_new(false, false, sizeof(sp_id));
     for (sp_id id = 0; id < facts->edges->len; id++)
         sp_links_add(links, sp_facts_edge(facts, id)->from, sp_facts_edge(facts, id)->to);

@@ -10,9 +10,11 @@ static uint32_t end_of_edges(const sp_facts *facts, sp_id item) {
 static void add_texts(sp_nearby *near, const sp_facts *facts, sp_id item) {
     for (uint32_t i = end_of_edges(facts, item);
          i-- > facts->first_edge[item] && near->count < SP_MAX_NEARBY;) {
-        const char *text = sp_facts_item(facts, sp_facts_edge(facts, i)->to)->text;
-        if (text)
-            near->texts[near->count++] = text;
+        const sp_item *string = sp_facts_item(facts, sp_facts_edge(facts, i)->to);
+        bool names_class =
+            string->name && g_str_has_prefix(string->name, "_ZTS"); // Such as one that is thrown.
+        if (string->text && !names_class)
+            near->texts[near->count++] = string->text;
     }
 }
 
