@@ -12,11 +12,11 @@ TEST_PACKAGES=(
     git time file zip unzip python3 xz-utils dwz clang lld llvm mold gdb qemu-user libonnx-testdata
     gcc-arm-linux-gnueabihf g++-arm-linux-gnueabihf gcc-aarch64-linux-gnu g++-aarch64-linux-gnu
     gcc-arm-linux-gnueabi musl-tools g++-i686-linux-gnu g++-riscv64-linux-gnu
-    gcc-mingw-w64-x86-64 rustc golang-go libxml2-utils man-db zsh dpkg-dev flatbuffers-compiler
+    gcc-mingw-w64-x86-64 rustc golang-go libxml2-utils man-db zsh dpkg-dev flatbuffers-compiler wabt
 )
 
 CI_PACKAGES=(
-    clang-format clang-tidy shellcheck libclang-rt-dev chromium firefox-esr ca-certificates
+    clang-format clang-tidy shellcheck libclang-rt-dev chromium firefox-esr ca-certificates wasi-libc
 )
 
 # Installs those that are missing, with sudo when not root. Other systems are only told what is needed.
