@@ -5,7 +5,7 @@
 // COFF objects have no magic number, so they come last.
 static const sp_object_reader *const readers[] = {
     &sp_elf_object_reader, &sp_macho_object_reader, &sp_coff_import_reader,
-    &sp_ir_object_reader,  &sp_coff_object_reader,
+    &sp_ir_object_reader,  &sp_wasm_object_reader,  &sp_coff_object_reader,
 };
 
 #define MAX_ZERO_FILL (UINT64_C(1) << 40)

@@ -159,4 +159,4 @@ void sp_object_file_free(sp_object_file *file);
 bool sp_object_file_read(sp_object_file *file, const uint8_t *data, uint64_t size, GError **error);
 
 extern const sp_object_reader sp_elf_object_reader, sp_coff_object_reader, sp_coff_import_reader,
-    sp_ir_object_reader, sp_macho_object_reader;
+    sp_ir_object_reader, sp_macho_object_reader, sp_wasm_object_reader;

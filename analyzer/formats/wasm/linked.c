@@ -1,6 +1,7 @@
 #include "analyzer/formats/wasm/linked.h"
 
 #include "analyzer/debug/dwarf/dwarf.h"
+#include "analyzer/formats/wasm/relocatable.h"
 #include "support/file.h"
 #include "support/progress.h"
 
@@ -335,4 +336,8 @@ static bool read_wasm(const sp_input *input, GError **error) {
     return ok;
 }
 
-const sp_format sp_format_wasm = {.recognize = sp_wasm_has_magic, .read = read_wasm};
+static bool recognize(const uint8_t *data, uint64_t size) {
+    return sp_wasm_has_magic(data, size) && !sp_wasm_is_relocatable(data, size);
+}
+
+const sp_format sp_format_wasm = {.recognize = recognize, .read = read_wasm};
