@@ -64,8 +64,8 @@ bool sp_advise_shared_runtime(const sp_advisee *subject, sp_advice *advice) {
     bool is_the_runtime = strstr(file, "c++");
     // A program that loads nothing is static on purpose, and firmware has nothing to load from.
     bool is_static = subject->binary->type == SP_BINARY_PROGRAM && subject->binary->needs.count == 0;
-    if (!subject->is_linked || is_the_runtime || is_static || subject->tools.driver == SP_DRIVER_APPLE ||
-        !sp_has_own_cpp_runtime(subject->facts))
+    if (!subject->is_linked || is_the_runtime || is_static || subject->binary->format == SP_BINARY_WASM ||
+        subject->tools.driver == SP_DRIVER_APPLE || !sp_has_own_cpp_runtime(subject->facts))
         return false;
     sp_id personality = find_personality(subject->facts);
     if (personality == SP_NONE)

@@ -70,7 +70,8 @@ static bool exports_freely(const sp_advisee *subject, sp_advice *advice) {
 }
 
 bool sp_advise_hidden_exports(const sp_advisee *subject, sp_advice *advice) {
-    if (!subject->is_linked || sp_binary_is_windows(subject->binary))
+    if (!subject->is_linked || sp_binary_is_windows(subject->binary) ||
+        subject->binary->format == SP_BINARY_WASM)
         return false;
     bool is_apple = subject->tools.driver == SP_DRIVER_APPLE;
     advice->other = "mark the API with __attribute__((visibility(\"default\")))";

@@ -111,6 +111,8 @@ static folding measure_folding(const sp_advisee *subject, const bool *ignored) {
 // GNU ld cannot fold, so this may have to name another linker; or NULL if there is none. A cross GCC looks
 // for lld only under its own prefix, where no package puts it, but its binutils have gold for Arm and x86.
 static const char *folding_flags(const sp_advisee *subject) {
+    if (subject->binary->format == SP_BINARY_WASM) // Its linker folds nothing.
+        return NULL;
     const sp_toolchain *tools = &subject->tools;
     if (tools->driver == SP_DRIVER_MSVC)
         return "/OPT:ICF";
