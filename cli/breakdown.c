@@ -181,7 +181,8 @@ const sp_command sp_breakdown_command = {
     .description =
         "Shows where the bytes of a library or program go, which of them your model needs, and how to "
         "build without the rest. With no flags, it prints a one-screen overview.\n"
-        "FILE is ELF, PE, Mach-O, an object, a static library, a report from 'sizeprof save', a folder, "
+        "FILE is ELF, PE, Mach-O, WebAssembly, an object, a static library, a report from 'sizeprof save', a "
+        "folder, "
         "or a package: apk, aab, aar, jar, whl, nupkg, ipa, zip, tar or deb.",
     .examples = "# What is big, and what to try next\n"
                 "sizeprof libinfer.so\n"

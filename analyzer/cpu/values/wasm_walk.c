@@ -10,7 +10,7 @@
 #include "analyzer/cpu/wasm.h"
 
 enum {
-    MOST_STEPS = 8000,
+    MOST_STEPS = 32000,
     MOST_CALLEE_STEPS = 600,
     MOST_DEPTH = 3,
     LARGEST_CALLEE = 1024,
