@@ -138,7 +138,7 @@ static bool note_derived_ops(const sp_plan *plan, sp_table *table) {
         if (keep->uses > 0 || keep->required || sp_plan_find_op(plan->goal.library, keep->op) != SP_NONE)
             continue;
         cJSON_AddItemToArray(list, cJSON_CreateString(keep->op));
-        g_string_append_printf(names, "%s%s (%s)", names->len ? ", " : "", keep->op, keep->because);
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", keep->op);
     }
     if (names->len > 0)
         sp_table_note(table,
