@@ -19,7 +19,7 @@ enum {
     LARGEST_MEMBER = 16 << 10,
     LARGEST_HELPER = 2 << 10,
     MOST_FUNCTIONS = 20000, // Bounds the time for any file.
-    BATCH = 256,
+    BATCH = 512,
 };
 
 typedef enum { NO_ROLE, MEMBER, HELPER, HELPER_OF_HELPER, FACTORY } role;
@@ -28,6 +28,7 @@ typedef struct {
     const sp_facts *facts;
     uint8_t *roles;   // For each item.
     uint32_t *counts; // For each item; zero between uses.
+    bool *is_typical; // For each item: whether most rows of a family call it.
 } choice;
 
 static bool is_anonymous_function(const sp_facts *facts, sp_id id, uint64_t largest) {
@@ -52,6 +53,21 @@ static uint32_t count_callees(const choice *self, const sp_edge_run *runs, const
     return most;
 }
 
+static bool is_most(uint32_t callers, const GArray *rows) {
+    return callers >= FEWEST_ROWS && 4 * callers >= 3 * rows->len;
+}
+
+static void add_family(const choice *self, const sp_edge_run *runs, const GArray *rows) {
+    for (guint i = 0; i < rows->len; i++) {
+        sp_id row = g_array_index(rows, sp_id, i);
+        self->roles[row] = MEMBER;
+        for (sp_id id = runs[row].first; id < runs[row].end; id++) {
+            sp_id callee = sp_facts_edge(self->facts, id)->to;
+            self->is_typical[callee] |= is_most(self->counts[callee], rows);
+        }
+    }
+}
+
 static void choose_families(const choice *self, const sp_edge_run *runs) {
     const sp_facts *facts = self->facts;
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(sp_id));
@@ -68,10 +84,9 @@ static void choose_families(const choice *self, const sp_edge_run *runs) {
         }
         if (rows->len < FEWEST_ROWS)
             continue;
-        uint32_t alike = count_callees(self, runs, rows, 1);
+        if (is_most(count_callees(self, runs, rows, 1), rows))
+            add_family(self, runs, rows);
         count_callees(self, runs, rows, UINT32_MAX); // Back to zero.
-        for (guint i = 0; alike >= FEWEST_ROWS && 4 * alike >= 3 * rows->len && i < rows->len; i++)
-            self->roles[g_array_index(rows, sp_id, i)] = MEMBER;
     }
 }
 
@@ -85,7 +100,7 @@ static void choose_strays(const choice *self) {
     }
     for (sp_id id = 0; id < facts->edges->len; id++) {
         const sp_edge *edge = sp_facts_edge(facts, id);
-        if (self->counts[edge->to] >= FEWEST_ROWS && self->counts[edge->to] >= 2 * by_others[edge->to] &&
+        if (self->is_typical[edge->to] && self->counts[edge->to] >= 2 * by_others[edge->to] &&
             is_anonymous_function(facts, edge->from, LARGEST_MEMBER))
             self->roles[edge->from] = MEMBER;
     }
@@ -151,7 +166,8 @@ static GArray *choose_functions(const sp_image *image) {
     g_autofree uint8_t *roles = g_new0(uint8_t, facts->items->len);
     g_autofree uint32_t *counts = g_new0(uint32_t, facts->items->len);
     g_autofree sp_edge_run *runs = sp_index_edge_runs(facts);
-    choice self = {.facts = facts, .roles = roles, .counts = counts};
+    g_autofree bool *is_typical = g_new0(bool, facts->items->len);
+    choice self = {.facts = facts, .roles = roles, .counts = counts, .is_typical = is_typical};
     choose_families(&self, runs);
     choose_strays(&self);
     choose_helpers(&self, MEMBER);
@@ -168,7 +184,7 @@ static GArray *choose_functions(const sp_image *image) {
 
 void sp_image_find_clues(sp_image *image) {
     sp_facts *facts = image->input.facts;
-    if (!image->machine.decoder || !facts->binary.stripped)
+    if (!(image->machine.decoder || image->machine.wasm) || !facts->binary.stripped)
         return;
     g_autoptr(GArray) items = choose_functions(image);
     size_t count = (items->len + BATCH - 1) / BATCH;
