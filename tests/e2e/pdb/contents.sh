@@ -17,7 +17,8 @@ C
 cat >app/main.cc <<'C'
 namespace ops { int conv(int), twin(int); }
 extern "C" {
-int _fltused, counts[300];
+__attribute__((used)) int _fltused;
+int counts[300];
 __attribute__((noinline)) int first(int i) { return i * 54321; }
 __declspec(dllexport) int api(int i) { return ops::conv(i) + ops::twin(i) + first(i) + counts[i]++; }
 }
