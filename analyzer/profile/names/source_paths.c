@@ -51,7 +51,8 @@ typedef struct {
 } tree;
 
 static tree *tree_of(GHashTable *trees, const char *path) {
-    g_autofree char *top = g_strndup(path, 1 + strcspn(path + 1, "/"));
+    size_t root = path[0] && g_str_has_prefix(path + 1, ":/") ? strlen("C:/") : 1;
+    g_autofree char *top = g_strndup(path, root + strcspn(path + root, "/"));
     tree *found = g_hash_table_lookup(trees, top);
     if (!found)
         g_hash_table_insert(trees, g_steal_pointer(&top), found = g_new0(tree, 1));
