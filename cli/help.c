@@ -19,7 +19,7 @@ const char *const sp_dimension_help[SP_DIM_COUNT] = {
     [SP_DIM_SOURCE] = "source file, from debug info",
     [SP_DIM_INLINE] = "innermost inlined function, from debug info",
     [SP_DIM_OBJECT] = "archive member or input object",
-    [SP_DIM_ARCH] = "CPU, for the slices of a fat file",
+    [SP_DIM_ARCH] = "CPU of a fat file's slice, or GPU of CUDA code",
     [SP_DIM_BINARY] = "file in a package or folder",
 };
 

@@ -134,6 +134,11 @@ void sp_image_split(sp_image *image, GArray *splits);
 // Makes one span of each that runs on and the nameless code after it. Returns whether there were any.
 bool sp_image_join(sp_image *image);
 
+// gpu_code.c: makes each CUDA fat binary one item, and claims its entries for their architectures before the
+// item claims the rest.
+void sp_image_name_fat_binaries(sp_image *image);
+void sp_image_claim_gpu_code(sp_image *image);
+
 // fill.c: how many of the first `size` bytes are what assemblers and linkers put between functions.
 uint64_t sp_fill_length(const uint8_t *bytes, uint64_t size, bool zeros_too);
 

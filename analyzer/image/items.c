@@ -110,6 +110,7 @@ static void make_aliases(sp_image *image) {
 void sp_image_make_items(sp_image *image) {
     sp_facts *facts = image->input.facts;
     image->first_item = facts->items->len;
+    sp_image_claim_gpu_code(image);
     text_run run = {0};
     for (sp_id id = 0; id < image->spans->len; id++)
         make_item(image, id, &run);

@@ -36,6 +36,7 @@ static const adviser advisers[] = {
     {.id = "function-strings", .advise = sp_advise_function_strings, .languages = ONLY_C},
     {.id = "shared-runtime", .advise = sp_advise_shared_runtime, .languages = ONLY_C},
     {.id = "isa-copies", .advise = sp_advise_instruction_sets, .languages = ONLY_C},
+    {.id = "cuda-archs", .advise = sp_advise_gpu_architectures, .languages = ANY_LANGUAGE},
     {.id = "no-codeview", .advise = sp_advise_z7, .languages = ONLY_C, .is_quick = true},
     {.id = "pdb-types", .advise = sp_advise_zi, .languages = ONLY_C, .is_quick = true},
     {.id = "compiler-ir", .advise = sp_advise_compiler_ir, .languages = C_AND_RUST, .is_quick = true},

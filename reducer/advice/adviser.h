@@ -54,6 +54,7 @@ sp_adviser sp_advise_size_optimization, sp_advise_lto, sp_advise_unwind_tables; 
 sp_adviser sp_advise_file_strings, sp_advise_function_strings;                  // strings.c
 sp_adviser sp_advise_shared_runtime;                                            // cpp_runtime.c
 sp_adviser sp_advise_instruction_sets;                                          // instruction_sets.c
+sp_adviser sp_advise_gpu_architectures;                                         // gpu.c
 sp_adviser sp_advise_templates;                                                 // templates.c
 sp_adviser sp_advise_whole_archive;                                             // whole_archive.c
 

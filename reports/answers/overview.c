@@ -1,5 +1,6 @@
 #include "reports/answers/overview.h"
 
+#include "analyzer/facts/gpu.h"
 #include "analyzer/profile/survey.h"
 #include "reports/answers/breakdown.h"
 #include "reports/answers/panels.h"
@@ -23,7 +24,7 @@ static bool is_stripped(const sp_survey *survey) {
 // ---- Summary
 
 static bool is_cpu(const sp_tally_row *arch) {
-    return *arch->name != '[' && !g_str_equal(arch->name, "unknown");
+    return *arch->name != '[' && !g_str_equal(arch->name, "unknown") && !sp_arch_is_gpu(arch->name);
 }
 
 // "libinfer.so: stripped x86-64 ELF library with 92 ops (infer)"
@@ -125,6 +126,19 @@ static void summarize_ops(sp_table *table) {
 
 // ---- Panels
 
+static void summarize_gpu_code(sp_table *table, const sp_ranking *arches) {
+    int64_t bytes = 0;
+    unsigned count = 0;
+    for (unsigned i = 0; i < arches->rows->len; i++)
+        if (sp_arch_is_gpu(sp_ranking_at(arches, i)->name)) {
+            bytes += sp_ranking_at(arches, i)->sizes[0].file;
+            count++;
+        }
+    if (count > 0)
+        sp_table_summarize(table, "%s is GPU code, for %u target%s: see --by arch.",
+                           sp_table_bytes(table, bytes), count, count > 1 ? "s" : "");
+}
+
 static void add_panels(sp_table *table) {
     const sp_survey *survey = table->survey;
     const struct {
@@ -195,6 +209,7 @@ sp_table *sp_overview(const sp_survey *survey, const char *remarks, const char *
     g_auto(sp_ranking) arches = sp_rank(survey, SP_DIM_ARCH, SP_MEASURE_FILE, 0);
     set_title(table, &arches);
     summarize_sizes(table, &arches);
+    summarize_gpu_code(table, &arches);
     if (survey->op_count)
         summarize_ops(table);
     if (survey->op_count)

@@ -1,0 +1,14 @@
+// The arch of a section that holds GPU code is nvcc's name for that code, such as "sm_90a".
+#pragma once
+#include <glib.h>
+#include <stdbool.h>
+
+static inline bool sp_arch_is_gpu_machine_code(const char *arch) {
+    return g_str_has_prefix(arch, "sm_");
+}
+
+// Machine code, PTX, IR for link-time optimization, or an entry of another kind.
+static inline bool sp_arch_is_gpu(const char *arch) {
+    return sp_arch_is_gpu_machine_code(arch) || g_str_has_prefix(arch, "compute_") ||
+           g_str_has_prefix(arch, "lto_") || g_str_has_prefix(arch, "cuda_");
+}
