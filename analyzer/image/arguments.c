@@ -97,7 +97,8 @@ static void add_arguments(const survey *self, sp_id caller, const GArray *calls)
             describe(self, &call->arguments[argument.position], &argument);
             if (argument.item != SP_NONE || argument.number != SP_NOT_A_NUMBER)
                 g_array_append_val(known, argument);
-            if (argument.item != SP_NONE && is_source(self, argument.item, MOST_HOPS))
+            if (argument.item != SP_NONE && !call->arguments[argument.position].is_left_over &&
+                is_source(self, argument.item, MOST_HOPS))
                 g_hash_table_add(takers, GUINT_TO_POINTER(argument.callee));
         }
     }

@@ -83,10 +83,21 @@ static void follow_jump_table(linker *work, sp_id id) {
             add_indirect_edge(work, sp_image_item_at(image, target), SP_EDGE_CASE, true);
 }
 
+// A pointer to Thumb code is odd. An even number that falls inside a function of it is only a number.
+static bool is_amid_thumb_code(const sp_image *image, uint64_t address) {
+    sp_id item = image->machine.thumb && address % 2 == 0 ? sp_image_own_item_at(image, address) : SP_NONE;
+    const sp_span *span =
+        item == SP_NONE ? NULL : SP_IMAGE_AT(image, spans, sp_span, item - image->first_item);
+    return span && span->typed && span->code && !span->open && span->mode == SP_MODE_THUMB &&
+           address > span->address && image->overlays->len == 0;
+}
+
 static void link_references(linker *work, const sp_span *span) {
     for (uint32_t i = 0; i < span->reference_count; i++) {
         const sp_reference *reference = &span->references[i];
         if (reference->kind == SP_REFERENCE_TABLE) // Another reference has formed its address.
+            continue;
+        if (reference->guessed && is_amid_thumb_code(work->image, reference->to))
             continue;
         sp_edge edge = {
             .offset = reference->offset, .kind = sp_edge_kind_of(reference), .guessed = reference->guessed};

@@ -97,6 +97,19 @@ static void tell_of_resolvers(sp_plan *plan) {
     sp_plan_note(plan, "Its resolver has more than the models need: %s.", text);
 }
 
+// The resolver is a template, so its method for custom ops is compiled only if something calls it.
+static void cut_unused_method(sp_plan *plan, const choices *chosen) {
+    for (unsigned i = 0; i < plan->selection.ops->list->len; i++)
+        if (sp_tflite_code_of_kept(plan, chosen->codes, sp_keeps_at(plan->selection.ops, i)->op) < 0)
+            return;
+    const sp_facts *facts = plan->goal.library->facts;
+    for (sp_id item = 0; item < facts->items->len; item++) {
+        const char *name = sp_facts_item(facts, item)->name;
+        plan->cut.items[item] |=
+            name && strstr(name, "22MicroMutableOpResolverI") && strstr(name, "9AddCustomE");
+    }
+}
+
 static bool select_ops(sp_plan *plan, G_GNUC_UNUSED GError **error) {
     choices *chosen = g_new(choices, 1);
     *chosen = (choices){.codes = sp_tflite_op_codes("tflite-micro"),
@@ -105,6 +118,7 @@ static bool select_ops(sp_plan *plan, G_GNUC_UNUSED GError **error) {
     plan->free_choices = free_choices;
     sp_tflite_select(plan, chosen->codes, custom_ops(chosen));
     if (sp_plan_knows_ops(plan)) {
+        cut_unused_method(plan, chosen);
         check_for_growth(plan);
         tell_of_resolvers(plan);
     }

@@ -5,6 +5,9 @@
 enum {
     LARGEST_FRAGMENT = 64,
     MOST_FRAGMENT_STEPS = 32,
+    LARGEST_LEAF = 256,
+    MOST_LEAF_BYTES = 64 << 10,
+    SURE_ARGUMENTS = 4,
     LARGEST_LOOP = 128,
     MOST_FORKS = 4096,
     REMEMBERED_RESULTS = 8,
@@ -26,11 +29,13 @@ typedef struct {
     sp_abstract_machine machine;
     const sp_convention *convention;
     sp_function function;
-    uint8_t *visits; // For each byte of it: VISITED and LOOPED.
-    GArray *forks;   // fork_point
-    GArray *calls;   // sp_call
+    uint8_t *visits;         // For each byte of it: VISITED and LOOPED.
+    GArray *forks;           // fork_point
+    GArray *calls;           // sp_call
+    sp_registers after_call; // As the last call that was passed over left them.
     result results[REMEMBERED_RESULTS];
     unsigned result_count;
+    uint64_t leaf_bytes; // Of the callees that were looked through so far.
 } lister;
 
 enum { VISITED = 1, LOOPED = 2 };
@@ -62,6 +67,11 @@ static sp_step take_step(lister *self, const sp_function *function, uint64_t add
     if (!program->relocation_in || step.length == 0 ||
         !program->relocation_in(program->image, without_mode(self, address), step.length, &to))
         return step;
+    // On x86, a call with a blank looks like the one with which code learns its own address.
+    if (step.go == SP_GO_ON && same_term(step.target, sp_in_image(address + step.length))) {
+        memcpy(machine->registers.general, before, sizeof before);
+        step.go = SP_GO_CALL;
+    }
     for (unsigned i = 0; step.go == SP_GO_ON && i < G_N_ELEMENTS(before); i++)
         if (i != self->convention->stack_pointer && !same_term(before[i], machine->registers.general[i]))
             machine->registers.general[i] = sp_in_image(to);
@@ -119,18 +129,56 @@ static void list_call(lister *self, uint64_t at, sp_term callee) {
     sp_call call = {.at = at, .callee = callee.number};
     for (unsigned i = 0; i < SP_MOST_PASSED; i++)
         call.arguments[i] = describe(self, argument_at(self, i));
+    // How many arguments a callee takes is not known, so what is left over never counts as a late one.
+    for (unsigned i = 0; i < MIN(self->convention->ordered_count, SP_MOST_PASSED); i++) {
+        if (!same_term(argument_at(self, i), self->after_call.general[self->convention->ordered[i]]))
+            continue;
+        call.arguments[i].is_left_over = true;
+        if (i >= SURE_ARGUMENTS)
+            call.arguments[i] = (sp_passed){0};
+    }
     g_array_append_val(self->calls, call);
 }
 
-// A number that is left on the stack must not pass for an argument of the next call.
-static void pass_over_call(lister *self) {
+// A bit for each register that a callee may change. A compiler that sees the callee counts on the others.
+static uint32_t changed_by(lister *self, sp_term callee) {
     sp_abstract_machine *machine = &self->machine;
+    const sp_program *program = machine->program;
+    sp_function leaf;
+    if (!sp_may_be_address(machine, callee) || !program->function_at(program->image, &callee.number, &leaf) ||
+        leaf.size > LARGEST_LEAF || self->leaf_bytes > MOST_LEAF_BYTES)
+        return UINT32_MAX;
+    self->leaf_bytes += leaf.size;
+    sp_registers saved = machine->registers;
+    for (size_t i = 0; i < G_N_ELEMENTS(saved.general); i++)
+        machine->registers.general[i] = sp_unknown(machine);
+    sp_registers start = machine->registers;
+    uint32_t changed = 0;
+    while (changed != UINT32_MAX && offset_in(self, &leaf, callee.number) < leaf.size) {
+        sp_step step = take_step(self, &leaf, callee.number);
+        callee.number += step.length;
+        bool jumps = step.go == SP_GO_JUMP || step.go == SP_GO_EITHER;
+        if (step.length == 0 || step.go == SP_GO_CALL ||
+            (jumps && offset_in(self, &leaf, step.target.number) >= leaf.size))
+            changed = UINT32_MAX;
+        for (unsigned i = 0; i < G_N_ELEMENTS(start.general); i++)
+            changed |= (uint32_t)!same_term(start.general[i], machine->registers.general[i]) << i;
+    }
+    machine->registers = saved;
+    return changed;
+}
+
+// A number that is left on the stack must not pass for an argument of the next call.
+static void pass_over_call(lister *self, sp_term callee) {
+    sp_abstract_machine *machine = &self->machine;
+    uint32_t changed = changed_by(self, callee) & (self->convention->arguments | 1);
     for (unsigned i = self->convention->ordered_count; i < SP_MOST_PASSED; i++)
         if (sp_is_constant(argument_at(self, i)))
             sp_store(machine, stack_slot(self, i), machine->pointer_size, sp_unknown(machine));
-    for (unsigned i = 0; self->convention->arguments >> i; i++)
-        if (i == 0 || self->convention->arguments >> i & 1)
+    for (unsigned i = 0; changed >> i; i++)
+        if (changed >> i & 1)
             machine->registers.general[i] = sp_unknown(machine);
+    self->after_call = machine->registers;
 }
 
 // ---- Calls
@@ -161,7 +209,7 @@ static bool run_fragment(lister *self, uint64_t at, sp_term next) {
             return false;
         move_stack(self, self->convention->calls_push);
         list_call(self, at, step.target);
-        pass_over_call(self);
+        pass_over_call(self, step.target);
         return true;
     }
     return false;
@@ -182,7 +230,7 @@ static void make_call(lister *self, uint64_t at, sp_term callee, uint64_t return
     }
     if (!run_fragment(self, at, callee)) {
         machine->registers = before;
-        pass_over_call(self);
+        pass_over_call(self, callee);
     }
     machine->conditions = conditions;
     if (!sp_may_be_address(machine, callee))

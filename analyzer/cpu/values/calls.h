@@ -11,6 +11,7 @@ enum { SP_MOST_PASSED = 6 };
 
 typedef struct {
     bool is_number;
+    bool is_left_over; // Its register has not changed since an earlier call.
     uint32_t number;
     uint64_t address; // Or zero. In code at a fixed address, a number may be one too.
     uint64_t maker;   // The function whose result it is, or zero.

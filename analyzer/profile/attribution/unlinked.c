@@ -82,6 +82,8 @@ static void narrow_exports(sp_profile *profile, const bool *kernel_items) {
     }
     memcpy(blocked, is_kernel, facts->items->len);
     sp_graph_extend(graph, blocked, core);
+    for (sp_id id = 0; id < facts->items->len; id++) // In a prelinked object no export need be near one.
+        core[id] |= registrars[id] && !used[id];
     g_autofree bool *core_members = members_with(facts, core);
     for (sp_id id = 0; id < facts->roots->len; id++) {
         sp_id item = sp_facts_root(facts, id)->item;

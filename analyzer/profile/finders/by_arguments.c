@@ -72,11 +72,13 @@ static bool read_call(const reader *self, call of, unsigned skipped, sp_kernel *
     *kernel =
         (sp_kernel){.rule = rule, .registration = {.framework = rule->framework, .variant = rule->variant}};
     int first = 0, last = 0;
+    bool has_kernel = false;
     for (unsigned i = 0; i < rule->role_count; i++) {
         const sp_argument *argument = argument_at(of, skipped + i);
         sp_role role = rule->roles[i];
+        has_kernel |= role == SP_ROLE_KERNEL && is_kernel(self, argument);
         if ((role == SP_ROLE_OP && !read_op(self, argument, kernel)) ||
-            (role == SP_ROLE_KERNEL && !is_kernel(self, argument)) ||
+            (role == SP_ROLE_KERNEL && !has_kernel) ||
             (role == SP_ROLE_FIRST && argument && version_in(argument) == 0))
             return false;
         first = role == SP_ROLE_FIRST ? version_in(argument) : first;
@@ -94,7 +96,7 @@ static bool has_role(const sp_registration_rule *rule, sp_role role) {
     return false;
 }
 
-// What is left in a register may look like a last version, but hardly in every call.
+// What is left in a register may look like a last version, but hardly in most calls.
 static bool read_registrar(reader *self, const call *calls, guint count, unsigned skipped) {
     guint fitting = 0, with_first = 0, with_last = 0;
     sp_kernel kernel;
@@ -109,15 +111,18 @@ static bool read_registrar(reader *self, const call *calls, guint count, unsigne
         (with_first == 0 && has_role(self->rule, SP_ROLE_FIRST)))
         return false;
     self->unnamed += count - fitting;
+    bool takes_range = 2 * with_last > with_first;
     for (guint i = 0; i < count; i++) {
         if (!read_call(self, calls[i], skipped, &kernel))
             continue;
-        if (with_last < with_first)
+        if (!takes_range)
             kernel.registration.last_version = kernel.registration.first_version;
+        else if (kernel.registration.last_version == 0)
+            kernel.registration.first_version = 0;
         for (unsigned k = 0; k < self->rule->role_count; k++) {
-            if (self->rule->roles[k] != SP_ROLE_KERNEL)
-                continue;
             kernel.argument = argument_at(calls[i], skipped + k);
+            if (self->rule->roles[k] != SP_ROLE_KERNEL || !is_kernel(self, kernel.argument))
+                continue;
             kernel.item = kernel.argument->item;
             g_array_append_val(self->kernels, kernel);
         }

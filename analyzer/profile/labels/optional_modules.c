@@ -43,6 +43,20 @@ static bool *find_core(const sp_graph *graph, const sp_id *holders) {
     return sp_graph_reach(graph, blocked);
 }
 
+// Where the linker kept unused code, whole libraries of it may lie between two objects of a module.
+static void reopen_dead_gaps(const sp_graph *graph, const sp_id *holders, sp_id *places) {
+    enum { MOST_DEAD_BYTES = 64 << 10 };
+    const sp_facts *facts = graph->facts;
+    g_autofree bool *nothing = g_new0(bool, graph->node_count), *alive = sp_graph_reach(graph, nothing);
+    for (sp_id start = 0, end = 0; start < facts->items->len; start = end + 1) {
+        uint64_t dead_bytes = 0;
+        for (end = start; end < facts->items->len && holders[end] == SP_NONE; end++)
+            dead_bytes += alive[end] ? 0 : sp_facts_item(facts, end)->size;
+        for (sp_id id = start; dead_bytes > MOST_DEAD_BYTES && id < end; id++)
+            places[id] = SP_NONE;
+    }
+}
+
 // A module's static initializers keep some of its code alive, and so may another module. Such code has no use
 // in the core, and lies amid the module's. Its constants go with it.
 static void add_enclosed_code(const sp_graph *graph, const sp_id *rule_of_item, sp_id *holders,
@@ -51,6 +65,7 @@ static void add_enclosed_code(const sp_graph *graph, const sp_id *rule_of_item, 
     g_autofree bool *core = find_core(graph, holders), *open = g_new(bool, facts->items->len + 1);
     g_autofree sp_id *places = g_memdup2(holders, facts->items->len * sizeof *holders);
     sp_fill_between_neighbours(facts, places);
+    reopen_dead_gaps(graph, holders, places);
     for (sp_id id = 0; id < facts->items->len; id++) {
         open[id] = !core[id] && rule_of_item[id] == SP_NONE;
         places[id] = open[id] ? places[id] : holders[id];
