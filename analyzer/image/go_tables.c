@@ -11,7 +11,7 @@
 #include "analyzer/image/internal.h"
 #include "support/cursor.h"
 
-enum { LARGEST_HEADER = 128 };
+enum { LARGEST_HEADER = 128, MOST_SHARING = 16 };
 
 // In words from the start of the record.
 enum { NAMES = 1, FUNCTIONS = 13, INDEX = 16, END_OF_CODE = 21, TEXT = 22 };
@@ -87,13 +87,15 @@ static void name_functions(sp_image *image, const sp_pointer *header) {
     uint64_t count = sp_cursor_left(&table.index) / 2 / table.width;
     if (count == 0 || start_of(&table, count - 1) != field(image, record, END_OF_CODE))
         return;
-    for (uint64_t i = 0; i + 1 < count; i++) {
+    uint64_t named = 0; // Few functions share a name, so all names take little more than their table.
+    for (uint64_t i = 0; i + 1 < count && named <= MOST_SHARING * names.size; i++) {
         sp_cursor entry = sp_cursor_slice(&table.index, (2 * i + 1) * table.width, table.width);
         sp_cursor function =
             sp_cursor_slice(&functions, sp_cursor_uint(&entry, table.width) + table.width, 4);
         uint64_t offset = sp_cursor_u32(&function);
         sp_cursor text = sp_cursor_slice(&names, offset, MIN(names.size - offset, SP_LONGEST_NAME));
         const char *name = sp_cursor_string(&text);
+        named += text.failed ? text.size : text.position;
         if (!function.failed && *name)
             sp_image_add_symbol(image, (sp_symbol){.address = start_of(&table, i),
                                                    .name = name,

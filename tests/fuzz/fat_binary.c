@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                            .object = SP_NONE,
                            .kind = SP_KIND_CONSTANTS,
                            .measures = SP_IN_ALL});
-    sp_image_cut(image);
+    sp_image_cut(image, NULL);
     sp_facts_seal(facts);
     REQUIRE(sp_facts_total(facts).file == (int64_t)size);
     return 0;

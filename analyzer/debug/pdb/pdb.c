@@ -288,8 +288,10 @@ static bool read_streams(sp_pdb_reader *reader, GError **error) {
             error,
             "has the addresses from before a tool rearranged the file (OMAP), which are not translated");
 
-    g_autoptr(sp_pdb_types) types = reader->types = sp_pdb_types_read(reader->msf, TYPE_STREAM);
-    g_autoptr(sp_pdb_types) ids = reader->ids = sp_pdb_types_read(reader->msf, ID_STREAM);
+    g_autoptr(sp_pdb_types) types = sp_pdb_types_read(reader->msf, TYPE_STREAM);
+    g_autoptr(sp_pdb_types) ids = sp_pdb_types_read(reader->msf, ID_STREAM);
+    reader->types = types;
+    reader->ids = ids;
     g_auto(sp_msf_stream) names = sp_msf_read(reader->msf, named_stream(info.bytes, "/names"), SP_MSF_WHOLE);
     reader->file_names =
         sp_cursor_slice(&names.bytes, NAMES_HEADER_SIZE, names.bytes.size - NAMES_HEADER_SIZE);
