@@ -1,6 +1,13 @@
 # shellcheck shell=bash
-# Writes ExecuTorch models for tests.
+# Makes ExecuTorch models, and libraries like ExecuTorch's, for tests.
 need flatc
+
+library() { # OUTPUT COMPILER [ARGUMENT...]
+    local source=$TESTS/executorch/library.cc flags=(-std=c++17 -fPIC -fvisibility=hidden -fno-exceptions)
+    "${@:2}" "${flags[@]}" -w -DRUNTIME -c "$source" -o runtime.o
+    "${@:2}" "${flags[@]}" -shared -ffunction-sections -fdata-sections -Wl,--gc-sections "$source" runtime.o \
+        ${BACKEND:+"$TESTS/executorch/backend.cc"} -o "$1"
+}
 
 pte() { # NAME, with the program as JSON on stdin: writes NAME.pte
     cat >"$1.json"
