@@ -23,6 +23,7 @@ sp_facts *sp_facts_new(void) {
         .edges = ARRAY_OF(sp_edge),
         .clues = ARRAY_OF(sp_clue),
         .arguments = ARRAY_OF(sp_argument),
+        .filled_pointers = ARRAY_OF(sp_filled_pointer),
         .roots = ARRAY_OF(sp_root),
         .objects = ARRAY_OF(sp_object),
         .origins = ARRAY_OF(sp_origin),
@@ -51,8 +52,9 @@ void sp_facts_free(sp_facts *facts) {
         return;
     sp_facts_drop_graph(facts);
     struct sp_facts_storage *storage = facts->storage;
-    GArray *arrays[] = {facts->sections, facts->clues, facts->arguments,   facts->aliases,   facts->objects,
-                        facts->origins,  facts->sites, facts->relocations, storage->carvings};
+    GArray *arrays[] = {facts->sections,    facts->clues,     facts->arguments, facts->filled_pointers,
+                        facts->aliases,     facts->objects,   facts->origins,   facts->sites,
+                        facts->relocations, storage->carvings};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     g_ptr_array_unref(facts->sources);

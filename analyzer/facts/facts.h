@@ -186,6 +186,13 @@ typedef struct {
 } sp_argument;
 #define SP_NOT_A_NUMBER UINT32_MAX
 
+// A pointer in a table that a function fills in and hands on. See image/filled_tables.c.
+typedef struct {
+    sp_id filler;
+    uint32_t index; // Among the table's pointers, so 0 starts a table.
+    sp_id to;       // A string or a function; SP_NONE for anything else.
+} sp_filled_pointer;
+
 typedef enum {
     SP_ROOT_ENTRY,       // The entry point, or something else that the loader itself uses.
     SP_ROOT_INITIALIZER, // A static initializer or finalizer.
@@ -245,17 +252,18 @@ static inline void sp_sizes_add_piece(sp_sizes *sizes, const sp_piece *piece) {
 
 typedef struct {
     sp_binary binary;
-    GArray *sections;   // sp_section
-    GArray *items;      // sp_item
-    GArray *aliases;    // sp_alias; by item
-    GArray *edges;      // sp_edge; by `from`, then offset
-    GArray *clues;      // sp_clue; by item, then in the order of events
-    GArray *arguments;  // sp_argument; by caller, then call, then position
-    GArray *roots;      // sp_root
-    GArray *objects;    // sp_object
-    GArray *origins;    // sp_origin
-    GArray *pieces;     // sp_piece; by item, with SP_NONE last and alike pieces merged
-    GPtrArray *sources; // Paths of source files.
+    GArray *sections;        // sp_section
+    GArray *items;           // sp_item
+    GArray *aliases;         // sp_alias; by item
+    GArray *edges;           // sp_edge; by `from`, then offset
+    GArray *clues;           // sp_clue; by item, then in the order of events
+    GArray *arguments;       // sp_argument; by caller, then call, then position
+    GArray *filled_pointers; // sp_filled_pointer; by filler
+    GArray *roots;           // sp_root
+    GArray *objects;         // sp_object
+    GArray *origins;         // sp_origin
+    GArray *pieces;          // sp_piece; by item, with SP_NONE last and alike pieces merged
+    GPtrArray *sources;      // Paths of source files.
 
     // Empty unless the request needs them. A saved report has none of these.
     GArray *sites;       // sp_site; by address
@@ -282,6 +290,7 @@ SP_FACTS_ARRAY(alias, aliases)
 SP_FACTS_ARRAY(edge, edges)
 SP_FACTS_ARRAY(clue, clues)
 SP_FACTS_ARRAY(argument, arguments)
+SP_FACTS_ARRAY(filled_pointer, filled_pointers)
 SP_FACTS_ARRAY(root, roots)
 SP_FACTS_ARRAY(object, objects)
 SP_FACTS_ARRAY(origin, origins)

@@ -1,10 +1,11 @@
-// What the value pass adds to the facts. Both passes need the image's items and edges.
+// What the value pass adds to the facts. These passes need the image's items and edges.
 #pragma once
 #include "analyzer/cpu/values/values.h"
 #include "analyzer/image/image.h"
 
-void sp_image_find_clues(sp_image *image);     // clues.c: for a stripped file.
-void sp_image_find_arguments(sp_image *image); // arguments.c
+void sp_image_find_clues(sp_image *image);         // clues.c: for a stripped file.
+void sp_image_find_arguments(sp_image *image);     // arguments.c
+void sp_image_find_filled_tables(sp_image *image); // filled_tables.c
 
 // program.c: the image as the value pass sees it.
 sp_program sp_image_program(const sp_image *image);

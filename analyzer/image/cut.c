@@ -71,6 +71,7 @@ void sp_image_cut(sp_image *image, const sp_deferred *deferred) {
         sp_deferred_add_roots(deferred, image);
     sp_image_find_clues(image);
     sp_image_find_arguments(image);
+    sp_image_find_filled_tables(image);
     if (image->input.request->needs & SP_NEED_SITES)
         sp_image_make_sites(image);
     empty(image->spans); // Their index stays, for sp_image_item_at.

@@ -11,6 +11,9 @@ enum {
     LARGEST_LOOP = 128,
     MOST_FORKS = 4096,
     REMEMBERED_RESULTS = 8,
+    TABLE_ARGUMENTS = 2,   // A table is the first argument, or comes after `this`.
+    LONGEST_GAP = 3,       // Words without an address, within a table.
+    MOST_POINTERS = 65536, // Of one function.
 };
 
 // A branch that was not taken.
@@ -33,6 +36,7 @@ typedef struct {
     GArray *forks;           // fork_point
     GArray *calls;           // sp_call
     sp_registers after_call; // As the last call that was passed over left them.
+    GArray *pointers;        // See sp_list_handed_tables. May be NULL.
     result results[REMEMBERED_RESULTS];
     unsigned result_count;
     uint64_t leaf_bytes; // Of the callees that were looked through so far.
@@ -123,7 +127,28 @@ static void remember(lister *self, sp_term value, uint64_t maker, uint64_t at) {
         (result){.value = value, .maker = maker, .made_at = at};
 }
 
+static void list_table(lister *self, sp_term place) {
+    sp_abstract_machine *machine = &self->machine;
+    if (place.object != SP_OBJECT_STACK && !(sp_may_be_address(machine, place) && place.number != 0))
+        return;
+    guint before = self->pointers->len;
+    for (unsigned gap = 0; gap <= LONGEST_GAP && self->pointers->len < MOST_POINTERS; gap++) {
+        sp_term word = sp_load(machine, place, machine->pointer_size);
+        place = sp_offset_by(machine, place, machine->pointer_size);
+        if (sp_may_be_address(machine, word) && word.number != 0) {
+            g_array_append_val(self->pointers, word.number);
+            gap = 0;
+        } else if (self->pointers->len == before) {
+            return;
+        }
+    }
+    if (self->pointers->len > before)
+        g_array_set_size(self->pointers, self->pointers->len + 1);
+}
+
 static void list_call(lister *self, uint64_t at, sp_term callee) {
+    for (unsigned i = 0; self->pointers && i < TABLE_ARGUMENTS; i++)
+        list_table(self, argument_at(self, i));
     if (!sp_may_be_address(&self->machine, callee))
         return;
     sp_call call = {.at = at, .callee = callee.number};
@@ -320,8 +345,8 @@ static void merge_turns(GArray *list) {
     g_array_set_size(list, count);
 }
 
-GArray *sp_list_calls(const sp_program *program, uint64_t address) {
-    lister self = {.convention = sp_convention_of(program)};
+static GArray *list_calls(const sp_program *program, uint64_t address, GArray *pointers) {
+    lister self = {.convention = sp_convention_of(program), .pointers = pointers};
     if (!self.convention || !program->function_at(program->image, &address, &self.function))
         return NULL;
     g_autofree uint8_t *visits = g_new0(uint8_t, self.function.size + 1);
@@ -339,4 +364,16 @@ GArray *sp_list_calls(const sp_program *program, uint64_t address) {
     sp_machine_clear(&self.machine);
     merge_turns(self.calls);
     return self.calls;
+}
+
+GArray *sp_list_calls(const sp_program *program, uint64_t address) {
+    return list_calls(program, address, NULL);
+}
+
+GArray *sp_list_handed_tables(const sp_program *program, uint64_t address) {
+    GArray *pointers = g_array_new(false, true, sizeof(uint64_t));
+    GArray *calls = list_calls(program, address, pointers);
+    if (calls)
+        g_array_unref(calls);
+    return pointers;
 }

@@ -26,3 +26,7 @@ typedef struct {
 
 // The sp_calls, by address; or NULL if the CPU has no front end. The address of Thumb code is odd.
 GArray *sp_list_calls(const sp_program *program, uint64_t address);
+
+// What the function's arguments point at when it makes a call: the addresses that each such table then holds,
+// as uint64_t in the order of their places, with a zero after each table.
+GArray *sp_list_handed_tables(const sp_program *program, uint64_t address);

@@ -88,16 +88,26 @@ const sp_report_table sp_report_tables[SP_TABLE_COUNT] = {
         {FIELD(sp_argument, number), OPTIONAL, 0},
         {FIELD(sp_argument, item), ID | OPTIONAL, SP_TABLE_ITEMS},
         {FIELD(sp_argument, made_at), OPTIONAL, 0}}},
+    [SP_TABLE_FILLED_POINTERS] = {"filled_pointers", sizeof(sp_filled_pointer), {
+        {FIELD(sp_filled_pointer, filler), ID | DELTA, SP_TABLE_ITEMS},
+        {FIELD(sp_filled_pointer, index), 0, 0},
+        {FIELD(sp_filled_pointer, to), ID | OPTIONAL, SP_TABLE_ITEMS}}},
 };
 // clang-format on
 
 GArray *sp_report_array(const sp_facts *facts, sp_report_table_id table) {
     GArray *const arrays[SP_TABLE_COUNT] = {
-        [SP_TABLE_SECTIONS] = facts->sections, [SP_TABLE_OBJECTS] = facts->objects,
-        [SP_TABLE_ORIGINS] = facts->origins,   [SP_TABLE_ITEMS] = facts->items,
-        [SP_TABLE_ALIASES] = facts->aliases,   [SP_TABLE_ROOTS] = facts->roots,
-        [SP_TABLE_EDGES] = facts->edges,       [SP_TABLE_PIECES] = facts->pieces,
-        [SP_TABLE_CLUES] = facts->clues,       [SP_TABLE_ARGUMENTS] = facts->arguments,
+        [SP_TABLE_SECTIONS] = facts->sections,
+        [SP_TABLE_OBJECTS] = facts->objects,
+        [SP_TABLE_ORIGINS] = facts->origins,
+        [SP_TABLE_ITEMS] = facts->items,
+        [SP_TABLE_ALIASES] = facts->aliases,
+        [SP_TABLE_ROOTS] = facts->roots,
+        [SP_TABLE_EDGES] = facts->edges,
+        [SP_TABLE_PIECES] = facts->pieces,
+        [SP_TABLE_CLUES] = facts->clues,
+        [SP_TABLE_ARGUMENTS] = facts->arguments,
+        [SP_TABLE_FILLED_POINTERS] = facts->filled_pointers,
     };
     return arrays[table];
 }

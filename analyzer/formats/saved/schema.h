@@ -26,6 +26,7 @@ typedef enum {
     SP_TABLE_PIECES,
     SP_TABLE_CLUES,
     SP_TABLE_ARGUMENTS,
+    SP_TABLE_FILLED_POINTERS,
     SP_TABLE_COUNT
 } sp_report_table_id;
 

@@ -40,6 +40,13 @@ static const char *warning_of_msvc_names(const sp_facts *facts) {
     return NULL;
 }
 
+// A name in the kernel's own row is as good as one in its symbol, where the file has symbols.
+static bool is_told_by_symbols(const sp_facts *facts, const sp_kernel *kernel) {
+    return kernel->rule->finder == SP_FINDER_SYMBOL ||
+           (kernel->rule->name_column != 0 && !facts->binary.stripped &&
+            sp_facts_item(facts, kernel->item)->name);
+}
+
 static void note_evidence(sp_evidence *evidence, const sp_kernel_search *search) {
     evidence->ops_sought = search->rules->registrations->len > 0;
     evidence->modules_from_rules = search->rules->modules->len > 0;
@@ -47,7 +54,7 @@ static void note_evidence(sp_evidence *evidence, const sp_kernel_search *search)
     evidence->unnamed_kernels = search->unnamed_kernels;
     evidence->suspected_ops = search->suspected_ops;
     for (sp_id i = 0; i < search->kernels->len; i++)
-        evidence->ops_from_strings |= sp_kernel_at(search->kernels, i)->rule->finder != SP_FINDER_SYMBOL;
+        evidence->ops_from_strings |= !is_told_by_symbols(search->facts, sp_kernel_at(search->kernels, i));
 }
 
 // Nobody will ask for the base again, so the view inherits its arrays. Copies take a third more memory.

@@ -57,6 +57,9 @@ static char *check_bypassed(const sp_facts *facts, const GArray *kernels, const 
         if (core[edge->from] && sp_facts_item(facts, edge->from)->flags & SP_ITEM_FUNCTION)
             by_core[edge->to] |= sp_edge_is_in(edge, SP_FOLLOW_REFERENCES);
     }
+    for (sp_id id = 0; id < facts->filled_pointers->len; id++) // Such code stands for the table.
+        if (sp_facts_filled_pointer(facts, id)->to != SP_NONE)
+            by_core[sp_facts_filled_pointer(facts, id)->to] = false;
     uint64_t bypassed = 0;
     for (sp_id i = 0; i < kernels->len; i++) {
         const sp_kernel *kernel = sp_kernel_at(kernels, i);

@@ -201,6 +201,37 @@ static sp_id read_run(table_finder *finder, sp_id first) {
     return MAX(end, first + 1);
 }
 
+// ---- Tables that code fills in. Each is handed to a function, so even one row shows it.
+
+static bool read_filled_row(const table_finder *finder, sp_id id, sp_kernel *kernel) {
+    const sp_facts *facts = finder->facts;
+    int64_t beside = (int64_t)id + finder->rule->name_column;
+    if (beside < 0 || beside >= facts->filled_pointers->len)
+        return false;
+    const sp_filled_pointer *own = sp_facts_filled_pointer(facts, id),
+                            *name = sp_facts_filled_pointer(facts, (sp_id)beside);
+    bool same_table = (int64_t)name->index - own->index == finder->rule->name_column;
+    if (!same_table || own->to == SP_NONE || name->to == SP_NONE || !is_function(facts, own->to))
+        return false;
+    sp_subject text = {0};
+    g_autoptr(GMatchInfo) groups = NULL;
+    *kernel = (sp_kernel){.item = own->to, .rule = finder->rule};
+    return sp_pattern_match(finder->rule->text, sp_subject_set(&text, sp_facts_item(facts, name->to)->text),
+                            &groups) &&
+           sp_kernel_describe(finder->search, groups, NULL, finder->search->strings->pdata[0], kernel);
+}
+
+// A table may be handed on twice, and the linker may have folded the kernels of two ops.
+static void read_filled_tables(const table_finder *finder) {
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    sp_kernel kernel;
+    for (sp_id id = 0; id < finder->facts->filled_pointers->len; id++)
+        if (read_filled_row(finder, id, &kernel) && !finder->settled[kernel.item] &&
+            !finder->is_kernel[kernel.item] &&
+            g_hash_table_add(seen, g_strdup_printf("%u %s", kernel.item, kernel.op)))
+            g_array_append_val(finder->search->kernels, kernel);
+}
+
 // ---- Kernels in no table. A compiler unrolls the loop over a short table, as in a reduced build, and the
 // table is gone. Its kernels still have the marker, and still call what all the others call.
 
@@ -268,6 +299,8 @@ void sp_find_by_table(sp_kernel_search *search, const sp_registration_rule *rule
             try_table(&finder, item);
     for (sp_id edge = 0; rule->name_column != 0 && edge < search->facts->edges->len;)
         edge = read_run(&finder, edge);
+    if (rule->name_column != 0 && !rule->only_by_table)
+        read_filled_tables(&finder);
     if (search->kernels->len == before)
         return;
     sp_read_stored_numbers(search, rule, before);
