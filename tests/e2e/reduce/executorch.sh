@@ -7,6 +7,7 @@
 
 # What CMake makes of the plan's cache.
 option() { # NAME
+    # shellcheck disable=SC2016
     printf 'include(plan/executorch.cmake)\nmessage("${%s}")\n' "$1" >show.cmake
     cmake -P show.cmake 2>&1
 }
