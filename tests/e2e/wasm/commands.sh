@@ -4,8 +4,6 @@
 . "$(dirname "$0")/../../lib.sh"
 # shellcheck source=tests/wasm/lib.sh
 . "$TESTS/wasm/lib.sh"
-# shellcheck source=tests/runtime/lib.sh
-. "$TESTS/runtime/lib.sh"
 
 build_wasm "$TESTS/wasm/pointers.c" new.wasm "" --no-gc-sections
 build_wasm "$TESTS/wasm/pointers.c" old.wasm ""
