@@ -181,7 +181,7 @@ static void run_rms_normalization(rt_node *node) {
     const rt_tensor *x = node->in[0];
     const rt_codec *result = rt_float_codec_of(node->out[0]->type);
     size_t axis = rt_axis_attribute(node, -1), n = rt_product(&x->shape, axis, x->shape.rank), period;
-    void *y = rt_require(node, result != NULL, RT_BAD_TYPE) ? rt_output(node, 0, &x->shape) : NULL;
+    void *y = rt_output(node, 0, &x->shape);
     if (!y)
         return;
     const double *scale = spread(node, node->in[1], axis, &period);
@@ -199,5 +199,9 @@ static void run_rms_normalization(rt_node *node) {
     }
 }
 
-RT_OP(RMSNormalization, "TN", "1", run_rms_normalization);
+static void prepare_rms_normalization(rt_node *node, __attribute__((unused)) rt_scope *scope) {
+    rt_require(node, rt_float_codec_of(node->out[0]->type) != NULL, RT_BAD_TYPE);
+}
+
+RT_OP(RMSNormalization, "TN", "1", run_rms_normalization, .prepare = prepare_rms_normalization);
 RT_CODEC_KERNELS(RMSNormalization);

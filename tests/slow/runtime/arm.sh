@@ -13,6 +13,7 @@ check_cpu() { # TOOLCHAIN TRIPLE
     build_infer full --toolchain "$ROOT/runtime/toolchains/$1.cmake" -DCMAKE_BUILD_TYPE=MinSizeRel
     expect_status 2 "${emulate[@]}" full/bin/infer check "$NODE_CASES"/*
     expect_between "$(grep -c ^passed stdout)" 858 932 "cases passed on $1"
+    [ ! -d "$CURRENT_CASES" ] || expect_current_cases_pass "${emulate[@]}" full/bin/infer
     reduce_and_expect_prediction --model "$MODELS/tiny_cnn/model.onnx"
     "$2-strip" reduced/lib/libinfer.so
     echo "$1: $(wc -c <reduced/lib/libinfer.so) bytes stripped"
