@@ -31,6 +31,22 @@ cat stdout stderr >both
 expect_text both "version 4 of RELU"
 expect_status 2 sizeprof reduce --model newer.tflite --drop CUDA -o plan
 
+# A selective build in which one function still makes the full resolver.
+{
+    echo 'void add(void *, int, void *, int);'
+    for code in {33..125} {0..24}; do
+        echo "static int run$code(void) { return $code; } static void *kernel${code}[] = {run$code};"
+        echo "static void *make$code(void) { return kernel$code; }"
+    done
+    echo "static void full(void *r) { $(for code in {33..125} {0..24}; do echo "add(r, $code, make$code(), 1);"; done) }"
+    echo "static void selected(void *r) { add(r, 3, make3(), 1); add(r, 4, make4(), 1); add(r, 9, make9(), 1); }"
+    echo 'static void legacy(void *r) { full(r); } void create_old(void *r) { legacy(r); } void create(void *r) { selected(r); }'
+} >both.c
+cc -shared -fPIC both.c -o both.so
+echo CONV_2D >ops.txt
+expect_status 0 sizeprof reduce both.so --rules tflite --model ops.txt -o plan
+expect_text stderr "still links the full one: full registers 118 ops, and is kept by the export create_old, through legacy"
+
 printf '%s\n' DEPTHWISE_CONV_2D L2_POOL_2D BATCH_MATMUL RELU6 SELECT_V2 SignalRfft >ops.txt
 sizeprof reduce --model ops.txt --target tflite-micro -o micro >/dev/null
 expect_equal "$(grep -o 'resolver\.Add\w*' micro/selected_ops.h | cut -d. -f2 | xargs)" \
