@@ -92,7 +92,45 @@ static bool is_amid_thumb_code(const sp_image *image, uint64_t address) {
            address > span->address && image->overlays->len == 0;
 }
 
+static const sp_item *named_item_at(const sp_image *image, uint64_t address) {
+    sp_id id = sp_image_own_item_at(image, address);
+    const sp_item *item = id == SP_NONE ? NULL : sp_facts_item(image->input.facts, id);
+    return item && item->name ? item : NULL;
+}
+
+static bool refers_into(const sp_span *span, sp_reference_kind kind, uint64_t start, uint64_t size) {
+    for (uint32_t i = 0; i < span->reference_count; i++)
+        if (span->references[i].kind == kind && span->references[i].to - start < size)
+            return true;
+    return false;
+}
+
+// Whether the function gets to an object from another one's address, as GCC does from a section anchor:
+//
+//     add x1, x1, :lo12:anchor        where Pool's vtable happens to start
+//     add x1, x1, #0x2b0              16 bytes into Conv's
+static bool uses_anchor(const sp_image *image, const sp_span *span) {
+    enum { MOST_REFERENCES = 1024 }; // Bounds the search.
+    for (uint32_t i = 0; i < span->reference_count && span->reference_count <= MOST_REFERENCES; i++) {
+        const sp_reference *reference = &span->references[i];
+        const sp_item *item =
+            reference->kind == SP_REFERENCE_INSIDE ? named_item_at(image, reference->to) : NULL;
+        if (item && !refers_into(span, SP_REFERENCE_ADDRESS, item->address, item->size))
+            return true;
+    }
+    return false;
+}
+
+// An object points into its vtable, never at the start.
+static bool is_anchor(const sp_image *image, const sp_span *span, uint64_t address) {
+    const sp_item *item = named_item_at(image, address);
+    return item && item->address == address && item->size > 1 && g_str_has_prefix(item->name, "_ZTV") &&
+           !refers_into(span, SP_REFERENCE_INSIDE, address + 1, item->size - 1) &&
+           !refers_into(span, SP_REFERENCE_ADDRESS, address + 1, item->size - 1);
+}
+
 static void link_references(linker *work, const sp_span *span) {
+    bool has_anchor = uses_anchor(work->image, span);
     for (uint32_t i = 0; i < span->reference_count; i++) {
         const sp_reference *reference = &span->references[i];
         if (reference->kind == SP_REFERENCE_TABLE) // Another reference has formed its address.
@@ -101,6 +139,9 @@ static void link_references(linker *work, const sp_span *span) {
             continue;
         sp_edge edge = {
             .offset = reference->offset, .kind = sp_edge_kind_of(reference), .guessed = reference->guessed};
+        if (has_anchor && reference->kind == SP_REFERENCE_ADDRESS &&
+            is_anchor(work->image, span, reference->to))
+            edge.kind = SP_EDGE_SAME_SECTION;
         sp_id to = add_edges_to(work, reference->to, edge, true);
         if (to != SP_NONE && reference->kind == SP_REFERENCE_ADDRESS)
             follow_jump_table(work, to);

@@ -241,10 +241,11 @@ static void plan_to_run_opt(sp_plan *plan, const platform *build) {
                  build->valid_targets);
 }
 
-static bool is_kernel_of_line(const sp_keep *keep, const sp_registration *registration, const char *line) {
+static bool is_kernel_of_line(const sp_profile *library, const sp_registration *registration,
+                              const char *line) {
     enum { OP, TARGET, PRECISION, LAYOUT, ALIAS };
     g_auto(GStrv) fields = g_strsplit(line, ",", -1);
-    if (!g_str_equal(fields[OP], keep->op))
+    if (!registration->variant || !g_str_equal(fields[OP], library->ops[registration->op]))
         return false;
     // A symbol spells the fields with nothing between: "conv2dkARMkFloatkNCHWdef". A factory tells less.
     g_autofree char *spelling = g_strjoinv("", fields + TARGET);
@@ -267,19 +268,34 @@ static bool may_be_op_itself(const sp_profile *library, const sp_registration *r
     return !registration->types;
 }
 
-static bool selects(const sp_keep *keep, const sp_registration *registration, const void *context) {
+static bool selects(G_GNUC_UNUSED const sp_keep *keep, const sp_registration *registration,
+                    const void *context) {
     const sp_plan *plan = context;
     const merged_records *merged = plan->choices;
     if (is_op_itself(registration) || may_be_op_itself(plan->goal.library, registration))
         return true;
     for (GTreeNode *kernel = g_tree_node_first(merged->kernels); kernel; kernel = g_tree_node_next(kernel))
-        if (is_kernel_of_line(keep, registration, g_tree_node_key(kernel)))
+        if (is_kernel_of_line(plan->goal.library, registration, g_tree_node_key(kernel)))
             return true;
     return false;
 }
 
-static void select_kernels(sp_plan *plan) {
+static bool has_kernel(const sp_profile *library, const char *line) {
+    for (sp_id i = 0; i < library->registration_count; i++)
+        if (is_kernel_of_line(library, &library->registrations[i], line))
+            return true;
+    return false;
+}
+
+static void select_kernels(sp_plan *plan, const merged_records *merged) {
     sp_plan_cut_ops(plan, selects, plan);
+    for (GTreeNode *kernel = g_tree_node_first(merged->kernels); kernel && sp_plan_knows_ops(plan);
+         kernel = g_tree_node_next(kernel)) {
+        const char *line = g_tree_node_key(kernel);
+        if (!plan->selection.missing->len && !has_kernel(plan->goal.library, line))
+            sp_plan_doubt_cut(plan, SP_UNKNOWN,
+                              sp_plan_text(plan, "the kernel %s was not found in it", line));
+    }
     sp_plan_doubt_cut(plan, SP_ESTIMATED,
                       "the build also keeps any op that shares a source file with a kept one");
 }
@@ -298,7 +314,7 @@ static bool select_ops(sp_plan *plan, GError **error) {
     }
     sp_plan_keep_used_ops(plan);
     if (merged->is_whole) {
-        select_kernels(plan);
+        select_kernels(plan, merged);
         check_merged(plan, merged);
     } else {
         sp_plan_cut_ops(plan, NULL, NULL);

@@ -139,7 +139,7 @@ bool *sp_find_core(const sp_profile *profile, const GArray *kernels) {
     for (sp_id i = 0; i < kernels->len; i++) {
         // An initializer that goes with its ops may still hold a finer registration for each of them.
         const sp_kernel *kernel = sp_kernel_at(kernels, i);
-        blocked[kernel->item] |= !kernel->is_initializer;
+        blocked[kernel->item] |= !kernel->is_part;
     }
     return sp_graph_reach(graph, blocked);
 }

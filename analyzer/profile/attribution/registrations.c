@@ -48,8 +48,8 @@ static int compare_kernels(const void *left, const void *right) {
         order = (int)one->rule->finder - (int)other->rule->finder;
     // Strings tell too little of a kernel to say that two are the same registration.
     if (order == 0 && one->rule->finder != SP_FINDER_SYMBOL && one->rule->finder != SP_FINDER_ARGUMENTS)
-        order = sp_ids_compare(one->is_initializer ? &one->registers : &one->item,
-                               other->is_initializer ? &other->registers : &other->item);
+        order = sp_ids_compare(one->is_part ? &one->whole : &one->item,
+                               other->is_part ? &other->whole : &other->item);
     return order;
 }
 

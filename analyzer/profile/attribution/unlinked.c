@@ -110,8 +110,12 @@ static bool is_prelinked(const sp_facts *facts, const GArray *kernels) {
 
 void sp_separate_unlinked_kernels(sp_profile *profile, sp_overlay *overlay, const GArray *kernels) {
     sp_facts *facts = &overlay->view;
-    if (sp_binary_is_linked(&facts->binary) || kernels->len == 0)
+    if (kernels->len == 0)
         return;
+    if (sp_binary_is_linked(&facts->binary)) {
+        profile->detail->follow = SP_FOLLOW_REBUILD;
+        return;
+    }
     g_autofree bool *is_kernel = g_new0(bool, facts->items->len);
     for (guint i = 0; i < kernels->len; i++)
         is_kernel[g_array_index(kernels, sp_kernel, i).item] = true;

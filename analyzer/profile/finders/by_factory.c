@@ -6,11 +6,12 @@
 //
 // A factory is sure if it names what its initializer names. A short name may have become instructions in the
 // initializer; such a factory is known by calling what the sure ones call.
+#include "analyzer/facts/adjacency.h"
 #include "analyzer/facts/factories.h"
 #include "analyzer/profile/finders/finders.h"
 #include "analyzer/profile/finders/nearby.h"
 
-enum { FEWEST_OPS = 3, MOST_BASES = 6 };
+enum { FEWEST_OPS = 3, LARGEST_MANAGER = 96, MOST_BASES = 6, EDGES_TO_BASES = 4 };
 
 typedef struct {
     sp_factory factory;
@@ -43,9 +44,9 @@ static void read_texts(const sp_facts *facts, const sp_registration_rule *rule, 
     }
 }
 
-static GArray *list_candidates(const sp_facts *facts, const sp_registration_rule *rule, const bool *settled) {
+static GArray *list_candidates(const sp_facts *facts, const sp_registration_rule *rule,
+                               const GArray *factories, const bool *settled) {
     GArray *candidates = g_array_new(false, false, sizeof(candidate));
-    g_autoptr(GArray) factories = sp_list_factories(facts);
     for (guint i = 0; i < factories->len; i++) {
         candidate found = {.factory = g_array_index(factories, sp_factory, i)};
         if (settled[found.factory.function])
@@ -72,39 +73,41 @@ static bool *find_usual_callees(const sp_facts *facts, const GArray *candidates)
     return callees;
 }
 
-// The type that the rule finds in the name of a class or of its bases. `item` is a vtable or a typeinfo.
-static sp_type type_of_class(const sp_facts *facts, const sp_registration_rule *rule, sp_id item,
-                             unsigned depth) {
+static bool is_named(const sp_facts *facts, const sp_edge *edge, const char *prefix) {
+    const char *name = sp_facts_item(facts, edge->to)->name;
+    return sp_edge_is_in(edge, SP_FOLLOW_REFERENCES) && name && g_str_has_prefix(name, prefix);
+}
+
+// Whether the rule finds a type's code in the name of a class or of its bases. `item` is a vtable or a
+// typeinfo.
+static bool find_code(const sp_facts *facts, const sp_registration_rule *rule, sp_id item, unsigned depth,
+                      guint64 *code) {
     g_auto(sp_subject) name = {0};
     g_autoptr(GMatchInfo) groups = NULL;
     if (sp_pattern_match(rule->typed_class, sp_subject_set(&name, sp_facts_item(facts, item)->name),
                          &groups)) {
         g_autofree char *digits = g_match_info_fetch_named(groups, "type");
-        guint64 code;
-        bool is_known = digits && rule->type_codes &&
-                        g_ascii_string_to_unsigned(digits, 10, 0, rule->type_codes->len - 1, &code, NULL);
-        return is_known ? g_array_index(rule->type_codes, sp_type, code) : SP_TYPE_UNKNOWN;
+        return digits && g_ascii_string_to_unsigned(digits, 10, 0, G_MAXINT, code, NULL);
     }
-    sp_type type = SP_TYPE_UNKNOWN;
-    for (sp_id id = facts->first_edge[item];
-         depth > 0 && type == SP_TYPE_UNKNOWN && id < facts->first_edge[item + 1]; id++) {
+    sp_id end = MIN(facts->first_edge[item + 1], facts->first_edge[item] + EDGES_TO_BASES);
+    for (sp_id id = facts->first_edge[item]; depth > 0 && id < end; id++) {
         const sp_edge *edge = sp_facts_edge(facts, id);
-        const char *next = sp_facts_item(facts, edge->to)->name;
-        if (edge->kind == SP_EDGE_POINTER && next && g_str_has_prefix(next, "_ZTI"))
-            type = type_of_class(facts, rule, edge->to, depth - 1);
+        if (is_named(facts, edge, "_ZTI") && find_code(facts, rule, edge->to, depth - 1, code))
+            return true;
     }
-    return type;
+    return false;
 }
 
 // A constructor installs its bases' vtables first, so the last one is the kernel's.
 static sp_type type_made_by(const sp_facts *facts, const sp_registration_rule *rule, sp_id factory) {
-    for (sp_id id = facts->first_edge[factory + 1]; rule->typed_class && id-- > facts->first_edge[factory];) {
-        sp_id to = sp_facts_edge(facts, id)->to;
-        const char *name = sp_facts_item(facts, to)->name;
-        sp_type type = name && g_str_has_prefix(name, "_ZTV") ? type_of_class(facts, rule, to, MOST_BASES)
-                                                              : SP_TYPE_UNKNOWN;
-        if (type != SP_TYPE_UNKNOWN)
-            return type;
+    if (!rule->typed_class || !rule->type_codes)
+        return SP_TYPE_UNKNOWN;
+    for (sp_id id = facts->first_edge[factory + 1]; id-- > facts->first_edge[factory];) {
+        const sp_edge *edge = sp_facts_edge(facts, id);
+        guint64 code;
+        if (is_named(facts, edge, "_ZTV") && find_code(facts, rule, edge->to, MOST_BASES, &code))
+            return code < rule->type_codes->len ? g_array_index(rule->type_codes, sp_type, code)
+                                                : SP_TYPE_UNKNOWN;
     }
     return SP_TYPE_UNKNOWN;
 }
@@ -133,18 +136,40 @@ static bool calls_any(const sp_facts *facts, sp_id caller, const bool *callees) 
     return false;
 }
 
-// A source file's initializer goes when all of its kernels do. One that runs others is the whole library's.
-static void add_initializers(sp_kernel_search *search, guint first, const GArray *initializers) {
+static void add_part(sp_kernel_search *search, sp_id kernel, sp_id item) {
+    sp_kernel part = *sp_kernel_at(search->kernels, kernel);
+    part.whole = part.is_part ? part.whole : part.item;
+    part.is_part = true;
+    part.item = item;
+    g_array_append_val(search->kernels, part);
+}
+
+// Without a vtable, a std::function takes a second function, which copies and destroys the first.
+static bool is_manager(const sp_facts *facts, const candidate *found, const candidate *before) {
+    return !found->name && found->factory.initializer == before->factory.initializer &&
+           found->factory.handed == found->factory.function &&
+           sp_facts_item(facts, found->factory.function)->size <= LARGEST_MANAGER;
+}
+
+// A source file's initializer goes when all of its kernels do, however those were found. One that runs others
+// is the whole library's.
+static void add_initializers(sp_kernel_search *search, const sp_registration_rule *rule,
+                             const GArray *factories) {
+    g_autofree sp_id *kernel_of = sp_ids_new(search->facts->items->len);
     g_autofree bool *is_initializer = g_new0(bool, search->facts->items->len + 1);
-    for (guint i = 0; i < initializers->len; i++)
-        is_initializer[g_array_index(initializers, sp_id, i)] = true;
-    for (guint i = 0; i < initializers->len; i++) {
-        sp_kernel part = *sp_kernel_at(search->kernels, first + i);
-        part.is_initializer = true;
-        part.registers = part.item;
-        part.item = g_array_index(initializers, sp_id, i);
-        if (!calls_any(search->facts, part.item, is_initializer))
-            g_array_append_val(search->kernels, part);
+    for (guint i = 0; i < search->kernels->len; i++)
+        if (sp_kernel_at(search->kernels, i)->rule->framework == rule->framework)
+            kernel_of[sp_kernel_at(search->kernels, i)->item] = i;
+    for (guint i = 0; i < factories->len; i++) {
+        const sp_factory *factory = &g_array_index(factories, sp_factory, i);
+        is_initializer[factory->initializer] |= kernel_of[factory->handed] != SP_NONE;
+    }
+    for (guint i = 0; i < factories->len; i++) {
+        const sp_factory *factory = &g_array_index(factories, sp_factory, i);
+        if (kernel_of[factory->handed] == SP_NONE || kernel_of[factory->initializer] != SP_NONE ||
+            calls_any(search->facts, factory->initializer, is_initializer))
+            continue;
+        add_part(search, kernel_of[factory->handed], factory->initializer);
     }
 }
 
@@ -157,9 +182,9 @@ static bool are_enough(const GArray *kernels, guint first) {
 }
 
 void sp_find_by_factory(sp_kernel_search *search, const sp_registration_rule *rule, const bool *settled) {
-    g_autoptr(GArray) candidates = list_candidates(search->facts, rule, settled);
+    g_autoptr(GArray) factories = sp_list_factories(search->facts);
+    g_autoptr(GArray) candidates = list_candidates(search->facts, rule, factories, settled);
     g_autofree bool *usual = find_usual_callees(search->facts, candidates);
-    g_autoptr(GArray) initializers = g_array_new(false, false, sizeof(sp_id));
     guint first = search->kernels->len, unnamed = 0;
     for (guint i = 0; i < candidates->len; i++) {
         const candidate *found = &g_array_index(candidates, candidate, i);
@@ -171,12 +196,12 @@ void sp_find_by_factory(sp_kernel_search *search, const sp_registration_rule *ru
             continue;
         }
         g_array_append_val(search->kernels, kernel);
-        g_array_append_val(initializers, found->factory.initializer);
+        if (i + 1 < candidates->len && is_manager(search->facts, found + 1, found))
+            add_part(search, search->kernels->len - 1, found[1].factory.handed);
     }
-    if (!are_enough(search->kernels, first)) {
+    if (are_enough(search->kernels, first))
+        search->unnamed_kernels += unnamed;
+    else
         g_array_set_size(search->kernels, first);
-        return;
-    }
-    search->unnamed_kernels += unnamed;
-    add_initializers(search, first, initializers);
+    add_initializers(search, rule, factories);
 }

@@ -84,7 +84,7 @@ static void move_to_referrers(const sp_facts *facts, GArray *kernels) {
         sp_kernel *kernel = g_hash_table_lookup(variables, GUINT_TO_POINTER(edge->to));
         if (kernel && sp_facts_item(facts, edge->from)->flags & SP_ITEM_FUNCTION) {
             kernel->item = edge->from;
-            kernel->is_initializer = true;
+            kernel->is_part = true;
             g_array_append_val(kernels, *kernel);
         }
     }

@@ -11,8 +11,8 @@ typedef struct {
     const char *op;
     sp_registration registration; // But for its op and row.
     const sp_argument *argument;  // By arguments: the one that hands it over.
-    bool is_initializer;          // It is no kernel, but registers one and goes with it.
-    sp_id registers;              // By factory: then that kernel's item.
+    bool is_part; // It is no kernel, but helps to register one and goes with it, as an initializer does.
+    sp_id whole;  // By factory: then that kernel's item.
     unsigned other_texts; // By table: its strings besides name, domain and marker, such as type variables.
 } sp_kernel;
 
