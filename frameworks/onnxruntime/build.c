@@ -30,6 +30,7 @@ void sp_ort_choose_switches(sp_ort_route *route) {
     cJSON_ArrayForEach(row, cJSON_GetObjectItem(route->table, "switches")) {
         if ((route->is_minimal || !cJSON_HasObjectItem(row, "minimal_only")) &&
             !(route->providers->len && cJSON_HasObjectItem(row, "providers_need")) &&
+            !(sp_plan_keeps_all_types(route->plan) && cJSON_HasObjectItem(row, "removes_types")) &&
             !any_op_needs(route->plan->selection.ops, row) &&
             !(route->tensor_types & sp_data_types(cJSON_GetObjectItem(row, "types"))) &&
             !any_model_may_have(route->plan->goal.models, sp_data_string(row, "values")))
@@ -61,14 +62,16 @@ static void list_needs(const sp_outline *outline, const cJSON *row, GArray *need
     }
 }
 
-void sp_ort_outline_switches(sp_outline *outline, const cJSON *table, const GPtrArray *providers) {
+void sp_ort_outline_switches(sp_outline *outline, const cJSON *table, const cJSON *effects,
+                             const GPtrArray *providers) {
     const cJSON *row, *module;
     cJSON_ArrayForEach(row, cJSON_GetObjectItem(table, "switches")) {
         if (cJSON_HasObjectItem(row, "minimal_only") ||
             (providers->len && cJSON_HasObjectItem(row, "providers_need")))
             continue;
-        cJSON_ArrayForEach(module, cJSON_GetObjectItem(row, "modules")) {
-            list_needs(outline, row, sp_outline_add_module(outline, module->valuestring));
+        const cJSON *removes = sp_ort_removal(effects, sp_data_string(row, "option"));
+        cJSON_ArrayForEach(module, cJSON_GetObjectItem(removes, "modules")) {
+            list_needs(outline, row, sp_outline_add_module(outline, module->valuestring, removes));
         }
     }
 }

@@ -157,7 +157,7 @@ void sp_ort_cut_optional_modules(sp_plan *plan, const cJSON *table) {
 
 void sp_ort_outline_optional_modules(sp_outline *outline) {
     if (leaves_out_telemetry(outline->plan))
-        sp_outline_add_module(outline, TELEMETRY);
+        sp_outline_add_module(outline, TELEMETRY, NULL);
 }
 
 bool sp_ort_is_provider_kernel(const sp_registration *registration) {

@@ -8,6 +8,7 @@
 typedef struct {
     sp_plan *plan;
     const cJSON *table;       // build.json
+    const cJSON *effects;     // switches.json
     const char *level;        // "disable", "basic", "extended" or "all"
     const char *cpu;          // NULL for any.
     const cJSON *mobile;      // The row of the table's "mobile" for the library's platform, or NULL.
@@ -56,7 +57,8 @@ void sp_ort_outline_kernels(sp_outline *outline, const cJSON *table);
 // ---- build.c: onnxruntime.cmake and build.sh
 
 void sp_ort_choose_switches(sp_ort_route *route);
-void sp_ort_outline_switches(sp_outline *outline, const cJSON *table, const GPtrArray *providers);
+void sp_ort_outline_switches(sp_outline *outline, const cJSON *table, const cJSON *effects,
+                             const GPtrArray *providers);
 void sp_ort_write_build(sp_ort_route *route);
 
 // That of the plan's library, as "1.18.0", or NULL if it does not tell.
@@ -76,6 +78,17 @@ char *sp_ort_build_py_line(const sp_ort_route *route, const char *config);
 // The row of the table's "mobile" for the plan's library, or NULL if it is for no such device.
 const cJSON *sp_ort_mobile_platform(const sp_plan *plan, const cJSON *table, const char *cpu);
 void sp_ort_write_mobile_script(sp_ort_route *route, const char *conversions);
+
+// ---- predict.c
+
+// Adds to the cut all that goes besides the kernels that the config does not select.
+void sp_ort_predict(const sp_ort_route *route);
+
+// The part of that which is the same for every model.
+void sp_ort_cut_for_any_build(sp_plan *plan, const cJSON *effects);
+
+// What an option removes, for sp_plan_cut_switch.
+const cJSON *sp_ort_removal(const cJSON *effects, const char *option);
 
 // ---- providers.c: execution providers besides the CPU's
 

@@ -29,7 +29,7 @@ static const sp_option cmake_cache_option = {.name = "cmake-cache",
 
 // What both routes start from, and the one that the plan takes.
 typedef struct {
-    cJSON *table, *rules;
+    cJSON *table, *effects, *rules;
     GPtrArray *providers;
     size_t level;            // An index into `levels`.
     const char *cpu;         // NULL for any.
@@ -51,6 +51,7 @@ static void free_setup(setup *s) {
     free_route(s->route);
     g_clear_pointer(&s->providers, g_ptr_array_unref);
     cJSON_Delete(s->table);
+    cJSON_Delete(s->effects);
     cJSON_Delete(s->rules);
     g_free(s);
 }
@@ -145,32 +146,6 @@ static void keep_script_ops(const sp_ort_route *route, const char *list) {
     }
 }
 
-static void cut_modules(sp_plan *plan, const cJSON *modules) {
-    const cJSON *module;
-    cJSON_ArrayForEach(module, modules) {
-        sp_plan_cut_module(plan, module->valuestring);
-    }
-}
-
-static void count_switches(const sp_ort_route *route) {
-    sp_plan *plan = route->plan;
-    if (route->is_minimal) {
-        cut_modules(plan, cJSON_GetObjectItem(route->table, "minimal_modules"));
-        sp_plan_leave_uncounted(
-            plan,
-            "onnxruntime_MINIMAL_BUILD and onnxruntime_DISABLE_EXCEPTIONS, beyond the optimizer and the "
-            "schemas (a large part of their saving)");
-    }
-    for (unsigned i = 0; i < route->switches->len; i++) {
-        const cJSON *modules = cJSON_GetObjectItem(route->switches->pdata[i], "modules");
-        cut_modules(plan, modules);
-        sp_plan_leave_uncounted(plan, "onnxruntime_%s%s", sp_data_string(route->switches->pdata[i], "option"),
-                                modules ? ", beyond its own module" : "");
-    }
-    if (!sp_plan_keeps_all_types(plan))
-        sp_plan_leave_uncounted(plan, "type reduction inside kernels that serve several types");
-}
-
 // No library has these, since their function bodies run in their place.
 static void excuse_ops_without_kernel(const sp_ort_route *route) {
     const cJSON *op;
@@ -186,6 +161,7 @@ static sp_ort_route *plan_route(sp_plan *plan, const setup *s, bool is_minimal) 
     sp_ort_route *route = g_new(sp_ort_route, 1);
     *route = (sp_ort_route){.plan = plan,
                             .table = s->table,
+                            .effects = s->effects,
                             .level = levels[s->level],
                             .cpu = s->cpu,
                             .mobile = s->mobile,
@@ -213,7 +189,7 @@ static sp_ort_route *plan_route(sp_plan *plan, const setup *s, bool is_minimal) 
     sp_plan_cut_ops(plan, sp_ort_selects, route);
     sp_ort_keep_provider_kernels(plan);
     sp_ort_cut_optional_modules(plan, s->table);
-    count_switches(route);
+    sp_ort_predict(route);
     return route;
 }
 
@@ -298,6 +274,7 @@ static setup *set_up(sp_plan *plan, GError **error) {
         return NULL;
     setup *s = g_new(setup, 1);
     *s = (setup){.table = sp_data_table("frameworks/onnxruntime/build.json"),
+                 .effects = sp_data_table("frameworks/onnxruntime/switches.json"),
                  .rules = sp_data_table("frameworks/onnxruntime/optimizer.json"),
                  .level = level,
                  .cpu = cpu,
@@ -349,7 +326,8 @@ static void make_outline(sp_outline *outline) {
     const setup *s = set_up(outline->plan, NULL); // Only a flag can make it fail.
     read_rules(outline->rules, s, false);
     sp_ort_add_lending_rules(outline->build_rules, s->table, s->providers);
-    sp_ort_outline_switches(outline, s->table, s->providers);
+    sp_ort_outline_switches(outline, s->table, s->effects, s->providers);
+    sp_ort_cut_for_any_build(outline->plan, s->effects);
     outline_script_ops(outline, cJSON_GetObjectItem(s->table, "script_adds"), NULL);
     outline_script_ops(outline, cJSON_GetObjectItem(s->table, "script_adds_contrib"), "contrib ops");
     sp_op_names_append(outline->without_kernel, cJSON_GetObjectItem(s->table, "without_kernel"));

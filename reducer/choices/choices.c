@@ -112,8 +112,7 @@ static void describe_route(sp_plan *plan, const sp_plan *planned, const sp_route
     cJSON_AddItemToArray(routes ? routes : cJSON_AddArrayToObject(plan->details, "routes"), row);
     cJSON_AddStringToObject(row, "name", route->name);
     cJSON_AddBoolToObject(row, "written", planned == plan);
-    sp_plan_json_add_size(row, "predicted_ship_bytes", sp_plan_predicts(planned),
-                          planned->prediction.ship_bytes);
+    sp_plan_json_add_prediction(row, &planned->prediction);
     cJSON_AddStringToObject(row, "gives_up", route->gives_up);
     plan->target->describe_route(planned, row);
 }
@@ -136,6 +135,8 @@ static bool add_routes(sp_plan *plan, GError **error) {
                                 .is_written = route == own,
                                 .ship_bytes = predicted_ship(planned),
                                 .download_bytes = predicted_download(planned)};
+        if (sp_prediction_is_range(&planned->prediction))
+            build.margin = planned->prediction.high - planned->prediction.ship_bytes;
         g_array_append_val(plan->alternatives, build);
         if (plan->target->describe_route)
             describe_route(plan, planned, route);

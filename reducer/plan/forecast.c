@@ -2,6 +2,7 @@
 #include "reducer/plan/forecast.h"
 
 #include "reducer/plan/outline.h"
+#include "reducer/plan/switches.h"
 #include "reducer/plan/target.h"
 #include "reports/page/html.h"
 
@@ -173,15 +174,19 @@ static cJSON *describe_build(const sp_outline *outline, unsigned choice) {
     g_autoptr(cJSON) build = cJSON_CreateObject();
     cJSON *without = cJSON_AddArrayToObject(build, "without");
     g_autoptr(sp_plan) plan = sp_plan_start(&outline->plan->goal, outline->plan->target);
+    memcpy(plan->cut.items, outline->plan->cut.items, library->facts->items->len);
     for (guint i = 0; i < outline->modules->len; i++) {
-        const char *module = g_array_index(outline->modules, sp_module_outline, i).name;
-        if (choice >> i & 1) {
-            sp_plan_cut_module(plan, module);
-            cJSON_AddItemToArray(without, cJSON_CreateString(module));
-        }
+        const sp_module_outline *module = &g_array_index(outline->modules, sp_module_outline, i);
+        if (!(choice >> i & 1))
+            continue;
+        sp_plan_cut_module(plan, module->name);
+        if (module->removes)
+            sp_plan_cut_switch(plan, module->removes);
+        cJSON_AddItemToArray(without, cJSON_CreateString(module->name));
     }
     sp_cut cut = sp_plan_cut(plan);
     cut.roots = outline->plan->cut.roots;
+    cut.holds = outline->plan->cut.holds;
     if (!sp_profile_shares_after(library, &cut, add_share, cJSON_AddArrayToObject(build, "shares")))
         return NULL;
 

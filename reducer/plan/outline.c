@@ -44,8 +44,9 @@ void sp_outline_free(sp_outline *outline) {
     g_free(outline);
 }
 
-GArray *sp_outline_add_module(sp_outline *outline, const char *name) {
-    sp_module_outline module = {.name = name, .needed_by = g_array_new(false, false, sizeof(sp_op_need))};
+GArray *sp_outline_add_module(sp_outline *outline, const char *name, const cJSON *removes) {
+    sp_module_outline module = {
+        .name = name, .removes = removes, .needed_by = g_array_new(false, false, sizeof(sp_op_need))};
     g_array_append_val(outline->modules, module);
     return module.needed_by;
 }

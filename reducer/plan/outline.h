@@ -32,7 +32,8 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    GArray *needed_by; // sp_op_need
+    const cJSON *removes; // The switch that leaves it out (switches.h), or NULL if nothing else goes with it.
+    GArray *needed_by;    // sp_op_need
 } sp_module_outline;
 
 typedef struct {
@@ -41,8 +42,8 @@ typedef struct {
 } sp_always_kept;
 
 typedef struct sp_outline {
-    // A plan for the library and no model. It holds the target's tables and strings, and in its cut the roots
-    // that go for every list.
+    // A plan for the library and no model. It holds the target's tables and strings, and in its cut what
+    // goes for every list.
     sp_plan *plan;
 
     GPtrArray *rules, *build_rules;          // sp_op_rule
@@ -62,4 +63,4 @@ void sp_outline_free(sp_outline *outline); // Accepts NULL.
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_outline, sp_outline_free)
 
 // Returns the module's `needed_by`, to fill in.
-GArray *sp_outline_add_module(sp_outline *outline, const char *name);
+GArray *sp_outline_add_module(sp_outline *outline, const char *name, const cJSON *removes);

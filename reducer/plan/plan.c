@@ -150,7 +150,7 @@ void sp_plan_finish(sp_plan *plan) {
     g_autofree bool *dropped = sp_profile_dropped(library, &cut);
     int64_t saving = sp_profile_sizes_of(library, dropped).ship + plan->cut.further_saving;
     plan->prediction.ship_bytes = library->total.ship - saving;
-    int64_t margin = MIN(plan->cut.margin, plan->prediction.ship_bytes);
+    int64_t margin = (int64_t)(plan->cut.margin * (double)plan->prediction.ship_bytes);
     plan->prediction.low = plan->prediction.ship_bytes - margin;
     plan->prediction.high = plan->prediction.ship_bytes + margin;
     plan->prediction.basis = plan->cut.basis;

@@ -44,8 +44,8 @@ typedef struct {
     GArray *holds;
     bool unreachable_too;
     int64_t further_saving; // Shipped bytes that go from items that stay.
-    int64_t margin;         // How far the build may be from the prediction, either way. Zero if untold.
-    const char *basis;      // See sp_prediction.
+    double margin;     // How far the build may be from the prediction, as a share of that. Zero if untold.
+    const char *basis; // See sp_prediction.
     GPtrArray *not_counted; // Savings that the build makes and the cut leaves out, in words.
     sp_verdict verdict;     // How well the cut stands for the build, however well the library was read.
 } sp_planned_cut;
@@ -62,6 +62,7 @@ typedef struct {
     const char *name, *effort, *gives_up;
     bool is_written; // Whether it is this plan.
     int64_t ship_bytes, download_bytes;
+    int64_t margin; // If the size is the middle of a range: how far either end is.
 } sp_alternative;
 
 // What one of the selection's optional modules adds to the result.

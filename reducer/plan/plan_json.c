@@ -71,13 +71,16 @@ void sp_plan_json_add_size(cJSON *object, const char *key, bool known, int64_t b
         cJSON_AddNullToObject(object, key);
 }
 
+static void add_range(cJSON *object, int64_t low, int64_t high) {
+    double ends[] = {(double)low, (double)high};
+    cJSON_AddItemToObject(object, "predicted_range", cJSON_CreateDoubleArray(ends, 2));
+}
+
 void sp_plan_json_add_prediction(cJSON *object, const sp_prediction *prediction) {
     bool known = prediction->verdict.confidence != SP_UNKNOWN;
     sp_plan_json_add_size(object, "predicted_ship_bytes", known, prediction->ship_bytes);
     if (sp_prediction_is_range(prediction))
-        cJSON_AddItemToObject(
-            object, "predicted_range",
-            cJSON_CreateDoubleArray((double[]){(double)prediction->low, (double)prediction->high}, 2));
+        add_range(object, prediction->low, prediction->high);
     if (known && prediction->basis)
         cJSON_AddItemToObject(object, "predicted_for", json_text(prediction->basis));
 }
@@ -136,6 +139,8 @@ static void add_choices(cJSON *root, const sp_plan *plan) {
     for (unsigned i = 0; i < plan->alternatives->len; i++) {
         const sp_alternative *choice = &g_array_index(plan->alternatives, sp_alternative, i);
         cJSON *row = add_sized_row(choices, choice->name, choice->ship_bytes, choice->download_bytes);
+        if (choice->margin)
+            add_range(row, choice->ship_bytes - choice->margin, choice->ship_bytes + choice->margin);
         cJSON_AddBoolToObject(row, "written", choice->is_written);
         cJSON_AddStringToObject(row, "effort", choice->effort);
         cJSON_AddStringToObject(row, "gives_up", choice->gives_up);

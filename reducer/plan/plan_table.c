@@ -22,6 +22,11 @@ static void summarize_sizes(sp_table *table, const sp_plan *plan) {
                        plan->cut.not_counted->len ? "at most " : "",
                        sp_table_bytes(table, plan->prediction.ship_bytes), sp_table_bytes(table, saving),
                        100.0 * (double)saving / (double)MAX(library->total.ship, 1));
+    if (sp_prediction_is_range(&plan->prediction))
+        sp_table_summarize(table, "Expect %s to %s.", sp_table_bytes(table, plan->prediction.low),
+                           sp_table_bytes(table, plan->prediction.high));
+    if (plan->prediction.basis)
+        sp_table_summarize(table, "%s", plan->prediction.basis);
     if (sp_plan_predicts_download(plan)) {
         sp_download_prediction download = sp_plan_download(plan);
         sp_table_summarize(table, "Stripped, it is %s to download. Predicted: about %s, which saves %.0f%%.",
@@ -33,12 +38,13 @@ static void summarize_sizes(sp_table *table, const sp_plan *plan) {
 }
 
 // A table with a name, the two sizes, and two columns of words. JSON has the plan's own keys for these.
-enum { NAME, SHIP, DOWNLOAD, HOW, GIVES_UP, SIZED_COLUMN_COUNT };
+enum { NAME, SHIP, MARGIN, DOWNLOAD, HOW, GIVES_UP, SIZED_COLUMN_COUNT };
 
 static sp_table *new_sized_table(const char *name, const char *how, const char *gives_up) {
     const sp_column columns[SIZED_COLUMN_COUNT] = {
         [NAME] = {.heading = name, .type = SP_COLUMN_TEXT},
         [SHIP] = {.type = SP_COLUMN_BYTES},
+        [MARGIN] = {.type = SP_COLUMN_BYTES},
         [DOWNLOAD] = {.type = SP_COLUMN_BYTES},
         [HOW] = {.heading = how, .type = SP_COLUMN_TEXT},
         [GIVES_UP] = {.heading = gives_up, .type = SP_COLUMN_TEXT},
@@ -51,6 +57,7 @@ static sp_cell *add_sized_row(sp_table *table, const char *name, int64_t ship, i
     sp_cell *row = sp_table_add_row(table, 0);
     row[NAME].text = name;
     row[SHIP].number = ship;
+    row[MARGIN].number = SP_NO_NUMBER;
     row[DOWNLOAD].number = download;
     if (ship != SP_NO_NUMBER)
         table->columns[SHIP].heading = "SHIPS";
@@ -66,6 +73,10 @@ static sp_table *tabulate_alternatives(const GArray *alternatives) {
         sp_cell *row = add_sized_row(table, choice->name, choice->ship_bytes, choice->download_bytes);
         row[HOW].text = choice->effort;
         row[GIVES_UP].text = choice->gives_up;
+        if (choice->margin) {
+            row[MARGIN].number = choice->margin;
+            table->columns[MARGIN].heading = "+/-";
+        }
     }
     return table;
 }

@@ -1,0 +1,93 @@
+// What a route's switches take out of the library, as switches.json states it.
+#include "frameworks/onnxruntime/route.h"
+#include "reducer/plan/switches.h"
+
+#include <string.h>
+
+// How far real minimal builds have been from their predictions, with room to spare. See docs/figures.md.
+static const double minimal_margin = 0.15, stripped_minimal_margin = 0.25;
+
+const cJSON *sp_ort_removal(const cJSON *effects, const char *option) {
+    return cJSON_GetObjectItem(cJSON_GetObjectItem(effects, "removes"), option);
+}
+
+typedef struct {
+    const sp_plan *plan;
+    const cJSON *rows;
+} kernel_types;
+
+// The code that all types have in common counts as one more.
+static double share_of(sp_type_set kept, const cJSON *row) {
+    int count = __builtin_popcountll(kept | sp_data_types(cJSON_GetObjectItem(row, "always")));
+    return MIN(1, (count + 1.0) / (sp_data_number(row, "of") + 1));
+}
+
+static double share_of_types(const sp_registration *registration, const void *context) {
+    const kernel_types *job = context;
+    const char *op = job->plan->goal.library->ops[registration->op];
+    const sp_keep *keep = sp_keeps_find(job->plan->selection.ops, op);
+    if (!keep || keep->types & SP_TYPES_UNKNOWN || registration->types ||
+        sp_ort_is_provider_kernel(registration))
+        return 1;
+    const cJSON *row;
+    cJSON_ArrayForEach(row, job->rows) {
+        if (sp_data_contains(cJSON_GetObjectItem(row, "ops"), op))
+            return share_of(keep->types, row) * (keep->second_types ? share_of(keep->second_types, row) : 1);
+    }
+    return 1;
+}
+
+// A library tells how it was built: "ORT Build Info: git-branch=HEAD, build type=Release, ...".
+static char *find_build_type(const sp_facts *facts) {
+    for (sp_id id = 0; id < facts->items->len; id++) {
+        const char *text = sp_facts_item(facts, id)->text;
+        const char *key =
+            text && g_str_has_prefix(text, "ORT Build Info: ") ? strstr(text, "build type=") : NULL;
+        if (key) {
+            const char *type = key + strlen("build type=");
+            return g_strndup(type, strspn(type, G_CSET_A_2_Z G_CSET_a_2_z));
+        }
+    }
+    return NULL;
+}
+
+static void state_basis(sp_plan *plan) {
+    g_autofree char *type = find_build_type(plan->goal.library->facts);
+    if (!type || !*type)
+        plan->cut.basis =
+            "The figure is for this library's compiler and flags. The recipe builds MinSizeRel.";
+    else if (g_ascii_strcasecmp(type, "MinSizeRel") != 0)
+        plan->cut.basis = sp_plan_text(plan,
+                                       "The figure is for a %s build, as this library is. The recipe builds "
+                                       "MinSizeRel, which is smaller and slower.",
+                                       type);
+}
+
+void sp_ort_cut_for_any_build(sp_plan *plan, const cJSON *effects) {
+    sp_plan_cut_switch(plan, sp_ort_removal(effects, "DISABLE_RTTI"));
+    sp_plan_tie_initializers(plan);
+}
+
+void sp_ort_predict(const sp_ort_route *route) {
+    sp_plan *plan = route->plan;
+    sp_ort_cut_for_any_build(plan, route->effects);
+    for (unsigned i = 0; i < route->switches->len; i++)
+        sp_plan_cut_switch(
+            plan, sp_ort_removal(route->effects, sp_data_string(route->switches->pdata[i], "option")));
+    if (route->is_minimal)
+        sp_plan_cut_switch(plan, sp_ort_removal(route->effects, "MINIMAL_BUILD"));
+    if (route->is_minimal && !sp_ort_is_extended_minimal(route))
+        sp_plan_cut_switch(plan, sp_ort_removal(route->effects, "EXTENDED_MINIMAL_BUILD=OFF"));
+    if (!plan->goal.library)
+        return;
+
+    sp_plan_check_switches(plan);
+    kernel_types types = {.plan = plan, .rows = cJSON_GetObjectItem(route->effects, "kernel_types")};
+    sp_plan_count_kernel_types(plan, share_of_types, &types);
+    state_basis(plan);
+    if (!route->is_minimal)
+        return;
+    sp_plan_count_exceptions(plan);
+    plan->cut.margin = plan->goal.library->facts->binary.stripped ? stripped_minimal_margin : minimal_margin;
+    sp_plan_doubt_cut(plan, SP_ESTIMATED, "a minimal build also takes code out of the functions that stay");
+}
