@@ -34,10 +34,14 @@ expect_trimmed qemu-arm arm-linux-gnueabihf -O2 -marm
 for target in x86_64-linux-gnu i686-linux-gnu aarch64-linux-gnu arm-linux-gnueabihf; do
     for compiler in "clang --target=$target -fuse-ld=lld -Oz" "clang --target=$target -fuse-ld=lld -O2 -flto" \
         "$target-gcc -O2 -flto" "$target-gcc -O0"; do
-        # There the optimizer passes arguments in a way of its own.
-        [[ $compiler != *i686*-flto ]] || continue
         # shellcheck disable=SC2086 # It is a command.
         build_toy $compiler -s
+        # These pass arguments in a way of their own, or address all kernels from one anchor. No op may be made up.
+        if [[ $compiler == *i686*-flto || $compiler == a*-gcc*-flto ]]; then
+            breakdown toy.so op --rules tflite 2>stderr
+            expect_json out.json .confidence.op unknown
+            continue
+        fi
         pattern=$TOY_OPS
         [[ $compiler != *-flto ]] || pattern=$(sed -E 's/[0-9]-[2-9]/(&)?/g' <<<"$TOY_OPS")
         [[ $(ops_with_versions toy.so) =~ ^$pattern$ ]] || fail "$compiler: $(ops_with_versions toy.so)"
