@@ -20,7 +20,7 @@ static void rules_have_known_keys_and_types(void **state) {
         "name",  "only",     "when",         "from_opset", "if_types", "if_types_besides", "uses", "widens",
         "types", "types_of", "second_types", "adds",       NULL};
     static const char *const type_keys[] = {"if_types", "if_types_besides", "types", "second_types"};
-    static const char *const tags[] = {"basic", "extended", "all", "x86-64", "aarch64", NULL};
+    static const char *const tags[] = {"basic", "extended", "all", "NCHWc", "aarch64", NULL};
     g_autoptr(cJSON) table = sp_data_table("frameworks/onnxruntime/optimizer.json");
     const cJSON *rule, *tag;
     cJSON_ArrayForEach(rule, cJSON_GetObjectItem(table, "rules")) {
