@@ -45,7 +45,7 @@ static const struct {
     {SP_FLAGS_PROFILE,
      {"libs", 0, MANY, &given.libs, "A static library that was linked in, or a folder of them", "PATH"}},
     {SP_FLAGS_PROFILE,
-     {"rules", 0, ONE, &given.rules, "Your own rules for ops and modules, as JSON", "PATH"}},
+     {"rules", 0, ONE, &given.rules, "Your own rules as JSON, or a built-in framework", "PATH"}},
     {SP_FLAGS_PROFILE, {"api", 0, MANY, &given.api, "Count only the exports that match as used", "GLOB"}},
     {SP_FLAGS_PROFILE,
      {"download", 0, G_OPTION_FLAG_NONE, G_OPTION_ARG_NONE, &given.download,

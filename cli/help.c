@@ -26,11 +26,12 @@ const char *const sp_dimension_help[SP_DIM_COUNT] = {
 const char sp_sizes_help[] =
     "FILE is bytes on disk. SHIPPED is the contents of the loaded sections, which is what "
     "stripping leaves; for a static library, what a link of all its members would keep. "
-    "MEMORY is bytes once loaded.";
+    "MEMORY is bytes once loaded, and DOWNLOAD is bytes once deflated. For firmware, FLASH is "
+    "the shipped bytes, and RAM is those that are writable or copied from flash.";
 
 const char sp_status_help[] =
-    "0 if all is well; 1 if a budget is exceeded, or the library lacks an op that a "
-    "model needs; 2 for bad usage or input.";
+    "0 if all is well; 1 if a budget is exceeded, a library lacks an op that a model needs, "
+    "or two libraries do not agree on a model; 2 for bad usage or input.";
 
 char *sp_help_usage(const sp_command *command) {
     return g_strdup_printf("sizeprof %s%s%s", command->name, *command->name ? " " : "", command->usage);
