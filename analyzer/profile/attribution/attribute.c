@@ -83,7 +83,7 @@ static sp_overlay *register_kernels(sp_profile *profile, const sp_kernel_search 
         return NULL;
     }
     sp_list_registrations(profile, search, entrances);
-    sp_read_declared_types(profile, search->rules, entrances);
+    sp_read_declared_types(profile, search, entrances);
     if (request->needs & (SP_NEED_SITES | SP_NEED_CONTENTS))
         sp_overlay_copy_all(overlay);
     else

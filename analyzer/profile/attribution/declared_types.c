@@ -4,16 +4,17 @@
 //     ...
 //
 // So its types are those of the type objects that it reaches by calls. The code that computes is only
-// pointed at, and the walk does not enter it.
+// pointed at, and the walk does not enter it. Where no type object has a name, as in a stripped build
+// without RTTI, the functions that the finders saw make them stand in.
 #include "analyzer/profile/attribution/passes.h"
 #include "analyzer/profile/rules/type_names.h"
 
-enum { UNREAD = SP_MAX_TYPES, NO_TYPE_OBJECT };
+enum { UNREAD = SP_MAX_TYPES, NO_TYPE_OBJECT, TYPE_NOT_SEEN };
 
 typedef struct {
     const sp_facts *facts;
     const sp_rules *rules;
-    uint8_t *type_of_item; // A type, or one of the two above.
+    uint8_t *type_of_item; // A type, or one of the three above.
     sp_id *visited_for;    // For each item, the last registration whose walk entered it.
     GArray *stack;
 } walk;
@@ -38,9 +39,11 @@ static unsigned type_of(const walk *job, sp_id id) {
     return job->type_of_item[id];
 }
 
+// Zero if a type is not seen: a part of the list would deny the rest.
 static sp_type_set collect_types(const walk *job, sp_id registration, sp_id kernel) {
     const sp_facts *facts = job->facts;
     sp_type_set types = 0;
+    bool is_whole = type_of(job, kernel) == NO_TYPE_OBJECT;
     g_array_append_val(job->stack, kernel);
     while (job->stack->len > 0) {
         sp_id from = g_array_index(job->stack, sp_id, job->stack->len - 1);
@@ -49,7 +52,9 @@ static sp_type_set collect_types(const walk *job, sp_id registration, sp_id kern
             const sp_edge *edge = sp_facts_edge(facts, i);
             if (!sp_edge_is_in(edge, SP_FOLLOW_REFERENCES))
                 continue;
-            if (type_of(job, edge->to) != NO_TYPE_OBJECT) {
+            if (type_of(job, edge->to) == TYPE_NOT_SEEN) {
+                is_whole = false;
+            } else if (type_of(job, edge->to) != NO_TYPE_OBJECT) {
                 types |= SP_TYPE_BIT(type_of(job, edge->to));
             } else if (edge->kind == SP_EDGE_CALL && job->visited_for[edge->to] != registration) {
                 job->visited_for[edge->to] = registration;
@@ -57,24 +62,40 @@ static sp_type_set collect_types(const walk *job, sp_id registration, sp_id kern
             }
         }
     }
-    return types;
+    return is_whole ? types : 0;
 }
 
-void sp_read_declared_types(sp_profile *profile, const sp_rules *rules, const GArray *entrances) {
-    if (!rules->type_objects)
+// Returns whether any kernel declares a type.
+static bool declare_types(const walk *job, sp_profile *profile, const GArray *entrances) {
+    bool any = false;
+    for (sp_id item = 0; item < job->facts->items->len; item++)
+        job->visited_for[item] = SP_NONE;
+    for (guint i = 0; i < entrances->len; i++) {
+        const sp_entrance *entrance = &g_array_index(entrances, sp_entrance, i);
+        sp_type_set types = collect_types(job, entrance->registration, entrance->kernel->item);
+        profile->registrations[entrance->registration].declared_types |= types;
+        any |= types != 0;
+    }
+    return any;
+}
+
+void sp_read_declared_types(sp_profile *profile, const sp_kernel_search *search, const GArray *entrances) {
+    if (!search->rules->type_objects)
         return;
     const sp_facts *facts = profile->facts;
     g_autofree uint8_t *type_of_item = memset(g_malloc(facts->items->len + 1), UNREAD, facts->items->len);
-    g_autofree sp_id *visited_for = sp_ids_new(facts->items->len);
+    g_autofree sp_id *visited_for = g_new(sp_id, facts->items->len + 1);
     g_autoptr(GArray) stack = g_array_new(false, false, sizeof(sp_id));
     walk job = {.facts = facts,
-                .rules = rules,
+                .rules = search->rules,
                 .type_of_item = type_of_item,
                 .visited_for = visited_for,
                 .stack = stack};
-    for (guint i = 0; i < entrances->len; i++) {
-        const sp_entrance *entrance = &g_array_index(entrances, sp_entrance, i);
-        profile->registrations[entrance->registration].declared_types |=
-            collect_types(&job, entrance->registration, entrance->kernel->item);
+    if (declare_types(&job, profile, entrances) || search->descriptors->len == 0)
+        return;
+    for (guint i = 0; i < search->descriptors->len; i++) {
+        const sp_descriptor *found = &g_array_index(search->descriptors, sp_descriptor, i);
+        type_of_item[found->function] = found->type != SP_TYPE_UNKNOWN ? found->type : TYPE_NOT_SEEN;
     }
+    declare_types(&job, profile, entrances);
 }

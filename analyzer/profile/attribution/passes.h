@@ -35,7 +35,7 @@ char *sp_find_misreading(const sp_profile *profile, const sp_kernel_search *sear
 void sp_list_registrations(sp_profile *profile, const sp_kernel_search *search, GArray *entrances);
 
 // declared_types.c: for numbered entrances.
-void sp_read_declared_types(sp_profile *profile, const sp_rules *rules, const GArray *entrances);
+void sp_read_declared_types(sp_profile *profile, const sp_kernel_search *search, const GArray *entrances);
 
 // rows.c
 void sp_add_rows(sp_profile *profile, sp_overlay *overlay, const GArray *found);

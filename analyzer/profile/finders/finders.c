@@ -47,6 +47,7 @@ sp_kernel_search *sp_find_kernels(const sp_facts *facts, const sp_rules *rules) 
         .rules = rules,
         .kernels = g_array_new(false, false, sizeof(sp_kernel)),
         .inlined = g_array_new(false, false, sizeof(sp_kernel)),
+        .descriptors = g_array_new(false, false, sizeof(sp_descriptor)),
         .suspected_ops = g_hash_table_new(g_str_hash, g_str_equal),
         .op_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .strings = g_ptr_array_new_with_free_func((GDestroyNotify)g_string_chunk_free),
@@ -74,6 +75,7 @@ void sp_kernel_search_free(sp_kernel_search *search) {
         return;
     g_array_unref(search->kernels);
     g_array_unref(search->inlined);
+    g_array_unref(search->descriptors);
     g_free(search->inlined_kernel);
     g_hash_table_unref(search->suspected_ops);
     g_hash_table_unref(search->op_names);

@@ -16,6 +16,12 @@ typedef struct {
     unsigned other_texts; // By table: its strings besides name, domain and marker, such as type variables.
 } sp_kernel;
 
+// A function that returns the descriptor of a type.
+typedef struct {
+    sp_id function;
+    sp_type type; // May be unknown.
+} sp_descriptor;
+
 typedef struct {
     const sp_facts *facts;
     const sp_rules *rules;
@@ -23,6 +29,7 @@ typedef struct {
     GArray *kernels;       // sp_kernel, by item
     GArray *inlined;       // sp_kernel
     sp_id *inlined_kernel; // For each origin, the innermost of those around it, or SP_NONE. May be NULL.
+    GArray *descriptors;   // sp_descriptor, of those that no symbol names.
 
     // What the finders saw and could not read.
     uint32_t unnamed_kernels;
@@ -54,6 +61,9 @@ void sp_find_helpers(sp_kernel_search *search);
 
 // numbers.c: adds versions and types to the kernels from index `first` on, which it reorders.
 void sp_read_stored_numbers(sp_kernel_search *search, const sp_registration_rule *rule, guint first);
+
+// descriptors.c: `codes` has the sp_type for each code, and `offset` is that of the code in a descriptor.
+void sp_find_descriptors(sp_kernel_search *search, const GArray *codes, uint32_t offset);
 
 // describe.c: fills in a kernel from the groups of its rule's match, with texts kept in `strings`.
 // `domain` is used if the groups have none. False if they give no op.

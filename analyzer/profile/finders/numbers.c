@@ -202,7 +202,7 @@ static void give_types(const table *self, const types_by_offset *stored, uint32_
     }
 }
 
-static void read_types(const table *self) {
+static void read_types(sp_kernel_search *search, const table *self) {
     g_autofree types_by_offset *stored = list_stored_types(self);
     uint32_t field = find_type_field(self, stored);
     for (uint32_t first = 0, end; field > 0 && first < self->count; first = end) {
@@ -213,6 +213,8 @@ static void read_types(const table *self) {
         if (is_sure && tell_apart(stored, first, end, field))
             give_types(self, stored, first, end, field);
     }
+    if (field > 0)
+        sp_find_descriptors(search, self->rule->type_codes, field * FIELD);
 }
 
 void sp_read_stored_numbers(sp_kernel_search *search, const sp_registration_rule *rule, guint first) {
@@ -225,5 +227,5 @@ void sp_read_stored_numbers(sp_kernel_search *search, const sp_registration_rule
         read_versions(&self);
     qsort(self.kernels, self.count, sizeof *self.kernels, compare_kernels);
     if (rule->type_codes)
-        read_types(&self);
+        read_types(search, &self);
 }
