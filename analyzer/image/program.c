@@ -27,6 +27,16 @@ static bool find_function(const void *context, uint64_t *address, sp_function *f
     return code.bytes && code.shift == 0;
 }
 
+// The imports with which the C and C++ runtimes throw, unwind or end the program.
+static bool never_returns(const void *image, uint64_t address) {
+    static const char *const names[] = {"abort",          "__assert_fail", "__stack_chk_fail",
+                                        "__cxa_throw",    "__cxa_rethrow", "__cxa_end_cleanup",
+                                        "_Unwind_Resume", "_ZSt9terminatev", NULL};
+    const char *name = sp_image_import_at(image, sp_image_follow(image, address));
+    return name &&
+           (g_strv_contains(names, name) || (g_str_has_prefix(name, "_ZSt") && strstr(name, "__throw_")));
+}
+
 static bool find_relocation(const void *context, uint64_t address, unsigned length, uint64_t *to) {
     const sp_image *image = context;
     sp_id last = sp_address_index_find(&image->pointer_index, address + length - 1);
@@ -47,6 +57,7 @@ sp_program sp_image_program(const sp_image *image) {
                         .read = read_bytes,
                         .pointer_at = find_pointer,
                         .function_at = find_function,
+                        .never_returns = never_returns,
                         .relocation_in = image->machine.decoder ? NULL : find_relocation};
 }
 

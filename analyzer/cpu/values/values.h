@@ -7,8 +7,8 @@
 //
 // It interprets instructions on an abstract machine, for a bounded number of steps, and never runs them.
 // Conditions are not evaluated. The *main way* through a function falls through each conditional branch, and
-// backs up only from a dead end. It enters small callees. What it left out of the function itself is visited
-// afterwards, once, and counts as *aside*.
+// backs up only from a dead end, such as a throw. It enters small callees. What it left out of the function
+// itself is visited afterwards, once, and counts as *aside*.
 #pragma once
 #include <glib.h>
 #include <stdbool.h>
@@ -33,6 +33,8 @@ typedef struct {
     bool (*pointer_at)(const void *image, uint64_t at, uint64_t *to);
     // The function that a jump to `*address` arrives in. The address is moved past any stub.
     bool (*function_at)(const void *image, uint64_t *address, sp_function *function);
+    // Whether a call to this address is known never to return.
+    bool (*never_returns)(const void *image, uint64_t address);
     // For code that is not linked yet, and else NULL: whether some of these bytes are relocated, and to what.
     bool (*relocation_in)(const void *image, uint64_t address, unsigned length, uint64_t *to);
 } sp_program;

@@ -265,6 +265,12 @@ static bool starts_function(const sp_evaluator *self, sp_term target) {
     return !find_function(self, &target, &function) || offset_in(self, &function, target.number) == 0;
 }
 
+// After such a call comes some other block, which would lead on past what the function was about to do.
+static bool never_returns(const sp_evaluator *self, sp_term target) {
+    const sp_program *program = self->machine.program;
+    return sp_may_be_address(&self->machine, target) && program->never_returns(program->image, target.number);
+}
+
 // Follows one way. True if it ends in a return.
 static bool follow(sp_evaluator *self, const frame *call, sp_term at) {
     sp_function function = {0};
@@ -298,6 +304,8 @@ static bool follow(sp_evaluator *self, const frame *call, sp_term at) {
                 return true;
             break;
         case SP_GO_CALL: {
+            if (never_returns(self, step.target))
+                return false;
             uint8_t conditions = self->machine.conditions;
             make_call(self, call, step.target, at.number);
             self->machine.conditions = conditions;

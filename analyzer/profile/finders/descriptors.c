@@ -9,14 +9,14 @@
 #include "analyzer/facts/adjacency.h"
 #include "analyzer/profile/finders/finders.h"
 
-enum { FEWEST_TYPES = 4 };
+enum { FEWEST_TYPES = 8 };
 
-// The one type whose code a function stores aside, or SP_TYPE_UNKNOWN.
+// The one type whose code a function stores, or SP_TYPE_UNKNOWN.
 static sp_type stored_type(const sp_facts *facts, sp_id function, const GArray *codes, uint32_t offset) {
     sp_clues clues = sp_facts_clues_of(facts, function);
     uint32_t code = 0;
     for (const sp_clue *clue = clues.first; clue < clues.end; clue++) {
-        if (clue->text || !clue->aside || clue->offset != offset)
+        if (clue->text || clue->offset != offset)
             continue;
         if (code != 0 && clue->number != code)
             return SP_TYPE_UNKNOWN;
@@ -30,10 +30,9 @@ typedef struct {
     uint32_t callers;
 } callee;
 
-// Of the functions whose callers store nearly all of the codes, the one with the fewest callers; or SP_NONE.
+// The function with the most codes among its callers, weighted by the share of callers that add one; or SP_NONE.
 static sp_id find_constructor(const sp_facts *facts, const GArray *codes, uint32_t offset) {
     g_autofree callee *callees = g_new0(callee, facts->items->len + 1);
-    int most = FEWEST_TYPES;
     for (sp_id item = 0; item < facts->items->len; item++) {
         sp_type type = stored_type(facts, item, codes, offset);
         for (sp_id id = facts->first_edge[item]; id < facts->first_edge[item + 1]; id++) {
@@ -42,14 +41,18 @@ static sp_id find_constructor(const sp_facts *facts, const GArray *codes, uint32
                 continue;
             callees[edge->to].callers++;
             callees[edge->to].types |= type != SP_TYPE_UNKNOWN ? SP_TYPE_BIT(type) : 0;
-            most = MAX(most, __builtin_popcountll(callees[edge->to].types));
         }
     }
     sp_id best = SP_NONE;
-    for (sp_id item = 0; item < facts->items->len; item++)
-        if (__builtin_popcountll(callees[item].types) >= most - most / 10 &&
-            (best == SP_NONE || callees[item].callers < callees[best].callers))
+    double best_score = 0;
+    for (sp_id item = 0; item < facts->items->len; item++) {
+        unsigned count = (unsigned)__builtin_popcountll(callees[item].types);
+        double share = count >= FEWEST_TYPES ? (double)count / callees[item].callers : 0;
+        if (share >= 0.5 && count * share > best_score) {
             best = item;
+            best_score = count * share;
+        }
+    }
     return best;
 }
 

@@ -8,6 +8,7 @@
 //     Relu       4          14
 #include "analyzer/facts/adjacency.h"
 #include "analyzer/profile/finders/finders.h"
+#include "analyzer/profile/finders/nearby.h"
 
 enum {
     LAST_OFFSET = 128,
@@ -87,6 +88,12 @@ static uint32_t score_ranges(const table *self, uint32_t offset) {
     return is_most(sound, self->count) ? closed : 0;
 }
 
+// A main way that misses the marker has left the description early, and stored only defaults.
+static bool reaches_marker(const table *self, sp_id item) {
+    sp_nearby near;
+    return !self->rule->marker || sp_nearby_start_from_clues(&near, self->facts, item, self->rule->marker);
+}
+
 static void read_versions(const table *self) {
     uint32_t best = 0, best_score = 1; // One range alone may be some constant.
     for (uint32_t offset = FIELD; offset <= LAST_OFFSET; offset += FIELD) {
@@ -96,7 +103,7 @@ static void read_versions(const table *self) {
     }
     for (uint32_t i = 0; best > 0 && i < self->count; i++) {
         range own = stored_range(self->facts, self->kernels[i].item, best);
-        if (own.last == 0 || own.last >= own.first) {
+        if ((own.last == 0 || own.last >= own.first) && reaches_marker(self, self->kernels[i].item)) {
             self->kernels[i].registration.first_version = own.first;
             self->kernels[i].registration.last_version = own.last;
         }
