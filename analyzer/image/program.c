@@ -29,8 +29,8 @@ static bool find_function(const void *context, uint64_t *address, sp_function *f
 
 // The imports with which the C and C++ runtimes throw, unwind or end the program.
 static bool never_returns(const void *image, uint64_t address) {
-    static const char *const names[] = {"abort",          "__assert_fail", "__stack_chk_fail",
-                                        "__cxa_throw",    "__cxa_rethrow", "__cxa_end_cleanup",
+    static const char *const names[] = {"abort",          "__assert_fail",   "__stack_chk_fail",
+                                        "__cxa_throw",    "__cxa_rethrow",   "__cxa_end_cleanup",
                                         "_Unwind_Resume", "_ZSt9terminatev", NULL};
     const char *name = sp_image_import_at(image, sp_image_follow(image, address));
     return name &&

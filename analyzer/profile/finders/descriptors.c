@@ -30,7 +30,8 @@ typedef struct {
     uint32_t callers;
 } callee;
 
-// The function with the most codes among its callers, weighted by the share of callers that add one; or SP_NONE.
+// The function with the most codes among its callers, weighted by the share of callers that add one; or
+// SP_NONE.
 static sp_id find_constructor(const sp_facts *facts, const GArray *codes, uint32_t offset) {
     g_autofree callee *callees = g_new0(callee, facts->items->len + 1);
     for (sp_id item = 0; item < facts->items->len; item++) {

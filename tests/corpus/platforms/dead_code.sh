@@ -35,20 +35,43 @@ linux=$CORPUS/onnxruntime-1.18.0/linux/x64/libonnxruntime.so.1.18.0
     readelf -rW "$linux" | awk '$3 == "R_X86_64_RELATIVE" { print $1, $4 }'
 } | expect_closed "$linux"
 
+# The same for AArch64, where an address is a page from `adrp` and an offset that a later instruction adds.
+# A register keeps its page until it is written, or its function ends.
+in_aarch64_code() {
+    awk 'function number(text,    sum, i) {
+             if (!sub(/^#?0x/, "", text)) return substr(text, 2) + 0
+             for (i = 1; i <= length(text); i++) sum = 16 * sum + index("123456789abcdef", substr(text, i, 1))
+             return sum
+         }
+         /^[0-9a-f]+ </ { delete page; next }
+         { gsub(/[][,:]/, " ") }
+         $2 == "adrp" { page[$3] = number($4); next }
+         $2 ~ /^(b|bl|b\...|cbn?z|tbn?z|adr|ldr)$/ { for (i = 3; i < NF; i++) if ($i ~ /^0x/ && $(i + 1) ~ /^</) print $1, substr($i, 3) }
+         $2 ~ /^(add|ldr|str)/ && $4 in page && $5 ~ /^(#|;|$)/ { printf "%s %x\n", $1, page[$4] + number($5) }
+         $2 !~ /^(st|cmp|cbn?z|tbn?z)/ { sub(/^w/, "x", $3); delete page[$3] }'
+}
+
 # Here a pointer is stored as its target's address, and the table of rebases tells which words are pointers.
-macos=$CORPUS/onnxruntime-1.18.0/darwin/x64/libonnxruntime.1.18.0.dylib
-llvm-objdump --macho --rebase "$macos" | awk 'sub(/^0x0*/, "", $3) { print tolower($3) }' >pointers
-expect_between "$(wc -l <pointers)" 10000 1000000 "pointers"
-{
-    llvm-objdump -d --no-show-raw-insn "$macos" | in_code
-    llvm-objdump --macho --private-headers "$macos" |
+in_pointers() { # LIBRARY
+    llvm-objdump --macho --rebase "$1" | awk 'sub(/^0x0*/, "", $3) { print tolower($3) }' >pointers
+    expect_between "$(wc -l <pointers)" 10000 1000000 "pointers"
+    llvm-objdump --macho --private-headers "$1" |
         awk '$1 == "segname" { name = $2 } name ~ /^__DATA/ && $1 ~ /^(vmaddr|fileoff|filesize)$/ { print $2 }' |
         xargs -n 3 | while read -r address offset size; do
         expect_equal $((address)) "$offset" "a segment's place in the file"
-        od -v -A x -t x8 -w8 -j "$offset" -N "$size" "$macos" |
+        od -v -A x -t x8 -w8 -j "$offset" -N "$size" "$1" |
             awk 'FILENAME == "pointers" { is_pointer[$1]; next } $1 in is_pointer' pointers -
     done
-} | expect_closed "$macos"
+}
+
+for build in "x64 in_code" "arm64 in_aarch64_code"; do
+    read -r cpu in_its_code <<<"$build"
+    macos=$CORPUS/onnxruntime-1.18.0/darwin/$cpu/libonnxruntime.1.18.0.dylib
+    {
+        llvm-objdump -d --no-show-raw-insn "$macos" | "$in_its_code"
+        in_pointers "$macos"
+    } | expect_closed "$macos"
+done
 
 # The iOS framework is an object. Once its header allows it (MH_SUBSECTIONS_VIA_SYMBOLS), lld strips it.
 ios=$CORPUS/onnxruntime-1.29.0/ios/onnxruntime
