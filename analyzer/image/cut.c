@@ -59,6 +59,7 @@ void sp_image_cut(sp_image *image, const sp_deferred *deferred) {
 
     sp_image_name_go_tables(image);
     sp_image_name_classes(image);
+    sp_image_name_fat_binaries(image);
     sp_image_make_spans(image);
     sp_progress("decoding instructions");
     sp_image_find_stubs(image);

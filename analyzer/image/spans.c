@@ -68,7 +68,6 @@ static void add_span(sp_image *image, sp_span span) {
 }
 
 void sp_image_make_spans(sp_image *image) {
-    sp_image_name_fat_binaries(image);
     sp_sort_by_address(image->symbols);
     const sp_symbol *symbols = (sp_symbol *)image->symbols->data;
     sp_id next = 0, count = image->symbols->len;
