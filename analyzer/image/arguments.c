@@ -15,10 +15,12 @@
 enum {
     FEWEST_SOURCES = 3,
     MOST_EDGES_PER_SOURCE = 8, // In the caller.
+    MANY_SOURCES = 32,         // So many count in any caller: the registering may have been inlined.
     LARGEST_MAKER = 512,
     MOST_HOPS = 3, // From a source to what holds the address: through a thunk and a maker.
     MOST_EDGES_TRIED = 16,
     LARGEST_CALLER = 64 << 10,
+    LARGEST_CALLER_OF_MANY = 512 << 10,
     MOST_CODE = 4 << 20, // Bounds the time for any file.
     LARGEST_NUMBER = 0xffff,
 };
@@ -53,15 +55,19 @@ static bool is_source(const survey *self, sp_id id, unsigned hops) {
 
 static bool may_register(const survey *self, sp_id id) {
     sp_edge_run run = self->runs[id];
+    uint64_t size = sp_facts_item(self->facts, id)->size;
     if (run.end - run.first <= FEWEST_SOURCES || !is_function(self->facts, id) ||
-        sp_facts_item(self->facts, id)->size > LARGEST_CALLER)
+        size > LARGEST_CALLER_OF_MANY)
         return false;
     uint32_t sources = 0;
     for (sp_id i = run.first; i < run.end; i++) {
         const sp_edge *edge = sp_facts_edge(self->facts, i);
         sources += self->users[edge->to] == 1 && is_source(self, edge->to, MOST_HOPS);
     }
-    return sources >= FEWEST_SOURCES && sources * MOST_EDGES_PER_SOURCE >= run.end - run.first;
+    if (sources >= MANY_SOURCES)
+        return true;
+    return size <= LARGEST_CALLER && sources >= FEWEST_SOURCES &&
+           sources * MOST_EDGES_PER_SOURCE >= run.end - run.first;
 }
 
 // SP_NONE unless it is a string, a function or a source, and starts there.

@@ -6,7 +6,9 @@
 //     add(this, "Mfcc", make_mfcc(), 1);      and one for ops that have a name
 //
 // A callee is taken for a registrar if nearly all of one function's calls of it fit the rule's roles, and the
-// function registers several ops. Calls of a registrar that do not fit count against the reading.
+// function registers several ops. Calls of a registrar that do not fit count against the reading. An
+// optimizer drops an argument that is the same in all calls, so beside a registrar that takes versions, one
+// that takes none is believed too.
 #include "analyzer/profile/finders/finders.h"
 
 enum {
@@ -97,7 +99,8 @@ static bool has_role(const sp_registration_rule *rule, sp_role role) {
 }
 
 // What is left in a register may look like a last version, but hardly in most calls.
-static bool read_registrar(reader *self, const call *calls, guint count, unsigned skipped) {
+static bool read_registrar(reader *self, const call *calls, guint count, unsigned skipped,
+                           bool needs_versions) {
     guint fitting = 0, with_first = 0, with_last = 0;
     sp_kernel kernel;
     for (guint i = 0; i < count; i++) {
@@ -107,8 +110,9 @@ static bool read_registrar(reader *self, const call *calls, guint count, unsigne
         with_first += kernel.registration.first_version > 0;
         with_last += kernel.registration.last_version > 0;
     }
-    if (100 * fitting < LEAST_FITTING_PERCENT * count ||
-        (with_first == 0 && has_role(self->rule, SP_ROLE_FIRST)))
+    if (100 * fitting < LEAST_FITTING_PERCENT * count)
+        return false;
+    if (with_first == 0 && has_role(self->rule, SP_ROLE_FIRST) && (needs_versions || fitting < FEWEST_OPS))
         return false;
     self->unnamed += count - fitting;
     bool takes_range = 2 * with_last > with_first;
@@ -173,23 +177,35 @@ static guint count_ops(const reader *self) {
     return g_hash_table_size(ops);
 }
 
-static void read_caller(reader *self, GArray *list) {
-    g_array_sort(list, compare_callees);
-    const call *calls = (const call *)list->data;
-    g_array_set_size(self->kernels, 0);
-    self->unnamed = 0;
+// Takes the calls of each registrar out of the list, which is in the order of callees.
+static void read_registrars(reader *self, GArray *list, bool needs_versions) {
+    call *calls = (call *)list->data;
+    guint left = 0;
     for (guint start = 0, end = 0; start < list->len; start = end) {
         while (end < list->len && compare_callees(&calls[start], &calls[end]) == 0)
             end++;
-        for (unsigned skipped = 0; skipped <= MOST_SKIPPED; skipped++)
-            if (read_registrar(self, calls + start, end - start, skipped))
-                break;
+        bool is_registrar = false;
+        for (unsigned skipped = 0; skipped <= MOST_SKIPPED && !is_registrar; skipped++)
+            is_registrar = read_registrar(self, calls + start, end - start, skipped, needs_versions);
+        for (guint i = start; i < end && !is_registrar; i++)
+            calls[left++] = calls[i];
     }
+    g_array_set_size(list, left);
+}
+
+static void read_caller(reader *self, GArray *list) {
+    bool has_versions = has_role(self->rule, SP_ROLE_FIRST);
+    g_array_sort(list, compare_callees);
+    g_array_set_size(self->kernels, 0);
+    self->unnamed = 0;
+    read_registrars(self, list, true);
     if (count_ops(self) < FEWEST_OPS)
         return;
+    if (has_versions)
+        read_registrars(self, list, false);
     join_versions(self->kernels);
     for (guint i = 0; i < self->kernels->len; i++)
-        if (has_role(self->rule, SP_ROLE_FIRST) || !self->settled[sp_kernel_at(self->kernels, i)->item])
+        if (has_versions || !self->settled[sp_kernel_at(self->kernels, i)->item])
             g_array_append_vals(self->search->kernels, sp_kernel_at(self->kernels, i), 1);
     self->search->unnamed_kernels += self->unnamed;
 }
