@@ -49,3 +49,27 @@ offset=$(wasm-objdump -d future.wasm | sed -n 's/^ \([0-9a-f]*\):.*| nop$/\1/p')
 printf '\xcf' | dd of=future.wasm bs=1 seek=$((16#$offset)) conv=notrunc status=none
 expect_dead future.wasm never
 expect_json out.json .confidence.references estimated
+
+# wat2wasm knows neither garbage collection nor try_table, so these are spelt as WebAssembly 3.0 encodes them.
+# They go in place of nops. Each immediate is 10, which if left over would call function 1 with the nop after it.
+gc=('00 10' '01 10' '02 10 10' '03 10 10' '04 10 10' '05 10 10' '06 10' '07 10' '08 10 10' '09 10 10' '0a 10 10'
+    '0b 10' '0c 10' '0d 10' '0e 10' 0f '10 10' '11 10 10' '12 10 10' '13 10 10' '14 10' '15 10' '16 10' '17 10'
+    '18 03 10 10 10' '19 03 10 10 10' 1a 1b 1c 1d 1e)
+newer=("${gc[@]/#/fb }" 'd0 10' d3 d4 'd5 10' 'd6 10' 0a '14 00' '15 00' '1c 01 63 10' '02 64 10 01 0b'
+    '1f 40 04 00 10 10 01 10 10 02 10 03 10 01 0b' '1f 63 10 01 02 10 01 0b')
+code=
+{
+    # shellcheck disable=SC2016
+    echo '(module (func $first) (func $never)'
+    for i in "${!newer[@]}"; do
+        echo "(func \$after$i)"
+        code+=" ${newer[i]} 01 10 $(printf %02x $((i + 2)))"
+    done
+    # shellcheck disable=SC2016
+    echo '(func $main (export "main") (call $first)' "${code// ??/ nop}" '))'
+} >newer.wat
+wat2wasm --debug-names newer.wat
+offset=$(wasm-objdump -d newer.wasm | sed -n '0,/| nop$/s/^ \([0-9a-f]*\):.*| nop$/\1/p')
+printf '%b' "${code// /\\x}" | dd of=newer.wasm bs=1 seek=$((16#$offset)) conv=notrunc status=none
+expect_dead newer.wasm never
+expect_json out.json .confidence.references exact
