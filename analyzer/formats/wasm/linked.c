@@ -290,6 +290,7 @@ static void read_items(sp_wasm *wasm) {
     sp_progress("decoding instructions");
     sp_wasm_read_code(wasm);
     sp_wasm_lay_out_memory(wasm);
+    sp_wasm_add_marks(wasm);
     sp_wasm_judge_slots(wasm);
     sp_wasm_add_addresses(wasm);
     g_clear_pointer(&wasm->mentions, g_array_unref);

@@ -6,6 +6,7 @@
 //
 //     mentions.c   code -> calls, and the constants that may be pointers
 //     memory.c     segments -> one address space; its words that may be pointers; each item's bytes
+//     marks.c      relocations, where the linker kept them, in place of all those guesses
 //     slots.c      which mentions of a slot to believe
 //     addresses.c  the same for addresses
 //     strays.c     whatever is then out of reach, though it may be in use
@@ -34,9 +35,10 @@ typedef struct {
     uint64_t context;
     uint16_t position; // Of an argument.
     uint8_t width;
-    uint8_t base; // An sp_wasm_base.
-    uint8_t use;  // An sp_wasm_use.
-    bool is_slot; // Judged to be one, and so no address.
+    uint8_t base;   // An sp_wasm_base.
+    uint8_t use;    // An sp_wasm_use.
+    bool is_padded; // Spelt in more bytes than it needs, as a linker spells what it fills in.
+    bool is_slot;   // Judged to be one, and so no address.
 } sp_wasm_mention;
 
 // The bytes at `at` refer to something: to an address, or to a segment by its index.
@@ -80,6 +82,9 @@ void sp_wasm_lay_out_memory(sp_wasm *wasm);
 void sp_wasm_claim_memory(sp_wasm *wasm); // After the cut.
 bool sp_wasm_is_in_memory(const sp_wasm *wasm, uint64_t address);
 bool sp_wasm_is_text_at(const sp_wasm *wasm, uint64_t address);
+
+// marks.c
+void sp_wasm_add_marks(sp_wasm *wasm);
 
 // slots.c
 void sp_wasm_judge_slots(sp_wasm *wasm);

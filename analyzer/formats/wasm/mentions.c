@@ -5,9 +5,12 @@
 //     i32.const 1040, call 7          anything, as the other calls of function 7 may show
 //
 // Control flow is ignored. A constant that is lost from sight may be anything.
+//
+// Until an optimizer rewrites it, code also shows what the linker filled in, since a compiler leaves five
+// bytes for that: 41 90 88 80 80 00 is a pointer, and 41 90 08 the number 1040.
 #include "analyzer/formats/wasm/linked.h"
 
-enum { DEEPEST = 64, MOST_LOCALS = 4096, MOST_FIELDS = 8 };
+enum { DEEPEST = 64, MOST_LOCALS = 4096, MOST_FIELDS = 8, PADDED_INDEX_SIZE = 5 };
 
 typedef struct {
     sp_wasm_value value;
@@ -28,6 +31,7 @@ typedef struct {
     sp_wasm *wasm;
     const sp_wasm_program *program;
     uint64_t lowest_address;
+    uint64_t calls, padded_calls;
 
     // Of the current function.
     operand stack[DEEPEST];
@@ -58,13 +62,20 @@ static void set_use(const reader *self, operand value, sp_wasm_use use) {
         sp_wasm_mention_at(self->wasm, value.mention)->use = (uint8_t)use;
 }
 
+// Whether a LEB128 has the room for any pointer, though its number would fit in less.
+static bool is_padded(const reader *self, uint64_t number, unsigned width) {
+    unsigned widest = self->program->pointer_size == 8 ? 10 : 5;
+    return width == widest && number >> (7 * (widest - 1) - 1) == 0;
+}
+
 static sp_id mention(const reader *self, sp_wasm_value value, uint64_t offset, unsigned width,
                      sp_wasm_use use) {
     sp_wasm_mention found = {.at = SP_WASM_FILE_ADDRESS + offset,
                              .number = sp_wasm_loaded(value),
                              .width = (uint8_t)width,
                              .base = (uint8_t)value.base,
-                             .use = (uint8_t)use};
+                             .use = (uint8_t)use,
+                             .is_padded = is_padded(self, value.number, width)};
     return g_array_append_val(self->wasm->mentions, found)->len - 1;
 }
 
@@ -243,6 +254,8 @@ static void read_global(reader *self, const sp_wasm_instruction *step) {
 
 static void read_call(reader *self, const sp_wasm_instruction *step) {
     bool is_direct = step->action == SP_WASM_CALL;
+    self->calls += is_direct;
+    self->padded_calls += is_direct && step->immediate_size == PADDED_INDEX_SIZE;
     if (is_direct)
         refer(self, step, sp_wasm_function_at(self->program, step->immediate)->address, SP_EDGE_CALL);
     else
@@ -348,9 +361,31 @@ static void read_rest_at_every_byte(reader *self, sp_cursor rest) {
 static void drop_numbers(GArray *mentions, guint first, bool has_bases) {
     sp_wasm_mention *all = (sp_wasm_mention *)mentions->data;
     guint kept = first;
-    for (guint i = first; i < mentions->len; i++)
+    for (guint i = first; i < mentions->len; i++) {
+        if (all[i].is_padded && all[i].use == SP_USED_AS_NUMBER && all[i].base == SP_WASM_ABSOLUTE)
+            all[i].use = SP_USED_SOMEHOW;
         if (all[i].use != SP_USED_AS_NUMBER && all[i].number != 0 &&
             (!has_bases || all[i].base != SP_WASM_ABSOLUTE))
+            all[kept++] = all[i];
+    }
+    g_array_set_size(mentions, kept);
+}
+
+// A tool that rewrites code leaves no padding at all. The few calls that the linker makes up have none
+// either.
+static void drop_unpadded(const reader *self) {
+    enum { LOWEST_UNPADDED = 1 << 27 }; // It needs all five bytes.
+    GArray *mentions = self->wasm->mentions;
+    sp_wasm_mention *all = (sp_wasm_mention *)mentions->data;
+    bool pads_constants = false;
+    for (guint i = 0; i < mentions->len; i++)
+        pads_constants |= all[i].is_padded;
+    if (self->wasm->module.is_position_independent || !pads_constants ||
+        2 * self->padded_calls <= self->calls)
+        return;
+    guint kept = 0;
+    for (guint i = 0; i < mentions->len; i++)
+        if (all[i].is_padded || all[i].number >= LOWEST_UNPADDED || all[i].base != SP_WASM_ABSOLUTE)
             all[kept++] = all[i];
     g_array_set_size(mentions, kept);
 }
@@ -407,6 +442,7 @@ void sp_wasm_read_code(sp_wasm *wasm) {
         read_body(&self, sp_wasm_open(module, sp_wasm_function_of(module, i)->body));
         drop_numbers(wasm->mentions, first, module->is_position_independent);
     }
+    drop_unpadded(&self);
     // Position-independent code exports the address of a variable without its base.
     for (guint i = 0; i < module->globals->len; i++) {
         sp_wasm_value initial = sp_wasm_global_at(self.program, i)->initial;

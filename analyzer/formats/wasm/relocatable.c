@@ -3,9 +3,7 @@
 #include "analyzer/formats/wasm/relocatable.h"
 
 #include "analyzer/formats/objects/object.h"
-#include "analyzer/formats/wasm/module.h"
-
-enum { SEGMENT_INFO = 5, INITIALIZERS = 6, COMDATS = 7, SYMBOLS = 8 };
+#include "analyzer/formats/wasm/linking.h"
 
 typedef struct {
     sp_object_file *file;
@@ -66,30 +64,24 @@ static void read_segment_info(const reader *self, sp_cursor *bytes, uint64_t ind
 }
 
 static void read_symbol(const reader *self, sp_cursor *bytes) {
-    enum { FUNCTION, DATA, GLOBAL, SECTION };
-    enum { WEAK = 1, LOCAL = 2, UNDEFINED = 0x10, HAS_NAME = 0x40 };
     uint64_t start = bytes->position;
-    uint8_t kind = sp_cursor_u8(bytes);
-    uint64_t flags = sp_cursor_uleb(bytes), index = kind == DATA ? 0 : sp_cursor_uleb(bytes);
-    bool has_name = kind != SECTION && (kind == DATA || !(flags & UNDEFINED) || flags & HAS_NAME);
-    sp_object_symbol symbol = {.section = SP_SECTION_ABSOLUTE, .binding = SP_BINDING_GLOBAL};
-    if (has_name)
-        symbol.name = sp_wasm_read_name(&self->module, bytes);
-    else if (kind == FUNCTION && index < self->module.functions->len)
-        symbol.name = sp_wasm_function_of(&self->module, index)->field;
-    if (flags & (WEAK | LOCAL))
-        symbol.binding = flags & LOCAL ? SP_BINDING_LOCAL : SP_BINDING_WEAK;
-    if (kind <= DATA && flags & UNDEFINED) {
+    sp_wasm_symbol entry = sp_wasm_read_symbol(&self->module, bytes);
+    bool is_function = entry.kind == SP_WASM_FUNCTION_SYMBOL, is_data = entry.kind == SP_WASM_DATA_SYMBOL;
+    sp_object_symbol symbol = {
+        .name = entry.name, .section = SP_SECTION_ABSOLUTE, .binding = SP_BINDING_GLOBAL};
+    if (entry.is_weak || entry.is_local)
+        symbol.binding = entry.is_local ? SP_BINDING_LOCAL : SP_BINDING_WEAK;
+    if ((is_function || is_data) && entry.is_undefined) {
         symbol.section = SP_SECTION_UNDEFINED;
-    } else if (kind == DATA) {
-        symbol.section = section_of_segment(self, sp_cursor_uleb(bytes));
-        symbol.value = sp_cursor_uleb(bytes);
-        symbol.size = sp_cursor_uleb(bytes);
-    } else if (kind == FUNCTION && section_of_function(self, index) != SP_NONE) {
-        symbol.section = section_of_function(self, index);
-        symbol.size = sp_wasm_function_of(&self->module, index)->body.size;
+    } else if (is_data && !entry.is_absolute) {
+        symbol.section = section_of_segment(self, entry.index);
+        symbol.value = entry.offset;
+        symbol.size = entry.size;
+    } else if (is_function && section_of_function(self, entry.index) != SP_NONE) {
+        symbol.section = section_of_function(self, entry.index);
+        symbol.size = sp_wasm_function_of(&self->module, entry.index)->body.size;
     }
-    if (kind > DATA || (flags & LOCAL && symbol.name && g_str_has_prefix(symbol.name, ".L")))
+    if (!(is_function || is_data) || (entry.is_local && symbol.name && g_str_has_prefix(symbol.name, ".L")))
         symbol.binding = SP_BINDING_ANCHOR;
     sp_object_add_overhead(self->file,
                            (sp_object_overhead){.name = "linking",
@@ -124,19 +116,17 @@ static void read_comdat(const reader *self, sp_cursor *bytes) {
 }
 
 static bool read_linking(const reader *self) {
-    enum { VERSION = 2 };
-    sp_cursor bytes = sp_wasm_open_custom_section(&self->module, "linking");
-    bytes.failed |= sp_cursor_uleb(&bytes) != VERSION;
+    sp_cursor bytes = sp_wasm_open_linking(&self->module);
     while (sp_cursor_left(&bytes) > 0) {
         uint8_t id = sp_cursor_u8(&bytes);
         sp_cursor list = sp_wasm_open(&self->module, sp_wasm_read_extent(&bytes));
-        uint64_t count = id >= SEGMENT_INFO && id <= SYMBOLS ? sp_cursor_uleb(&list) : 0;
+        uint64_t count = id >= SP_WASM_SEGMENT_INFO && id <= SP_WASM_SYMBOLS ? sp_cursor_uleb(&list) : 0;
         for (uint64_t i = 0; i < count && !list.failed; i++) {
-            if (id == SEGMENT_INFO)
+            if (id == SP_WASM_SEGMENT_INFO)
                 read_segment_info(self, &list, i);
-            else if (id == INITIALIZERS)
+            else if (id == SP_WASM_INITIALIZERS)
                 read_initializer(self, &list);
-            else if (id == COMDATS)
+            else if (id == SP_WASM_COMDATS)
                 read_comdat(self, &list);
             else
                 read_symbol(self, &list);
@@ -147,11 +137,6 @@ static bool read_linking(const reader *self) {
 }
 
 // ---- Relocations
-
-// By the type's number: how many bytes it fills in, and whether it has an addend.
-static const uint8_t relocation_widths[] = {5,  5,  4, 5,  5,  4, 5, 5, 4, 4, 5,  5,  5, 4,
-                                            10, 10, 8, 10, 10, 8, 5, 5, 8, 4, 10, 10, 4};
-static const uint8_t types_with_addends[] = {3, 4, 5, 8, 9, 11, 14, 15, 16, 17, 21, 22, 23, 25};
 
 // The last of the sections from `low` up to `high` that starts at or before an offset in the file.
 static sp_id section_at(const reader *self, sp_id low, sp_id high, uint64_t offset) {
@@ -166,7 +151,6 @@ static sp_id section_at(const reader *self, sp_id low, sp_id high, uint64_t offs
 }
 
 static bool read_relocations(const reader *self, const sp_wasm_section *table) {
-    enum { CALL = 0, TYPE_INDEX = 6 };
     sp_cursor bytes = sp_wasm_open(&self->module, table->contents);
     uint64_t index = sp_cursor_uleb(&bytes);
     if (index >= self->module.sections->len)
@@ -176,18 +160,17 @@ static bool read_relocations(const reader *self, const sp_wasm_section *table) {
     sp_id end = target->id == SP_WASM_DATA ? self->file->sections->len : self->first_segment;
     for (uint64_t count = sp_cursor_uleb(&bytes); first < end && count > 0 && !bytes.failed; count--) {
         sp_object_relocation relocation = {.entry = bytes.position};
-        uint8_t type = sp_cursor_u8(&bytes);
-        uint64_t offset = target->contents.offset + sp_cursor_uleb(&bytes), symbol = sp_cursor_uleb(&bytes);
-        if (type >= sizeof relocation_widths)
+        sp_wasm_relocation entry = sp_wasm_read_relocation(&bytes);
+        if (bytes.failed)
             return false;
-        if (memchr(types_with_addends, type, sizeof types_with_addends))
-            relocation.addend = sp_cursor_sleb(&bytes);
+        uint64_t offset = target->contents.offset + entry.offset;
+        relocation.addend = entry.addend;
         relocation.section = section_at(self, first, end, offset);
         relocation.offset = offset - sp_object_file_section(self->file, relocation.section)->offset;
-        relocation.symbol = type == TYPE_INDEX ? SP_NONE : (sp_id)MIN(symbol, SP_NONE);
-        relocation.width = relocation_widths[type];
+        relocation.symbol = entry.fills == SP_WASM_FILLS_TYPE ? SP_NONE : (sp_id)MIN(entry.symbol, SP_NONE);
+        relocation.width = entry.width;
         relocation.entry_size = (uint8_t)(bytes.position - relocation.entry);
-        relocation.use = type == CALL ? SP_EDGE_CALL : SP_EDGE_ADDRESS;
+        relocation.use = entry.fills == SP_WASM_FILLS_CALLEE ? SP_EDGE_CALL : SP_EDGE_ADDRESS;
         sp_object_add_relocation(self->file, relocation);
     }
     return !bytes.failed;

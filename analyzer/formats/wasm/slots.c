@@ -92,6 +92,12 @@ static bool is_invoked(const jury *self, const sp_wasm_mention *mention) {
            sp_wasm_may_invoke(self->program, sp_wasm_function_at(self->program, mention->context), function);
 }
 
+// What the linker filled in is a pointer of some kind, so it is a slot if it can be no address.
+static bool is_certain(const jury *self, const sp_wasm_mention *mention) {
+    return mention->use == SP_USED_AS_CALLEE || mention->base == SP_WASM_TABLE_BASE ||
+           (mention->is_padded && !sp_wasm_is_in_memory(self->wasm, mention->number));
+}
+
 static void weigh_code(const jury *self) {
     g_array_sort(self->in_code, compare_candidates);
     candidate *all = (candidate *)self->in_code->data;
@@ -101,9 +107,7 @@ static void weigh_code(const jury *self) {
         uint32_t weight =
             has_context(self, all[first].mention) ? weigh_context(all + first, end - first) : POSSIBLE;
         for (candidate *each = all + first; each < all + end; each++) {
-            bool is_certain =
-                each->mention->use == SP_USED_AS_CALLEE || each->mention->base == SP_WASM_TABLE_BASE;
-            each->weight = is_certain ? CERTAIN : weight;
+            each->weight = is_certain(self, each->mention) ? CERTAIN : weight;
             each->believed = weight > IMPOSSIBLE && is_invoked(self, each->mention);
         }
     }

@@ -17,6 +17,27 @@ build_wasm "$TESTS/wasm/pointers.c" plain.wasm "" --no-gc-sections
 check plain.wasm
 expect_json why.json .confidence.references estimated
 
+# An optimizer takes out the padding that shows what the linker filled in.
+build_wasm "$TESTS/wasm/pointers.c" packed.wasm "" --no-gc-sections --compress-relocations --strip-debug
+check packed.wasm
+
+# Relocations mark each pointer, and name the variables.
+build_wasm "$TESTS/wasm/pointers.c" marked.wasm "" --no-gc-sections --emit-relocs
+expect_dead marked.wasm unused
+expect_retained marked.wasm by_call by_call helper weights
+expect_retained marked.wasm by_table by_table row0 row1 row2 row3 table
+expect_retained marked.wasm by_constant by_constant callback
+expect_json why.json .confidence.references exact
+
+# Those of another build are ignored.
+sed 's/return weights\[a\]/return weights[a * a + 9]/' "$TESTS/wasm/pointers.c" >other.c
+build_wasm other.c stale.wasm "" --no-gc-sections
+start=$(wasm-objdump -h marked.wasm | sed -n '/"linking"/{x;s/.* end=\(0x[0-9a-f]*\) .*/\1/p};h')
+tail -c +$((start + 1)) marked.wasm >>stale.wasm
+breakdown stale.wasm op 2>/dev/null
+expect_json out.json '[.warnings[] | select(test("relocations do not fit"))] | length' 1
+expect_json out.json .confidence.references estimated
+
 build_wasm "$TESTS/wasm/pointers.c" wide.wasm --target=wasm64 --no-gc-sections -mwasm64
 check wide.wasm
 
@@ -31,3 +52,14 @@ build_wasm "$TESTS/wasm/pointers.c" side.wasm "--target=wasm32-emscripten -fPIC 
     --no-gc-sections --experimental-pic -shared
 check side.wasm
 expect_json why.json .confidence.references exact
+
+# Only its lack of padding tells the 1 that is stored here from the slot of the callback.
+cat >alike.c <<'C'
+static int callback(int a) { return a * 77; }
+static int volatile count, (*volatile hook)(int);
+__attribute__((noinline)) static void install(void) { hook = callback; }
+__attribute__((noinline)) static void reset(void) { count = 1; }
+__attribute__((visibility("default"))) void start(void) { install(), reset(), install(), reset(); }
+C
+build_wasm alike.c alike.wasm ""
+expect_retained alike.wasm install callback install
