@@ -1,77 +1,22 @@
 // DFT and STFT. A tensor's last axis holds each number's real part and, if it has two, its imaginary part.
-//
-// A transform of length 6 is that of the 3 even inputs and that of the 3 odd ones, combined. Splitting so by
-// the smallest factor, again and again, takes the length times the sum of its factors.
 #include "kernels/codec.h"
-
-typedef struct {
-    double real, imaginary;
-} phasor;
+#include "ops/fft.h"
 
 typedef struct {
     const rt_node *node;
     size_t length;
-    phasor *roots; // Of unity, in the direction of the transform.
-    phasor *signal, *spectrum, *spare;
+    rt_fft fft;
+    rt_phasor *signal, *spectrum;
     double *part;
 } transform;
 
-// Exact at each quarter turn, so that what cancels gives 0.
-static phasor root_of_unity(size_t k, size_t n, bool inverse) {
-    double quarters = 4 * (double)k / (double)n, angle = (quarters - floor(quarters)) * M_PI_2;
-    phasor root = {.real = cos(angle), .imaginary = sin(angle)};
-    for (int turns = (int)quarters; turns > 0; turns--)
-        root = (phasor){.real = -root.imaginary, .imaginary = root.real};
-    root.imaginary *= inverse ? 1 : -1;
-    return root;
-}
-
 static bool transform_start(transform *t, const rt_node *node, size_t length, bool inverse) {
-    *t = (transform){.node = node, .length = length, .roots = rt_scratch(node, length, 4 * sizeof(phasor))};
-    t->part = rt_scratch(node, length, sizeof(double));
-    if (!t->part)
-        return false;
-    t->signal = t->roots + length;
-    t->spectrum = t->signal + length;
-    t->spare = t->spectrum + length;
-    for (size_t k = 0; k < length; k++)
-        t->roots[k] = root_of_unity(k, length, inverse);
-    return true;
-}
-
-static size_t smallest_factor(size_t n) {
-    for (size_t factor = 2; factor * factor <= n; factor++)
-        if (n % factor == 0)
-            return factor;
-    return n;
-}
-
-// The sum of spare[i] * roots[i * turn].
-static phasor combine(const transform *t, size_t count, size_t turn) {
-    phasor sum = t->spare[0];
-    for (size_t i = 1, at = turn; i < count; i++, at = (at + turn) % t->length) {
-        phasor x = t->spare[i], root = t->roots[at];
-        sum.real += x.real * root.real - x.imaginary * root.imaginary;
-        sum.imaginary += x.real * root.imaginary + x.imaginary * root.real;
-    }
-    return sum;
-}
-
-// Transforms `n` inputs that lie length / n apart.
-static void split(const transform *t, phasor *y, const phasor *x, size_t n) {
-    if (n == 1) {
-        *y = *x;
-        return;
-    }
-    size_t step = t->length / n, parts = smallest_factor(n), each = n / parts;
-    for (size_t part = 0; part < parts; part++)
-        split(t, y + part * each, x + part * step, each);
-    for (size_t k = 0; k < each; k++) {
-        for (size_t part = 0; part < parts; part++)
-            t->spare[part] = y[part * each + k];
-        for (size_t bin = k; bin < n; bin += each)
-            y[bin] = combine(t, parts, bin * step);
-    }
+    *t = (transform){.node = node,
+                     .length = length,
+                     .signal = rt_scratch(node, length, sizeof(rt_phasor)),
+                     .spectrum = rt_scratch(node, length, sizeof(rt_phasor)),
+                     .part = rt_scratch(node, length, sizeof(double))};
+    return rt_fft_start(&t->fft, node, length, inverse);
 }
 
 // Some numbers of a tensor. All but `count` are in elements.
@@ -90,7 +35,7 @@ static void read_signal(const transform *t, number_run from) {
 }
 
 static void write_spectrum(const transform *t, number_run to, double divisor) {
-    split(t, t->spectrum, t->signal, t->length);
+    rt_fft_run(&t->fft, t->spectrum, t->signal);
     for (size_t part = 0; part < to.parts; part++) {
         for (size_t i = 0; i < to.count; i++)
             t->part[i] = (part ? t->spectrum[i].imaginary : t->spectrum[i].real) / divisor;
@@ -113,7 +58,8 @@ static size_t read_length(const rt_node *node, size_t input, double otherwise, c
 // The spectrum of a real signal is its own mirror image, conjugated. So one side of it is enough.
 static void mirror(const transform *t) {
     for (size_t k = 1; 2 * k < t->length; k++)
-        t->signal[t->length - k] = (phasor){.real = t->signal[k].real, .imaginary = -t->signal[k].imaginary};
+        t->signal[t->length - k] =
+            (rt_phasor){.real = t->signal[k].real, .imaginary = -t->signal[k].imaginary};
 }
 
 static void run_dft(rt_node *node) {

@@ -61,6 +61,21 @@ TEST(exporters_habits) {
                   INFER_INT64, "2 1", "0 1");
 }
 
+// At bin k, a pulse at 1 gives the root of unity exp(-2 pi i k / n). The inverse gives the pulse back.
+TEST(fourier_transforms_of_a_large_prime_length) {
+    expect_output(MODEL(20, F32("x", "2 1", "0 1000"), I64("n", "", "10007"), OP("DFT", "x n", "spectrum"),
+                        I64("bins", "3", "0 1000 9000"), OP("Gather", "spectrum bins", "some"),
+                        OP("Round", "some", "whole"),
+                        OP_WITH("Cast", "whole", "y", with_int("to", INFER_INT32)), Y),
+                  INFER_INT32, "3 2", "1000 0 809 -587 807 591");
+    expect_output(MODEL(20, F32("x", "2 2", "1 2 3 4"), I64("n", "", "202"), OP("DFT", "x n", "spectrum"),
+                        OP_WITH("DFT", "spectrum", "signal", with_int("inverse", 1)),
+                        I64("places", "4", "0 1 2 201"), OP("Gather", "signal places", "some"),
+                        OP("Round", "some", "whole"),
+                        OP_WITH("Cast", "whole", "y", with_int("to", INFER_INT32)), Y),
+                  INFER_INT32, "4 2", "1 2 3 4 0 0 0 0");
+}
+
 TEST(older_forms) {
     expect_output(MODEL(6, F32("a", "2 2", "1 2 3 4"), F32("b", "2", "10 20"),
                         OP_WITH("Add", "a b", "y", with_int("broadcast", 1), with_int("axis", 0)), Y),
@@ -281,6 +296,7 @@ int main(void) {
         cmocka_unit_test(large_integers_stay_exact),
         cmocka_unit_test(float16_rounds_to_even),
         cmocka_unit_test(exporters_habits),
+        cmocka_unit_test(fourier_transforms_of_a_large_prime_length),
         cmocka_unit_test(older_forms),
         cmocka_unit_test(newer_forms),
         cmocka_unit_test(newer_activations),
