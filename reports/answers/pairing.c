@@ -1,5 +1,7 @@
 #include "reports/answers/pairing.h"
 
+#include "reports/answers/closures.h"
+
 #include <string.h>
 
 // The last `parts` components of a path, or all of it if it has fewer.
@@ -74,13 +76,18 @@ static char *binary_stem(const char *path, const void *context) {
                                                                       : g_strdup("");
 }
 
-static void pair_renamed(sp_pairing *pairing, const uint32_t counts[2], const sp_selection sides[2],
-                         sp_dimension dimension) {
-    g_autofree uint8_t *sides_of = g_new0(uint8_t, pairing->names->len + 1);
+static uint8_t *list_sides(const sp_pairing *pairing, const uint32_t counts[2]) {
+    uint8_t *sides_of = g_new0(uint8_t, pairing->names->len + 1);
     for (int side = 0; side < 2; side++)
         for (sp_id label = 0; label < counts[side]; label++)
             if (pairing->keys[side][label] != SP_NONE)
                 sides_of[pairing->keys[side][label]] |= 1 << side;
+    return sides_of;
+}
+
+static void pair_renamed(sp_pairing *pairing, const uint32_t counts[2], const sp_selection sides[2],
+                         sp_dimension dimension) {
+    g_autofree uint8_t *sides_of = list_sides(pairing, counts);
     matching self = {.pairing = pairing, .counts = counts, .sides_of = sides_of};
     if (dimension == SP_DIM_BINARY)
         pair_by_stem(&self, binary_stem, sides);
@@ -97,6 +104,25 @@ static sp_id key_of_name(sp_pairing *pairing, GHashTable *known, const char *nam
     g_ptr_array_add(pairing->names, (char *)name);
     g_hash_table_insert(known, (char *)name, GUINT_TO_POINTER(pairing->names->len));
     return pairing->names->len - 1;
+}
+
+// Clang's -funique-internal-linkage-names mangles the static functions of C, so "pick" becomes "pick(int)".
+static void pair_with_c_names(sp_pairing *pairing, const uint32_t counts[2], GHashTable *known) {
+    g_autofree uint8_t *sides_of = list_sides(pairing, counts);
+    for (int side = 0; side < 2; side++) {
+        for (sp_id *key = pairing->keys[side]; key < pairing->keys[side] + counts[side]; key++) {
+            if (*key == SP_NONE || sides_of[*key] != 1 << side)
+                continue;
+            const char *name = pairing->names->pdata[*key];
+            size_t length = strcspn(name, "(:<");
+            if (name[length] != '(' || !g_str_has_suffix(name, ")"))
+                continue;
+            g_autofree char *word = g_strndup(name, length);
+            sp_id found = GPOINTER_TO_UINT(g_hash_table_lookup(known, word));
+            if (found && sides_of[found - 1] == 1 << !side)
+                *key = found - 1;
+        }
+    }
 }
 
 sp_pairing *sp_pairing_new(const sp_selection sides[2], sp_dimension dimension) {
@@ -117,6 +143,10 @@ sp_pairing *sp_pairing_new(const sp_selection sides[2], sp_dimension dimension) 
     }
     if (dimension == SP_DIM_SOURCE || dimension == SP_DIM_OBJECT || dimension == SP_DIM_BINARY)
         pair_renamed(pairing, counts, sides, dimension);
+    if (dimension == SP_DIM_SYMBOL)
+        pair_with_c_names(pairing, counts, known);
+    if (dimension == SP_DIM_SYMBOL || dimension == SP_DIM_TEMPLATE || dimension == SP_DIM_INLINE)
+        sp_pair_closures(pairing, counts, sides, dimension);
     return pairing;
 }
 

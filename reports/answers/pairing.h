@@ -1,7 +1,7 @@
 // Labels are numbers that mean something in one survey only. A pairing gives the labels of two surveys
 // common keys: by their text, and for paths that differ only in the folder of the build, by their ends.
-// Binaries are paired across the versions in their names. Attribution has already counted a compiler's clones
-// with their function.
+// Binaries are paired across the versions in their names, and closures across their numbers. Attribution has
+// already counted a compiler's clones with their function.
 #pragma once
 #include "reports/answers/selection.h"
 
