@@ -98,8 +98,9 @@ static sp_table *tabulate(const sp_models *models) {
     return table;
 }
 
-static int check_models(const sp_call *call, const sp_table *kernels, const sp_models *models,
-                        GError **error) {
+// Takes over `library`, the table of its kernels.
+static int check_models(const sp_call *call, sp_table *library, const sp_models *models, GError **error) {
+    g_autoptr(sp_table) kernels = library;
     static const int exit_codes[] = {[SP_KERNEL_FOUND] = SP_EXIT_OK,
                                      [SP_KERNEL_LIKELY] = SP_EXIT_OK,
                                      [SP_KERNEL_UNKNOWN] = SP_EXIT_ERROR,
@@ -115,6 +116,8 @@ static int check_models(const sp_call *call, const sp_table *kernels, const sp_m
     describe_models(table, models);
     for (guint i = 0; i < kernels->warnings->len; i++)
         sp_table_warn(table, "%s", (const char *)kernels->warnings->pdata[i]);
+    if (g_str_equal(call->renderer->name, "json")) // Scripts find a library's "ops" with or without models.
+        g_ptr_array_add(table->parts, g_steal_pointer(&kernels));
     return sp_call_emit(call, table, error) == SP_EXIT_OK ? exit_codes[status] : SP_EXIT_ERROR;
 }
 
@@ -133,7 +136,7 @@ static int list_library(const sp_call *call, GError **error) {
     if (!table)
         return SP_EXIT_ERROR;
     if (models)
-        return check_models(call, table, models, error);
+        return check_models(call, g_steal_pointer(&table), models, error);
     sp_table_note(table, "To see whether it has all that a model needs, add --model MODEL.");
     return sp_call_emit(call, table, error);
 }

@@ -31,6 +31,7 @@ expect_status 0 sizeprof ops lib.so --rules rules.json --model fits.txt
 expect_text stdout 'has a kernel for each op'
 expect_status 1 sizeprof ops lib.so --rules rules.json --model lacks.txt --format json
 expect_json stdout '[.status, .missing, [.needs[] | [.op, .status]]]' '["missing",["Conv"],[["Add","found"],["Conv","missing"]]]'
+expect_equal "$(jq -c .ops stdout)" "$(sizeprof ops lib.so --rules rules.json --format json | jq -c .ops)"
 
 strip lib.so -o stripped.so
 expect_status 2 sizeprof ops stripped.so --rules rules.json
