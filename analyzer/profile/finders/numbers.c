@@ -88,10 +88,16 @@ static uint32_t score_ranges(const table *self, uint32_t offset) {
     return is_most(sound, self->count) ? closed : 0;
 }
 
-// A main way that misses the marker has left the description early, and stored only defaults.
-static bool reaches_marker(const table *self, sp_id item) {
+// A main way that has left the description early has stored only defaults. It then misses the marker, and the
+// true version is stored aside.
+static bool left_early(const table *self, sp_id item, uint32_t offset) {
+    sp_clues clues = sp_facts_clues_of(self->facts, item);
+    bool stores_aside = false;
+    for (const sp_clue *clue = clues.first; clue < clues.end; clue++)
+        stores_aside |= !clue->text && clue->aside && clue->offset == offset;
     sp_nearby near;
-    return !self->rule->marker || sp_nearby_start_from_clues(&near, self->facts, item, self->rule->marker);
+    return stores_aside && self->rule->marker &&
+           !sp_nearby_start_from_clues(&near, self->facts, item, self->rule->marker);
 }
 
 static void read_versions(const table *self) {
@@ -103,7 +109,7 @@ static void read_versions(const table *self) {
     }
     for (uint32_t i = 0; best > 0 && i < self->count; i++) {
         range own = stored_range(self->facts, self->kernels[i].item, best);
-        if ((own.last == 0 || own.last >= own.first) && reaches_marker(self, self->kernels[i].item)) {
+        if ((own.last == 0 || own.last >= own.first) && !left_early(self, self->kernels[i].item, best)) {
             self->kernels[i].registration.first_version = own.first;
             self->kernels[i].registration.last_version = own.last;
         }
