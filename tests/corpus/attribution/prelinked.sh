@@ -11,8 +11,8 @@ expect_json ops.json .confidence.op exact
 expect_equal "$(jq -r '.ops[].op' ops.json | grep -v : | sort | xargs)" "$(llvm-nm "$ios" |
     sed -n 's/.*BuildKernelCreateInfoI.*kCpuExecutionProvider_\([A-Za-z0-9]*\)_kOnnxDomain.*/\1/p' | sort -u | xargs)"
 
-saving() { # LIBRARY
-    sizeprof reduce "$1" --model "$TESTS/models/tiny_cnn/model.onnx" -o plan >/dev/null 2>&1
-    jq '.ship_bytes - .predicted_ship_bytes' plan/plan.json
+ops_bytes() { # LIBRARY
+    breakdown "$1" op 2>/dev/null
+    jq '[.rows[] | select(.name == "[shared by ops]" or (.name | startswith("[") | not)).ship_bytes] | add' out.json
 }
-expect_between $((100 * $(saving "$ios") / $(saving "$macos"))) 80 110 "percent of the saving on macOS"
+expect_between $((100 * $(ops_bytes "$ios") / $(ops_bytes "$macos"))) 90 110 "percent of the ops' bytes on macOS"

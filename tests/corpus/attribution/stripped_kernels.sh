@@ -26,6 +26,10 @@ for file in "$release"/{android/*,linux/x64}/libonnxruntime.so "$release"/window
     expect_ops known-1.29 "$file"
 done
 
+# The Windows build has no RTTI, so only the codes in their descriptors tell its types.
+types_of() { sizeprof ops "$1" --format json 2>/dev/null | jq -r '.ops[] | "\(.op) \(.types)"' | grep -v NhwcFusedConv; }
+diff <(types_of "$release/macos/arm64/libonnxruntime.dylib") <(types_of "$release/windows/x64/onnxruntime.dll")
+
 # No build of 1.17 here has symbols. The next release added two ops, and dropped none.
 in_symbols "$CORPUS/onnxruntime-1.18.0/darwin/arm64/libonnxruntime.1.18.0.dylib" >known-1.18
 echo NhwcFusedConv | sort -o known-1.18 - known-1.18 # For float16 on AArch64, which that build leaves out.
