@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-// How far real minimal builds have been from their predictions, with room to spare. See docs/figures.md.
-static const double minimal_margin = 0.15, stripped_minimal_margin = 0.25;
-
 const cJSON *sp_ort_removal(const cJSON *effects, const char *option) {
     return cJSON_GetObjectItem(cJSON_GetObjectItem(effects, "removes"), option);
 }
@@ -88,6 +85,9 @@ void sp_ort_predict(const sp_ort_route *route) {
     if (!route->is_minimal)
         return;
     sp_plan_count_exceptions(plan);
-    plan->cut.margin = plan->goal.library->facts->binary.stripped ? stripped_minimal_margin : minimal_margin;
+    // In a stripped file, code that goes and spells no name of its own passes for code that stays.
+    bool is_stripped = plan->goal.library->facts->binary.stripped;
+    plan->cut.least = is_stripped ? 0.62 : 0.85;
+    plan->cut.most = is_stripped ? 1.05 : 1.15;
     sp_plan_doubt_cut(plan, SP_ESTIMATED, "a minimal build also takes code out of the functions that stay");
 }

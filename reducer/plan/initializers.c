@@ -15,16 +15,30 @@ enum { ENOUGH_TO_PAIR = 20 };
 typedef struct {
     const sp_profile *library;
     const sp_facts *facts;
-    bool *is_initializer;
+    sp_id *root_of; // For each item, the initializer that it is a part of, or SP_NONE.
     uint32_t *initializer_count, *user_count; // For each item: who refers to it.
 } tying;
+
+// Compilers often put an initializer's body in a function of its own, which nothing else calls.
+static void add_bodies(const tying *job) {
+    const sp_facts *facts = job->facts;
+    g_autofree uint32_t *referrers = g_new0(uint32_t, facts->items->len + 1);
+    for (sp_id id = 0; id < facts->edges->len; id++)
+        referrers[sp_facts_edge(facts, id)->to] +=
+            sp_edge_is_in(sp_facts_edge(facts, id), SP_FOLLOW_REFERENCES);
+    for (sp_id id = 0; id < facts->edges->len; id++) {
+        const sp_edge *edge = sp_facts_edge(facts, id);
+        if (edge->kind == SP_EDGE_CALL && referrers[edge->to] == 1 && job->root_of[edge->to] == SP_NONE)
+            job->root_of[edge->to] = job->root_of[edge->from];
+    }
+}
 
 static void count_referrers(const tying *job) {
     for (sp_id id = 0; id < job->facts->edges->len; id++) {
         const sp_edge *edge = sp_facts_edge(job->facts, id);
         if (!sp_edge_is_in(edge, SP_FOLLOW_REFERENCES) || !sp_profile_reachable(job->library, edge->from))
             continue;
-        (job->is_initializer[edge->from] ? job->initializer_count : job->user_count)[edge->to]++;
+        (job->root_of[edge->from] != SP_NONE ? job->initializer_count : job->user_count)[edge->to]++;
     }
 }
 
@@ -37,16 +51,19 @@ static bool is_variable(const sp_facts *facts, sp_id item) {
     return false;
 }
 
-static bool tie_to_variables(const tying *job, sp_id root, GArray *holds) {
-    const sp_facts *facts = job->facts;
-    sp_id item = sp_facts_root(facts, root)->item;
-    guint before = holds->len;
-    for (uint32_t i = facts->first_edge[item]; i < facts->first_edge[item + 1]; i++) {
-        sp_id to = sp_facts_edge(facts, i)->to;
-        if (is_variable(facts, to) && job->initializer_count[to] == 1 && job->user_count[to] > 0)
-            sp_links_add(holds, to, root);
+// Returns, for each root, whether it was tied.
+static bool *tie_to_variables(const tying *job, GArray *holds) {
+    bool *is_tied = g_new0(bool, job->facts->roots->len + 1);
+    for (sp_id id = 0; id < job->facts->edges->len; id++) {
+        const sp_edge *edge = sp_facts_edge(job->facts, id);
+        sp_id root = job->root_of[edge->from];
+        if (root == SP_NONE || job->initializer_count[edge->to] != 1 || job->user_count[edge->to] == 0 ||
+            !is_variable(job->facts, edge->to))
+            continue;
+        sp_links_add(holds, edge->to, root);
+        is_tied[root] = true;
     }
-    return holds->len > before;
+    return is_tied;
 }
 
 // In the order in which functions first mention them.
@@ -71,25 +88,27 @@ void sp_plan_tie_initializers(sp_plan *plan) {
     if (!library || library->facts->objects->len > 0)
         return;
     const sp_facts *facts = library->facts;
-    g_autofree bool *is_initializer = g_new0(bool, facts->items->len + 1);
+    g_autofree sp_id *root_of = sp_ids_new(facts->items->len);
     g_autofree uint32_t *initializer_count = g_new0(uint32_t, facts->items->len + 1);
     g_autofree uint32_t *user_count = g_new0(uint32_t, facts->items->len + 1);
     tying job = {.library = library,
                  .facts = facts,
-                 .is_initializer = is_initializer,
+                 .root_of = root_of,
                  .initializer_count = initializer_count,
                  .user_count = user_count};
     g_autoptr(GArray) roots = g_array_new(false, false, sizeof(sp_id));
     for (sp_id root = 0; root < facts->roots->len; root++)
         if (sp_facts_root(facts, root)->kind == SP_ROOT_INITIALIZER) {
-            is_initializer[sp_facts_root(facts, root)->item] = true;
+            root_of[sp_facts_root(facts, root)->item] = root;
             g_array_append_val(roots, root);
         }
+    add_bodies(&job);
     count_referrers(&job);
+    g_autofree bool *is_tied = tie_to_variables(&job, plan->cut.holds);
     g_autoptr(GArray) names = list_source_names(&job);
     for (guint i = 0; i < roots->len; i++) {
         sp_id root = g_array_index(roots, sp_id, i);
-        if (!tie_to_variables(&job, root, plan->cut.holds) && MIN(names->len, roots->len) >= ENOUGH_TO_PAIR)
+        if (!is_tied[root] && MIN(names->len, roots->len) >= ENOUGH_TO_PAIR)
             sp_links_add(plan->cut.holds, g_array_index(names, sp_id, (uint64_t)i * names->len / roots->len),
                          root);
     }

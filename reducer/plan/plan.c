@@ -17,6 +17,8 @@ sp_plan *sp_plan_start(const sp_goal *goal, const sp_target *target) {
                                     .dropped_modules = g_ptr_array_new(),
                                     .optional_modules = g_ptr_array_new()},
                       .cut = {.holds = sp_links_new(),
+                              .least = 1,
+                              .most = 1,
                               .not_counted = g_ptr_array_new(),
                               .verdict = {.confidence = SP_EXACT}},
                       .siblings = g_ptr_array_new_with_free_func((GDestroyNotify)sp_plan_free),
@@ -149,9 +151,10 @@ void sp_plan_finish(sp_plan *plan) {
     sp_cut cut = sp_plan_cut(plan);
     g_autofree bool *dropped = sp_profile_dropped(library, &cut);
     int64_t saving = sp_profile_sizes_of(library, dropped).ship + plan->cut.further_saving;
-    plan->prediction.ship_bytes = library->total.ship - saving;
-    int64_t margin = (int64_t)(plan->cut.margin * (double)plan->prediction.ship_bytes);
-    plan->prediction.low = plan->prediction.ship_bytes - margin;
+    double left = (double)(library->total.ship - saving);
+    int64_t margin = (int64_t)(left * (plan->cut.most - plan->cut.least) / 2);
+    plan->prediction.low = (int64_t)(left * plan->cut.least);
+    plan->prediction.ship_bytes = plan->prediction.low + margin;
     plan->prediction.high = plan->prediction.ship_bytes + margin;
     plan->prediction.basis = plan->cut.basis;
 }

@@ -44,7 +44,8 @@ typedef struct {
     GArray *holds;
     bool unreachable_too;
     int64_t further_saving; // Shipped bytes that go from items that stay.
-    double margin;     // How far the build may be from the prediction, as a share of that. Zero if untold.
+    double least,
+        most;          // The build's size as a share of what the cut leaves. Both are 1 unless it is a range.
     const char *basis; // See sp_prediction.
     GPtrArray *not_counted; // Savings that the build makes and the cut leaves out, in words.
     sp_verdict verdict;     // How well the cut stands for the build, however well the library was read.
