@@ -239,6 +239,9 @@ const char *sp_claim_obstacle(const sp_profile *profile, sp_claim claim) {
     case SP_CLAIM_OPS:
         return reason_if_unknown(profile, SP_TOPIC_OP);
     case SP_CLAIM_PREDICTION:
+        if (has_guessed_slots(profile))
+            return "WebAssembly does not mark its pointers, so numbers keep too much alive; link it with "
+                   "--emit-relocs, and run no wasm-opt";
         break;
     }
     const char *obstacle = obstacle_to_saving(profile);
