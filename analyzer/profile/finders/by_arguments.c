@@ -14,6 +14,7 @@
 enum {
     FEWEST_OPS = 3,
     LEAST_FITTING_PERCENT = 80,
+    LEAST_PERCENT_BESIDE_ANOTHER = 67,
     MOST_SKIPPED = 2, // Arguments before those of the rule: `this`, which the compiler may also have dropped.
     LARGEST_VERSION = 255,
     MOST_CALLS = 4096, // Of one function. Bounds the time for any saved report.
@@ -100,7 +101,7 @@ static bool has_role(const sp_registration_rule *rule, sp_role role) {
 
 // What is left in a register may look like a last version, but hardly in most calls.
 static bool read_registrar(reader *self, const call *calls, guint count, unsigned skipped,
-                           bool needs_versions) {
+                           bool is_beside_another) {
     guint fitting = 0, with_first = 0, with_last = 0;
     sp_kernel kernel;
     for (guint i = 0; i < count; i++) {
@@ -110,9 +111,10 @@ static bool read_registrar(reader *self, const call *calls, guint count, unsigne
         with_first += kernel.registration.first_version > 0;
         with_last += kernel.registration.last_version > 0;
     }
-    if (100 * fitting < LEAST_FITTING_PERCENT * count)
+    if (100 * fitting < (is_beside_another ? LEAST_PERCENT_BESIDE_ANOTHER : LEAST_FITTING_PERCENT) * count)
         return false;
-    if (with_first == 0 && has_role(self->rule, SP_ROLE_FIRST) && (needs_versions || fitting < FEWEST_OPS))
+    if (with_first == 0 && has_role(self->rule, SP_ROLE_FIRST) &&
+        (!is_beside_another || fitting < FEWEST_OPS))
         return false;
     self->unnamed += count - fitting;
     bool takes_range = 2 * with_last > with_first;
@@ -178,7 +180,7 @@ static guint count_ops(const reader *self) {
 }
 
 // Takes the calls of each registrar out of the list, which is in the order of callees.
-static void read_registrars(reader *self, GArray *list, bool needs_versions) {
+static void read_registrars(reader *self, GArray *list, bool is_beside_another) {
     call *calls = (call *)list->data;
     guint left = 0;
     for (guint start = 0, end = 0; start < list->len; start = end) {
@@ -186,7 +188,7 @@ static void read_registrars(reader *self, GArray *list, bool needs_versions) {
             end++;
         bool is_registrar = false;
         for (unsigned skipped = 0; skipped <= MOST_SKIPPED && !is_registrar; skipped++)
-            is_registrar = read_registrar(self, calls + start, end - start, skipped, needs_versions);
+            is_registrar = read_registrar(self, calls + start, end - start, skipped, is_beside_another);
         for (guint i = start; i < end && !is_registrar; i++)
             calls[left++] = calls[i];
     }
@@ -198,11 +200,11 @@ static void read_caller(reader *self, GArray *list) {
     g_array_sort(list, compare_callees);
     g_array_set_size(self->kernels, 0);
     self->unnamed = 0;
-    read_registrars(self, list, true);
+    read_registrars(self, list, false);
     if (count_ops(self) < FEWEST_OPS)
         return;
     if (has_versions)
-        read_registrars(self, list, false);
+        read_registrars(self, list, true);
     join_versions(self->kernels);
     for (guint i = 0; i < self->kernels->len; i++)
         if (has_versions || !self->settled[sp_kernel_at(self->kernels, i)->item])
