@@ -22,6 +22,7 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 set(INFER_GENERATED ${PROJECT_BINARY_DIR}/generated)
+include(cmake/simd.cmake)
 include(cmake/registry.cmake)
 infer_generate()
 
@@ -37,13 +38,17 @@ target_compile_options(infer_internal INTERFACE
 
 # A static library for each folder. Every build compiles all of them alike, and the linker keeps only what
 # the registry reaches. So the size of any reduced build can be read off the full one.
-set(modules control_flow quantization ops gemm kernels functions external_data narrow_weights error_text core protobuf)
+set(modules control_flow quantization ops gemm ${infer_sets} simd kernels
+  functions external_data narrow_weights error_text core protobuf)
 foreach(module IN LISTS modules)
   file(GLOB sources CONFIGURE_DEPENDS ${module}/*.c)
   add_library(infer_${module} STATIC ${sources})
   target_link_libraries(infer_${module} PRIVATE infer_internal)
 endforeach()
 target_compile_options(infer_gemm PRIVATE -ffp-contract=fast)
+foreach(set IN LISTS infer_sets) # They exist for speed, so their optimization is the same in every build type.
+  target_compile_options(infer_${set} PRIVATE ${infer_flags_${set}} -O2 -ffp-contract=fast)
+endforeach()
 list(TRANSFORM modules PREPEND infer_)
 
 add_library(infer SHARED ${INFER_GENERATED}/rt_registry.c)

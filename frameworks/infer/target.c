@@ -1,5 +1,6 @@
 // Target infer, this project's own runtime. Any (op, type) pair can go, and no op needs another.
 #include "frameworks/infer/infer_ops.h"
+#include "frameworks/infer/instruction_sets.h"
 #include "frameworks/lists/op_list.h"
 #include "frameworks/onnxruntime/formats.h"
 #include "reducer/plan/framework.h"
@@ -134,7 +135,7 @@ static GStrv list_ops(G_GNUC_UNUSED const sp_plan *plan) {
     return g_strdupv(names);
 }
 
-static bool select_ops(sp_plan *plan, G_GNUC_UNUSED GError **error) {
+static bool select_ops(sp_plan *plan, GError **error) {
     g_autoptr(GHashTable) built_in = sp_infer_ops();
     keep_ops(plan, built_in);
     sp_plan_cut_ops(plan, sp_selects_by_type, NULL);
@@ -144,7 +145,7 @@ static bool select_ops(sp_plan *plan, G_GNUC_UNUSED GError **error) {
         check_against_op_list(plan, built_in);
     check_opsets(plan);
     cut_core_modules(plan);
-    return true;
+    return sp_infer_choose_sets(plan, error);
 }
 
 static bool write_recipe(sp_plan *plan, G_GNUC_UNUSED GError **error) {
@@ -161,6 +162,9 @@ static bool write_recipe(sp_plan *plan, G_GNUC_UNUSED GError **error) {
     append_core_module(plan, out, "external_data");
     append_core_module(plan, out, "narrow_weights");
     append_core_module(plan, out, "error_text");
+    for (const char *const *set = sp_infer_sets; *set; set++)
+        if (sp_plan_drops_module(plan, *set) || sp_infer_keeps_set(plan, *set))
+            append_core_module(plan, out, *set);
     return true;
 }
 
@@ -185,7 +189,8 @@ static const sp_target target = {
     .name = "infer",
     .formats =
         (const sp_model_format *const[]){&sp_onnx_format, &sp_ort_config_format, &sp_op_list_format, NULL},
-    .options = (const sp_option *const[]){&sp_option_keep, &sp_option_all_types, &no_error_text_option, NULL},
+    .options = (const sp_option *const[]){&sp_option_keep, &sp_option_drop, &sp_option_all_types,
+                                          &no_error_text_option, NULL},
     .default_domain = SP_ONNX_DOMAIN,
     .example = "# One libinfer for two models\n"
                "sizeprof reduce libinfer.so --model a.onnx --model b.onnx -o reduced\n",

@@ -42,6 +42,7 @@ typedef struct {
     rt_mapping *mappings;
     struct rt_names *weight_files;
     uint64_t iterations; // Of Loop and Scan bodies, in this run.
+    size_t simd_slot;    // The instruction set in use: see core/registry.h.
 } rt_context;
 
 static inline bool rt_ok(const rt_context *context) {

@@ -28,6 +28,7 @@ struct rt_node {
     size_t input_count, output_count;
     const rt_attribute *attributes;
     int opset;
+    bool is_fused; // In this run, the node that made its first input has done its work too.
     rt_graph *subgraphs[2];
     rt_value *dying; // Last used here.
     rt_node *next;

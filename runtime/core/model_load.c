@@ -95,6 +95,9 @@ static infer_status load(const char *path, rt_pb_cursor bytes, const infer_optio
     if (!model)
         return rt_report(&(rt_failure){.fault = RT_NO_MEMORY}, error);
     rt_context *context = &model->context;
+    for (size_t slot = 1; slot < RT_SIMD_SLOTS; slot++)
+        if (rt_simd_runs_here[slot] && rt_simd_runs_here[slot]())
+            context->simd_slot = slot;
     if (path && !context->options.folder)
         context->options.folder = folder_of(context, path);
     if (!path || rt_map_file(context, path, &bytes))

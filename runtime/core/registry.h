@@ -1,5 +1,5 @@
-// What a build keeps. `rt_kernels` and `rt_modules` are generated from the build's options, and are all
-// that differs between builds: the linker drops whatever they do not reach.
+// What a build keeps. The tables here and in simd/simd.h are generated from the build's options, and are
+// all that differs between builds: the linker drops whatever they do not reach.
 #pragma once
 #include "core/tensor.h"
 
@@ -27,7 +27,7 @@ typedef struct {
     infer_type type; // INFER_UNDEFINED if it serves all.
     union {          // The typed code that the op's `run` calls: see kernels/kernel.h.
         void (*map)(size_t n, void *y, const void *a, const void *b, const struct rt_parameters *parameters);
-        void (*gemm)(const struct rt_matrices *matrices);
+        void (*gemm)(const rt_node *node, const struct rt_matrices *matrices);
         const struct rt_codec *codec;
         const struct rt_conv_loops *conv;
         const struct rt_algebra *algebra;
@@ -58,6 +58,12 @@ typedef struct {
 } rt_module_table;
 
 extern const rt_module_table rt_modules;
+
+// The instruction sets of simd/simd.h have the slots from 1 on, the best last. A slot that is not used is
+// NULL.
+enum { RT_SIMD_SLOTS = 3 };
+typedef bool rt_simd_test(void);
+extern rt_simd_test *const rt_simd_runs_here[RT_SIMD_SLOTS];
 
 bool rt_function_inline(rt_scope *scope, const rt_node *call);
 rt_pb_cursor rt_external_find(rt_context *context, const rt_pb_cursor *tensor, size_t size);

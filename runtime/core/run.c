@@ -4,10 +4,13 @@ static void run_node(rt_node *node) {
     rt_context *context = node->context;
     const rt_kernel *kernel = node->kernel;
     const rt_block *outer_scratch = context->scratch;
-    if (kernel->adapt)
+    if (node->is_fused)
+        rt_tensor_share(context, node->out[0], node->in[0]);
+    else if (kernel->adapt)
         kernel->adapt(node);
     else if (kernel->op->run)
         kernel->op->run(node);
+    node->is_fused = false;
     rt_blocks_free(context, &context->scratch, outer_scratch);
     for (rt_value *value = node->dying; value; value = value->next_dying)
         rt_tensor_release(context, &value->tensor);

@@ -36,7 +36,8 @@ void rt_matmul(const rt_node *node, rt_gemm *gemm, rt_tensor *y, const rt_tensor
         for (ptrdiff_t i = 0; i < (ptrdiff_t)walk.row.size; i++, done += m * n) {
             const void *left = rt_element(a, (size_t)(walk.at[0] + i * walk.row.steps[0]) * m * k);
             const void *right = rt_element(b, (size_t)(walk.at[1] + i * walk.row.steps[1]) * k * n);
-            gemm(&(rt_matrices){m, n, k, {left, k, 1}, {right, n, 1}, rt_element(y, done), n, .alpha = 1});
+            gemm(node,
+                 &(rt_matrices){m, n, k, {left, k, 1}, {right, n, 1}, rt_element(y, done), n, .alpha = 1});
         }
     } while (rt_walk_next(&walk));
 }

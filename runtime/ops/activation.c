@@ -1,4 +1,5 @@
 #include "kernels/map.h"
+#include "simd/simd.h"
 
 #include <tgmath.h>
 
@@ -21,7 +22,6 @@
     ((x) / 2 * (1 + tanh((number)(M_2_SQRTPI * M_SQRT1_2) * (x) * (1 + (number)0.044715 * (x) * (x)))))
 
 ACTIVATION(Relu, x < 0 ? 0 : x, NONE);
-ACTIVATION(Sigmoid, 1 / (1 + exp(-x)), NONE);
 ACTIVATION(Swish, x / (1 + exp(-p->alpha * x)), ALPHA("alpha", 1));
 ACTIVATION(Softplus, SOFTPLUS(x), NONE);
 ACTIVATION(Softsign, x / (1 + fabs(x)), NONE);
@@ -34,12 +34,28 @@ ACTIVATION(Elu, x < 0 ? p->alpha * expm1(x) : x, ALPHA("alpha", 1));
 ACTIVATION(Celu, x < 0 ? p->alpha * expm1(x / p->alpha) : x, ALPHA("alpha", 1));
 ACTIVATION(Selu, (x < 0 ? p->alpha * expm1(x) : x) * p->beta, ALPHA("alpha", 1.67326319F),
            BETA("gamma", 1.05070102F));
-ACTIVATION(Gelu, p->mode ? GELU_TANH(x) : GELU(x), .mode = rt_choice(node, "approximate", "none tanh "));
 ACTIVATION(Shrink,
            RT_FROM_DOUBLE(number, (double)x<-p->alpha ? (double)x + p->beta : (double)x> p->alpha
                                       ? (double)x - p->beta
                                       : 0),
            ALPHA("lambd", 0.5F), BETA("bias", 0));
+
+static void run_sigmoid(rt_node *node) {
+    if (!rt_map_rows(node, RT_SIMD(node, float32_sigmoid), node->in[0]->count))
+        rt_map_unary(node, NULL);
+}
+
+RT_OP(Sigmoid, "T", "T", run_sigmoid);
+RT_LOOP_KERNELS(Sigmoid, map, RT_UNARY_LOOP, number, 1 / (1 + exp(-x)));
+
+static void run_gelu(rt_node *node) {
+    int approximates = rt_choice(node, "approximate", "none tanh ");
+    if (approximates || !rt_map_rows(node, RT_SIMD(node, float32_gelu), node->in[0]->count))
+        rt_map_unary(node, &(rt_parameters){.mode = approximates});
+}
+
+RT_OP(Gelu, "T", "T", run_gelu);
+RT_LOOP_KERNELS(Gelu, map, RT_UNARY_LOOP, number, p->mode ? GELU_TANH(x) : GELU(x));
 
 // Each bound is an input, or before opset 11 an attribute, or absent.
 static void run_clip(rt_node *node) {

@@ -131,7 +131,8 @@ static void attend_band(const attention *a, query first) {
     query last = first;
     last.token += rows - 1;
     size_t keys = a->node->out[SCORES] ? a->k.tokens : rt_max(visible_keys(a, last), 1);
-    a->algebra->gemm(&(rt_matrices){.m = rows,
+    a->algebra->gemm(a->node,
+                     &(rt_matrices){.m = rows,
                                     .n = keys,
                                     .k = a->q.width,
                                     .a = {.data = rt_heads_row(&a->q, first.item, first.head, first.token),
@@ -145,16 +146,16 @@ static void attend_band(const attention *a, query first) {
                                     .alpha = 1});
     for (query at = first; at.token <= last.token; at.token++)
         weigh(a, at, (at.token - first.token) * keys, keys);
-    a->algebra->gemm(&(rt_matrices){.m = rows,
-                                    .n = a->v.width,
-                                    .k = keys,
-                                    .a = {.data = a->scores, .row_step = keys, .column_step = 1},
-                                    .b = {.data = rt_heads_row(&a->v, first.item, shared_head, 0),
-                                          .row_step = a->v.token_step,
-                                          .column_step = 1},
-                                    .c = rt_heads_row(&a->y, first.item, first.head, first.token),
-                                    .c_row_step = a->y.token_step,
-                                    .alpha = 1});
+    a->algebra->gemm(a->node, &(rt_matrices){.m = rows,
+                                             .n = a->v.width,
+                                             .k = keys,
+                                             .a = {.data = a->scores, .row_step = keys, .column_step = 1},
+                                             .b = {.data = rt_heads_row(&a->v, first.item, shared_head, 0),
+                                                   .row_step = a->v.token_step,
+                                                   .column_step = 1},
+                                             .c = rt_heads_row(&a->y, first.item, first.head, first.token),
+                                             .c_row_step = a->y.token_step,
+                                             .alpha = 1});
 }
 
 // Returns whether there is anything to compute.

@@ -53,18 +53,20 @@ static void convolve_band(const deformer *d, size_t item, size_t first) {
     for (size_t output = first; output < first + n; output++)
         sample_output(d, item, output);
     for (size_t group = 0; group < d->groups; group++)
-        node->kernel->algebra->gemm(&(rt_matrices){
-            .m = m,
-            .n = n,
-            .k = k,
-            .a = {.data = rt_element(node->in[WEIGHTS], group * m * k), .row_step = k, .column_step = 1},
-            .b = {.data = (uint8_t *)d->columns + group * k * BAND * rt_element_size(node->in[X]),
-                  .row_step = BAND,
-                  .column_step = 1},
-            .c = rt_element(node->out[0], (item * d->filters + group * m) * outputs + first),
-            .c_row_step = outputs,
-            .alpha = 1,
-            .beta = node->in[BIAS] ? 1 : 0});
+        node->kernel->algebra->gemm(
+            node,
+            &(rt_matrices){
+                .m = m,
+                .n = n,
+                .k = k,
+                .a = {.data = rt_element(node->in[WEIGHTS], group * m * k), .row_step = k, .column_step = 1},
+                .b = {.data = (uint8_t *)d->columns + group * k * BAND * rt_element_size(node->in[X]),
+                      .row_step = BAND,
+                      .column_step = 1},
+                .c = rt_element(node->out[0], (item * d->filters + group * m) * outputs + first),
+                .c_row_step = outputs,
+                .alpha = 1,
+                .beta = node->in[BIAS] ? 1 : 0});
 }
 
 static size_t read_group_count(const rt_node *node, const char *name, size_t channels) {

@@ -167,14 +167,14 @@ static operand contract(const einsum *e, const operand *a, const operand *b) {
            size = rt_element_size(&y.tensor);
     for (size_t i = 0, count = size_of(e, &batch); y.tensor.data && i < count; i++)
         e->node->kernel->algebra->gemm(
-            &(rt_matrices){.m = m,
-                           .n = n,
-                           .k = k,
-                           .a = {.data = left + i * m * k * size, .row_step = k, .column_step = 1},
-                           .b = {.data = right + i * k * n * size, .row_step = n, .column_step = 1},
-                           .c = rt_element(&y.tensor, i * m * n),
-                           .c_row_step = n,
-                           .alpha = 1});
+            e->node, &(rt_matrices){.m = m,
+                                    .n = n,
+                                    .k = k,
+                                    .a = {.data = left + i * m * k * size, .row_step = k, .column_step = 1},
+                                    .b = {.data = right + i * k * n * size, .row_step = n, .column_step = 1},
+                                    .c = rt_element(&y.tensor, i * m * n),
+                                    .c_row_step = n,
+                                    .alpha = 1});
     return y;
 }
 

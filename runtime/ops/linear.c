@@ -51,7 +51,7 @@ static void run_gemm(rt_node *node) {
     if (p.c && c)
         rt_copy_broadcast(p.c, c, &shape);
     if (p.c)
-        node->kernel->gemm(&p);
+        node->kernel->gemm(node, &p);
 }
 
 RT_OP(Gemm, "TTt", "T", run_gemm);

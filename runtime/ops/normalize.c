@@ -2,6 +2,7 @@
 // is taken over, and what a scale belongs to.
 #include "kernels/codec.h"
 #include "kernels/move.h"
+#include "simd/simd.h"
 
 typedef struct {
     double mean, variance;
@@ -141,6 +142,21 @@ static const double *spread(const rt_node *node, const rt_tensor *parameter, siz
     return rt_reals(node, &all);
 }
 
+// The usual case, in vectors: float32 rows along the last axis, with a scale and a bias of one row.
+static bool normalize_rows(const rt_node *node, size_t axis) {
+    const rt_tensor *x = node->in[0], *scale = node->in[1], *bias = node->in[2];
+    const size_t n = x->shape.dims[axis];
+    const rt_shape row = {.rank = 1, .dims = {n}};
+    rt_simd_normalize *loop = RT_SIMD(node, float32_normalize);
+    if (!loop || x->type != INFER_FLOAT32 || axis + 1 != x->shape.rank ||
+        !rt_shape_equals(&scale->shape, &row) || (bias && !rt_shape_equals(&bias->shape, &row)))
+        return false;
+    float epsilon = (float)read_epsilon(node), *y = node->out[0]->data;
+    for (size_t first = 0; first < x->count; first += n)
+        loop(n, y + first, rt_element(x, first), scale->data, bias ? bias->data : NULL, epsilon);
+    return true;
+}
+
 static void run_layer_normalization(rt_node *node) {
     const rt_tensor *x = node->in[0];
     size_t axis = rt_axis_attribute(node, -1), n = rt_product(&x->shape, axis, x->shape.rank);
@@ -151,7 +167,7 @@ static void run_layer_normalization(rt_node *node) {
         per_row.dims[i] = 1;
     float *means = rt_output(node, 1, &per_row), *inverse_deviations = rt_output(node, 2, &per_row);
     void *y = rt_output(node, 0, &x->shape);
-    if (!y)
+    if (!y || (!means && !inverse_deviations && normalize_rows(node, axis)))
         return;
     size_t scale_period, bias_period = n;
     const double *scale = spread(node, node->in[1], axis, &scale_period);

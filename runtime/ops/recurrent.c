@@ -40,6 +40,7 @@ static void recur(const cell *c, const double *h, size_t gate, size_t count) {
     const void *weights = rt_element(c->node->in[R], (c->direction * all + first) * size);
     c->algebra->codec->write(h, c->operand, 0, 1, size);
     c->algebra->gemm(
+        c->node,
         &(rt_matrices){1, n, size, {c->operand, size, 1}, {weights, 1, size}, c->product, n, .alpha = 1});
     c->algebra->codec->read(c->from_h + first, c->product, 0, 1, n);
     add_bias(c, c->from_h + first, all + first, n);
@@ -98,7 +99,7 @@ static void project_sequence(const cell *c, size_t item, size_t length) {
     rt_matrix x = {rt_element(c->node->in[X], item * k * (c->batch_first ? c->steps : 1)),
                    c->batch_first ? k : c->batch * k, 1};
     rt_matrix weights = {rt_element(c->node->in[W], c->direction * n * k), 1, k};
-    c->algebra->gemm(&(rt_matrices){length, n, k, x, weights, c->projected, n, .alpha = 1});
+    c->algebra->gemm(c->node, &(rt_matrices){length, n, k, x, weights, c->projected, n, .alpha = 1});
 }
 
 static void run_sequence(const cell *c, size_t item, size_t length) {

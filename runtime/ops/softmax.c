@@ -1,5 +1,6 @@
 // Functions of a whole lane along one axis.
 #include "kernels/codec.h"
+#include "simd/simd.h"
 
 typedef void lane_function(double *y, const double *x, size_t n, const void *settings);
 
@@ -62,9 +63,17 @@ static void hardmax(double *y, const double *x, size_t n, __attribute__((unused)
     RT_OP(Op, "T", "T", run_##function);                                                                     \
     RT_CODEC_KERNELS(Op)
 
-SOFTMAX(Softmax, softmax);
 SOFTMAX(LogSoftmax, log_softmax);
 SOFTMAX(Hardmax, hardmax);
+
+static void run_softmax(rt_node *node) {
+    rt_lanes lanes = softmax_lanes(node);
+    if (lanes.inner != 1 || !rt_map_rows(node, RT_SIMD(node, float32_softmax), lanes.length))
+        map_lanes(node, lanes, softmax, NULL);
+}
+
+RT_OP(Softmax, "T", "T", run_softmax);
+RT_CODEC_KERNELS(Softmax);
 
 typedef struct {
     double alpha, beta, bias;

@@ -1,5 +1,6 @@
 // Functions of one element.
 #include "kernels/map.h"
+#include "simd/simd.h"
 
 #include <tgmath.h>
 
@@ -22,7 +23,6 @@ UNARY(BitwiseNot, ~x);
 UNARY(Ceil, ceil(x));
 UNARY(Cos, cos(x));
 UNARY(Cosh, cosh(x));
-UNARY(Erf, erf(x));
 UNARY(Exp, exp(x));
 UNARY(Floor, floor(x));
 UNARY(Log, log(x));
@@ -36,6 +36,14 @@ UNARY(Sinh, sinh(x));
 UNARY(Sqrt, sqrt(x));
 UNARY(Tan, tan(x));
 UNARY(Tanh, tanh(x));
+
+static void run_erf(rt_node *node) {
+    if (!rt_map_rows(node, RT_SIMD(node, float32_erf), node->in[0]->count))
+        rt_map_unary(node, NULL);
+}
+
+RT_OP(Erf, "T", "T", run_erf);
+RT_LOOP_KERNELS(Erf, map, RT_UNARY_LOOP, number, erf(x));
 
 RT_OP(IsNaN, "T", "B", run_unary);
 RT_LOOP_KERNELS(IsNaN, map, RT_UNARY_LOOP, rt_bool, isnan(x) != 0);

@@ -1,6 +1,7 @@
 #include "program/commands.h"
 #include "program/meter.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -16,19 +17,21 @@ static int compare_times(const void *a, const void *b) {
 }
 
 static bool time_runs(const job *j, size_t runs, problem *p) {
-    double *times = allocate_zeroed(runs, sizeof *times), cpu_start = milliseconds(CLOCK_PROCESS_CPUTIME_ID);
+    double *times = allocate_zeroed(runs, sizeof *times), total_cpu = 0, least_cpu = INFINITY;
     bool done = true;
     for (size_t i = 0; done && i < runs; i++) {
-        double start = milliseconds(CLOCK_MONOTONIC);
+        double start = milliseconds(CLOCK_MONOTONIC), cpu_start = milliseconds(CLOCK_THREAD_CPUTIME_ID);
         done = job_run(j, p);
+        double cpu = milliseconds(CLOCK_THREAD_CPUTIME_ID) - cpu_start;
         times[i] = milliseconds(CLOCK_MONOTONIC) - start;
+        total_cpu += cpu;
+        least_cpu = fmin(least_cpu, cpu);
     }
-    double cpu = milliseconds(CLOCK_PROCESS_CPUTIME_ID) - cpu_start;
     qsort(times, runs, sizeof *times, compare_times);
     if (done)
         printf("latency      %.3f ms  (median of %zu runs; fastest %.3f ms)\n"
-               "cpu time     %.3f ms  (mean)\n",
-               times[runs / 2], runs, times[0], cpu / (double)runs);
+               "cpu time     %.3f ms  (mean; least %.3f ms)\n",
+               times[runs / 2], runs, times[0], total_cpu / (double)runs, least_cpu);
     free(times);
     return done;
 }

@@ -17,8 +17,16 @@ static rt_tensor rt_quant_centre(const rt_node *node, size_t input, size_t zero_
     const rt_tensor *x = node->in[input];
     rt_quant_parameter zero = rt_quant_along(node, node->in[zero_point], &x->shape, axis);
     rt_tensor centred;
-    if (rt_scratch_tensor(node, &centred, INFER_INT32, &x->shape))
-        rt_quant_decode(&centred, x, rt_codec_of(x->type), NULL, &zero);
+    int32_t *y = rt_scratch_tensor(node, &centred, INFER_INT32, &x->shape);
+    const int sign = x->type == INFER_INT8 ? 0x80 : 0;
+    const uint8_t *codes = x->data;
+    double zeros[RT_CHUNK];
+    for (size_t first = 0; y && first < x->count; first += RT_CHUNK) {
+        size_t n = rt_min(RT_CHUNK, x->count - first);
+        rt_quant_parameter_read(&zero, zeros, first, n);
+        for (size_t i = 0; i < n; i++)
+            y[first + i] = (codes[first + i] ^ sign) - sign - (int32_t)zeros[i];
+    }
     return centred;
 }
 

@@ -32,9 +32,25 @@ static size_t rt_quant_index(const rt_quant_parameter *parameter, size_t element
     return block * lanes->inner + element % lanes->inner;
 }
 
+// How many elements from this one on are sure to have the same value.
+static size_t rt_quant_run_length(const rt_quant_parameter *parameter, size_t element) {
+    size_t inner = parameter->lanes.inner;
+    if (!parameter->block)
+        return inner - element % inner;
+    size_t position = element % parameter->lanes.length;
+    return inner > 1
+               ? 1
+               : rt_min(parameter->block - position % parameter->block, parameter->lanes.length - position);
+}
+
 void rt_quant_parameter_read(const rt_quant_parameter *parameter, double *values, size_t first, size_t n) {
-    for (size_t i = 0; i < n; i++)
-        values[i] = parameter->values[parameter->count == 1 ? 0 : rt_quant_index(parameter, first + i)];
+    bool is_single = parameter->count == 1;
+    for (size_t i = 0; i < n;) {
+        double value = parameter->values[is_single ? 0 : rt_quant_index(parameter, first + i)];
+        size_t end = is_single ? n : rt_min(n, i + rt_quant_run_length(parameter, first + i));
+        for (; i < end; i++)
+            values[i] = value;
+    }
 }
 
 void rt_quant_decode(const rt_tensor *y, const rt_tensor *x, const rt_codec *codec,
@@ -44,20 +60,33 @@ void rt_quant_decode(const rt_tensor *y, const rt_tensor *x, const rt_codec *cod
         size_t n = rt_min(RT_CHUNK, x->count - first);
         codec->read(values, x->data, first, 1, n);
         rt_quant_parameter_read(zero_point, zeros, first, n);
-        if (scale)
-            rt_quant_parameter_read(scale, scales, first, n);
+        rt_quant_parameter_read(scale, scales, first, n);
         for (size_t i = 0; i < n; i++)
-            values[i] = (values[i] - zeros[i]) * (scale ? scales[i] : 1);
+            values[i] = (values[i] - zeros[i]) * scales[i];
         rt_codec_of(y->type)->write(values, y->data, first, 1, n);
     }
 }
 
-void rt_quant_encode(const rt_tensor *y, size_t first, size_t n, double *scaled,
+void rt_quant_encode(const rt_tensor *y, size_t first, size_t n, const double *scaled,
                      const rt_quant_parameter *zero_point) {
+    size_t size = rt_element_size(y);
+    bool is_signed = y->type == INFER_INT8 || y->type == INFER_INT16;
+    const float range = size == 1 ? 0x1p8F : 0x1p16F, low = is_signed ? -range / 2 : 0,
+                high = low + range - 1;
+    const float rounder = 0x1.8p23F; // A sum this large has no fraction. Unlike rintf, this is vectorised.
     double zeros[RT_CHUNK];
+    int32_t codes[RT_CHUNK];
     rt_quant_parameter_read(zero_point, zeros, first, n);
-    for (size_t i = 0; i < n; i++) // Ties fall as they do in the single precision of other runtimes.
-        scaled[i] = rintf((float)scaled[i]) + zeros[i];
-    rt_codec_round(rt_codec_of(y->type), scaled, n);
-    rt_codec_of(y->type)->write(scaled, y->data, first, 1, n);
+    for (size_t i = 0; i < n; i++) { // Ties fall as they do in the single precision of other runtimes.
+        float shifted = (float)scaled[i] + rounder, whole = shifted - rounder + (float)zeros[i];
+        float raised = whole < low ? low : whole, code = raised > high ? high : raised;
+        codes[i] = (int32_t)(isnan(code) ? 0 : code);
+    }
+    void *to = rt_element(y, first);
+    if (size == 1)
+        for (size_t i = 0; i < n; i++)
+            ((uint8_t *)to)[i] = (uint8_t)codes[i];
+    else
+        for (size_t i = 0; i < n; i++)
+            ((uint16_t *)to)[i] = (uint16_t)codes[i];
 }

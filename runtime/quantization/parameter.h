@@ -17,10 +17,10 @@ rt_quant_parameter rt_quant_parameter_of(const rt_node *node, const rt_tensor *v
 // The values for the `n` elements from `first` on.
 void rt_quant_parameter_read(const rt_quant_parameter *parameter, double *values, size_t first, size_t n);
 
-// y = x - zero point, times the scale if there is one. `codec` is that of x.
+// y = (x - zero point) * scale. `codec` is that of x.
 void rt_quant_decode(const rt_tensor *y, const rt_tensor *x, const rt_codec *codec,
                      const rt_quant_parameter *scale, const rt_quant_parameter *zero_point);
 
-// Writes round(scaled) + zero point, saturated, to the `n` elements of y from `first` on. Changes `scaled`.
-void rt_quant_encode(const rt_tensor *y, size_t first, size_t n, double *scaled,
+// Writes round(scaled) + zero point, saturated, to the `n` elements of y from `first` on.
+void rt_quant_encode(const rt_tensor *y, size_t first, size_t n, const double *scaled,
                      const rt_quant_parameter *zero_point);

@@ -15,7 +15,7 @@ foreach(source IN LISTS tests)
   sizeprof_unit_test(${target})
 endforeach()
 
-foreach(target make_mobilenet make_op_model)
+foreach(target make_network make_op_model make_product_cases)
   add_executable(${target} ${target}.c)
   target_link_libraries(${target} PRIVATE infer_test_support)
 endforeach()

@@ -26,6 +26,14 @@ expect_current_cases_pass() { # COMMAND...
     expect_refusals_by_name cases.log
 }
 
+expect_products_pass() { # COMMAND...
+    [ -d products ] || "$BUILD/tests/make_product_cases" products
+    "$@" check --rtol 0 --atol 0 products/exact_* >products.log || fail "$(grep -v ^passed products.log)"
+    expect_text products.log "224 passed"
+    "$@" check --rtol 2e-6 --atol 3e-7 products/[[:upper:]]* >products.log || fail "$(grep -v ^passed products.log)"
+    expect_text products.log "23 passed"
+}
+
 # Builds in ./b, and leaves the library and the program in ./NAME. The objects are the same whatever ops
 # are kept, so only the first call compiles. Later ones keep its arguments, but not its INFER_ options.
 build_infer() { # NAME [CMAKE_ARG...]

@@ -14,6 +14,22 @@ for name in control_flow local_function mixed_types transformer_block tiny_cnn; 
     diff -r {full,reduced}/"$name"
 done
 
+# Dropping an instruction set saves what the plan said, and a library that lacks it is planned without it.
+if [ "$(uname -m)" = x86_64 ]; then
+    with=$(ship_bytes reduced/lib/libinfer.so)
+    cost=$(jq '.accelerators[] | select(.name == "avx512").ship_bytes' plan/plan.json)
+    reduce_and_expect_prediction --model "$MODELS/tiny_cnn/model.onnx" --drop AVX512
+    expect_between $((with - $(ship_bytes reduced/lib/libinfer.so))) $((cost - 300)) $((cost + 300)) "saving"
+    expect_equal "$(nm reduced/lib/libinfer.so | grep -E 'avx512|avx2_uint32')" "" "loops that should be gone"
+    sizeprof reduce reduced/lib/libinfer.so --model "$MODELS/tiny_cnn/model.onnx" -o again >reduce.log
+    expect_text again/infer.cmake "INFER_AVX512 OFF"
+    expect_text again/infer.cmake "INFER_AVX2 ON"
+    reduce_and_expect_prediction --model "$MODELS/tiny_cnn/model.onnx" --drop avx512 --drop avx2
+    reduced/bin/infer check --atol 1e-5 "$MODELS/tiny_cnn"
+fi
+expect_status 2 sizeprof reduce full/lib/libinfer.so --model "$MODELS/tiny_cnn/model.onnx" --drop sse -o again
+expect_text stderr "--drop takes avx2, avx512 or neon"
+
 lacks() { # MODEL TEXT
     expect_status 2 reduced/bin/infer run "$MODELS/$1/model.onnx" --random -o out
     expect_text stderr "$2"

@@ -14,6 +14,7 @@ check_cpu() { # TOOLCHAIN TRIPLE
     expect_status 2 "${emulate[@]}" full/bin/infer check "$NODE_CASES"/*
     expect_between "$(grep -c ^passed stdout)" 858 932 "cases passed on $1"
     [ ! -d "$CURRENT_CASES" ] || expect_current_cases_pass "${emulate[@]}" full/bin/infer
+    expect_products_pass "${emulate[@]}" full/bin/infer
     reduce_and_expect_prediction --model "$MODELS/tiny_cnn/model.onnx"
     "$2-strip" reduced/lib/libinfer.so
     echo "$1: $(wc -c <reduced/lib/libinfer.so) bytes stripped"
@@ -24,4 +25,12 @@ check_cpu() { # TOOLCHAIN TRIPLE
 
 check_cpu armv7 arm-linux-gnueabihf
 expect_between "$(wc -c <reduced/lib/libinfer.so)" 1 $((28 * 1024)) "stripped size"
+
+# NEON is asked for on armv7. Then a plan keeps it, and a CPU without it still runs the build.
+build_infer full -DINFER_NEON=ON
+expect_products_pass qemu-arm -L /usr/arm-linux-gnueabihf full/bin/infer
+qemu-arm -cpu cortex-a9,neon=off -L /usr/arm-linux-gnueabihf full/bin/infer check --atol 1e-5 "$MODELS/tiny_cnn"
+reduce_and_expect_prediction --model "$MODELS/tiny_cnn/model.onnx"
+expect_json plan/plan.json '[.accelerators[].name] | join(" ")' neon
+
 check_cpu aarch64 aarch64-linux-gnu

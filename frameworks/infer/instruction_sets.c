@@ -1,0 +1,49 @@
+#include "frameworks/infer/instruction_sets.h"
+
+#include "analyzer/profile/modules.h"
+#include "reducer/plan/target.h"
+#include "support/error.h"
+
+const char *const sp_infer_sets[] = {"avx2", "avx512", "neon", NULL};
+
+static bool is_among(const char *const *names, const char *name) {
+    for (; *names; names++)
+        if (g_ascii_strcasecmp(*names, name) == 0)
+            return true;
+    return false;
+}
+
+static bool has_module(const sp_profile *library, const char *module) {
+    g_autofree bool *items = library ? sp_module_items(library, module) : NULL;
+    return items != NULL;
+}
+
+// Every build has the protobuf module, so a library that shows none has lost the names that tell.
+// The sets of another CPU are left to the builds for that.
+static bool was_built_without(const sp_profile *library, const char *cpu, const char *set) {
+    if (!cpu || !has_module(library, "protobuf") || has_module(library, set))
+        return false;
+    if (g_str_equal(set, "neon"))
+        return g_str_equal(cpu, "arm") || g_str_equal(cpu, "aarch64");
+    return g_str_equal(cpu, "x86-64");
+}
+
+bool sp_infer_choose_sets(sp_plan *plan, GError **error) {
+    const char *cpu;
+    if (!sp_goal_cpu(&plan->goal, &cpu, error))
+        return false;
+    const char *const *dropped = sp_goal_values(&plan->goal, &sp_option_drop);
+    for (const char *const *name = dropped; *name; name++)
+        if (!is_among(sp_infer_sets, *name))
+            return sp_fail(error, "--drop takes avx2, avx512 or neon for target infer, not '%s'", *name);
+    for (const char *const *set = sp_infer_sets; *set; set++)
+        if (is_among(dropped, *set) || was_built_without(plan->goal.library, cpu, *set))
+            sp_plan_cut_module(plan, *set);
+        else if (has_module(plan->goal.library, *set))
+            g_ptr_array_add(plan->selection.optional_modules, (char *)*set);
+    return true;
+}
+
+bool sp_infer_keeps_set(const sp_plan *plan, const char *set) {
+    return g_ptr_array_find_with_equal_func(plan->selection.optional_modules, set, g_str_equal, NULL);
+}

@@ -1,0 +1,8 @@
+#define TYPED(name) rt_avx512_float32##name
+#define ELEMENT rt_float32
+#define VECTOR_BYTES 64
+#define TILE_VECTORS 4
+#include "gemm/gemm_loops.h"
+
+#include "gemm/conv_loops.h"
+#include "simd/float_loops.h"
