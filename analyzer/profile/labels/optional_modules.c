@@ -7,6 +7,10 @@
 #include "analyzer/profile/confidence.h"
 #include "analyzer/profile/labels/labelling.h"
 
+static bool has_symbol(const sp_item *item) {
+    return item->name && !(item->flags & SP_ITEM_NAME_INFERRED);
+}
+
 // For each node of the graph, whether the module's rules name it; or NULL if they name none.
 static bool *find_named(sp_labelling *work, const sp_optional_module *module, const sp_id *rule_of_item) {
     const GArray *rules = work->rules->modules;
@@ -22,10 +26,13 @@ static bool *find_named(sp_labelling *work, const sp_optional_module *module, co
         any |= named[id];
     }
     // A string keeps nothing alive. In a stripped file it is how the rules name the code that uses it.
+    // Where both have symbols, each speaks for itself: anyone may use a module's constant.
     for (sp_id id = 0; any && id < work->facts->edges->len; id++) {
         const sp_edge *edge = sp_facts_edge(work->facts, id);
-        named[edge->from] |= named[edge->to] && sp_facts_item(work->facts, edge->to)->text &&
-                             sp_facts_item(work->facts, edge->from)->flags & SP_ITEM_FUNCTION;
+        const sp_item *user = sp_facts_item(work->facts, edge->from),
+                      *used = sp_facts_item(work->facts, edge->to);
+        named[edge->from] |= named[edge->to] && used->text && user->flags & SP_ITEM_FUNCTION &&
+                             !(has_symbol(user) && has_symbol(used));
     }
     for (guint i = 0; i < module->kernels->len; i++)
         named[g_array_index(module->kernels, sp_id, i)] = true;

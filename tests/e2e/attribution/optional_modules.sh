@@ -42,6 +42,20 @@ expect_json stdout .missing '["Pad"]'
 expect_status 0 sizeprof ops lib.so --rules rules.json --format json
 expect_json stdout '[[.ops[].op], .accelerators]' '[["Conv"],{"GPU":["Conv","Pad"]}]'
 
+# A function of the core that uses one of an accelerator's constants stays in the core, with all that it calls.
+cat >shared.c <<'END'
+int puts(const char *);
+static const char gpu_banner[] = "a shader";
+static int gpu_start(void) { return puts(gpu_banner); }
+static int parser(void) { __asm__ volatile(".fill 9000, 1, 0"); return 1; }
+static int load(void) { return parser() + puts(gpu_banner); }
+int run(int x) { return x ? gpu_start() : load(); }
+END
+cc -O0 -shared -fPIC shared.c -o shared.so
+echo '{"optional_modules": [{"name": "GPU", "mangled": "^gpu_"}]}' >by_name.json
+breakdown shared.so module,kind --rules by_name.json
+expect_between "$(row ship GPU code)" 1 100 "an accelerator that shares a constant"
+
 echo '{"optional_modules": [{"name": "GPU"}]}' >empty.json
 expect_status 2 sizeprof lib.so --rules empty.json
 expect_text stderr 'nothing to match'
