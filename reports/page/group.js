@@ -19,17 +19,9 @@ import { selectCells } from "./selection.js";
  */
 
 /**
- * The labels of a dimension, sorted into parts. A label that none of a group's cells has is in part -1.
- * @typedef {{steps: (part: number) => Step, partOfLabel: Int32Array, count: number}} Parting
+ * A group's cells, sorted into parts. `partAt` has the part of each, in their order.
+ * @typedef {{steps: (part: number) => Step, partAt: Int32Array, count: number}} Parting
  */
-
-/**
- * What a group has of each label, or of each part. `marks` is zero, IS_PRESENT or HAS_CHANGED.
- * @typedef {{size: Float64Array, old: Float64Array, marks: Uint8Array}} Sums
- */
-
-const IS_PRESENT = 1;
-const HAS_CHANGED = 3;
 
 /** Beyond these, a group's children are one more group, which opens in turn. */
 const MOST_CHILDREN = 1000;
@@ -55,34 +47,37 @@ function commonFolder(paths) {
   return folder.replace(/[^/\\]*$/, "");
 }
 
-/**
- * @param {number} count
- * @returns {Sums}
- */
-function newSums(count) {
-  return { size: new Float64Array(count), old: new Float64Array(count), marks: new Uint8Array(count) };
-}
+/** For each label, one more than its part. It is all zeros between calls of partByLabel. */
+let partOfLabel = new Int32Array();
 
 /**
+ * A part for each label that the cells have. This takes no time for other labels, since a treemap asks it of
+ * many small groups, and a library has hundreds of thousands of symbols.
  * @param {Dimension} dimension
- * @param {Sums} sums
+ * @param {Int32Array} cells
  * @returns {Parting}
  */
-function partByLabel({ name, labels }, { marks }) {
-  const partOfLabel = new Int32Array(labels.length).fill(-1);
-  const labelOfPart = new Int32Array(labels.length);
+function partByLabel({ name, labels, cells: labelOfCell }, cells) {
+  if (partOfLabel.length < labels.length) partOfLabel = new Int32Array(labels.length);
+  const known = partOfLabel;
+  const partAt = new Int32Array(cells.length);
+  const labelOfPart = new Int32Array(Math.min(labels.length, cells.length));
   let count = 0;
-  for (let label = 0; label < labels.length; label++) {
-    if (!marks[label]) continue;
-    partOfLabel[label] = count;
-    labelOfPart[count++] = label;
+  for (let at = 0; at < cells.length; at++) {
+    const label = labelOfCell[cells[at]];
+    if (!known[label]) {
+      labelOfPart[count++] = label;
+      known[label] = count;
+    }
+    partAt[at] = known[label] - 1;
   }
+  for (let part = 0; part < count; part++) known[labelOfPart[part]] = 0;
   const steps = (/** @type {number} */ part) => ({
     dimension: name,
     test: "=",
     value: labels[labelOfPart[part]],
   });
-  return { steps, partOfLabel, count };
+  return { steps, partAt, count };
 }
 
 /**
@@ -91,7 +86,7 @@ function partByLabel({ name, labels }, { marks }) {
  * @param {Parting} files
  * @returns {Parting}
  */
-function partByFolder({ steps, partOfLabel, count }) {
+function partByFolder({ steps, partAt, count }) {
   const paths = Array.from({ length: count }, (_, part) => steps(part).value);
   const top = commonFolder(paths.filter((path) => !path.startsWith("[")));
   /** @type {Map<string, {part: number, paths: string[]}>} */
@@ -108,7 +103,7 @@ function partByFolder({ steps, partOfLabel, count }) {
   );
   return {
     steps: (part) => ({ dimension: "source", ...joined[part] }),
-    partOfLabel: partOfLabel.map((file) => partOfFile[file] ?? -1),
+    partAt: partAt.map((file) => partOfFile[file]),
     count: joined.length,
   };
 }
@@ -134,19 +129,31 @@ function largestOf(weights, most) {
 }
 
 /**
+ * @param {Int32Array} cells
+ * @param {Int32Array} partAt
+ * @param {number} count
+ * @param {Float64Array} bytes For each cell of the cube.
+ */
+function sumByPart(cells, partAt, count, bytes) {
+  const sums = new Float64Array(count);
+  for (let at = 0; at < cells.length; at++) sums[partAt[at]] += bytes[cells[at]];
+  return sums;
+}
+
+/**
  * Sorts cells into one list for each rank, by counting.
  * @param {Int32Array} cells
- * @param {Int32Array} labelOfCell
- * @param {Int32Array} rankOfLabel
+ * @param {Int32Array} partAt
+ * @param {Int32Array} rankOfPart
  * @param {number} ranks
  */
-function dealCells(cells, labelOfCell, rankOfLabel, ranks) {
+function dealCells(cells, partAt, rankOfPart, ranks) {
   const next = new Int32Array(ranks + 1);
-  for (let at = 0; at < cells.length; at++) next[rankOfLabel[labelOfCell[cells[at]]] + 1]++;
+  for (let at = 0; at < cells.length; at++) next[rankOfPart[partAt[at]] + 1]++;
   for (let rank = 0; rank < ranks; rank++) next[rank + 1] += next[rank];
   const sorted = new Int32Array(cells.length);
   const lists = Array.from({ length: ranks }, (_, rank) => sorted.subarray(next[rank], next[rank + 1]));
-  for (let at = 0; at < cells.length; at++) sorted[next[rankOfLabel[labelOfCell[cells[at]]]]++] = cells[at];
+  for (let at = 0; at < cells.length; at++) sorted[next[rankOfPart[partAt[at]]]++] = cells[at];
   return lists;
 }
 
@@ -275,40 +282,20 @@ export class Group {
     return this.split(name, skipped).find((group) => group.isRest) ?? this;
   }
 
-  /** @param {Dimension} dimension */
-  sumsAlong(dimension) {
-    const sums = newSums(dimension.labels.length);
-    const { size, old, marks } = sums;
-    const [now, before] = [this.cube.sizes[this.view.measure], this.cube.old?.[this.view.measure]];
-    const [cells, labelOfCell] = [this.cells, dimension.cells];
-    for (let at = 0; at < cells.length; at++) {
-      const cell = cells[at];
-      const label = labelOfCell[cell];
-      size[label] += now[cell];
-      if (before) old[label] += before[cell];
-      marks[label] |= before && before[cell] !== now[cell] ? HAS_CHANGED : IS_PRESENT;
-    }
-    return sums;
-  }
-
   /**
    * A part's weight is negative if a diff leaves it out, since nothing in it changed.
    * @param {Parting} parting
-   * @param {Sums} ofLabels
    */
-  weighParts({ partOfLabel, count }, ofLabels) {
-    const { size, old, marks } = newSums(count);
-    for (let label = 0; label < partOfLabel.length; label++) {
-      const part = partOfLabel[label];
-      if (part < 0) continue;
-      size[part] += ofLabels.size[label];
-      old[part] += ofLabels.old[label];
-      marks[part] |= ofLabels.marks[label];
-    }
-    const { showsChanges } = this;
-    for (let part = 0; part < count; part++)
-      size[part] = showsChanges && marks[part] !== HAS_CHANGED ? -1 : this.weigh(size[part], old[part]);
-    return size;
+  weighParts({ partAt, count }) {
+    const { cells } = this;
+    const [now, before] = [this.cube.sizes[this.view.measure], this.cube.old?.[this.view.measure]];
+    const size = sumByPart(cells, partAt, count, now);
+    if (!before) return size;
+    const old = sumByPart(cells, partAt, count, before);
+    const isShown = new Uint8Array(count).fill(Number(!this.showsChanges));
+    for (let at = 0; at < cells.length; at++)
+      if (before[cells[at]] !== now[cells[at]]) isShown[partAt[at]] = 1;
+    return size.map((bytes, part) => (isShown[part] ? this.weigh(bytes, old[part]) : -1));
   }
 
   /**
@@ -317,10 +304,9 @@ export class Group {
    * @param {number} most
    */
   rankParts(dimension, most) {
-    const sums = this.sumsAlong(dimension);
-    const byLabel = partByLabel(dimension, sums);
+    const byLabel = partByLabel(dimension, this.cells);
     const parting = dimension.name === "source" ? partByFolder(byLabel) : byLabel;
-    const weights = this.weighParts(parting, sums);
+    const weights = this.weighParts(parting);
     const largest = largestOf(weights, most);
     let others = -largest.length;
     for (let part = 0; part < weights.length; part++) if (weights[part] >= 0) others++;
@@ -350,8 +336,7 @@ export class Group {
     for (let part = 0; part < parting.count; part++)
       rankOfPart[part] = weights[part] < 0 ? largest.length + 1 : largest.length;
     largest.forEach((part, rank) => (rankOfPart[part] = rank));
-    const rankOfLabel = parting.partOfLabel.map((part) => (part < 0 ? 0 : rankOfPart[part]));
-    const lists = dealCells(this.cells, dimension.cells, rankOfLabel, largest.length + 2);
+    const lists = dealCells(this.cells, parting.partAt, rankOfPart, largest.length + 2);
     const groups = largest.map((part, rank) => new Group(this.view, lists[rank], this, parting.steps(part)));
     if (others > 0) groups.push(this.rest(name, most, lists[most], others));
     groups.forEach((group, rank) => (group.rank = rank));

@@ -154,6 +154,7 @@ class Workspace {
     const tab = this.tabs.get(name);
     for (const button of this.buttons) button.ariaSelected = `${button.value === name}`;
     this.sizes.choose(measure);
+    this.sizes.element.classList.toggle("idle", !/^(explore|types)$/.test(name));
     if (tab && !tab.element.isConnected) this.panel.replaceChildren(tab.element);
     tab?.draw?.(measure);
   }

@@ -154,8 +154,6 @@ export class Treemap {
    */
   put(tile, { x, y, width, height }) {
     Object.assign(tile.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
-    tile.classList.toggle("bare", width < 40 || height < 19);
-    tile.style.setProperty("--lines", `${Math.min(Math.max(Math.floor((height - 20) / 14), 1), 3)}`);
     this.element.append(tile);
   }
 
@@ -167,18 +165,21 @@ export class Treemap {
   addTile(group, box, isOuter) {
     const nests = isOuter && !group.isRest && box.width > 76 && box.height > 60 && group.children.length > 1;
     const amount = group.cube.old ? formatChange(group.change) : formatBytes(group.size);
-    const tile = el(
-      "button",
-      {
-        className: `tile ${isOuter ? "outer" : "inner"}`,
-        title: describe(group),
-        ariaLabel: `${group.name}, ${amount}`,
-        tabIndex: -1,
-      },
-      el("span", "name", ...tileName(group)),
-      (nests ? box.width > 130 : box.height > 36 && box.width > 7 * amount.length) &&
-        el("span", "amount", amount),
-    );
+    const tile = el("button", {
+      className: `tile ${isOuter ? "outer" : "inner"}`,
+      title: describe(group),
+      ariaLabel: `${group.name}, ${amount}`,
+      tabIndex: -1,
+    });
+    if (box.width < 40 || box.height < 19) {
+      tile.classList.add("bare");
+    } else {
+      tile.append(el("span", "name", ...tileName(group)));
+      tile.style.setProperty("--lines", `${Math.min(Math.max(Math.floor((box.height - 20) / 14), 1), 3)}`);
+      if (nests ? box.width > 130 : box.height > 36 && box.width > 7 * amount.length)
+        tile.append(el("span", "amount", amount));
+    }
+    tile.classList.toggle("striped", group.droppable > 0 && !nests);
     tile.classList.toggle("nests", nests);
     tile.classList.toggle("rest", group.isRest);
     tile.onclick = onSingleClick(() => this.open(group));
