@@ -172,6 +172,21 @@ static bool drop_first_folder(GString *name) {
     return false;
 }
 
+// A file's last folder may be all that tells it from its namesakes, so where "lib/arm64-v8a/libnn.so" has no
+// room, "...v8a/libnn.so" is better than ".../libnn.so".
+static void restore_end_of_folder(GString *name, const char *whole, unsigned width) {
+    if (!g_str_has_prefix(name->str, ELLIPSIS "/"))
+        return;
+    const char *file = name->str + strlen(ELLIPSIS);
+    if (strchr(file + 1, '/') || !g_str_has_suffix(whole, file))
+        return;
+    const char *start = whole + strlen(whole) - strlen(file);
+    for (const char *at = start; at > whole && at[-1] != '/'; at--)
+        if (at[-1] == '-' && strlen(ELLIPSIS) + sp_text_width(at) <= width)
+            start = at;
+    g_string_printf(name, ELLIPSIS "%s", start);
+}
+
 char *sp_condense(const char *printable, unsigned width) {
     static void (*const steps[])(GString *) = {drop_tags,      drop_return_type, drop_parameters,
                                                fold_lambdas,   drop_namespaces,  drop_inner_arguments,
@@ -182,6 +197,7 @@ char *sp_condense(const char *printable, unsigned width) {
         steps[i](name);
     while (!is_cpp && *printable != '[' && sp_text_width(name->str) > width && drop_first_folder(name))
         continue;
+    restore_end_of_folder(name, printable, width);
     return g_string_free(name, false);
 }
 

@@ -42,6 +42,8 @@ static void names_lose_what_says_least(G_GNUC_UNUSED void **state) {
     expect_text(sp_abbreviate(name, 50), "  -> op table: ...::Build<Add>(...)");
     expect_text(sp_abbreviate("vtable for engine::detail::Pool", 25), "vtable for ...::Pool");
     expect_text(sp_abbreviate("libengine.a(convolution.o)", 23), "libengine....olution.o)");
+    expect_text(sp_abbreviate("lib/armeabi-v7a/libc++_shared.so", 31), "...v7a/libc++_shared.so");
+    expect_text(sp_abbreviate("lib/armeabi-v7a/libc++_shared.so", 22), ".../libc++_shared.so");
     expect_text(sp_abbreviate("a::b((((((((", 10), "a::b(...");
     expect_text(sp_abbreviate("TreeEnsembleCommon::ComputeAgg", 22), "Tree...mon::ComputeAgg");
     expect_text(sp_abbreviate("z.lib(CMakeFiles\\zlibstatic.dir\\deflate.c.obj)", 30),
