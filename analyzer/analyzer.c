@@ -2,6 +2,7 @@
 
 #include "analyzer/inputs/paths.h"
 #include "analyzer/profile/attribution/attribute.h"
+#include "analyzer/profile/condense.h"
 #include "support/parallel.h"
 #include "support/progress.h"
 
@@ -44,13 +45,46 @@ typedef struct {
     GError *error;
 } attribution;
 
+static void attribution_free(void *pointer) {
+    attribution *one = pointer;
+    sp_profile_free(one->profile);
+    g_clear_error(&one->error);
+    g_free(one);
+}
+
+// Attributes a binary and condenses it, before the next is read.
+static void digest(sp_part *part, const sp_request *request) {
+    attribution *one = g_new0(attribution, 1);
+    one->profile = sp_attribute(g_steal_pointer(&part->facts), part->file.path, request, &one->error);
+    if (one->profile)
+        sp_profile_condense(one->profile, request);
+    part->digest = one;
+    part->free_digest = attribution_free;
+}
+
+// Whether an API is refused depends on all of the binaries, and only one thread can read rules from a pipe.
+static bool can_digest(const sp_request *request) {
+    const char *rules = request->rules;
+    bool may_be_pipe = rules && (g_str_equal(rules, "-") || (g_file_test(rules, G_FILE_TEST_EXISTS) &&
+                                                             !g_file_test(rules, G_FILE_TEST_IS_REGULAR)));
+    return request->needs & SP_NEED_ONLY_ROWS && !request->api && !may_be_pipe;
+}
+
 static void attribute_part(void *context, size_t index) {
-    attribution *one = (attribution *)context + index;
+    attribution *one = (attribution *)context + index, *done = one->part->digest;
     const sp_part_file *file = &one->part->file;
     const char *name = file->in_package ? file->path : one->input;
-    one->profile = sp_attribute(g_steal_pointer(&one->part->facts), name, &one->request, &one->error);
-    if (one->profile)
-        one->profile->file = sp_part_file_copy(file);
+    if (done) {
+        one->profile = g_steal_pointer(&done->profile);
+        one->error = g_steal_pointer(&done->error);
+    } else {
+        one->profile = sp_attribute(g_steal_pointer(&one->part->facts), name, &one->request, &one->error);
+    }
+    if (!one->profile)
+        return;
+    g_free((char *)one->profile->path); // Among several inputs, it has since got that of its package too.
+    one->profile->path = g_strdup(name);
+    one->profile->file = sp_part_file_copy(file);
 }
 
 // In a package, --api is about the binaries that export some of it.
@@ -85,7 +119,9 @@ static GArray *list_attributions(const sp_parts *parts, const char *input, const
 }
 
 sp_survey *sp_read_survey_of(const char *const *paths, const sp_request *request, GError **error) {
-    g_autoptr(sp_parts) parts = sp_read_parts(paths, request, error);
+    sp_request reading = *request;
+    reading.digest = can_digest(request) ? digest : NULL;
+    g_autoptr(sp_parts) parts = sp_read_parts(paths, &reading, error);
     if (!parts)
         return NULL;
     g_autofree char *name = sp_paths_name(paths);

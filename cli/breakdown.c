@@ -159,6 +159,8 @@ static int run(const sp_call *call, GError **error) {
     dimensions |= models ? SP_PLAN_DIMENSIONS : 0;
     // A page says whether the file can be trimmed, for which it has to have its contents.
     unsigned needs = call->renderer->download_needs | (call->renderer->predicts ? SP_NEED_CONTENTS : 0);
+    if (!models)
+        needs |= SP_NEED_ONLY_ROWS | (is_overview ? SP_NEED_OUTLINE : 0);
     g_autoptr(sp_survey) survey = sp_call_survey_of(call, call->arguments, dimensions, needs, error);
     if (!survey || !sp_query_resolve(&query, survey, NULL, error))
         return SP_EXIT_ERROR;

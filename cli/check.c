@@ -24,7 +24,8 @@ static bool write_draft(const sp_call *call, GError **error) {
     sp_file_protect(baseline_path);
     if (!sp_amount_parse(headroom ? headroom : "5%", &spare, error))
         return false;
-    g_autoptr(sp_survey) survey = sp_call_survey_of(call, call->arguments, SP_DRAFT_DIMENSIONS, 0, error);
+    g_autoptr(sp_survey) survey =
+        sp_call_survey_of(call, call->arguments, SP_DRAFT_DIMENSIONS, SP_NEED_ONLY_ROWS, error);
     if (!survey)
         return false;
     path = path ? path : "-";
@@ -58,7 +59,7 @@ static int run(const sp_call *call, GError **error) {
     g_autoptr(sp_budget) budget = read_budget(error);
     if (!budget)
         return SP_EXIT_ERROR;
-    unsigned dimensions = sp_budget_dimensions(budget), needs = sp_budget_needs(budget);
+    unsigned dimensions = sp_budget_dimensions(budget), needs = sp_budget_needs(budget) | SP_NEED_ONLY_ROWS;
     g_autoptr(sp_survey) survey = sp_call_survey_of(call, call->arguments, dimensions, needs, error);
     g_autoptr(sp_survey) baseline =
         survey && baseline_path ? sp_call_old_survey(call, baseline_path, dimensions, needs, error) : NULL;

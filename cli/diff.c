@@ -22,7 +22,7 @@ static int run(const sp_call *call, GError **error) {
         dimensions |= sp_cause_dimensions() | SP_DIM_BIT(SP_DIM_SYMBOL);
     if (leads_with_causes && call->renderer->is_brief && !call->has_row_flags)
         query.rows = ROWS_UNDER_CAUSES;
-    unsigned needs = SP_NEED_SOURCES | call->renderer->download_needs;
+    unsigned needs = SP_NEED_SOURCES | SP_NEED_ONLY_ROWS | call->renderer->download_needs;
     g_autoptr(sp_survey) old = sp_call_old_survey(call, call->arguments[0], dimensions, needs, error);
     if (!old)
         return SP_EXIT_ERROR;

@@ -23,6 +23,8 @@ static void clear_part(void *pointer) {
     sp_part *part = pointer;
     sp_part_file_clear(&part->file);
     sp_facts_free(part->facts);
+    if (part->digest)
+        part->free_digest(part->digest);
 }
 
 bool sp_lacks_download(const sp_facts *facts, const sp_part_file *file, bool is_binary) {

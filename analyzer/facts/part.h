@@ -29,10 +29,14 @@ const char *sp_part_file_name(const sp_part_file *file);
 // Whether a part was read without download sizes. A fat file's own bytes go by its slices.
 bool sp_lacks_download(const sp_facts *facts, const sp_part_file *file, bool is_binary);
 
-typedef struct {
+typedef struct sp_part {
     sp_part_file file;
     bool is_binary;  // If not, its facts are only sections and pieces.
     sp_facts *facts; // Sealed, once the input has been read.
+
+    // Unless NULL, what the request's `digest` has made of the facts, in their place.
+    void *digest;
+    GDestroyNotify free_digest;
 } sp_part;
 
 typedef GArray sp_parts; // Of sp_part. Those of one file are together.

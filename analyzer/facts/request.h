@@ -19,7 +19,15 @@ enum {
     SP_NEED_DOWNLOAD = 1 << 6,
     SP_NEED_DOWNLOAD_OF_PACKAGE = 1 << 7, // Only if the input is a package, which a plain folder is not.
     SP_NEED_DOWNLOAD_OF_ZIP = 1 << 8,     // Only if it is a zip, which has mostly been deflated already.
+
+    // The answer only adds up rows of the request's dimensions, so a package's binaries need not keep their
+    // graphs. With an outline, as for a package's overview, they have no rows but those of op, module and the
+    // layout, and still have their names, strings, roots and the references in data.
+    SP_NEED_ONLY_ROWS = 1 << 9,
+    SP_NEED_OUTLINE = 1 << 10,
 };
+
+struct sp_part;
 
 // A file that lies in the same package as a binary.
 typedef struct {
@@ -27,7 +35,7 @@ typedef struct {
     GBytes *bytes;
 } sp_packed_file;
 
-typedef struct {
+typedef struct sp_request {
     unsigned dimensions;    // The SP_DIM_BITs that will be asked for. Walks need SP_DIM_OP.
     unsigned needs;         // SP_NEED_*, beyond what those dimensions imply.
     const char *debug_file; // Each of these may be NULL. The lists end in NULL.
@@ -38,4 +46,8 @@ typedef struct {
     const char *rules;
     const char *const *api;
     bool is_older_build; // Then it may lack some of the API.
+
+    // Unless NULL, it gets each binary that is not alone in the answer, once that is read, on any thread.
+    void (*digest)(struct sp_part *part, const struct sp_request *request);
+    bool follows_other_files; // The answer has some from an earlier input.
 } sp_request;

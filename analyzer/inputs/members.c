@@ -16,6 +16,7 @@ typedef struct {
     GPtrArray *readings; // Of the binaries.
     const sp_request *request;
     const struct sp_map *map;
+    bool digests;
 } job;
 
 static void add_opaque(sp_parts *parts, const sp_unpacked_file *unpacked, uint32_t download,
@@ -50,7 +51,10 @@ static void read_one(void *context, size_t index) {
                              .map = all->map};
     member.file.checksum = (uint32_t)crc32_z(0, data, size);
     one->parts = sp_parts_new();
-    sp_read_member(&member, one->parts, &one->error);
+    bool is_read = sp_read_member(&member, one->parts, &one->error);
+    for (unsigned i = 0; is_read && all->digests && i < one->parts->len; i++)
+        if (sp_parts_at(one->parts, i)->is_binary)
+            all->request->digest(sp_parts_at(one->parts, i), all->request);
     sp_file_release(data, size);
 }
 
@@ -76,7 +80,11 @@ sp_parts *sp_read_members(const GPtrArray *files, const sp_request *request, con
         return NULL;
     }
     g_ptr_array_sort(binaries, largest_first);
-    sp_parallel_few(binaries->len, read_one, &(job){.readings = binaries, .request = request, .map = map});
+    job all = {.readings = binaries,
+               .request = request,
+               .map = map,
+               .digests = request->digest && (binaries->len > 1 || request->follows_other_files)};
+    sp_parallel_few(binaries->len, read_one, &all);
 
     g_autoptr(sp_parts) parts = sp_parts_new();
     const char *too_long = NULL;

@@ -87,6 +87,9 @@ static GPtrArray *distinct_paths(const char *const *paths) {
 static bool add_holder(sp_parts *parts, const char *path, const sp_request *request, GError **error) {
     sp_request whole = *request;
     whole.binaries = NULL; // A choice may name the holder too.
+    whole.follows_other_files = parts->len > 0;
+    if (request->binaries && request->needs & SP_NEED_OUTLINE) // One binary may be left, which needs more.
+        whole.digest = NULL;
     g_autoptr(sp_parts) own = read_alone(path, &whole, error);
     const char *member = NULL;
     g_autofree char *outer = sp_path_split(path, &member);
@@ -98,8 +101,10 @@ static bool add_holder(sp_parts *parts, const char *path, const sp_request *requ
         else
             part->file.path = part->file.in_package ? g_strconcat(outer, "!", inner, NULL) : g_strdup(path);
         part->file.in_package = true;
-        if (sp_path_is_chosen(request->binaries, part->file.path))
-            sp_parts_add(parts, &part->file, part->is_binary, g_steal_pointer(&part->facts));
+        if (sp_path_is_chosen(request->binaries, part->file.path)) {
+            g_array_append_vals(parts, part, 1);
+            *part = (sp_part){0};
+        }
     }
     return own != NULL;
 }

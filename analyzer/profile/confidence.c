@@ -192,7 +192,8 @@ sp_verdict sp_profile_verdict(const sp_profile *profile, sp_topic topic) {
         [SP_TOPIC_TYPE] = judge_types,
         [SP_TOPIC_MODULE] = judge_modules,
     };
-    return judges[topic](profile);
+    const sp_evidence *evidence = &profile->detail->evidence;
+    return evidence->is_settled ? evidence->verdicts[topic] : judges[topic](profile);
 }
 
 const char *sp_confidence_name(sp_confidence confidence) {
@@ -262,16 +263,25 @@ const char *sp_untyped_obstacle(const sp_profile *profile) {
     for (sp_id i = 0; i < profile->registration_count; i++)
         if (profile->registrations[i].declared_types != 0)
             return "its other kernels declare their types";
-    return judge_types(profile).reason;
+    return sp_profile_verdict(profile, SP_TOPIC_TYPE).reason;
 }
 
 // ---- Dimensions
 
-static bool has_inlined_functions(const sp_facts *facts) {
-    for (sp_id id = 0; id < facts->origins->len; id++)
-        if (sp_facts_origin(facts, id)->inlined)
+static bool has_inlined_functions(const sp_profile *profile) {
+    for (sp_id id = 0; id < profile->facts->origins->len; id++)
+        if (sp_facts_origin(profile->facts, id)->inlined)
             return true;
-    return false;
+    return profile->detail->evidence.has_inlined_functions;
+}
+
+void sp_settle_evidence(const sp_profile *profile) {
+    sp_evidence *evidence = &profile->detail->evidence;
+    sp_measure_code(profile);
+    for (sp_topic topic = 0; topic < SP_TOPIC_COUNT; topic++)
+        evidence->verdicts[topic] = sp_profile_verdict(profile, topic);
+    evidence->has_inlined_functions = has_inlined_functions(profile);
+    evidence->is_settled = true;
 }
 
 // Where a dimension's rows come from. Rows from two different bases have different names or bytes.
@@ -285,7 +295,8 @@ static basis basis_of_ops(const sp_profile *profile) {
     if (obstacle)
         return (basis){.gap = obstacle};
     if (obstacle_to_tracing(profile))
-        return (basis){.name = "the names of kernels", .gap = judge_ops(profile).reason};
+        return (basis){.name = "the names of kernels",
+                       .gap = sp_profile_verdict(profile, SP_TOPIC_OP).reason};
     return (basis){.name = "references", .gap = gap_in_ops(profile)};
 }
 
@@ -335,7 +346,7 @@ static basis basis_of(const sp_profile *profile, sp_dimension dimension) {
                            .gap = "it records no source files; build with -g, or give --debug-file"};
         return (basis){.name = "its recorded source files"};
     case SP_DIM_INLINE:
-        if (!has_inlined_functions(facts))
+        if (!has_inlined_functions(profile))
             return (basis){.gap = "it records no inlined functions; build with -g, or give --debug-file"};
         return (basis){.name = "debug info"};
     case SP_DIM_OBJECT:

@@ -1,6 +1,7 @@
 // The inside of a profile, for attribution, which builds it. Each part is worked out on first use.
 #pragma once
 #include "analyzer/profile/chains.h"
+#include "analyzer/profile/confidence.h"
 #include "analyzer/profile/groups.h"
 #include "analyzer/profile/labels.h"
 #include "analyzer/profile/modules.h"
@@ -10,6 +11,7 @@ typedef struct {
     void *context;
     void (*label)(void *context, sp_dimension dimension, sp_labels *labels);
     char *(*name_item)(void *context, sp_id item);
+    void (*forget)(void *context); // Frees what it keeps only to label further dimensions sooner.
     void (*free)(void *context);
 } sp_namer;
 
@@ -27,6 +29,10 @@ typedef struct {
     // Worked out on first use.
     bool code_measured;
     int64_t code_bytes, unreached_code_bytes;
+
+    // Set only by sp_settle_evidence.
+    bool is_settled, has_inlined_functions;
+    sp_verdict verdicts[SP_TOPIC_COUNT];
 } sp_evidence;
 
 struct sp_profile_detail {
@@ -45,6 +51,11 @@ struct sp_profile_detail {
     sp_groups *groups;
     sp_labels *labels[SP_DIM_COUNT];
     struct sp_row_index *row_indexes[SP_DIM_COUNT];
+
+    // See condense.h.
+    bool is_condensed;
+    unsigned lost_dimensions; // Those that can no longer be labelled.
+    sp_sizes *op_needs;       // For each op. NULL if the groups can tell.
 };
 
 // Takes the facts over. All of their roots count, and there are no ops yet.
@@ -55,6 +66,9 @@ const sp_groups *sp_profile_groups(const sp_profile *profile);
 
 // confidence.c: fills in the evidence about code. The first call needs the profile's base.
 const sp_evidence *sp_measure_code(const sp_profile *profile);
+
+// confidence.c: notes all that rests on the items, edges and origins, which may then go.
+void sp_settle_evidence(const sp_profile *profile);
 
 // Whether the file should have ops, but none could be read. What would be theirs then passes for the core.
 static inline bool sp_ops_went_unread(const sp_profile *profile) {

@@ -41,6 +41,7 @@ void sp_profile_free(sp_profile *profile) {
     sp_groups_free(detail->groups);
     sp_graph_free(detail->graph);
     g_free(detail->inlined_sizes);
+    g_free(detail->op_needs);
     g_free(detail->counting_roots);
     g_free(detail->table_of_row);
     g_clear_pointer(&profile->row_pointers, g_array_unref);
@@ -56,6 +57,7 @@ void sp_profile_free(sp_profile *profile) {
 
 const sp_graph *sp_profile_graph(const sp_profile *profile) {
     struct sp_profile_detail *detail = profile->detail;
+    g_assert(!detail->is_condensed);
     if (!detail->graph)
         detail->graph =
             sp_graph_new(profile->facts, detail->follow, detail->counting_roots, detail->first_row);
@@ -71,6 +73,7 @@ const sp_groups *sp_profile_groups(const sp_profile *profile) {
 static sp_labels *labels_of(const sp_profile *profile, sp_dimension dimension) {
     struct sp_profile_detail *detail = profile->detail;
     if (!detail->labels[dimension]) {
+        g_assert(!(detail->lost_dimensions & SP_DIM_BIT(dimension)));
         detail->labels[dimension] = sp_labels_new(profile->facts->pieces->len);
         detail->namer.label(detail->namer.context, dimension, detail->labels[dimension]);
         sp_labels_finish(detail->labels[dimension], profile->facts->pieces->len);

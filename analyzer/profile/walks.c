@@ -23,6 +23,8 @@ static sp_id first_registration_of(const sp_profile *profile, sp_id op) {
 }
 
 sp_sizes sp_profile_op_needs(const sp_profile *profile, sp_id op) {
+    if (profile->detail->op_needs)
+        return profile->detail->op_needs[op];
     const sp_groups *groups = sp_profile_groups(profile);
     sp_sizes sizes = profile->detail->inlined_sizes ? profile->detail->inlined_sizes[op] : (sp_sizes){0};
     sp_id *queue = groups->queue;

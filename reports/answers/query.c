@@ -94,6 +94,10 @@ bool sp_filter_resolve(sp_filter *filter, const sp_survey *survey, const sp_surv
 
 bool sp_filter_refuse(const sp_filter *filter, const sp_survey *survey, GError **error) {
     g_autofree char *hint = sp_match_hint(survey->main, filter->dimension, filter->glob);
+    for (unsigned i = 0; !*hint && i < survey->binary_count; i++) {
+        g_free(hint);
+        hint = sp_match_hint(survey->profiles[i], filter->dimension, filter->glob);
+    }
     const char *gap = *hint ? NULL : sp_covered_budget_obstacle(survey, NULL, filter->dimension);
     return sp_fail(error, "no %s in %s matches '%s'%s%s%s", sp_dimension_names[filter->dimension],
                    survey->path, filter->glob, hint, gap ? ": " : "", gap ? gap : "");

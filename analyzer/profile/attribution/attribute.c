@@ -23,6 +23,10 @@ static char *name_item(void *context, sp_id item) {
     return sp_name_item(((attribution *)context)->labelling, item);
 }
 
+static void forget(void *context) {
+    sp_labelling_forget(((attribution *)context)->labelling);
+}
+
 static void attribution_free(void *context) {
     attribution *work = context;
     sp_labelling_free(work->labelling);
@@ -132,8 +136,8 @@ sp_profile *sp_attribute_with(sp_facts *facts, const char *path, sp_rules *rules
     g_autoptr(sp_profile) profile = sp_profile_new(facts, path);
     attribution *work = g_new0(attribution, 1);
     work->rules = rules;
-    profile->detail->namer =
-        (sp_namer){.context = work, .label = label, .name_item = name_item, .free = attribution_free};
+    profile->detail->namer = (sp_namer){
+        .context = work, .label = label, .name_item = name_item, .forget = forget, .free = attribution_free};
     profile->warning = warning_of_msvc_names(facts);
     if (!sp_narrow_roots(profile, rules, request, error))
         return NULL;

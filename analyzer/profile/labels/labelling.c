@@ -7,14 +7,17 @@ sp_labelling *sp_labelling_new(const sp_profile *profile, const sp_kernel_search
     return work;
 }
 
+void sp_labelling_forget(sp_labelling *work) {
+    g_clear_pointer(&work->owners, g_free);
+    g_clear_pointer(&work->namespaces, sp_texts_free);
+    g_clear_pointer(&work->sources, sp_texts_free);
+    g_clear_pointer(&work->own_sources, g_free);
+    g_clear_pointer(&work->source_ids, g_free);
+}
+
 void sp_labelling_free(sp_labelling *work) {
-    if (!work)
-        return;
-    g_free(work->owners);
-    sp_texts_free(work->namespaces);
-    sp_texts_free(work->sources);
-    g_free(work->own_sources);
-    g_free(work->source_ids);
+    if (work)
+        sp_labelling_forget(work);
     g_free(work);
 }
 

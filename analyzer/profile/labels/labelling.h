@@ -21,6 +21,7 @@ typedef struct {
 // For a profile whose registrations are in place. Both must outlive the result.
 sp_labelling *sp_labelling_new(const sp_profile *profile, const sp_kernel_search *search);
 void sp_labelling_free(sp_labelling *work);
+void sp_labelling_forget(sp_labelling *work); // Frees all that was worked out on first use.
 
 void sp_label(sp_labelling *work, sp_dimension dimension, sp_labels *labels);
 char *sp_name_item(sp_labelling *work, sp_id id);  // name_labels.c

@@ -14,6 +14,13 @@ expect_equal "$(row file libcut.so '[other files]')" 3000
 expect_json out.json .file_bytes "$(cat tree/* | wc -c)"
 expect_text stderr 'libcut.so counts as one row: '
 
+# Many warnings of one kind are one line, and all are in the JSON.
+mkdir many && for i in 1 2 3 4 5; do cp tree/libcut.so "many/lib$i.so"; done
+sizeprof many --by binary --format json >out.json 2>stderr
+expect_json out.json '.warnings | length' 5
+expect_equal "$(grep -c 'counts as one row' stderr)" 1
+expect_text stderr 'Likewise 4 more'
+
 # What could not be read may hold what a budget bans.
 echo '{"budgets": [{"symbol": "secret", "max": 0}]}' >ban.json
 expect_status 2 sizeprof check a.zip --budget ban.json
