@@ -1,5 +1,7 @@
 // What a route's switches take out of the library, as switches.json states it.
 #include "frameworks/onnxruntime/route.h"
+
+#include "analyzer/profile/modules.h"
 #include "reducer/plan/switches.h"
 
 #include <string.h>
@@ -60,6 +62,28 @@ static void state_basis(sp_plan *plan) {
                                        type);
 }
 
+// Of what the cut leaves, the share that is no provider's.
+static double share_of_core(const sp_ort_route *route) {
+    const sp_profile *library = route->plan->goal.library;
+    sp_cut cut = sp_plan_cut(route->plan);
+    g_autofree bool *aside = sp_profile_dropped(library, &cut);
+    int64_t left = library->total.ship - sp_profile_sizes_of(library, aside).ship;
+    for (unsigned i = 0; i < route->providers->len; i++) {
+        g_autofree bool *items = sp_module_items(library, sp_data_string(route->providers->pdata[i], "name"));
+        for (sp_id id = 0; items && id < library->facts->items->len; id++)
+            aside[id] |= items[id];
+    }
+    return (double)(library->total.ship - sp_profile_sizes_of(library, aside).ship) / (double)MAX(left, 1);
+}
+
+// The cut errs on the large side. It cannot see an #if inside a function, nor, in a stripped file, a function
+// that spells no name. Providers have little of either. docs/figures.md has the builds behind these bounds.
+static void set_range(const sp_ort_route *route) {
+    double unseen = route->plan->goal.library->facts->binary.stripped ? 0.33 : 0.14, error = 0.1;
+    route->plan->cut.least = 1 - unseen * share_of_core(route) - error;
+    route->plan->cut.most = 1 + error;
+}
+
 void sp_ort_cut_for_any_build(sp_plan *plan, const cJSON *effects) {
     sp_plan_cut_switch(plan, sp_ort_removal(effects, "DISABLE_RTTI"));
     sp_plan_tie_initializers(plan);
@@ -85,9 +109,6 @@ void sp_ort_predict(const sp_ort_route *route) {
     if (!route->is_minimal)
         return;
     sp_plan_count_exceptions(plan);
-    // In a stripped file, code that goes and spells no name of its own passes for code that stays.
-    bool is_stripped = plan->goal.library->facts->binary.stripped;
-    plan->cut.least = is_stripped ? 0.62 : 0.85;
-    plan->cut.most = is_stripped ? 1.05 : 1.15;
+    set_range(route);
     sp_plan_doubt_cut(plan, SP_ESTIMATED, "a minimal build also takes code out of the functions that stay");
 }
