@@ -17,8 +17,10 @@ cmp report/input again
 jq -e . report/input >/dev/null
 echo '{"budgets": [{"max": "100 MiB"}, {"op": "Conv", "max": "1 MiB"}]}' >budget.json
 while read -r -a command; do
-    # A plan records where its library is.
-    for side in binary report; do (cd $side && sizeprof "${command[@]}" 2>&1 | sed "s|$PWD/input|input|" >out); done
+    # A plan records where its library is, and a report has no code to trim.
+    for side in binary report; do
+        (cd $side && sizeprof "${command[@]}" 2>&1 | sed "s|$PWD/input|input|; "'s|{"name":"trim"[^}]*},||' >out)
+    done
     cmp binary/out report/out || fail "${command[*]}: $(diff binary/out report/out | head)"
 done <<COMMANDS
 input
