@@ -26,6 +26,7 @@ module_of() { # LIBRARY FILTER
 }
 expect_equal "$(module_of "$macos" 'namespace=tint*')" WebGPU
 expect_equal "$(module_of "$macos" 'symbol=sqlite3*')" telemetry
+expect_equal "$(module_of "$macos" op=TopK)" "ONNX ops"
 expect_equal "$(module_of "$CORPUS/onnxruntime-1.20.1/libonnxruntime.so" 'symbol=*InsertQDQPairs*')" optimizer
 
 # Of the code whose module with symbols matches, the percentage that has the same one when stripped; or the
