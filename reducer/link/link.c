@@ -87,6 +87,11 @@ static void count_hidden_exports(sp_plan *plan) {
 
 static bool select_modules(sp_plan *plan, GError **error) {
     const sp_profile *library = plan->goal.library;
+    if (library->facts->binary.format == SP_BINARY_WASM)
+        return sp_fail(error,
+                       "%s: is WebAssembly, whose linker takes no list of exports in a file; pass it "
+                       "--export=NAME for each, in place of --export-dynamic",
+                       library->path);
     const char *obstacle = sp_claim_obstacle(library, SP_CLAIM_UNREACHABLE);
     if (obstacle)
         return sp_fail(error, "%s: what the API reaches is unknown: %s", library->path, obstacle);

@@ -156,10 +156,8 @@ static void explain(const builder *self, const sp_sizes totals[2], bool has_mode
                       sp_table_bytes(table, totals[0].download), sp_table_bytes(table, totals[1].download),
                       sp_percent(totals[1].download, totals[0].download));
     if (has_model && sp_survey_claim_obstacle(table->survey, SP_CLAIM_PREDICTION))
-        sp_table_warn(table,
-                      "%s: not all that its ops need can be traced, so the droppable bytes are an upper "
-                      "bound, not a prediction",
-                      table->survey->path);
+        sp_table_warn(table, "%s: the droppable bytes are not a prediction, since %s", table->survey->path,
+                      sp_survey_claim_obstacle(table->survey, SP_CLAIM_PREDICTION));
     else if (has_model)
         sp_table_note(table, "Of %s shipped, %s is needed and %s (%.0f%%) could be dropped.",
                       sp_table_bytes(table, totals[0].ship),

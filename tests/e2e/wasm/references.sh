@@ -29,6 +29,9 @@ expect_retained marked.wasm by_table by_table row0 row1 row2 row3 table
 expect_retained marked.wasm by_constant by_constant callback
 expect_json why.json .confidence.references exact
 
+expect_status 2 sizeprof reduce marked.wasm --target link --api by_call -o plan
+expect_text stderr --export=NAME
+
 # Those of another build are ignored.
 sed 's/return weights\[a\]/return weights[a * a + 9]/' "$TESTS/wasm/pointers.c" >other.c
 build_wasm other.c stale.wasm "" --no-gc-sections

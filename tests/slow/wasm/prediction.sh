@@ -46,3 +46,10 @@ for pairs in "Add:float32 Relu:float32 MatMul:float32" "Conv:float32 Cast:int32 
     echo "full $(jq .ship_bytes plan/plan.json), predicted $predicted, measured $measured"
     expect_between "$predicted" $((measured * 99 / 100)) $((measured * 101 / 100)) "the prediction for $pairs"
 done
+
+# Without relocations it would be up to 25% high.
+generate
+link_infer unmarked.wasm
+sizeprof reduce unmarked.wasm --model model.onnx -o guess 2>&1 | tr '\n' ' ' >reduce.log
+expect_json guess/plan.json .predicted_ship_bytes null
+expect_text reduce.log --emit-relocs
