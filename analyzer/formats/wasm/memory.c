@@ -112,7 +112,7 @@ bool sp_wasm_is_in_memory(const sp_wasm *wasm, uint64_t address) {
 static bool is_text(const sp_wasm_block *block, uint64_t offset) {
     enum { TELLING_LENGTH = 4 };
     for (uint64_t at = offset; at < offset + TELLING_LENGTH; at++)
-        if (at >= block->size || !g_ascii_isprint(block->data[at]))
+        if (at >= block->size || !(g_ascii_isprint(block->data[at]) || block->data[at] == '\n'))
             return false;
     return true;
 }
@@ -120,6 +120,17 @@ static bool is_text(const sp_wasm_block *block, uint64_t offset) {
 bool sp_wasm_is_text_at(const sp_wasm *wasm, uint64_t address) {
     const sp_wasm_block *block = block_at(wasm, address);
     return block && is_text(block, address - block->address);
+}
+
+// Nothing starts in the midst of a word of zeros, though the short string ");\n" reads as address 670505.
+static bool may_be_address(const sp_wasm *wasm, uint64_t address) {
+    const sp_wasm_block *block = block_at(wasm, address);
+    unsigned width = wasm->module.program.pointer_size;
+    if (!block || address % width == 0)
+        return block;
+    sp_cursor bytes = sp_cursor_new(block->data, block->size);
+    sp_cursor word = sp_cursor_slice(&bytes, address - address % width - block->address, width);
+    return sp_cursor_uint(&word, width) != 0 || word.failed;
 }
 
 // Like a conservative garbage collector, take every aligned word that could be a pointer. The last letters of
@@ -131,7 +142,7 @@ static void mention_words(sp_wasm *wasm, const sp_wasm_block *block) {
     sp_cursor_bytes(&words, block->address < SP_WASM_FILE_ADDRESS ? (0 - block->address) % width : 0);
     while (sp_cursor_left(&words) >= width) {
         uint64_t offset = words.position, number = sp_cursor_uint(&words, width);
-        if (number == 0 || (!block_at(wasm, number) && !sp_wasm_function_in_slot(program, number)) ||
+        if (number == 0 || (!may_be_address(wasm, number) && !sp_wasm_function_in_slot(program, number)) ||
             (offset >= 3 && is_text(block, offset - 3)))
             continue;
         sp_wasm_mention word = {.at = block->address + offset,
