@@ -18,7 +18,7 @@ static unsigned needs_of(const sp_request *request) {
         [SP_DIM_SOURCE] = SP_NEED_ITEMS | SP_NEED_SOURCES,
         [SP_DIM_INLINE] = SP_NEED_ITEMS | SP_NEED_SOURCES | SP_NEED_INLINES,
         [SP_DIM_OBJECT] = SP_NEED_ITEMS,
-        [SP_DIM_ARCH] = SP_NEED_ITEMS, // GPU code is told apart as items are made.
+        [SP_DIM_ARCH] = SP_NEED_GPU_ARCHES,
     };
     unsigned needs = request->needs;
     for (int dimension = 0; dimension < SP_DIM_COUNT; dimension++)

@@ -3,6 +3,11 @@
 #include <glib.h>
 #include <stdbool.h>
 
+// PE cuts a section's name to eight characters.
+static inline bool sp_section_holds_fat_binaries(const char *name) {
+    return g_str_has_prefix(name, ".nv_fatb") || g_str_has_prefix(name, "__nv_rel");
+}
+
 static inline bool sp_arch_is_gpu_machine_code(const char *arch) {
     return g_str_has_prefix(arch, "sm_");
 }

@@ -25,6 +25,8 @@ enum {
     // layout, and still have their names, strings, roots and the references in data.
     SP_NEED_ONLY_ROWS = 1 << 9,
     SP_NEED_OUTLINE = 1 << 10,
+
+    SP_NEED_GPU_ARCHES = 1 << 11, // SP_NEED_ITEMS, for a binary that turns out to have GPU code.
 };
 
 struct sp_part;

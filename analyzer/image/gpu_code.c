@@ -7,6 +7,7 @@
 // A fat binary is one item, since it is registered whole. Each entry's bytes are in a twin of the section
 // whose `arch` is the name that nvcc has for them: "sm_80" for machine code, "compute_80" for PTX. Payloads
 // are not looked into, so a compressed one counts as it is stored.
+#include "analyzer/facts/gpu.h"
 #include "analyzer/image/internal.h"
 #include "support/cursor.h"
 
@@ -16,11 +17,9 @@ enum { KIND_PTX = 1, KIND_MACHINE_CODE = 2, KIND_LTO_IR = 8 };
 enum { ONLY_THIS_ARCHITECTURE = 1 << 20, ONLY_THIS_FAMILY = 1 << 21 };
 enum { MOST_TWINS = 1024 };
 
-// PE cuts a section's name to eight characters.
 static bool holds_fat_binaries(const sp_image *image, const sp_region *region) {
     const char *name = sp_facts_section(image->input.facts, region->section)->name;
-    return region->data && region->role == SP_REGION_ITEMS &&
-           (g_str_has_prefix(name, ".nv_fatb") || g_str_has_prefix(name, "__nv_rel"));
+    return region->data && region->role == SP_REGION_ITEMS && sp_section_holds_fat_binaries(name);
 }
 
 // Moves to the end of the next fat binary and gives all its bytes, or a cursor that has failed.

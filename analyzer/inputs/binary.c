@@ -1,5 +1,6 @@
 #include "analyzer/inputs/binary.h"
 
+#include "analyzer/facts/gpu.h"
 #include "analyzer/formats/elf/linked.h"
 #include "analyzer/formats/link_inputs/link_inputs.h"
 #include "analyzer/formats/macho/macho.h"
@@ -72,7 +73,7 @@ static bool read_binary(const sp_input *input, GError **error) {
     return true;
 }
 
-sp_facts *sp_read_binary(const sp_member_file *file, GError **error) {
+static sp_facts *read_facts(const sp_member_file *file, const sp_request *request, GError **error) {
     g_autoptr(sp_facts) facts = sp_facts_new();
     sp_facts_retain(facts, file->bytes);
     g_autoptr(sp_ledger) ledger = sp_ledger_new(facts, g_bytes_get_size(file->bytes));
@@ -81,13 +82,31 @@ sp_facts *sp_read_binary(const sp_member_file *file, GError **error) {
                       .name = sp_part_file_name(&file->file),
                       .data = g_bytes_get_data(file->bytes, NULL),
                       .size = g_bytes_get_size(file->bytes),
-                      .request = file->request,
+                      .request = request,
                       .map = file->map,
                       .facts = facts,
                       .ledger = ledger};
-    if (!read_binary(&input, error) || !sp_apply_link_inputs(facts, file->map, file->request, error))
+    if (!read_binary(&input, error) || !sp_apply_link_inputs(facts, file->map, request, error))
         return NULL;
     sp_file_release(input.data, input.size); // Sealing needs none of the file, but room to sort.
     sp_facts_seal(facts);
     return g_steal_pointer(&facts);
+}
+
+static bool has_gpu_code(const sp_facts *facts) {
+    for (sp_id id = 0; id < facts->sections->len; id++)
+        if (sp_section_holds_fat_binaries(sp_facts_section(facts, id)->name))
+            return true;
+    return false;
+}
+
+// GPU architectures are told apart as items are made, which is too slow to do for every file.
+sp_facts *sp_read_binary(const sp_member_file *file, GError **error) {
+    sp_request request = *file->request;
+    g_autoptr(sp_facts) facts = read_facts(file, &request, error);
+    bool lacks_arches = request.needs & SP_NEED_GPU_ARCHES && !(request.needs & SP_NEED_ITEMS);
+    if (!facts || !lacks_arches || !has_gpu_code(facts))
+        return g_steal_pointer(&facts);
+    request.needs |= SP_NEED_ITEMS;
+    return read_facts(file, &request, error);
 }
