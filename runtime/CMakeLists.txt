@@ -59,9 +59,13 @@ target_include_directories(infer INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DI
 target_link_libraries(infer PRIVATE infer_internal ${modules} m)
 target_link_options(infer PRIVATE LINKER:--gc-sections LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map
   LINKER:--undefined=infer_load_file,--undefined=infer_run) # Nothing in the library calls its API.
-# The library has no constructors or destructors for the start files to run. RELRO costs up to a page of
-# padding, 64 KiB on AArch64, and the pointers that calls go through are writable either way.
-target_link_options(infer PRIVATE "$<$<CONFIG:MinSizeRel>:-nostartfiles;LINKER:-z,norelro>")
+# Without the start files, which only add writable data, all data can be read-only once it is loaded. Only GNU ld
+# takes relro.ld: lld and mold do the same unasked.
+include(CheckLinkerFlag)
+set(relro_script -T${PROJECT_SOURCE_DIR}/cmake/relro.ld)
+check_linker_flag(C "-shared;-nostartfiles;LINKER:-z,now;${relro_script}" LINKER_TAKES_RELRO_SCRIPT)
+target_link_options(infer PRIVATE "$<$<CONFIG:MinSizeRel>:-nostartfiles;LINKER:-z,relro,-z,now>"
+  $<$<AND:$<CONFIG:MinSizeRel>,$<BOOL:${LINKER_TAKES_RELRO_SCRIPT}>>:${relro_script}>)
 
 file(GLOB sources CONFIGURE_DEPENDS program/*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")

@@ -13,17 +13,16 @@ expect_refusals_by_name() { # LOG
     expect_equal "$(grep ^refused "$1" | grep -Ev 'node.*: this build lacks the op|" (has type .*|is a .*) not supported|this use of "')" ""
 }
 
-# Checks the node tests of ONNX 1.22 into ./cases.log. Two of them expect 1.9e-7, NumPy's rounding error, where
-# an inverse DFT is exactly 0. They alone get a tolerance that allows for the exact answer.
+# Checks the node tests of ONNX 1.22 into ./cases.log. Two of them differ: where an inverse DFT is exactly 0,
+# they expect the rounding error of NumPy's float32 FFT, which is more than their tolerance.
 expect_current_cases_pass() { # COMMAND...
-    local noisy=("$CURRENT_CASES"/test_dft_inverse{,_opset19}) cases
-    mapfile -t cases < <(printf '%s\n' "$CURRENT_CASES"/* | grep -Fvx "$(printf '%s\n' "${noisy[@]}")")
-    "$@" check --atol 2e-7 "${noisy[@]}" >stdout
-    expect_status 2 "$@" check "${cases[@]}"
+    expect_status 1 "$@" check "$CURRENT_CASES"/*
     mv stdout cases.log
     tail -1 cases.log
     expect_between "$(grep -c ^passed cases.log)" 1475 1763 "cases passed"
     expect_refusals_by_name cases.log
+    expect_equal "$(sed -n "s|^differs  *$CURRENT_CASES/\([^/]*\)/.*: |\1: |p" cases.log)" \
+        "$(printf '%s: element 101 is 0, expected 1.90734866e-07\n' test_dft_inverse{,_opset19})"
 }
 
 expect_products_pass() { # COMMAND...
@@ -32,6 +31,14 @@ expect_products_pass() { # COMMAND...
     expect_text products.log "224 passed"
     "$@" check --rtol 2e-6 --atol 3e-7 products/[[:upper:]]* >products.log || fail "$(grep -v ^passed products.log)"
     expect_text products.log "23 passed"
+}
+
+# The loader protects only whole pages, so RELRO must hold all of the data and reach the end of a page.
+expect_read_only_data() { # LIBRARY
+    local start size page
+    read -r start size page < <(readelf -lW "$1" | awk '$1 == "LOAD" && $7 == "RW" { print $3, $6, $8 }')
+    expect_equal "$(readelf -lW "$1" | awk '$1 == "GNU_RELRO" { print $3, $6 }')" "$start $size"
+    expect_equal $(((start + size) % page)) 0
 }
 
 # Builds in ./b, and leaves the library and the program in ./NAME. The objects are the same whatever ops

@@ -17,6 +17,8 @@ check_cpu() { # TOOLCHAIN TRIPLE
     expect_products_pass "${emulate[@]}" full/bin/infer
     reduce_and_expect_prediction --model "$MODELS/tiny_cnn/model.onnx"
     "$2-strip" reduced/lib/libinfer.so
+    expect_read_only_data reduced/lib/libinfer.so
+    expect_between $(($(wc -c <reduced/lib/libinfer.so) - $(ship_bytes reduced/lib/libinfer.so))) 0 4095 "bytes of padding and headers"
     echo "$1: $(wc -c <reduced/lib/libinfer.so) bytes stripped"
     "${emulate[@]}" reduced/bin/infer check --rtol 0 --atol 1e-5 "$MODELS/tiny_cnn"
     expect_status 2 "${emulate[@]}" reduced/bin/infer check "$MODELS/control_flow"
