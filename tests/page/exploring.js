@@ -77,6 +77,9 @@ async function addressHoldsTheView(page, open) {
   assert.equal(await page.$eval("[type=search]", (box) => box.value), "add");
   await openTab(page, "Pick ops");
   await open(await page.evaluate(() => location.href));
+  await page.$eval(".more", (button) => {
+    while (!button.hidden) button.click();
+  });
   assert.deepEqual(await page.$$eval("td :checked", (all) => all.map((box) => box.value).sort()), [
     "Add",
     "Relu",
