@@ -26,21 +26,35 @@ void sp_image_index_pointers(sp_image *image) {
     sp_address_index_build(&image->pointer_index, image->pointers);
 }
 
+// In firmware at address zero, the last letters of "add.cc" and their padding would point at 0x6363.
+static bool ends_string(const sp_image *image, uint64_t at, uint64_t word) {
+    enum { TELLING_LETTERS = 8 };
+    const uint8_t *before =
+        word <= UINT16_MAX ? sp_image_bytes(image, at - TELLING_LETTERS, TELLING_LETTERS) : NULL;
+    for (unsigned i = 0; before && i < TELLING_LETTERS; i++)
+        if (!g_ascii_isprint(before[i]))
+            return false;
+    return before && g_ascii_isprint(word) && (word >> 8 == 0 || g_ascii_isprint(word >> 8));
+}
+
 // A file that is loaded at a fixed address has no relocations for its pointers. Like a conservative
 // garbage collector, take every aligned word that could be one.
-static void guess_pointers(sp_image *image) {
+void sp_image_guess_pointers(sp_image *image, const sp_region *region, uint64_t start, uint64_t size) {
     unsigned width = image->machine.pointer_size;
+    for (uint64_t offset = (0 - start) % width; offset < size; offset += width) {
+        uint64_t at = start + offset, to;
+        if (sp_image_word(image, at, width, &to) && to != 0 &&
+            sp_image_region_at(image, sp_image_resolve(image, region, to)) &&
+            !sp_image_pointer_at(image, at) && !ends_string(image, at, to))
+            sp_image_add_guess(image, at, to, width, SP_EDGE_POINTER);
+    }
+}
+
+static void guess_pointers(sp_image *image) {
     for (guint i = 0; i < image->regions->len; i++) {
         const sp_region *region = SP_IMAGE_AT(image, regions, sp_region, i);
-        if (!region->data || region->kind == SP_KIND_CODE)
-            continue;
-        for (uint64_t offset = (0 - region->address) % width; offset < region->size; offset += width) {
-            uint64_t at = region->address + offset, to;
-            if (sp_image_word(image, at, width, &to) && to != 0 &&
-                sp_image_region_at(image, sp_image_resolve(image, region, to)) &&
-                !sp_image_pointer_at(image, at))
-                sp_image_add_guess(image, at, to, width, SP_EDGE_POINTER);
-        }
+        if (region->data && region->kind != SP_KIND_CODE)
+            sp_image_guess_pointers(image, region, region->address, region->size);
     }
     sp_image_index_pointers(image);
 }
@@ -50,6 +64,7 @@ static void empty(GArray *array) {
 }
 
 void sp_image_cut(sp_image *image, const sp_deferred *deferred) {
+    sp_image_split_off_constants(image);
     index_regions(image);
     sp_image_index_pointers(image);
     if (image->machine.fixed)

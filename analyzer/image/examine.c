@@ -27,6 +27,25 @@ static bool is_due(const round_of_work *round, const sp_span *span) {
     return !span->examined && span->code == round->code;
 }
 
+// Whether a function plainly starts there. That is known of 32-bit Arm and RISC-V code only.
+static bool is_prologue(const sp_image *image, uint64_t to) {
+    uint64_t word;
+    if (!sp_image_word(image, to & ~UINT64_C(1), 4, &word))
+        return false;
+    if (image->machine.decoder == sp_decode_riscv)
+        return to % 2 == 0 && sp_riscv_is_prologue((uint32_t)word);
+    return image->machine.thumb && sp_arm_is_prologue((uint32_t)word, to & 1 ? SP_MODE_THUMB : SP_MODE_ARM);
+}
+
+// A compiler may schedule an instruction or two before the prologue.
+static bool has_prologue_near(const sp_image *image, uint64_t to) {
+    enum { FARTHEST = 8 };
+    for (unsigned offset = 0; offset <= FARTHEST; offset += to & 1 ? 2 : 4)
+        if (is_prologue(image, to + offset))
+            return true;
+    return false;
+}
+
 // Notes a split if a reference of this kind shows that something starts at `to`.
 static void consider_split(const sp_image *image, uint64_t to, sp_reference_kind kind, GArray *splits) {
     const sp_region *region = sp_image_region_at(image, to);
@@ -42,9 +61,9 @@ static void consider_split(const sp_image *image, uint64_t to, sp_reference_kind
     if (offset == 0 ? span->mode != SP_MODE_UNKNOWN || split.mode == SP_MODE_UNKNOWN
                     : offset < span->size || (span->open && span->typed && kind != SP_REFERENCE_CALL))
         return;
-    // A jump may come from a function's cold part, and an absolute address from its jump table.
-    split.tied = span->code && span->open &&
-                 (kind == SP_REFERENCE_JUMP || (kind == SP_REFERENCE_ADDRESS && image->machine.fixed));
+    // A jump that is no tail call may cut a switch off from cases that nothing names. An address needs no
+    // tie: if it is that of a case, the function reaches it through its table.
+    split.tied = span->code && span->open && kind == SP_REFERENCE_JUMP && !has_prologue_near(image, to);
     g_array_append_val(splits, split);
 }
 
@@ -160,14 +179,7 @@ static bool may_split(const sp_image *image, const sp_reference *reference, uint
     bool is_riscv = image->machine.decoder == sp_decode_riscv;
     const sp_region *region =
         reference->doubtful || (reference->guessed && is_riscv) ? sp_image_region_at(image, to) : NULL;
-    if (!region || region->kind != SP_KIND_CODE)
-        return true;
-    uint64_t word;
-    if (!sp_image_word(image, to & ~UINT64_C(1), 4, &word))
-        return false;
-    if (is_riscv)
-        return to % 2 == 0 && sp_riscv_is_prologue((uint32_t)word);
-    return sp_arm_is_prologue((uint32_t)word, to & 1 ? SP_MODE_THUMB : SP_MODE_ARM);
+    return !region || region->kind != SP_KIND_CODE || is_prologue(image, to);
 }
 
 static void decode(const sp_image *image, sp_span *span, const sp_code *code, GArray *found) {
@@ -322,6 +334,8 @@ void sp_image_examine(sp_image *image) {
     // Code first: only when all references are known can unreferenced data be told from padding.
     settle(image, true, splits);
     for (int count = 0; count < MOST_ROUNDS && sp_image_join(image); count++)
+        settle(image, true, splits);
+    if (find_pointers(image, sp_image_guess_pointers_in_code, splits))
         settle(image, true, splits);
     if (find_pointers(image, sp_image_find_relative_vtables, splits))
         settle(image, true, splits);

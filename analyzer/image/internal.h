@@ -114,6 +114,14 @@ void sp_image_add_relative_entries(sp_image *image, uint64_t table, uint64_t len
 // function_tables.c: the same for tables of functions.
 void sp_image_find_function_tables(sp_image *image);
 
+// cut.c: adds a guess for each aligned word of this part of a region that could be a pointer.
+void sp_image_guess_pointers(sp_image *image, const sp_region *region, uint64_t start, uint64_t size);
+
+// constants_in_code.c: the first, before regions are indexed, gives those that the file does not mark a
+// region of their own. The second appends the pointers in those that it marks.
+void sp_image_split_off_constants(sp_image *image);
+void sp_image_guess_pointers_in_code(sp_image *image);
+
 // relative_vtables.c: the same for vtables. It may move the start of a span back over a vtable's header.
 void sp_image_find_relative_vtables(sp_image *image);
 
