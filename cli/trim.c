@@ -69,9 +69,12 @@ static void append_word(GString *command, const char *word) {
     g_string_append_printf(command, " %s", is_plain ? word : quoted);
 }
 
-static void suggest_verify(const sp_call *call, const sp_binary *binary, sp_table *table) {
+static void suggest_verify(const sp_call *call, const sp_plan *plan, sp_table *table) {
     g_autoptr(GError) obstacle = NULL;
-    if (!sp_launcher_check(binary, &obstacle)) {
+    if (sp_launcher_check(&plan->goal.library->facts->binary, &obstacle) && plan->target != &sp_target_none &&
+        !sp_launcher_has_runner(plan->target->name))
+        sp_set_error(&obstacle, "it has no runner for %s", plan->target->name);
+    if (obstacle) {
         sp_table_note(table, "Try it where it will run: `sizeprof verify` cannot, as %s.", obstacle->message);
         return;
     }
@@ -176,7 +179,7 @@ static int write_library(const sp_call *call, const char *input, const sp_survey
     if (verify)
         return emit_verified(call, input, models, table, error);
     if (!library->main->file.in_package) // `verify` loads files that are on disk.
-        suggest_verify(call, &library->main->facts->binary, table);
+        suggest_verify(call, work->plan, table);
     return sp_call_emit(call, table, error);
 }
 

@@ -9,6 +9,7 @@ typedef enum {
     SP_EMPTY_ROW_FIRST,     // The pointer in the table's first row, which is a placeholder.
     SP_EMPTY_ROW_NEIGHBOUR, // The pointer of a row beside it, since a kernel may be listed twice.
     SP_EMPTY_ROW_NO_CALL,   // The row is a call of a registrar, and can be left out.
+    SP_EMPTY_ROW_RENAMED,   // A null pointer, under a name that nothing asks for.
     SP_EMPTY_ROW_COUNT
 } sp_empty_row;
 
@@ -16,6 +17,7 @@ typedef struct {
     sp_id edge; // Among the base's, or SP_NONE for a kernel that is a root. It may also come from code.
     sp_id kernel, registration;
     sp_empty_row empty_row;
+    int name_column;             // The rule's.
     const sp_argument *argument; // If the kernel is handed to a registrar. Otherwise NULL.
     const void *rule;            // Equal for the kernels that one entry of the rules has found.
 } sp_row_pointer;

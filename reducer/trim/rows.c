@@ -1,5 +1,6 @@
 // Finds the new value of each pointer to a kernel that is cut. A row that is in any doubt stays: one that the
 // compiler turned into code, one that the loader binds by name, one whose table has no placeholder.
+#include "analyzer/image/image.h"
 #include "analyzer/profile/row_pointers.h"
 #include "reducer/trim/passes.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     uint32_t count;
     bool *is_kernel, *stays;  // For each item.
     GHashTable *placeholders; // rule -> sp_site
+    GHashTable *names;        // Those of the ops, and those that emptied rows have been given.
 } tables;
 
 // The pointer in data at an address, if it is a plain address in this file or a distance to one; or NULL.
@@ -94,6 +96,28 @@ static const sp_site *neighbour_of(const tables *all, const sp_site *own) {
     return first == own ? NULL : first;
 }
 
+// The pointer to a row's name, or NULL. Columns count pointers, and sites are in the order of their
+// addresses.
+static const sp_site *name_of(const tables *all, const sp_site *own, int column) {
+    int64_t id = (own - sp_facts_site(all->facts, 0)) + column;
+    if (id < 0 || id >= all->facts->sites->len)
+        return NULL;
+    return plain_pointer(all->facts, sp_facts_site(all->facts, (sp_id)id)->address);
+}
+
+// A registry may call whatever a row holds, and refuse two rows of one name. So the name loses its first
+// letter: "aten::abs.out" becomes "ten::abs.out", which no model asks for, unless that name is taken.
+static bool rename_row(const tables *all, const sp_row_pointer *row, const char *op, GArray *repointings) {
+    const sp_site *name = name_of(all, pointer_of(all, row), row->name_column);
+    const sp_item *item = name ? sp_facts_item(all->facts, name->to) : NULL;
+    if (!item || !item->text || name->target != item->address || !g_str_equal(item->text, op) ||
+        !g_hash_table_add(all->names, (char *)item->text + 1))
+        return false;
+    sp_repointing change = {.address = name->address, .target = name->target + 1};
+    g_array_append_val(repointings, change);
+    return true;
+}
+
 // `change` holds the last one that was made, if any.
 static bool find_empty_value(const tables *all, const sp_row_pointer *row, sp_repointing *change) {
     const sp_site *own = pointer_of(all, row), *model = NULL;
@@ -109,7 +133,7 @@ static bool find_empty_value(const tables *all, const sp_row_pointer *row, sp_re
         model = placeholder_for(all, row, own->from);
     else if (row->empty_row == SP_EMPTY_ROW_NEIGHBOUR)
         model = neighbour_of(all, own);
-    if (!model && row->empty_row != SP_EMPTY_ROW_NULL)
+    if (!model && row->empty_row != SP_EMPTY_ROW_NULL && row->empty_row != SP_EMPTY_ROW_RENAMED)
         return false;
     *change = (sp_repointing){.address = own->address, .target = model ? model->target : 0};
     return true;
@@ -127,15 +151,24 @@ GArray *sp_trim_empty_rows(const sp_profile *library, bool *cut) {
     }
     g_autoptr(GHashTable) placeholders = find_placeholders(&all);
     all.placeholders = placeholders;
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (sp_id op = 0; op < library->op_count; op++)
+        g_hash_table_add(names, (char *)library->ops[op]);
+    all.names = names;
     GArray *repointings = g_array_new(false, false, sizeof(sp_repointing));
     memset(cut, false, library->registration_count);
     sp_repointing change = {0};
     for (const sp_row_pointer *row = all.rows; row < all.rows + all.count; row++) {
         if (stays[row->kernel] || !find_empty_value(&all, row, &change))
             continue;
+        bool renames = row->empty_row == SP_EMPTY_ROW_RENAMED;
+        const char *op = library->ops[library->registrations[row->registration].op];
+        if (renames && !rename_row(&all, row, op, repointings))
+            continue;
         cut[row->registration] = true;
-        if (repointings->len == 0 || row[-1].edge != row->edge) // Folded kernels may share one.
+        if (renames || repointings->len == 0 || row[-1].edge != row->edge) // Folded kernels may share one.
             g_array_append_val(repointings, change);
     }
+    sp_sort_by_address(repointings);
     return repointings;
 }

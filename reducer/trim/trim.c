@@ -12,6 +12,16 @@ static bool rules_know_empty_rows(const sp_profile *library) {
     return false;
 }
 
+static bool has_row_to_empty(const sp_profile *library) {
+    uint32_t count;
+    const sp_row_pointer *rows = sp_profile_row_pointers(library, &count);
+    for (const sp_row_pointer *row = rows; row < rows + count; row++)
+        if (row->argument ||
+            (row->edge != SP_NONE && sp_facts_edge(library->base, row->edge)->kind == SP_EDGE_POINTER))
+            return true;
+    return false;
+}
+
 // A clause, or NULL.
 static const char *find_obstacle(const sp_profile *library) {
     static const char *const cpus[] = {"x86-64", "aarch64", "arm", NULL};
@@ -31,6 +41,8 @@ static const char *find_obstacle(const sp_profile *library) {
         return obstacle;
     if (!library->base || library->registration_count == 0)
         return "no table of kernels was found in it; --rules can describe one";
+    if (!has_row_to_empty(library))
+        return "its code hands the kernels over one by one, so the file holds no table with rows to empty";
     return rules_know_empty_rows(library) ? NULL
                                           : "its rules have no \"empty_row\" to put in a kernel's place";
 }
@@ -84,6 +96,25 @@ static void list_ops(const sp_profile *library, const bool *wanted, const bool *
                 stuck));
 }
 
+// A library that exports its kernels gets hardly smaller, and the user should learn why.
+static void tell_of_exports(const sp_profile *library, const bool *emptied, sp_trimmed *trimmed) {
+    const sp_facts *facts = library->base;
+    sp_cut cut = {.registrations = emptied};
+    g_autofree bool *unneeded = sp_profile_dropped(library, &cut);
+    unsigned count = 0;
+    for (sp_id i = 0; i < facts->roots->len; i++) {
+        const sp_root *root = sp_facts_root(facts, i);
+        count += root->kind == SP_ROOT_EXPORT && unneeded[root->item] &&
+                 sp_facts_item(facts, root->item)->flags & SP_ITEM_FUNCTION;
+    }
+    if (count > 0)
+        g_ptr_array_add(
+            trimmed->notes,
+            g_strdup_printf("Exported functions that serve only the ops that are gone: %u. They stay, with "
+                            "all that they reach, since other files may call them. " USE_REDUCE ".",
+                            count));
+}
+
 // The note's text: JSON, with each kernel that is kept.
 static char *make_record(const sp_profile *library, const bool *emptied, const sp_trimmed *trimmed) {
     cJSON *record = cJSON_CreateObject();
@@ -129,6 +160,7 @@ static bool trim(const sp_plan *plan, GBytes *original, const sp_trim_options *o
     if (!sp_trim_check_drops(plan, options->drop, gone, error))
         return false;
     list_ops(library, wanted, emptied, trimmed);
+    tell_of_exports(library, emptied, trimmed);
     g_autofree char *record = make_record(library, emptied, trimmed);
     sp_rewrite rewrite = {.gone = gone,
                           .repointings = repointings,

@@ -150,6 +150,11 @@ bool sp_launcher_check(const sp_binary *binary, GError **error) {
     return system_of(binary) != OTHER || sp_fail(error, "libraries for %s cannot be run", binary->cpu);
 }
 
+bool sp_launcher_has_runner(const char *framework) {
+    g_autofree char *path = g_strdup_printf("frameworks/%s/driver/runner.c", framework);
+    return sp_embedded_find(sp_driver_sources, path) != NULL;
+}
+
 sp_launcher *sp_launcher_new(const sp_binary *binary, GError **error) {
     if (!sp_launcher_check(binary, error))
         return NULL;

@@ -12,6 +12,9 @@ typedef struct {
 // Fails if no launcher can run this kind of binary, whatever is installed.
 bool sp_launcher_check(const sp_binary *binary, GError **error);
 
+// Whether the driver has a runner for the framework of this name.
+bool sp_launcher_has_runner(const char *framework);
+
 // Fails, with the reason for the user, if nothing here can run this binary.
 sp_launcher *sp_launcher_new(const sp_binary *binary, GError **error);
 void sp_launcher_free(sp_launcher *launcher); // Accepts NULL.

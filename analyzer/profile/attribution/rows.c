@@ -201,6 +201,7 @@ static GArray *list_row_pointers(const sp_entrance *entrances, uint32_t count) {
                                   .kernel = entrance->kernel->item,
                                   .registration = entrance->registration,
                                   .empty_row = entrance->kernel->rule->empty_row,
+                                  .name_column = entrance->kernel->rule->name_column,
                                   .argument = entrance->kernel->argument,
                                   .rule = entrance->kernel->rule};
         g_array_append_val(pointers, pointer);

@@ -268,13 +268,17 @@ static bool read_empty_row(const cJSON *object, sp_empty_row *row, GError **erro
     static const char *const names[SP_EMPTY_ROW_COUNT] = {[SP_EMPTY_ROW_NULL] = "null",
                                                           [SP_EMPTY_ROW_FIRST] = "first",
                                                           [SP_EMPTY_ROW_NEIGHBOUR] = "neighbour",
-                                                          [SP_EMPTY_ROW_NO_CALL] = "no call"};
+                                                          [SP_EMPTY_ROW_NO_CALL] = "no call",
+                                                          [SP_EMPTY_ROW_RENAMED] = "renamed"};
     const cJSON *member = MEMBER(object, "empty_row");
+    if (g_strcmp0(cJSON_GetStringValue(member), "renamed") == 0 && !MEMBER(object, "name_column"))
+        return sp_fail(error, "\"empty_row\": \"renamed\" needs \"name_column\"");
     for (*row = 0; *row < SP_EMPTY_ROW_COUNT; ++*row)
         if (member ? names[*row] && g_strcmp0(cJSON_GetStringValue(member), names[*row]) == 0 : !names[*row])
             return true;
-    return sp_fail(error,
-                   "\"empty_row\" must be \"null\", \"first\", \"neighbour\" or \"no call\", in quotes");
+    return sp_fail(
+        error,
+        "\"empty_row\" must be \"null\", \"first\", \"neighbour\", \"renamed\" or \"no call\", in quotes");
 }
 
 static bool fail_on_type(const char *key, const char *name, GError **error) {
