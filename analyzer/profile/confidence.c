@@ -148,10 +148,10 @@ static sp_verdict judge_ops(const sp_profile *profile) {
                          "its named kernels, and the rest is " SP_ROW_UNTRACED);
     if (gap_in_ops(profile))
         return estimated(gap_in_ops(profile));
-    if (evidence->ops_from_strings && has_versions(profile))
-        return estimated("its ops were read from the code that registers them, not from symbols");
-    if (evidence->ops_from_strings)
+    if (evidence->ops_from_strings && evidence->ops_have_versions && !has_versions(profile))
         return estimated("its ops were recognised by their strings, so their versions are unknown");
+    if (evidence->ops_from_strings)
+        return estimated("its ops were read from the code that registers them, not from symbols");
     if (evidence->hidden_calls)
         return estimated("its ops call each other in ways that leave no reference, so an op may need more "
                          "than is shown");

@@ -20,6 +20,7 @@ typedef struct {
     bool modules_from_rules;  // The rules name modules.
     bool hidden_calls;        // The rules say that ops call each other in ways that leave no reference.
     bool ops_sought;          // The rules tell how to find ops.
+    bool ops_have_versions;   // The rules know a way to read them.
     bool ops_from_strings;    // Some were recognised by the strings near them, and not by a symbol.
     bool ops_only_inlined;    // Some have no registration.
     uint32_t unnamed_kernels; // These two are the finders'. See sp_kernel_search.

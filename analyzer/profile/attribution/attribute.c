@@ -51,12 +51,20 @@ static bool is_told_by_symbols(const sp_facts *facts, const sp_kernel *kernel) {
             sp_facts_item(facts, kernel->item)->name);
 }
 
+static bool reads_versions(const sp_registration_rule *rule) {
+    return rule->stored_versions || sp_rule_has_role(rule, SP_ROLE_FIRST) ||
+           (rule->name && sp_pattern_has_group(rule->name, "first")) ||
+           (rule->text && sp_pattern_has_group(rule->text, "first"));
+}
+
 static void note_evidence(sp_evidence *evidence, const sp_kernel_search *search) {
     evidence->ops_sought = search->rules->registrations->len > 0;
     evidence->modules_from_rules = search->rules->modules->len > 0;
     evidence->hidden_calls = search->rules->hidden_calls;
     evidence->unnamed_kernels = search->unnamed_kernels;
     evidence->suspected_ops = search->suspected_ops;
+    for (sp_id i = 0; i < search->rules->registrations->len; i++)
+        evidence->ops_have_versions |= reads_versions(sp_registration_rule_at(search->rules, i));
     for (sp_id i = 0; i < search->kernels->len; i++)
         evidence->ops_from_strings |= !is_told_by_symbols(search->facts, sp_kernel_at(search->kernels, i));
 }

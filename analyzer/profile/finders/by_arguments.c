@@ -92,13 +92,6 @@ static bool read_call(const reader *self, call of, unsigned skipped, sp_kernel *
     return true;
 }
 
-static bool has_role(const sp_registration_rule *rule, sp_role role) {
-    for (unsigned i = 0; i < rule->role_count; i++)
-        if (rule->roles[i] == role)
-            return true;
-    return false;
-}
-
 // What is left in a register may look like a last version, but hardly in most calls.
 static bool read_registrar(reader *self, const call *calls, guint count, unsigned skipped,
                            bool is_beside_another) {
@@ -113,7 +106,7 @@ static bool read_registrar(reader *self, const call *calls, guint count, unsigne
     }
     if (100 * fitting < (is_beside_another ? LEAST_PERCENT_BESIDE_ANOTHER : LEAST_FITTING_PERCENT) * count)
         return false;
-    if (with_first == 0 && has_role(self->rule, SP_ROLE_FIRST) &&
+    if (with_first == 0 && sp_rule_has_role(self->rule, SP_ROLE_FIRST) &&
         (!is_beside_another || fitting < FEWEST_OPS))
         return false;
     self->unnamed += count - fitting;
@@ -196,7 +189,7 @@ static void read_registrars(reader *self, GArray *list, bool is_beside_another) 
 }
 
 static void read_caller(reader *self, GArray *list) {
-    bool has_versions = has_role(self->rule, SP_ROLE_FIRST);
+    bool has_versions = sp_rule_has_role(self->rule, SP_ROLE_FIRST);
     g_array_sort(list, compare_callees);
     g_array_set_size(self->kernels, 0);
     self->unnamed = 0;

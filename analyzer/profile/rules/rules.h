@@ -96,6 +96,13 @@ typedef struct {
     unsigned role_count;
 } sp_registration_rule;
 
+static inline bool sp_rule_has_role(const sp_registration_rule *rule, sp_role role) {
+    for (unsigned i = 0; i < rule->role_count; i++)
+        if (rule->roles[i] == role)
+            return true;
+    return false;
+}
+
 typedef struct {
     GPtrArray *names;                 // Of the frameworks whose rules these are, then NULL.
     bool hidden_calls;                // Ops call each other in ways that leave no reference.

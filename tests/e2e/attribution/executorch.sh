@@ -30,5 +30,8 @@ clang++ -Oz -s --target=aarch64-linux-gnu -fuse-ld=lld -Wno-unused-command-line-
 arm-linux-gnueabihf-g++ -Os -s
 aarch64-linux-gnu-g++ -O2 -s
 END
+expect_status 0 sizeprof lib.so --by op
+expect_text stderr "not from symbols"
+expect_no_text stderr versions # Its ops have none.
 sizeprof save lib.so -o saved.json
 check saved.json "a saved report"
