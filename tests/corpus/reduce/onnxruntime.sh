@@ -8,8 +8,8 @@ need_corpus "$library" "$release/arm64/libonnxruntime.so.1.18.0"
 sizeprof save "$CORPUS/$library" -o report
 for model in "$TESTS"/models/*/model.{onnx,ort}; do
     sizeprof reduce report --model "$model" -o out >/dev/null
-    # The ops are about 8.8 MB, and these models need few of them.
-    expect_between "$(jq '.ship_bytes - .predicted_ship_bytes' out/plan.json)" 6000000 9500000 "the saving for $model"
+    # The ops are about 8.8 MB, and these models need few of them. The switches take their schemas and fusions too.
+    expect_between "$(jq '.ship_bytes - .predicted_ship_bytes' out/plan.json)" 6000000 10500000 "the saving for $model"
     expect_json out/plan.json '.routes[1].predicted_ship_bytes < .routes[0].predicted_ship_bytes' true
 done
 

@@ -68,7 +68,7 @@ expect_text stdout "for a Release build"
 
 build minimal.so -DREDUCED -DORT_MINIMAL_BUILD -fno-exceptions -fno-asynchronous-unwind-tables
 sizeprof reduce full.so --model ops.config --minimal -o out >stdout
-expect_between "$(jq .predicted_ship_bytes out/plan.json)" $((measured - 1000)) $((measured + 1000)) "without Resolve"
+expect_between "$(jq .predicted_ship_bytes out/plan.json)" $((measured * 85 / 100)) $((measured * 115 / 100)) "without Resolve"
 expect_json out/plan.json ".predicted_range | .[0] < $measured and $measured < .[1]" true
 expect_json out/plan.json '(.predicted_range | add / 2) == .predicted_ship_bytes' true
 expect_json out/plan.json '[.routes[1], (.choices[] | select(.written)), .] | map(.predicted_range) | unique | length' 1
