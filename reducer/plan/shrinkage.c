@@ -1,6 +1,7 @@
 // Some switches leave a function in place, and take code out of it. No walk sees that, so it is estimated
 // from what the function has today.
 #include "reducer/plan/switches.h"
+#include "reducer/plan/target.h"
 
 #include <string.h>
 
@@ -47,6 +48,9 @@ void sp_plan_count_exceptions(sp_plan *plan) {
     if (!library)
         return;
     const sp_facts *facts = library->facts;
+    if (sp_binary_is_windows(&facts->binary))
+        sp_plan_doubt_cut(plan, SP_UNKNOWN,
+                          "what a Windows build saves without exceptions cannot be told from it");
     sp_cut cut = sp_plan_cut(plan);
     g_autofree bool *dropped = sp_profile_dropped(library, &cut);
     double saving = 0;

@@ -135,6 +135,15 @@ static void cut_by_place(sp_plan *plan, const char *module) {
             plan->cut.items[id] = true;
 }
 
+static void cut_unreachable(sp_plan *plan) {
+    const sp_profile *library = plan->goal.library;
+    if (!sp_binary_is_linked(&library->facts->binary) || !sp_may_claim(library, SP_CLAIM_UNREACHABLE))
+        return;
+    plan->cut.unreachable_too = true;
+    for (sp_id id = 0; id < library->facts->items->len; id++)
+        plan->cut.items[id] |= !sp_profile_reachable(library, id);
+}
+
 void sp_plan_cut_switch(sp_plan *plan, const cJSON *removes) {
     const cJSON *module;
     cJSON_ArrayForEach(module, cJSON_GetObjectItem(removes, "modules")) {
@@ -154,6 +163,8 @@ void sp_plan_cut_switch(sp_plan *plan, const cJSON *removes) {
     if (cJSON_HasObjectItem(removes, "code"))
         cut_by_mentions(plan, removes);
     cut_by_messages(plan, removes);
+    if (cJSON_HasObjectItem(removes, "unreachable"))
+        cut_unreachable(plan);
 }
 
 void sp_plan_check_switches(sp_plan *plan) {

@@ -5,7 +5,8 @@
 library=onnxruntime-1.20.1/libonnxruntime.so
 android=onnxruntime-1.29.0/android/arm64-v8a/libonnxruntime.so
 need strip
-need_corpus "$library" "$android"
+windows=onnxruntime-1.18.0/win32/x64/onnxruntime.dll
+need_corpus "$library" "$android" "$windows"
 model=$TESTS/models/tiny_cnn/model.onnx
 sizeprof save "$CORPUS/$library" -o named
 strip "$CORPUS/$library" -o stripped.so
@@ -20,3 +21,6 @@ sizeprof save "$CORPUS/$android" -o android
 sizeprof reduce android --model "$model" --minimal -o out >stdout
 expect_text stdout "for a Release build"
 expect_json out/plan.json '.predicted_range[1] < .routes[0].predicted_ship_bytes' true
+
+sizeprof reduce "$CORPUS/$windows" --model "$model" --minimal -o out >/dev/null 2>&1
+expect_json out/plan.json '[.predicted_ship_bytes, .routes[0].predicted_ship_bytes > 0]' '[null,true]'
