@@ -89,22 +89,51 @@ void sp_ort_cut_for_any_build(sp_plan *plan, const cJSON *effects) {
     sp_plan_tie_initializers(plan);
 }
 
+// For a list of ops the page gives the same figure, and it knows of no types but those of registrations.
+static bool is_as_on_the_page(const sp_ort_route *route) {
+    const GPtrArray *models = route->plan->goal.models->models;
+    for (unsigned i = 0; i < models->len; i++)
+        if (!((const sp_model *)models->pdata[i])->format->is_list)
+            return false;
+    return !route->is_minimal;
+}
+
+static void count_kernel_types(const sp_ort_route *route) {
+    sp_plan *plan = route->plan;
+    kernel_types types = {.plan = plan, .rows = cJSON_GetObjectItem(route->effects, "kernel_types")};
+    if (!is_as_on_the_page(route)) {
+        sp_plan_count_kernel_types(plan, share_of_types, &types);
+        return;
+    }
+    bool any_shrinks = false;
+    for (sp_id i = 0; i < plan->goal.library->registration_count; i++)
+        any_shrinks |= share_of_types(&plan->goal.library->registrations[i], &types) < 1;
+    if (any_shrinks)
+        sp_plan_leave_uncounted(plan, "types inside kernels, which count only with the model itself");
+}
+
+static void cut_switch(const sp_ort_route *route, const char *option) {
+    const cJSON *removes = sp_ort_removal(route->effects, option);
+    if (is_as_on_the_page(route) && cJSON_HasObjectItem(removes, "types"))
+        sp_plan_leave_uncounted(route->plan, "onnxruntime_%s", option);
+    else
+        sp_plan_cut_switch(route->plan, removes);
+}
+
 void sp_ort_predict(const sp_ort_route *route) {
     sp_plan *plan = route->plan;
     sp_ort_cut_for_any_build(plan, route->effects);
     for (unsigned i = 0; i < route->switches->len; i++)
-        sp_plan_cut_switch(
-            plan, sp_ort_removal(route->effects, sp_data_string(route->switches->pdata[i], "option")));
+        cut_switch(route, sp_data_string(route->switches->pdata[i], "option"));
     if (route->is_minimal)
-        sp_plan_cut_switch(plan, sp_ort_removal(route->effects, "MINIMAL_BUILD"));
+        cut_switch(route, "MINIMAL_BUILD");
     if (route->is_minimal && !sp_ort_is_extended_minimal(route))
-        sp_plan_cut_switch(plan, sp_ort_removal(route->effects, "EXTENDED_MINIMAL_BUILD=OFF"));
+        cut_switch(route, "EXTENDED_MINIMAL_BUILD=OFF");
     if (!plan->goal.library)
         return;
 
     sp_plan_check_switches(plan);
-    kernel_types types = {.plan = plan, .rows = cJSON_GetObjectItem(route->effects, "kernel_types")};
-    sp_plan_count_kernel_types(plan, share_of_types, &types);
+    count_kernel_types(route);
     state_basis(plan);
     if (!route->is_minimal)
         return;
