@@ -7,11 +7,13 @@ odd dwarf5_rnglists compressed_debug arm_thumb no_section_headers packed_relocs 
 echo 'struct E { virtual ~E(); }; E::~E() {} int f(void (*g)()) { try { g(); } catch (E &) { return 1; } return 0; }' >catch.cc
 aarch64-linux-gnu-g++ -O2 -g -fPIC -shared -Wl,-z,max-page-size=4096 catch.cc -o catch.so
 strip -s "$BUILD/lib/libinfer.so" -o stripped.so
+clang --target=wasm32 -O1 -c "$TESTS/wasm/pointers.c"
+wasm-ld --no-entry --export-dynamic --emit-relocs pointers.o -o marked.wasm
 sizeprof save dwarf5_rnglists/gcc5 -o report.jsonl
 files=(
     dwarf5_rnglists/gcc5 dwarf5_rnglists/clang5 compressed_debug/zstd arm_thumb/mixed.so catch.so
     no_section_headers/bare.so packed_relocs/android.so comdat_archive/ops.a coff_library/z7.lib coff_library/import.lib
-    pe_image/pdb.exe pe_image/mingw.exe macho/fat.dylib macho/arm64.a report.jsonl stripped.so
+    pe_image/pdb.exe pe_image/mingw.exe macho/fat.dylib macho/arm64.a report.jsonl stripped.so marked.wasm
 )
 # A folder for each file, so that they can run side by side.
 # shellcheck disable=SC2016 # The variables are the inner shell's.

@@ -7,9 +7,9 @@
 
 [ -e /usr/lib/wasm32-wasi/libc.a ] || skip "wasi-libc is not installed"
 
-# CMake has no shared libraries for this target, so it only writes the table of kernels.
+# CMake has no shared libraries for this target, so it only writes the table of kernels, for a plain CPU.
 generate() { # CMAKE_ARG...
-    cmake -S "$ROOT/runtime" -B b -G Ninja -U 'INFER_*' "$@" >build.log 2>&1 || fail "$(tail -20 build.log)"
+    cmake -S "$ROOT/runtime" -B b -G Ninja -U 'INFER_*' -Dinfer_cpu_is_{x86_64,aarch64,ARM_ARCH_7A}=OFF "$@" >build.log 2>&1 || fail "$(tail -20 build.log)"
 }
 
 compile() { # SOURCE...
@@ -32,7 +32,7 @@ compile heap.c
 generate
 for source in "$ROOT"/runtime/*/*.c; do
     name=${source#"$ROOT"/runtime/}
-    [[ $name =~ ^(program|example)/ ]] || compile "$source" -o "${name/\//_}.o"
+    [[ $name =~ ^(program|example|avx2|avx512|neon)/ ]] || compile "$source" -o "${name/\//_}.o"
 done
 link_infer full.wasm --emit-relocs
 expect_sections_of_objdump full.wasm
