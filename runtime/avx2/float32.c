@@ -5,4 +5,3 @@
 #include "gemm/gemm_loops.h"
 
 #include "gemm/conv_loops.h"
-#include "simd/float_loops.h"

@@ -114,8 +114,8 @@ INLINE void multiply_tile(vector tile[restrict ROWS][VECTORS], const element *co
 __attribute__((noinline)) static void TYPED(_gemm_tile)(vector tile[restrict ROWS][VECTORS],
                                                         const element *const a[ROWS], size_t a_step,
                                                         const panel *packed) {
-    size_t width = (packed->columns + LANES - 1) / LANES;
-    if (IS_TUNED && width == 1)
+    size_t width = IS_TUNED ? (packed->columns + LANES - 1) / LANES : VECTORS;
+    if (width == 1)
         multiply_tile(tile, a, a_step, packed, 1);
     else if (VECTORS > 2 && width == 2)
         multiply_tile(tile, a, a_step, packed, 2);

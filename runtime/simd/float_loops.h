@@ -1,9 +1,8 @@
 // The functions of float32 that take a transformer's time beside its products: see simd/vector.h.
-// The polynomials are least-squares fits at Chebyshev nodes, each closer than float32 can tell.
+#include "simd/coefficients.h"
 #include "simd/simd.h"
 #include "simd/vector.h"
 
-// The coefficients start with that of the highest power.
 INLINE vector polynomial(vector x, const float *coefficients, size_t count) {
     vector y = splat(coefficients[0]);
     UNROLLED_FOR (size_t i = 1; i < count; i++)
@@ -11,8 +10,7 @@ INLINE vector polynomial(vector x, const float *coefficients, size_t count) {
     return y;
 }
 
-#define POLYNOMIAL(x, ...)                                                                                   \
-    polynomial(x, (const float[]){__VA_ARGS__}, sizeof((float[]){__VA_ARGS__}) / sizeof(float))
+#define POLYNOMIAL(x, coefficients) polynomial(x, coefficients, sizeof coefficients / sizeof *coefficients)
 
 INLINE vector magnitude(vector x) {
     return (vector)((bits)x & 0x7fffffff);
@@ -26,18 +24,15 @@ INLINE vector exp_of_negative(vector x) {
     vector shifted = x * (float)M_LOG2E + rounder, n = shifted - rounder;
     vector r = x - n * ln2_high - n * ln2_low;
     vector power = (vector)(((bits)shifted + 127) << 23);
-    vector y = POLYNOMIAL(r, 0.00139464886F, 0.00836917788F, 0.0416662625F, 0.166665158F, 0.5F, 1, 1);
+    vector y = POLYNOMIAL(r, rt_exp_polynomial);
     return PICK(x < lowest, splat(0), y * power);
 }
 
 // Below 1, erf(x) / x is a polynomial in x^2. Above, log(1 - erf(x)) is one in x, and from 4 on erf is 1.
 INLINE vector erf_of(vector x) {
     vector size = at_most(magnitude(x), splat(4));
-    vector near = size * POLYNOMIAL(size * size, 7.88249704e-05F, -0.000801885497F, 0.00518931194F,
-                                    -0.0268543288F, 0.112835975F, -0.376126269F, 1.12837917F);
-    vector far = 1 - exp_of_negative(POLYNOMIAL(size - 1, -1.81733613e-05F, 0.000269120495F, -0.00196865F,
-                                                0.0100043647F, -0.0415442009F, -0.843110922F, -2.63896725F,
-                                                -1.84960551F));
+    vector near = size * POLYNOMIAL(size * size, rt_erf_polynomial);
+    vector far = 1 - exp_of_negative(POLYNOMIAL(size - 1, rt_log_erfc_polynomial));
     return (vector)((bits)PICK(size < 1, near, far) | ((bits)x & 0x80000000));
 }
 
