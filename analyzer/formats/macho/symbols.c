@@ -27,6 +27,28 @@ sp_symbol_rank sp_macho_export_rank(const sp_macho *macho, const char *name, uin
     return may_end_early ? SP_SYMBOL_LABEL : SP_SYMBOL_GLOBAL;
 }
 
+// Symbols have no size, and most literals have no symbol. So a named one would run on over all that follow
+// it. Zero for a symbol that is no literal.
+static uint64_t size_of_literal(sp_macho *macho, uint64_t address) {
+    const sp_macho_section *section = sp_macho_section_at(macho, address);
+    switch (section ? section->type : 0) {
+    case SP_MACHO_LITERALS_4:
+        return 4;
+    case SP_MACHO_LITERALS_8:
+        return 8;
+    case SP_MACHO_LITERALS_16:
+        return 16;
+    case SP_MACHO_C_STRINGS: {
+        sp_cursor text = sp_macho_contents(&macho->file, section);
+        sp_cursor_seek(&text, address - section->address);
+        const char *string = sp_deferred_string(&macho->deferred, &text);
+        return string && !text.failed ? strlen(string) + 1 : 0;
+    }
+    default:
+        return 0;
+    }
+}
+
 // Returns the address of the item that the symbol's entry and name exist for.
 static uint64_t add_symbol(sp_macho *macho, const sp_macho_symbol *symbol, const char *name) {
     if (symbol->stab)
@@ -47,6 +69,7 @@ static uint64_t add_symbol(sp_macho *macho, const sp_macho_symbol *symbol, const
     sp_image_add_symbol(macho->image,
                         (sp_symbol){.name = name,
                                     .address = symbol->value,
+                                    .size = size_of_literal(macho, symbol->value),
                                     .source = SP_NONE,
                                     .rank = rank,
                                     .flags = symbol->weak ? SP_ITEM_WEAK : 0,
