@@ -1,5 +1,5 @@
 // A framework needs more ops than a model names: its optimizer makes some, and its kernels borrow others.
-// Rules say which. They are read from a target's table, whose keys docs/reduce.md describes, and applied by
+// Rules say which. They are read from a table, whose keys frameworks/README.md describes, and applied by
 // closure.c and by the HTML page.
 #pragma once
 #include "reducer/plan/data.h"

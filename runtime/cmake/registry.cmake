@@ -1,7 +1,7 @@
 # Turns the op list and the build's options into source files under INFER_GENERATED:
 #   rt_op_list.h   each op's kernels; the same in every build
 #   rt_registry.c  the kernels and modules that this build keeps
-#   ops.md         the docs' table
+#   ops.md         the ops and their types, for tests
 
 # Sets `result` to the entries of the array at a path in `json`, or to nothing if there is none.
 function(infer_json_list result json)
