@@ -1,5 +1,14 @@
 // What a build's switches take out of the library at hand, besides registrations. A framework states each as
-// a JSON object, whose keys docs/frameworks.md lists; the walk finds all that goes with it.
+// a JSON object that names the entrances, and the walk finds all that goes with them:
+//
+//     modules      these modules
+//     types        the kernels for these element types
+//     mangled      the items whose raw names match these regexes
+//     code         for each {"sources", "except", "functions"}, all globs: these functions, or without that
+//                  key all whose checks name one of these files
+//     messages     the unnamed functions that use a string which matches one of these globs
+//     unreachable  what nothing reaches today, if the switch has the linker collect garbage
+//     stays        but not a function that has or spells one of these names, whatever it has inlined
 #pragma once
 #include "reducer/plan/plan.h"
 
