@@ -19,8 +19,7 @@ if [ "$(uname -m)" = x86_64 ]; then
     with=$(ship_bytes reduced/lib/libinfer.so)
     cost=$(jq '.accelerators[] | select(.name == "avx512").ship_bytes' plan/plan.json)
     reduce_and_expect_prediction --model "$MODELS/tiny_cnn/model.onnx" --drop AVX512
-    margin=$((($(ship_bytes full/lib/libinfer.so) - with) / 400)) # That of any prediction.
-    expect_between $((with - $(ship_bytes reduced/lib/libinfer.so))) $((cost - margin)) $((cost + margin)) "saving"
+    expect_between $((with - $(ship_bytes reduced/lib/libinfer.so))) $((cost - 300)) $((cost + 300)) "saving"
     expect_equal "$(nm reduced/lib/libinfer.so | grep -E 'avx512|avx2_uint32')" "" "loops that should be gone"
     sizeprof reduce reduced/lib/libinfer.so --model "$MODELS/tiny_cnn/model.onnx" -o again >reduce.log
     expect_text again/infer.cmake "INFER_AVX512 OFF"
