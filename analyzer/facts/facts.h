@@ -108,7 +108,7 @@ typedef enum {
     // Ties: no use is known, but the one item cannot stay without the other.
     SP_EDGE_ADJACENT,     // It comes next and may be a part: the tail of a string, code that is run into.
     SP_EDGE_SAME_LIST,    // Both are in a section that is used as a whole, such as thread-local data.
-    SP_EDGE_SAME_SECTION, // Both are in one section of an object, which a link keeps or drops whole.
+    SP_EDGE_SAME_SECTION, // In one section, which a link keeps whole, or as the anchor of its contents.
     SP_EDGE_KIND_COUNT
 } sp_edge_kind;
 

@@ -47,7 +47,7 @@ struct sp_profile_detail {
     sp_sizes *inlined_sizes;  // For each op, its kernels inlined where it has no edge to. May be NULL.
     GArray *optional_modules; // sp_optional_module: all that the rules name. May be NULL.
     bool *module_guessed;     // For each item, once modules are labelled: see sp_module_is_guessed.
-    sp_follow follow;         // The edges that the graph has: all, unless the file is prelinked.
+    sp_follow follow;         // The graph's edges: a rebuild's for linked or prelinked kernels, else all.
     sp_graph *graph;
     sp_groups *groups;
     sp_labels *labels[SP_DIM_COUNT];
