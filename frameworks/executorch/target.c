@@ -20,7 +20,7 @@ typedef struct {
     GString *list;    // The selected ops, as words of CMake.
 } choices;
 
-static void free_choices(void *data) {
+static void free_settled(void *data) {
     choices *chosen = data;
     cJSON_Delete(chosen->table);
     g_string_free(chosen->options, true);
@@ -296,8 +296,8 @@ static bool select_ops(sp_plan *plan, GError **error) {
     *chosen = (choices){.table = sp_data_table("frameworks/executorch/build.json"),
                         .options = g_string_new(NULL),
                         .list = g_string_new(NULL)};
-    plan->choices = chosen;
-    plan->free_choices = free_choices;
+    plan->settled = chosen;
+    plan->free_settled = free_settled;
     if (!check_drops(&plan->goal, chosen->table, error))
         return false;
 
@@ -332,7 +332,7 @@ static bool write_recipe(sp_plan *plan, G_GNUC_UNUSED GError **error) {
                                             SP_BUILD_FOLDER "/libexecutorch_reduced.so",
                                             SP_BUILD_FOLDER "/libexecutorch_reduced.dylib", NULL};
     plan->recipe.artifacts = artifacts;
-    const choices *chosen = plan->choices;
+    const choices *chosen = plan->settled;
     GString *out = sp_recipe_use_cache(&plan->recipe, "executorch.cmake", "EXECUTORCH_SOURCE",
                                        "kernels/portable/functions.yaml");
     const char *selects_types = sp_goal_has(&plan->goal, &option_model_types) ? "ON" : "OFF";

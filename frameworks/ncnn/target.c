@@ -13,7 +13,7 @@ typedef struct {
     bool vulkan, keeps_every_export;
 } choices;
 
-static void free_choices(void *chosen) {
+static void free_settled(void *chosen) {
     cJSON_Delete(((choices *)chosen)->table);
     g_free(chosen);
 }
@@ -136,7 +136,7 @@ static GPtrArray *list_layers(const sp_plan *plan, const cJSON *table) {
 }
 
 static GStrv list_ops(const sp_plan *plan) {
-    const choices *chosen = plan->choices;
+    const choices *chosen = plan->settled;
     g_autoptr(GPtrArray) layers = list_layers(plan, chosen->table);
     g_ptr_array_add(layers, NULL);
     return g_strdupv((char **)layers->pdata);
@@ -196,8 +196,8 @@ static const choices *choose(sp_plan *plan, const char *cpu) {
                         .cpu = cpu,
                         .vulkan = has_vulkan(plan->goal.library),
                         .keeps_every_export = plan->goal.keeps_every_export};
-    plan->choices = chosen;
-    plan->free_choices = free_choices;
+    plan->settled = chosen;
+    plan->free_settled = free_settled;
 
     if (sp_plan_knows_ops(plan))
         leave_out_unbuilt_layers(plan->goal.library, table);
@@ -239,7 +239,7 @@ static bool write_recipe(sp_plan *plan, G_GNUC_UNUSED GError **error) {
                                             SP_BUILD_FOLDER "/src/libncnn.dylib",
                                             SP_BUILD_FOLDER "/src/libncnn.a", NULL};
     plan->recipe.artifacts = artifacts;
-    const choices *chosen = plan->choices;
+    const choices *chosen = plan->settled;
     GString *out =
         sp_recipe_use_cache(&plan->recipe, "ncnn.cmake", "NCNN_SOURCE", "cmake/ncnn_add_layer.cmake");
     g_autofree char *vulkan_layers = list_vulkan_layers(plan, *chosen);

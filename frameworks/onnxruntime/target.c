@@ -194,7 +194,7 @@ static sp_ort_route *plan_route(sp_plan *plan, const setup *s, bool is_minimal) 
 }
 
 static void describe_route(const sp_plan *plan, cJSON *row) {
-    const setup *s = plan->choices;
+    const setup *s = plan->settled;
     g_autofree char *build_py = sp_ort_build_py_line(s->route, "required_operators.config");
     cJSON_AddStringToObject(row, "build_py", build_py);
 }
@@ -281,8 +281,8 @@ static setup *set_up(sp_plan *plan, GError **error) {
                  .may_block_channels = may_block_channels(plan, cpu)};
     s->mobile = plan->goal.keeps_every_export ? NULL : sp_ort_mobile_platform(plan, s->table, cpu);
     s->providers = sp_ort_find_providers(plan, s->table, error);
-    plan->choices = s;
-    plan->free_choices = (GDestroyNotify)free_setup;
+    plan->settled = s;
+    plan->free_settled = (GDestroyNotify)free_setup;
     return s->providers ? s : NULL;
 }
 
@@ -301,7 +301,7 @@ static bool select_ops(sp_plan *plan, GError **error) {
 }
 
 static bool write_recipe(sp_plan *plan, GError **error) {
-    const setup *s = plan->choices;
+    const setup *s = plan->settled;
     const char *cache = sp_goal_value(&plan->goal, &cmake_cache_option);
     if (cache && !check_cache(plan, s->table, cache, error))
         return false;
@@ -337,7 +337,7 @@ static void make_outline(sp_outline *outline) {
 }
 
 static sp_model_need judge_use(sp_plan *plan, const sp_model *model, const sp_use *use) {
-    const setup *s = plan->choices;
+    const setup *s = plan->settled;
     g_autoptr(GPtrArray) rules = sp_op_rules_new();
     read_rules(rules, s, false);
     return sp_ort_judge_use(plan, s->table, rules, is_optimized(model), use);

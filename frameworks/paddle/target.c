@@ -271,7 +271,7 @@ static bool may_be_op_itself(const sp_profile *library, const sp_registration *r
 static bool selects(G_GNUC_UNUSED const sp_keep *keep, const sp_registration *registration,
                     const void *context) {
     const sp_plan *plan = context;
-    const merged_records *merged = plan->choices;
+    const merged_records *merged = plan->settled;
     if (is_op_itself(registration) || may_be_op_itself(plan->goal.library, registration))
         return true;
     for (GTreeNode *kernel = g_tree_node_first(merged->kernels); kernel; kernel = g_tree_node_next(kernel))
@@ -302,8 +302,8 @@ static void select_kernels(sp_plan *plan, const merged_records *merged) {
 
 static bool select_ops(sp_plan *plan, GError **error) {
     merged_records *merged = new_records();
-    plan->choices = merged;
-    plan->free_choices = (GDestroyNotify)free_records;
+    plan->settled = merged;
+    plan->free_settled = (GDestroyNotify)free_records;
     const GPtrArray *models = plan->goal.models->models;
     for (unsigned i = 0; i < models->len; i++) {
         const sp_model *model = models->pdata[i];
@@ -327,7 +327,7 @@ static bool write_recipe(sp_plan *plan, GError **error) {
     static const char *const artifacts[] = {
         SP_BUILD_FOLDER "/paddle-out/lite/api/libpaddle_light_api_shared.so", NULL};
     plan->recipe.artifacts = artifacts;
-    const merged_records *merged = plan->choices;
+    const merged_records *merged = plan->settled;
     const char *cpu;
     const platform *build =
         sp_goal_cpu(&plan->goal, &cpu, error) ? choose_platform(merged, cpu, error) : NULL;

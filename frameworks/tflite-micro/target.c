@@ -10,7 +10,7 @@ typedef struct {
     cJSON *codes, *table; // methods.json
 } choices;
 
-static void free_choices(void *chosen) {
+static void free_settled(void *chosen) {
     cJSON_Delete(((choices *)chosen)->codes);
     cJSON_Delete(((choices *)chosen)->table);
     g_free(chosen);
@@ -21,7 +21,7 @@ static const cJSON *custom_ops(const choices *chosen) {
 }
 
 static GStrv list_ops(const sp_plan *plan) {
-    const choices *chosen = plan->choices;
+    const choices *chosen = plan->settled;
     return sp_tflite_list_ops(chosen->codes, custom_ops(chosen));
 }
 
@@ -114,8 +114,8 @@ static bool select_ops(sp_plan *plan, G_GNUC_UNUSED GError **error) {
     choices *chosen = g_new(choices, 1);
     *chosen = (choices){.codes = sp_tflite_op_codes("tflite-micro"),
                         .table = sp_data_table("frameworks/tflite-micro/methods.json")};
-    plan->choices = chosen;
-    plan->free_choices = free_choices;
+    plan->settled = chosen;
+    plan->free_settled = free_settled;
     sp_tflite_select(plan, chosen->codes, custom_ops(chosen));
     if (sp_plan_knows_ops(plan)) {
         cut_unused_method(plan, chosen);
@@ -128,7 +128,7 @@ static bool select_ops(sp_plan *plan, G_GNUC_UNUSED GError **error) {
 // ---- The recipe
 
 static void write_call(GString *calls, const sp_plan *plan, const sp_keep *keep, const char *method) {
-    const choices *chosen = plan->choices;
+    const choices *chosen = plan->settled;
     g_autofree char *maker = typed_maker(plan, keep);
     g_string_append(calls, "  TF_LITE_ENSURE_STATUS(resolver.");
     if (!maker)
@@ -156,7 +156,7 @@ static void write_header(sp_plan *plan, const choices *chosen) {
 }
 
 static bool write_recipe(sp_plan *plan, G_GNUC_UNUSED GError **error) {
-    const choices *chosen = plan->choices;
+    const choices *chosen = plan->settled;
     write_header(plan, chosen);
     sp_plan_note(
         plan,

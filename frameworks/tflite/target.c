@@ -15,7 +15,7 @@ typedef struct {
     GString *switches;    // Lines of CMake.
 } choices;
 
-static void free_choices(void *chosen) {
+static void free_settled(void *chosen) {
     choices *self = chosen;
     cJSON_Delete(self->codes);
     cJSON_Delete(self->table);
@@ -28,7 +28,7 @@ static const cJSON *custom_ops(const choices *chosen) {
 }
 
 static GStrv list_ops(const sp_plan *plan) {
-    const choices *chosen = plan->choices;
+    const choices *chosen = plan->settled;
     return sp_tflite_list_ops(chosen->codes, custom_ops(chosen));
 }
 
@@ -120,8 +120,8 @@ static bool select_ops(sp_plan *plan, GError **error) {
     *chosen = (choices){.codes = sp_tflite_op_codes("tflite"),
                         .table = sp_data_table("frameworks/tflite/build.json"),
                         .switches = g_string_new(NULL)};
-    plan->choices = chosen;
-    plan->free_choices = free_choices;
+    plan->settled = chosen;
+    plan->free_settled = free_settled;
     sp_tflite_select(plan, chosen->codes, custom_ops(chosen));
     for (unsigned i = 0; i < plan->selection.ops->list->len; i++) // A kernel comes with all its types.
         sp_keeps_at(plan->selection.ops, i)->types = SP_TYPES_UNKNOWN;
@@ -190,7 +190,7 @@ static bool write_recipe(sp_plan *plan, G_GNUC_UNUSED GError **error) {
     static const char *const artifacts[] = {SP_BUILD_FOLDER "/c/libtensorflowlite_c.so",
                                             SP_BUILD_FOLDER "/c/libtensorflowlite_c.dylib",
                                             SP_BUILD_FOLDER "/c/tensorflowlite_c.dll", NULL};
-    const choices *chosen = plan->choices;
+    const choices *chosen = plan->settled;
     plan->recipe.artifacts = artifacts;
     // The one file that checkouts of TensorFlow and of LiteRT both have at their top, and few others do.
     GString *script = sp_recipe_use_script(&plan->recipe, "TensorFlow or LiteRT", "configure.py");

@@ -8,7 +8,7 @@
 // The names of the modules with this fate, sorted.
 static GPtrArray *list_modules(const sp_plan *plan, sp_module_fate fate) {
     const sp_profile *library = plan->goal.library;
-    const sp_module_fate *fates = plan->choices;
+    const sp_module_fate *fates = plan->settled;
     GPtrArray *names = g_ptr_array_new();
     for (sp_id module = 0; module < sp_profile_label_count(library, SP_DIM_MODULE); module++)
         if (fates[module] == fate)
@@ -97,9 +97,9 @@ static bool select_modules(sp_plan *plan, GError **error) {
         return sp_fail(error, "%s: what the API reaches is unknown: %s", library->path, obstacle);
     if (!sp_link_check_api(plan, error))
         return false;
-    plan->choices = sp_link_choose_modules(plan, error);
-    plan->free_choices = g_free;
-    if (!plan->choices)
+    plan->settled = sp_link_choose_modules(plan, error);
+    plan->free_settled = g_free;
+    if (!plan->settled)
         return false;
     plan->cut.unreachable_too = true;
     sort_out_modules(plan);

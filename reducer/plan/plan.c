@@ -40,8 +40,8 @@ sp_plan *sp_plan_start(const sp_goal *goal, const sp_target *target) {
 void sp_plan_free(sp_plan *plan) {
     if (!plan)
         return;
-    if (plan->choices)
-        plan->free_choices(plan->choices);
+    if (plan->settled)
+        plan->free_settled(plan->settled);
     g_strfreev(plan->selection.asked_ops);
     sp_keeps_free(plan->selection.ops);
     g_ptr_array_unref(plan->selection.dropped_ops);

@@ -92,8 +92,8 @@ typedef struct {
     GPtrArray *warnings;
     cJSON *details; // The target's own keys for plan.json.
 
-    void *choices; // What else the target settled while selecting, and needs for its recipe.
-    GDestroyNotify free_choices;
+    void *settled; // What else the target settled while selecting, and needs for its recipe.
+    GDestroyNotify free_settled;
     GStringChunk *strings;
 } sp_plan;
 
