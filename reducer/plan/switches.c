@@ -64,6 +64,19 @@ static bool mentions_function(const sp_facts *facts, sp_id function, const cJSON
     return false;
 }
 
+// The check that spells a function's name may have been moved to its cold part, which it seems to call.
+static bool stays(const sp_facts *facts, sp_id function, const cJSON *removes) {
+    const cJSON *names = cJSON_GetObjectItem(removes, "stays");
+    bool is_named = mentions_function(facts, function, names);
+    for (uint32_t i = facts->first_edge[function]; names && !is_named && i < facts->first_edge[function + 1];
+         i++) {
+        const sp_edge *edge = sp_facts_edge(facts, i);
+        is_named = edge->kind == SP_EDGE_CALL && !sp_facts_item(facts, edge->to)->name &&
+                   mentions_function(facts, edge->to, names);
+    }
+    return is_named;
+}
+
 // For each item that is the path of a source file, the entry of "code" that speaks of it, or else `removes`.
 static const cJSON **match_paths(const sp_facts *facts, const cJSON *removes) {
     const cJSON **parts = g_new0(const cJSON *, facts->items->len + 1);
@@ -95,7 +108,7 @@ static bool is_given_away(const sp_facts *facts, sp_id function, const cJSON *co
             return false;
         is_found |= part != NULL;
     }
-    return is_found && !mentions_function(facts, function, cJSON_GetObjectItem(removes, "stays"));
+    return is_found && !stays(facts, function, removes);
 }
 
 static void cut_by_mentions(sp_plan *plan, const cJSON *removes) {
@@ -115,7 +128,7 @@ static void cut_by_messages(sp_plan *plan, const cJSON *removes) {
         const sp_item *user = sp_facts_item(facts, edge->from);
         const char *text = sp_facts_item(facts, edge->to)->text;
         if (text && !user->name && user->flags & SP_ITEM_FUNCTION && sp_data_matches(messages, text) &&
-            !mentions_function(facts, edge->from, cJSON_GetObjectItem(removes, "stays")))
+            !stays(facts, edge->from, removes))
             plan->cut.items[edge->from] = true;
     }
 }
