@@ -50,5 +50,6 @@ saving() { # LIBRARY MODEL
     sizeprof reduce "$1" --model "$2" -o plan >/dev/null 2>&1
     jq '.ship_bytes - .predicted_ship_bytes' plan/plan.json
 }
-model=$TESTS/models/tiny_cnn/model.onnx
-expect_between $((1000 * $(saving stripped.so "$model") / $(saving "$named" "$model"))) 980 1020 "saving, per mille"
+for model in "$TESTS"/models/{tiny_cnn,mixed_types}/model.onnx; do # The second needs no contrib op.
+    expect_between $((1000 * $(saving stripped.so "$model") / $(saving "$named" "$model"))) 980 1020 "saving, per mille"
+done
