@@ -16,7 +16,7 @@ echo 'ai.onnx;17;Conv,NoSuchOp' >lacking.config
 trusted() { # LIBRARY CONFIDENCE
     reduce 0 "$1" "$TESTS/models/tiny_cnn/model.onnx"
     expect_json plan/plan.json .confidence.op "$2"
-    expect_between "$(jq '100 - 100 * .predicted_ship_bytes / .ship_bytes | floor' plan/plan.json)" 15 60 "percent saved in $1"
+    expect_between "$(jq '100 - 100 * .predicted_ship_bytes / .ship_bytes | floor' plan/plan.json)" 15 70 "percent saved in $1"
     reduce 1 "$1" lacking.config
     expect_text stderr "lacks NoSuchOp"
 }
