@@ -15,11 +15,11 @@ static uint8_t *find_initializers(const sp_facts *facts) {
     for (sp_id id = 0; id < facts->roots->len; id++)
         if (sp_facts_root(facts, id)->kind == SP_ROOT_INITIALIZER)
             depths[sp_facts_root(facts, id)->item] = 1;
-    for (uint8_t depth = 1; depth <= DEEPEST_CALL; depth++)
+    for (int depth = 1; depth <= DEEPEST_CALL; depth++)
         for (sp_id id = 0; id < facts->edges->len; id++) {
             const sp_edge *edge = sp_facts_edge(facts, id);
             if (depths[edge->from] == depth && edge->kind == SP_EDGE_CALL && !depths[edge->to])
-                depths[edge->to] = depth + 1;
+                depths[edge->to] = (uint8_t)(depth + 1);
         }
     return depths;
 }

@@ -36,12 +36,16 @@ RT_LOOP_KERNELS(CumSum, map, RT_BINARY_LOOP, number, number, (math)a + (math)b);
 
 // The low bytes of a 64-bit 1 are that of any narrower integer.
 static void run_cum_prod(rt_node *node) {
+    union {
+        uint64_t integer;
+        float float32;
+        double float64;
+    } one = {.integer = 1};
     if (node->in[0]->type == INFER_FLOAT32)
-        accumulate(node, &(float){1});
+        one.float32 = 1;
     else if (node->in[0]->type == INFER_FLOAT64)
-        accumulate(node, &(double){1});
-    else
-        accumulate(node, &(uint64_t){1});
+        one.float64 = 1;
+    accumulate(node, &one);
 }
 
 RT_OP(CumProd, "TI", "T", run_cum_prod);

@@ -188,6 +188,19 @@ static void read_registrars(reader *self, GArray *list, bool is_beside_another) 
     g_array_set_size(list, left);
 }
 
+// A call of an outlined fragment that adds the version is seen twice: without it, and from inside with it.
+static void drop_versionless_repeats(GArray *kernels, guint first_doubtful) {
+    for (guint i = kernels->len; i-- > first_doubtful;) {
+        const sp_kernel *kernel = sp_kernel_at(kernels, i);
+        bool is_repeat = false;
+        for (guint k = 0; k < first_doubtful && kernel->registration.first_version == 0; k++)
+            is_repeat |= sp_kernel_at(kernels, k)->item == kernel->item &&
+                         g_str_equal(sp_kernel_at(kernels, k)->op, kernel->op);
+        if (is_repeat)
+            g_array_remove_index(kernels, i);
+    }
+}
+
 static void read_caller(reader *self, GArray *list) {
     bool has_versions = sp_rule_has_role(self->rule, SP_ROLE_FIRST);
     g_array_sort(list, compare_callees);
@@ -196,8 +209,10 @@ static void read_caller(reader *self, GArray *list) {
     read_registrars(self, list, false);
     if (count_ops(self) < FEWEST_OPS)
         return;
+    guint sure = self->kernels->len;
     if (has_versions)
         read_registrars(self, list, true);
+    drop_versionless_repeats(self->kernels, sure);
     join_versions(self->kernels);
     for (guint i = 0; i < self->kernels->len; i++)
         if (has_versions || !self->settled[sp_kernel_at(self->kernels, i)->item])
