@@ -197,13 +197,6 @@ static const cJSON *find_backend(const cJSON *table, const char *key, const char
     return NULL;
 }
 
-static bool is_dropped(const sp_goal *goal, const char *module) {
-    for (const char *const *name = sp_goal_values(goal, &sp_option_drop); *name; name++)
-        if (g_ascii_strcasecmp(*name, module) == 0)
-            return true;
-    return false;
-}
-
 static bool check_drops(const sp_goal *goal, const cJSON *table, GError **error) {
     for (const char *const *name = sp_goal_values(goal, &sp_option_drop); *name; name++) {
         const cJSON *row = find_backend(table, "module", *name);
@@ -239,7 +232,7 @@ static void choose_backend(sp_plan *plan, choices *chosen, const cJSON *row) {
     const char *module = sp_data_string(row, "module");
     if (models_name_backend(plan->goal.models, sp_data_string(row, "id"))) {
         keep_backend(plan, chosen, row, "a model was lowered to it");
-    } else if (!has_op_list(plan->goal.models) || is_dropped(&plan->goal, module)) {
+    } else if (!has_op_list(plan->goal.models) || sp_goal_drops(&plan->goal, module)) {
         set_switch(chosen, sp_data_string(row, "option"), false);
         cut_backend(plan, module);
     } else if (has_module(plan->goal.library, module)) {

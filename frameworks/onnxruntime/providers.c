@@ -93,13 +93,6 @@ static void warn_of_unknown_providers(sp_plan *plan, GHashTable *folders) {
                      names[i]);
 }
 
-static bool is_dropped(const sp_plan *plan, const char *name) {
-    for (const char *const *typed = sp_goal_values(&plan->goal, &sp_option_drop); *typed; typed++)
-        if (g_ascii_strcasecmp(*typed, name) == 0)
-            return true;
-    return false;
-}
-
 static bool check_drop(const cJSON *table, const char *typed, GError **error) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     const cJSON *row;
@@ -129,7 +122,7 @@ GPtrArray *sp_ort_find_providers(sp_plan *plan, const cJSON *table, GError **err
     const cJSON *row;
     cJSON_ArrayForEach(row, cJSON_GetObjectItem(table, "providers")) {
         const char *name = sp_data_string(row, "name");
-        if (!g_hash_table_remove(folders, sp_data_string(row, "folder")) || is_dropped(plan, name))
+        if (!g_hash_table_remove(folders, sp_data_string(row, "folder")) || sp_goal_drops(&plan->goal, name))
             continue;
         g_ptr_array_add(providers, (void *)row);
         g_ptr_array_add(plan->selection.optional_modules, (char *)name);
@@ -148,7 +141,7 @@ static bool leaves_out_telemetry(const sp_plan *plan) {
 void sp_ort_cut_optional_modules(sp_plan *plan, const cJSON *table) {
     const cJSON *row;
     cJSON_ArrayForEach(row, cJSON_GetObjectItem(table, "providers")) {
-        if (is_dropped(plan, sp_data_string(row, "name")))
+        if (sp_goal_drops(&plan->goal, sp_data_string(row, "name")))
             sp_plan_cut_module(plan, sp_data_string(row, "name"));
     }
     if (leaves_out_telemetry(plan) && sp_plan_cut_module(plan, TELEMETRY))

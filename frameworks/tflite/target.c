@@ -80,13 +80,6 @@ static void tell_of_full_resolvers(sp_plan *plan) {
                           "it has several full resolvers, and the recipe narrows only BuiltinOpResolver");
 }
 
-static bool is_dropped(const sp_plan *plan, const char *delegate) {
-    for (const char *const *name = sp_goal_values(&plan->goal, &sp_option_drop); *name; name++)
-        if (g_ascii_strcasecmp(*name, delegate) == 0)
-            return true;
-    return false;
-}
-
 // A delegate stays as the library has it. Where that is not known, CMake's default stands.
 static bool choose_delegates(sp_plan *plan, choices *chosen, GError **error) {
     const cJSON *delegates = cJSON_GetObjectItem(chosen->table, "delegates");
@@ -96,7 +89,7 @@ static bool choose_delegates(sp_plan *plan, choices *chosen, GError **error) {
     for (const cJSON *delegate = delegates->child; delegate; delegate = delegate->next) {
         g_autofree bool *items =
             plan->goal.library ? sp_module_items(plan->goal.library, delegate->string) : NULL;
-        bool drops = is_dropped(plan, delegate->string);
+        bool drops = sp_goal_drops(&plan->goal, delegate->string);
         if (drops)
             sp_plan_cut_module(plan, delegate->string);
         else if (items)

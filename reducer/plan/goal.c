@@ -23,6 +23,13 @@ static const sp_setting *find_setting(const sp_goal *goal, const sp_option *opti
     return NULL;
 }
 
+bool sp_goal_drops(const sp_goal *goal, const char *module) {
+    for (const char *const *name = sp_goal_values(goal, &sp_option_drop); *name; name++)
+        if (g_ascii_strcasecmp(*name, module) == 0)
+            return true;
+    return false;
+}
+
 sp_setting *sp_goal_settings_with(const sp_goal *goal, const sp_option *option, const char *const *values) {
     GArray *settings = g_array_new(true, true, sizeof(sp_setting));
     for (const sp_setting *setting = goal->settings; setting && setting->option; setting++)

@@ -36,6 +36,9 @@ bool sp_goal_has(const sp_goal *goal, const sp_option *option);
 const char *sp_goal_value(const sp_goal *goal, const sp_option *option);         // NULL if it was not given.
 const char *const *sp_goal_values(const sp_goal *goal, const sp_option *option); // Empty if it was not.
 
+// Whether --drop names the module, in any letter case.
+bool sp_goal_drops(const sp_goal *goal, const char *module);
+
 // The goal's settings with other `values` for one option, or without that option if they are NULL. The caller
 // frees the array, which borrows the values.
 sp_setting *sp_goal_settings_with(const sp_goal *goal, const sp_option *option, const char *const *values);
