@@ -59,9 +59,12 @@ target_include_directories(infer INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DI
 target_link_libraries(infer PRIVATE infer_internal ${modules} m)
 target_link_options(infer PRIVATE LINKER:--gc-sections LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map
   LINKER:--undefined=infer_load_file,--undefined=infer_run) # Nothing in the library calls its API.
+# The most aligned sections come first, or padding before a vector constant would take up what a dropped op frees.
+include(CheckLinkerFlag)
+check_linker_flag(C LINKER:--sort-section=alignment LINKER_SORTS_BY_ALIGNMENT) # gold does not.
+target_link_options(infer PRIVATE $<$<BOOL:${LINKER_SORTS_BY_ALIGNMENT}>:LINKER:--sort-section=alignment>)
 # Without the start files, which only add writable data, all data can be read-only once it is loaded. Only GNU ld
 # takes relro.ld: lld and mold do the same unasked.
-include(CheckLinkerFlag)
 set(relro_script -T${PROJECT_SOURCE_DIR}/cmake/relro.ld)
 check_linker_flag(C "-shared;-nostartfiles;LINKER:-z,now;${relro_script}" LINKER_TAKES_RELRO_SCRIPT)
 target_link_options(infer PRIVATE "$<$<CONFIG:MinSizeRel>:-nostartfiles;LINKER:-z,relro,-z,now>"
