@@ -1,11 +1,17 @@
 // The arch of a section that holds GPU code is nvcc's name for that code, such as "sm_90a".
 #pragma once
-#include <glib.h>
-#include <stdbool.h>
+#include "analyzer/facts/facts.h"
 
 // PE cuts a section's name to eight characters.
 static inline bool sp_section_holds_fat_binaries(const char *name) {
     return g_str_has_prefix(name, ".nv_fatb") || g_str_has_prefix(name, "__nv_rel");
+}
+
+static inline bool sp_has_gpu_code(const sp_facts *facts) {
+    for (sp_id id = 0; id < facts->sections->len; id++)
+        if (sp_section_holds_fat_binaries(sp_facts_section(facts, id)->name))
+            return true;
+    return false;
 }
 
 static inline bool sp_arch_is_gpu_machine_code(const char *arch) {

@@ -1,8 +1,10 @@
 // CUDA keeps a source's kernels in a fat binary: one entry of machine code for each GPU architecture, and PTX
 // for the driver to compile. A linker lays those of all objects end to end.
 //
-//     header | entry: kind, sizes, architecture, flags | payload | entry | payload | ...  padding  header |
-//     ...
+//     header | entry: kind, sizes, architecture, flags | payload | entry | payload | padding | header | ...
+//
+// A library that loads kernels by itself has more of them among its other data, as cuFFT has nearly all. So
+// in a file with one of CUDA's sections, all data is searched.
 //
 // A fat binary is one item, since it is registered whole. Each entry's bytes are in a twin of the section
 // whose `arch` is the name that nvcc has for them: "sm_80" for machine code, "compute_80" for PTX. Payloads
@@ -11,54 +13,12 @@
 #include "analyzer/image/internal.h"
 #include "support/cursor.h"
 
-#define FAT_MAGIC 0xba55ed50
-enum { FAT_HEADER_SIZE = 16, FAT_ALIGNMENT = 8, SMALLEST_ENTRY_HEADER = 48 };
+// The magic number, the version and the size of the header.
+static const uint8_t fat_start[] = {0x50, 0xed, 0x55, 0xba, 1, 0, 16, 0};
+enum { FAT_HEADER_SIZE = 16, SMALLEST_ENTRY_HEADER = 48 };
 enum { KIND_PTX = 1, KIND_MACHINE_CODE = 2, KIND_LTO_IR = 8 };
 enum { ONLY_THIS_ARCHITECTURE = 1 << 20, ONLY_THIS_FAMILY = 1 << 21 };
 enum { MOST_TWINS = 1024 };
-
-static bool holds_fat_binaries(const sp_image *image, const sp_region *region) {
-    const char *name = sp_facts_section(image->input.facts, region->section)->name;
-    return region->data && region->role == SP_REGION_ITEMS && sp_section_holds_fat_binaries(name);
-}
-
-// Moves to the end of the next fat binary and gives all its bytes, or a cursor that has failed.
-static sp_cursor next_fat_binary(sp_cursor *section) {
-    while (sp_cursor_left(section) >= FAT_HEADER_SIZE) {
-        uint64_t start = section->position;
-        sp_cursor header = sp_cursor_slice(section, start, FAT_HEADER_SIZE);
-        uint32_t magic = sp_cursor_u32(&header);
-        sp_cursor_u16(&header); // The version.
-        uint16_t header_size = sp_cursor_u16(&header);
-        uint64_t size = sp_cursor_u64(&header);
-        if (magic == FAT_MAGIC && header_size == FAT_HEADER_SIZE &&
-            sp_fits(start + header_size, size, section->size)) {
-            sp_cursor_bytes(section, header_size + size);
-            return sp_cursor_slice(section, start, header_size + size);
-        }
-        sp_cursor_bytes(section, FAT_ALIGNMENT - start % FAT_ALIGNMENT);
-    }
-    return (sp_cursor){.failed = true};
-}
-
-void sp_image_name_fat_binaries(sp_image *image) {
-    for (guint i = 0; i < image->regions->len; i++) {
-        const sp_region *region = SP_IMAGE_AT(image, regions, sp_region, i);
-        if (!holds_fat_binaries(image, region))
-            continue;
-        sp_cursor section = sp_cursor_new(region->data, region->size);
-        for (sp_cursor fat; !(fat = next_fat_binary(&section)).failed;)
-            sp_image_add_symbol(image, (sp_symbol){.address = region->address + section.position - fat.size,
-                                                   .name = "fatbinData", // As nvcc labels it.
-                                                   .size = fat.size,
-                                                   .source = SP_NONE,
-                                                   .rank = SP_SYMBOL_LOCAL,
-                                                   .flags = SP_ITEM_NAME_INFERRED,
-                                                   .mode = SP_MODE_DATA});
-    }
-}
-
-// ---- Entries
 
 typedef struct {
     uint16_t kind;
@@ -82,6 +42,62 @@ static entry next_entry(sp_cursor *fat) {
     sp_cursor_bytes(fat, payload_size);
     return found;
 }
+
+// ---- Finding
+
+static bool is_filled_by_entries(sp_cursor fat) {
+    sp_cursor_seek(&fat, FAT_HEADER_SIZE);
+    while (sp_cursor_left(&fat) > 0)
+        next_entry(&fat);
+    return !fat.failed && fat.size > FAT_HEADER_SIZE;
+}
+
+// Moves to the end of the next fat binary and gives all its bytes, or a cursor that has failed. Outside
+// CUDA's own sections, one that is damaged is taken for other data.
+static sp_cursor next_fat_binary(const sp_image *image, const sp_region *region, sp_cursor *bytes) {
+    const char *section = sp_facts_section(image->input.facts, region->section)->name;
+    while (sp_cursor_left(bytes) >= FAT_HEADER_SIZE) {
+        const uint8_t *found =
+            memmem(bytes->data + bytes->position, sp_cursor_left(bytes), fat_start, sizeof fat_start);
+        if (!found)
+            break;
+        uint64_t start = (uint64_t)(found - bytes->data);
+        sp_cursor_seek(bytes, start + sizeof fat_start);
+        uint64_t size = sp_cursor_u64(bytes);
+        if (bytes->failed || size > sp_cursor_left(bytes))
+            continue;
+        sp_cursor_bytes(bytes, size);
+        sp_cursor fat = sp_cursor_slice(bytes, start, FAT_HEADER_SIZE + size);
+        if (sp_section_holds_fat_binaries(section) || is_filled_by_entries(fat))
+            return fat;
+    }
+    return (sp_cursor){.failed = true};
+}
+
+static bool may_hold_fat_binaries(const sp_region *region) {
+    return region->data && region->role == SP_REGION_ITEMS && region->kind != SP_KIND_CODE;
+}
+
+void sp_image_name_fat_binaries(sp_image *image) {
+    if (!sp_has_gpu_code(image->input.facts))
+        return;
+    for (guint i = 0; i < image->regions->len; i++) {
+        const sp_region *region = SP_IMAGE_AT(image, regions, sp_region, i);
+        if (!may_hold_fat_binaries(region))
+            continue;
+        sp_cursor section = sp_cursor_new(region->data, region->size);
+        for (sp_cursor fat; !(fat = next_fat_binary(image, region, &section)).failed;)
+            sp_image_add_symbol(image, (sp_symbol){.address = region->address + section.position - fat.size,
+                                                   .name = "fatbinData", // As nvcc labels it.
+                                                   .size = fat.size,
+                                                   .source = SP_NONE,
+                                                   .rank = SP_SYMBOL_LABEL,
+                                                   .flags = SP_ITEM_NAME_INFERRED,
+                                                   .mode = SP_MODE_DATA});
+    }
+}
+
+// ---- Claiming
 
 static const char *prefix_of(entry one) {
     switch (one.kind) {
@@ -140,13 +156,15 @@ static void claim_entries(sp_image *image, const sp_region *region, sp_cursor fa
 
 // The ledger cannot tell that bytes outside the file, as a thin archive's are, have been claimed.
 void sp_image_claim_gpu_code(sp_image *image) {
+    if (!sp_has_gpu_code(image->input.facts))
+        return;
     g_autoptr(GHashTable) twins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < image->regions->len; i++) {
         const sp_region *region = SP_IMAGE_AT(image, regions, sp_region, i);
-        if (!holds_fat_binaries(image, region) || !(region->measures & SP_IN_FILE))
+        if (!may_hold_fat_binaries(region) || !(region->measures & SP_IN_FILE))
             continue;
         sp_cursor section = sp_cursor_new(region->data, region->size);
-        for (sp_cursor fat; !(fat = next_fat_binary(&section)).failed;)
+        for (sp_cursor fat; !(fat = next_fat_binary(image, region, &section)).failed;)
             claim_entries(image, region, fat, twins);
     }
 }

@@ -93,19 +93,12 @@ static sp_facts *read_facts(const sp_member_file *file, const sp_request *reques
     return g_steal_pointer(&facts);
 }
 
-static bool has_gpu_code(const sp_facts *facts) {
-    for (sp_id id = 0; id < facts->sections->len; id++)
-        if (sp_section_holds_fat_binaries(sp_facts_section(facts, id)->name))
-            return true;
-    return false;
-}
-
 // GPU architectures are told apart as items are made, which is too slow to do for every file.
 sp_facts *sp_read_binary(const sp_member_file *file, GError **error) {
     sp_request request = *file->request;
     g_autoptr(sp_facts) facts = read_facts(file, &request, error);
     bool lacks_arches = request.needs & SP_NEED_GPU_ARCHES && !(request.needs & SP_NEED_ITEMS);
-    if (!facts || !lacks_arches || !has_gpu_code(facts))
+    if (!facts || !lacks_arches || !sp_has_gpu_code(facts))
         return g_steal_pointer(&facts);
     request.needs |= SP_NEED_ITEMS;
     return read_facts(file, &request, error);

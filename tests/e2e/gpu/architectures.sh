@@ -47,6 +47,27 @@ expect_text overview.txt "GPU code"
 breakdown gpu.so section
 expect_equal "$(row ship .nv_fatbin)" $((1080 + 2112 + 4928 + 6064 + 2 * 16 + 24))
 
+# Among other data they may have any alignment and a name of their own, and a header alone is not believed.
+cat elf.s - >embedded.s <<'S'
+.section .rodata
+    fat 200
+    .fill 201, 1, 1
+.type kernels, @object
+kernels: .long 0xba55ed50; .short 1, 16; .quad 564
+    entry 1, 86, 0x11, 64, 500
+.size kernels, . - kernels
+S
+clang --target=x86_64-linux-gnu -c embedded.s
+ld.lld -shared embedded.o -o embedded.so
+for file in embedded.o embedded.so; do
+    breakdown $file arch,symbol 2>stderr
+    expect_equal "$(row ship compute_86 kernels)" 564
+    expect_equal "$(grep -c damaged stderr)" 0
+    # That PTX is all that its kernels have, so it stays.
+    sizeprof advise $file --format json >advice.json 2>/dev/null
+    expect_json advice.json '.advice[] | select(.id == "cuda-archs").saves_bytes' $((1080 + 2112 + 4928))
+done
+
 sed -i 's/entry 2, 100, 0x200011, 112, 2000/.fill 2112, 1, 0xff/' fat.inc
 clang --target=x86_64-linux-gnu -c elf.s
 breakdown elf.o arch 2>stderr
