@@ -71,6 +71,7 @@ typedef struct {
     // If a path runs off the end: how many of the last bytes it covers after its last call, which may never
     // return. Otherwise, or if the decoder does not follow paths, zero.
     uint64_t last_run;
+    bool uses_avx512;
 } sp_decoding;
 
 // Appends sp_references to `found`. Repeats, and targets in no region, are harmless.

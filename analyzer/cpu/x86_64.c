@@ -75,11 +75,15 @@ static void add_table_read(sp_x86_sweep *sweep, const table_bases *bases) {
 }
 
 sp_decoding sp_decode_x86_64(const sp_code *code, GArray *found) {
+    // Data among the code may look like one such instruction, or two.
+    enum { EVEX = 0x62, MOST_EVEX_BY_CHANCE = 2 };
+    uint64_t evex_count = 0;
     bool has_base = false;
     table_bases bases = {0};
     sp_x86_sweep sweep = {.code = code, .found = found, .is_64 = true};
     while (sp_x86_next(&sweep)) {
         const uint8_t *bytes = code->bytes + sweep.at;
+        evex_count += bytes[0] == EVEX;
         if (sweep.shape.displacement_size > 0) {
             add_displacement(&sweep, &has_base);
             if (sweep.shape.rip_relative && is_wide(bytes, LEA))
@@ -93,5 +97,5 @@ sp_decoding sp_decode_x86_64(const sp_code *code, GArray *found) {
         else if (sweep.shape.immediate_size >= 4)
             add_immediate(&sweep);
     }
-    return (sp_decoding){.undecoded = sweep.undecoded};
+    return (sp_decoding){.undecoded = sweep.undecoded, .uses_avx512 = evex_count > MOST_EVEX_BY_CHANCE};
 }

@@ -73,6 +73,7 @@ enum {
     SP_ITEM_SIZE_INFERRED = 1 << 4,  // It is taken to end where the next item starts.
     SP_ITEM_NAME_INFERRED = 1 << 5,  // Named from RTTI or the like, not by a symbol.
     SP_ITEM_NO_SOURCE_FILE = 1 << 6, // Local to an object that names no source: stripped, or assembly.
+    SP_ITEM_AVX512 = 1 << 7,         // Has instructions in the encoding that came with AVX-512.
 };
 
 // A function, an object, a string or an import. The items of one linked image are in address order,

@@ -186,6 +186,7 @@ static void decode(const sp_image *image, sp_span *span, const sp_code *code, GA
     sp_decoding decoding = image->machine.decoder(code, found);
     const uint8_t *last_run = code->bytes + code->size - decoding.last_run;
     span->undecoded = (uint32_t)decoding.undecoded;
+    span->avx512 = decoding.uses_avx512;
     span->runs_on = sp_fill_length(last_run, decoding.last_run, true) < decoding.last_run;
 }
 

@@ -48,6 +48,7 @@ typedef struct {
     bool code : 1;     // It holds instructions.
     bool tied : 1;     // The span before it may run on into it.
     bool decoded : 1;  // It starts where it does only because an instruction seemed to refer to it.
+    bool avx512 : 1;   // See SP_ITEM_AVX512.
     bool examined : 1; // Its references, padding and hash are up to date.
 } sp_span;
 

@@ -58,7 +58,8 @@ static void make_item(sp_image *image, sp_id id, text_run *run) {
         .section = region->section,
         .object = region->object,
         .source = SP_NONE,
-        .flags = (span->code ? SP_ITEM_FUNCTION : 0) | (span->open ? SP_ITEM_SIZE_INFERRED : 0),
+        .flags = (span->code ? SP_ITEM_FUNCTION : 0) | (span->open ? SP_ITEM_SIZE_INFERRED : 0) |
+                 (span->avx512 ? SP_ITEM_AVX512 : 0),
     };
     name_item(image, span, &item);
     if (item.text && span->open && !span->typed) {
