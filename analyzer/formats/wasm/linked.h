@@ -35,10 +35,11 @@ typedef struct {
     uint64_t context;
     uint16_t position; // Of an argument.
     uint8_t width;
-    uint8_t base;   // An sp_wasm_base.
-    uint8_t use;    // An sp_wasm_use.
-    bool is_padded; // Spelt in more bytes than it needs, as a linker spells what it fills in.
-    bool is_slot;   // Judged to be one, and so no address.
+    uint8_t base;     // An sp_wasm_base.
+    uint8_t use;      // An sp_wasm_use.
+    bool is_padded;   // Spelt in more bytes than it needs, as a linker spells what it fills in.
+    bool may_be_slot; // It got an edge to a function.
+    bool is_slot;     // Judged to be one, and so no address.
 } sp_wasm_mention;
 
 // The bytes at `at` refer to something: to an address, or to a segment by its index.
@@ -82,6 +83,7 @@ void sp_wasm_lay_out_memory(sp_wasm *wasm);
 void sp_wasm_claim_memory(sp_wasm *wasm); // After the cut.
 bool sp_wasm_is_in_memory(const sp_wasm *wasm, uint64_t address);
 bool sp_wasm_is_text_at(const sp_wasm *wasm, uint64_t address);
+bool sp_wasm_starts_text_at(const sp_wasm *wasm, uint64_t address);
 
 // marks.c
 void sp_wasm_add_marks(sp_wasm *wasm);

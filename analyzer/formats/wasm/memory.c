@@ -122,6 +122,12 @@ bool sp_wasm_is_text_at(const sp_wasm *wasm, uint64_t address) {
     return block && is_text(block, address - block->address);
 }
 
+bool sp_wasm_starts_text_at(const sp_wasm *wasm, uint64_t address) {
+    const sp_wasm_block *block = block_at(wasm, address);
+    uint64_t offset = block ? address - block->address : 0;
+    return block && is_text(block, offset) && (offset == 0 || block->data[offset - 1] == 0);
+}
+
 // Nothing starts in the midst of a word of zeros, though the short string ");\n" reads as address 670505.
 static bool may_be_address(const sp_wasm *wasm, uint64_t address) {
     const sp_wasm_block *block = block_at(wasm, address);

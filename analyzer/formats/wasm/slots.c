@@ -3,7 +3,8 @@
 // tell real ones, and each gives a mention a weight:
 //
 //   - In code, all that goes to one place has one signature. The place is a parameter of some function, or
-//     the field after some vtable. A thousand slots of one signature stored there are no coincidence.
+//     the field after some vtable. A thousand slots of one signature stored there are no coincidence,
+//     and a few of mixed signatures are sizes or flags.
 //   - In data, the linker numbers the slots as it meets them, so their first mentions count upwards:
 //
 //         vtable of A    0 0 4371 4372 4373         4371 to 4375 form a chain, of weight 5
@@ -82,7 +83,7 @@ static uint32_t weigh_context(const candidate *all, guint count) {
             most_alike = MAX(most_alike, alike);
     }
     if (100 * (uint64_t)most_alike < LEAST_ALIKE_PERCENT * (uint64_t)distinct)
-        return strays > 0 ? IMPOSSIBLE : POSSIBLE;
+        return strays > 0 || distinct > FEWEST_IN_CONTEXT ? IMPOSSIBLE : POSSIBLE;
     return most_alike >= FEWEST_IN_CONTEXT ? MIN(most_alike, CERTAIN) : POSSIBLE;
 }
 
@@ -222,6 +223,7 @@ static void decide(const jury *self, const candidate *each) {
         g_array_append_val(self->wasm->doubted, link);
         return;
     }
+    mention->may_be_slot = true;
     mention->is_slot = each->weight >= CONVINCING || (each->believed && best >= CONVINCING);
     if (mention->is_slot && mention->use != SP_USED_IN_DATA && mention->base == SP_WASM_ABSOLUTE)
         g_hash_table_add(self->program->sure_slots, GUINT_TO_POINTER(mention->at - SP_WASM_FILE_ADDRESS));

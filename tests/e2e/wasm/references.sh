@@ -66,3 +66,18 @@ __attribute__((visibility("default"))) void start(void) { install(), reset(), in
 C
 build_wasm alike.c alike.wasm ""
 expect_retained alike.wasm install callback install
+
+# Two numbers point into `rows`, ahead of its slot: 4096, and the address of `sizes` less a bias.
+cat >numbers.c <<'C'
+#define APART __attribute__((noinline)) static
+static int handler(int a) { return a * 77; }
+static int volatile sink;
+static const struct row { int unused[1040]; int (*run)(int); } rows[] = {{{99}, handler}};
+static const char sizes[] = {11, 22, 33, 44, 55};
+APART int dispatch(int a) { const struct row *volatile first = rows; return first->run(a); }
+APART int biased(int a) { return sizes[a - 7]; }
+APART void flag(void) { sink = 4096; }
+__attribute__((visibility("default"))) int start(int a) { return flag(), dispatch(a) + biased(a); }
+C
+build_wasm numbers.c numbers.wasm "" --compress-relocations --strip-debug
+expect_retained numbers.wasm dispatch __stack_pointer dispatch handler

@@ -47,7 +47,7 @@ for pairs in "Add:float32 Relu:float32 MatMul:float32" "Conv:float32 Cast:int32 
     expect_between "$predicted" $((measured * 99 / 100)) $((measured * 101 / 100)) "the prediction for $pairs"
 done
 
-# Without relocations it would be up to 25% high.
+# Without relocations, one number that is taken for a pointer can keep a whole op, so there is no prediction.
 generate
 link_infer unmarked.wasm
 sizeprof reduce unmarked.wasm --model model.onnx -o guess 2>&1 | tr '\n' ' ' >reduce.log
