@@ -4,16 +4,32 @@
 #include "analyzer/profile/names/made_up_names.h"
 #include "analyzer/profile/names/msvc_names.h"
 #include "analyzer/profile/names/rust_names.h"
+#include "analyzer/profile/names/signatures.h"
 #include "analyzer/profile/names/spelled_names.h"
 
 static bool is_itanium(const char *name) {
     return name[0] == '_' && name[1] == 'Z';
 }
 
+static bool has_signature(const char *name) {
+    return !is_itanium(name) && sp_signature_length(name) > 0;
+}
+
 // Go's names may have "<-" in them.
 static bool is_spelled_out(const char *name) {
     const char *mark = name[0] == '?' || is_itanium(name) ? NULL : strpbrk(name, ":<[");
-    return mark && (g_str_has_prefix(mark, "::") || (mark[0] == '<' && mark[1] != '-'));
+    if (mark && (g_str_has_prefix(mark, "::") || (mark[0] == '<' && mark[1] != '-')))
+        return true;
+    return has_signature(name);
+}
+
+// Of a name that is spelled out. The caller frees it.
+static char *plain_form(const char *name) {
+    if (!has_signature(name))
+        return g_strdup(name);
+    GString *plain = g_string_new(NULL);
+    sp_signature_print_plain(name, plain);
+    return g_string_free(plain, false);
 }
 
 bool sp_name_is_rust(const char *name) {
@@ -25,11 +41,11 @@ bool sp_name_is_mangled(const char *name) {
 }
 
 size_t sp_name_base_length(const char *name) {
-    if (name[0] == '?' || is_spelled_out(name))
-        return strlen(name);
     size_t rust_length = sp_rust_name_length(name);
     if (rust_length > 0)
         return rust_length;
+    if (name[0] == '?' || is_spelled_out(name))
+        return has_signature(name) ? sp_signature_length(name) : strlen(name);
     return is_itanium(name) ? strcspn(name, ".@") : sp_length_without_suffixes(name);
 }
 
@@ -67,10 +83,14 @@ void sp_name_print(const char *name, sp_name_form form, GString *out) {
     if (form != SP_NAME_RAW && name[0] == '?' && print_msvc(name, form, out))
         return;
     g_string_truncate(out, 0);
-    if (form == SP_NAME_TEMPLATE && is_spelled_out(name))
-        sp_spelled_print_template(name, out);
-    else
+    if (form == SP_NAME_TEMPLATE && is_spelled_out(name)) {
+        g_autofree char *plain = plain_form(name);
+        sp_spelled_print_template(plain, out);
+    } else if (form == SP_NAME_PLAIN && has_signature(name)) {
+        sp_signature_print_plain(name, out);
+    } else {
         g_string_append_len(out, name, (gssize)length);
+    }
 }
 
 static bool msvc_scope(const char *name, GString *scope) {
@@ -93,8 +113,10 @@ bool sp_name_scope(const char *name, GString *scope) {
         return false;
     if (is_itanium(name))
         return sp_itanium_scope(name, sp_name_base_length(name), scope);
-    if (is_spelled_out(name))
-        return sp_spelled_scope(name, scope);
+    if (is_spelled_out(name)) {
+        g_autofree char *plain = plain_form(name + sp_signature_role_length(name));
+        return sp_spelled_scope(plain, scope);
+    }
     return name[0] == '?' && msvc_scope(name, scope);
 }
 
@@ -119,7 +141,8 @@ void sp_name_visit_arguments(const char *name, const sp_argument_visitor *visito
     } else if (name[0] == '?') {
         visit_msvc_arguments(name, visitor);
         g_string_append_len(own, name + 1, (gssize)strcspn(name + 1, "@"));
-    } else if (is_spelled_out(name)) {
-        sp_spelled_visit_arguments(name, visitor, own);
+    } else if (is_spelled_out(name) && !sp_name_is_rust(name)) {
+        g_autofree char *plain = plain_form(name + sp_signature_role_length(name));
+        sp_spelled_visit_arguments(plain, visitor, own);
     }
 }

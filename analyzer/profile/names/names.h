@@ -14,7 +14,7 @@ typedef enum {
     SP_NAME_FORM_COUNT
 } sp_name_form;
 
-// Whether it may have scopes and template arguments. Those that a PDB spells out count too.
+// Whether it may have scopes and template arguments. Those that a PDB or wasm-ld spells out count too.
 bool sp_name_is_mangled(const char *name);
 bool sp_name_is_rust(const char *name);
 

@@ -27,9 +27,18 @@ static size_t legacy_length(const char *name) {
     return ends_in_hash && *at == 'E' ? (size_t)(at + 1 - name) : 0;
 }
 
-size_t sp_rust_name_length(const char *name) {
-    if (name[0] != '_')
+// In WebAssembly, tools demangle a legacy name and leave its hash: "core::fmt::write::h0123456789abcdef".
+static size_t demangled_length(const char *name) {
+    const char *colon = strrchr(name, ':');
+    if (!colon || colon - name < 2 || colon[-1] != ':')
         return 0;
+    size_t length = strcspn(colon + 1, "._");
+    return is_hash(colon + 1, length) ? (size_t)(colon + 1 - name) + length : 0;
+}
+
+size_t sp_rust_name_length(const char *name) {
+    if (name[0] != '_' || (name[1] != 'Z' && name[1] != 'R'))
+        return demangled_length(name);
     if (name[1] == 'Z' && name[2] == 'N')
         return legacy_length(name);
     // A function or variable is nested in something, and may have generic arguments.
@@ -77,11 +86,27 @@ static bool spoil_large_counts(char *mangled) {
     return found;
 }
 
+// wasm-bindgen leaves only the hash to drop. wasm-ld takes the name for C++ and keeps escapes such as "$LT$",
+// so that one is mangled again.
+static bool finish_demangling(const char *name, GString *out) {
+    if (!strchr(name, '$')) {
+        g_string_append_len(g_string_truncate(out, 0), name, strrchr(name, ':') - 1 - name);
+        return true;
+    }
+    g_auto(GStrv) parts = g_strsplit(name, "::", -1);
+    g_autoptr(GString) mangled = g_string_new("_ZN");
+    for (char **part = parts; *part; part++)
+        g_string_append_printf(mangled, "%zu%s", strlen(*part), *part);
+    return run_demangler(g_string_append_c(mangled, 'E')->str, out);
+}
+
 static bool demangle(const char *name, GString *out) {
     size_t length = sp_rust_name_length(name);
     if (length > MAX_MANGLED)
         return false;
     g_autofree char *mangled = g_strndup(name, length), *trial = g_strndup(name, length);
+    if (demangled_length(mangled) > 0)
+        return finish_demangling(mangled, out);
     if (name[1] == 'R' && spoil_large_counts(trial) && !run_demangler(trial, out))
         return false;
     return run_demangler(mangled, out);
