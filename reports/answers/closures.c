@@ -10,22 +10,26 @@ typedef struct {
 } member;
 
 static void *compile_numbers(G_GNUC_UNUSED void *unused) {
-    return g_regex_new("(?<=\\$_)\\d+"                                   // Clang: f()::$_3
-                       "|(?<=#)\\d+(?=\\})"                              // {lambda(int)#2}, {closure#0}
-                       "|(?<=<lambda_)[0-9a-f]+(?=>)"                    // MSVC: <lambda_1>, or a hash
-                       "|(?<=`)\\d+(?=')"                                // MSVC's scopes: `f'::`2'::
+    return g_regex_new("(?<=\\$_)\\d+"                // Clang: f()::$_3
+                       "|(?<=#)\\d+(?=\\})"           // {lambda(int)#2}, {closure#0}
+                       "|(?<='lambda)\\d*(?=')"       // LLVM's demangler: 'lambda', 'lambda0'
+                       "|(?<=<lambda_)[0-9a-f]+(?=>)" // MSVC: <lambda_1>, or a hash
+                       "|(?<=`)\\d+(?=')"             // MSVC's scopes: `f'::`2'::
                        "|(?<=\\.func|\\.gowrap|\\.deferwrap|-range)\\d+" // Go: main.f.func1
+                       "|\\G\\.\\d+|(?<=\\.init\\.)\\d+"                 // Go: main.f.func1.2, main.init.0
                        "|(?<=_block_invoke)(_\\d+|)",                    // Apple's blocks
                        G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
 }
 
 // NULL for the many names that surely have no such number. The caller frees it.
 static char *family_of(const char *name) {
-    static const char *const signs[] = {"$_", "#", "<lambda_", ".func", "wrap", "-range", "_block_invoke"};
+    static const char *const signs[] = {"$_",   "#",      "<lambda_", "'lambda",      ".func",
+                                        "wrap", "-range", ".init.",   "_block_invoke"};
     static GOnce numbers = G_ONCE_INIT;
     for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
         if (strstr(name, signs[i]))
-            return g_regex_replace_literal(g_once(&numbers, compile_numbers, NULL), name, -1, 0, "", 0, NULL);
+            return g_regex_replace_literal(g_once(&numbers, compile_numbers, NULL), name, -1, 0, "#", 0,
+                                           NULL);
     return NULL;
 }
 

@@ -43,11 +43,18 @@ static bool starts_suffix(const char *after_dot) {
            starts_with_any(starts, after_dot);
 }
 
+// Only Go has these signs. Its numbers tell functions apart: main.f.func1.2 is a closure within a closure.
+static bool is_go_name(const char *name) {
+    const char *closure = strstr(name, ".func");
+    return strpbrk(name, "/([") || strstr(name, ".init.") ||
+           (closure && g_ascii_isdigit(closure[strlen(".func")]));
+}
+
 size_t sp_length_without_suffixes(const char *name) {
     if (name[0] == '\0')
         return 0;
     size_t length = 1 + strcspn(name + 1, ".@");
-    if (name[length] == '.' && strpbrk(name, "/([")) // Only Go has these. Its one suffix marks assembly.
+    if (name[length] == '.' && is_go_name(name)) // Its one suffix marks assembly.
         return strlen(name) - (g_str_has_suffix(name, ".abi0") ? strlen(".abi0") : 0);
     while (name[length] == '.' && !starts_suffix(name + length + 1))
         length += 1 + strcspn(name + length + 1, ".@");
