@@ -17,7 +17,3 @@ typedef struct {
 
 // Any instruction, by Zydis. False if the bytes are none.
 bool sp_x86_shape_of_any(const uint8_t *bytes, uint64_t size, bool is_64, sp_x86_shape *shape);
-
-// The forms that compilers emit, from two small tables, some five times faster. False for the others.
-// It may read 15 bytes, and does not tell whether the instruction is valid.
-bool sp_x86_shape_of_common(const uint8_t bytes[15], bool is_64, sp_x86_shape *shape);

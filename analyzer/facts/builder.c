@@ -1,5 +1,7 @@
 #include "analyzer/facts/builder.h"
 
+#include "support/parallel.h"
+
 struct sp_facts_storage {
     GStringChunk *strings;
     GPtrArray *buffers;     // GBytes
@@ -101,40 +103,49 @@ static int compare_addresses(const void *left, const void *right) {
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 // Stably groups an array by the item id at `field` in each element, with SP_NONE last, in linear time.
-// Returns where each item's group starts.
-static uint32_t *group_by_item(GArray *array, size_t field, uint32_t item_count) {
-    size_t width = g_array_get_element_size(array);
-    uint32_t *first = g_new0(uint32_t, (size_t)item_count + 3);
-    g_autofree uint32_t *place = g_new(uint32_t, array->len);
-    for (uint32_t i = 0; i < array->len; i++) {
+// Returns where each item's group starts. The elements that were in order to begin with only move towards
+// the end, and so need no copy.
+__attribute__((always_inline)) static inline uint32_t *group_by_item(GArray *array, size_t width,
+                                                                     size_t field, uint32_t item_count) {
+    uint32_t *first = g_new0(uint32_t, (size_t)item_count + 3), count = array->len, in_order = 0;
+    g_autofree uint32_t *place = g_new(uint32_t, count);
+    for (uint32_t i = 0; i < count; i++) {
         sp_id item;
         memcpy(&item, array->data + i * width + field, sizeof item);
         place[i] = MIN(item, item_count);
         first[place[i] + 2]++;
+        in_order += in_order == i && (i == 0 || place[i - 1] <= place[i]);
     }
     for (size_t item = 2; item < (size_t)item_count + 3; item++)
         first[item] += first[item - 1];
-    bool in_order = true;
-    for (uint32_t i = 0; i < array->len; i++) {
+    for (uint32_t i = 0; i < count; i++)
         place[i] = first[place[i] + 1]++;
-        in_order &= place[i] == i;
-    }
-    if (in_order)
+    if (in_order == count)
         return first;
-    g_autofree char *before = g_memdup2(array->data, array->len * width);
-    for (uint32_t i = 0; i < array->len; i++)
-        memcpy(array->data + place[i] * width, before + i * width, width);
+    g_autofree char *rest = g_memdup2(array->data + in_order * width, (count - in_order) * width);
+    for (uint32_t i = in_order; i-- > 0;)
+        memmove(array->data + place[i] * width, array->data + i * width, width);
+    for (uint32_t i = in_order; i < count; i++)
+        memcpy(array->data + place[i] * width, rest + (i - in_order) * width, width);
     return first;
 }
 
-// Most groups are short and in order already.
-static inline void sort_group(void *group, size_t count, size_t width,
-                              int (*compare)(const void *, const void *)) {
-    for (size_t i = 1; i < count; i++)
-        if (compare((char *)group + (i - 1) * width, (char *)group + i * width) > 0) {
-            qsort(group, count, width, compare);
-            return;
+// Most groups are short and nearly in order, which suits an insertion sort.
+__attribute__((always_inline)) static inline void sort_group(void *group, size_t count, size_t width,
+                                                             int (*compare)(const void *, const void *)) {
+    enum { SHORT = 16 };
+    char *all = group, moved[MAX(sizeof(sp_edge), sizeof(sp_piece))];
+    for (size_t i = 1; i < count; i++) {
+        for (char *at = all + i * width; at > all && compare(at - width, at) > 0; at -= width) {
+            if (count > SHORT) {
+                qsort(group, count, width, compare);
+                return;
+            }
+            memcpy(moved, at, width);
+            memcpy(at, at - width, width);
+            memcpy(at - width, moved, width);
         }
+    }
 }
 
 static int compare_edges(const void *left, const void *right) {
@@ -158,7 +169,7 @@ static int compare_pieces(const void *left, const void *right) {
 
 static void seal_edges(sp_facts *facts) {
     uint32_t count = facts->items->len, kept = 0;
-    uint32_t *first = group_by_item(facts->edges, offsetof(sp_edge, from), count);
+    uint32_t *first = group_by_item(facts->edges, sizeof(sp_edge), offsetof(sp_edge, from), count);
     sp_edge *edges = (sp_edge *)facts->edges->data;
     for (sp_id item = 0; item < count; item++) {
         uint32_t start = first[item], end = first[item + 1];
@@ -176,7 +187,7 @@ static void seal_edges(sp_facts *facts) {
 
 static void seal_pieces(sp_facts *facts) {
     uint32_t count = facts->items->len, kept = 0;
-    uint32_t *first = group_by_item(facts->pieces, offsetof(sp_piece, item), count);
+    uint32_t *first = group_by_item(facts->pieces, sizeof(sp_piece), offsetof(sp_piece, item), count);
     sp_piece *pieces = (sp_piece *)facts->pieces->data;
     for (size_t item = 0; item <= count; item++) {
         uint32_t start = first[item], end = first[item + 1];
@@ -222,13 +233,19 @@ static void apply_carving(sp_facts *facts, sp_piece carving) {
     }
 }
 
+static void seal_edges_or_pieces(void *facts, size_t index) {
+    if (index == 0)
+        seal_pieces(facts);
+    else
+        seal_edges(facts);
+}
+
 void sp_facts_seal(sp_facts *facts) {
     g_assert(!facts->first_edge);
-    g_free(group_by_item(facts->aliases, offsetof(sp_alias, item), facts->items->len));
+    g_free(group_by_item(facts->aliases, sizeof(sp_alias), offsetof(sp_alias, item), facts->items->len));
     g_array_sort(facts->sites, compare_addresses);
     g_array_sort(facts->relocations, compare_addresses);
-    seal_edges(facts);
-    seal_pieces(facts);
+    sp_parallel_for(2, seal_edges_or_pieces, facts);
     GArray *carvings = facts->storage->carvings;
     if (carvings->len == 0)
         return;

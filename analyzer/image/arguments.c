@@ -122,12 +122,12 @@ static uint8_t *count_users(const sp_facts *facts) {
     return users;
 }
 
-void sp_image_find_arguments(sp_image *image) {
+void sp_image_find_arguments(sp_image *image, const sp_edge_run *runs) {
     sp_facts *facts = image->input.facts;
-    g_autofree sp_edge_run *runs = sp_index_edge_runs(facts);
     g_autofree uint8_t *users = count_users(facts);
     survey self = {.image = image, .facts = facts, .runs = runs, .users = users};
     sp_program program = sp_image_program(image);
+    g_autoptr(sp_call_lister) lister = sp_call_lister_new(&program);
     uint64_t code_bytes = 0;
     for (sp_id span = 0; span < image->spans->len && code_bytes < MOST_CODE; span++) {
         if (!may_register(&self, image->first_item + span))
@@ -135,7 +135,7 @@ void sp_image_find_arguments(sp_image *image) {
         sp_code code = sp_image_code_of_span(image, span);
         g_autoptr(GArray) calls = program.wasm
                                       ? sp_wasm_list_calls(&program, code.address)
-                                      : sp_list_calls(&program, code.address | (code.mode == SP_MODE_THUMB));
+                                      : sp_list_calls(lister, code.address | (code.mode == SP_MODE_THUMB));
         if (calls)
             add_arguments(&self, image->first_item + span, calls);
         code_bytes += code.size;

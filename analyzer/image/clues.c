@@ -161,11 +161,10 @@ static void choose_factories(const choice *self) {
     }
 }
 
-static GArray *choose_functions(const sp_image *image) {
+static GArray *choose_functions(const sp_image *image, const sp_edge_run *runs) {
     const sp_facts *facts = image->input.facts;
     g_autofree uint8_t *roles = g_new0(uint8_t, facts->items->len);
     g_autofree uint32_t *counts = g_new0(uint32_t, facts->items->len);
-    g_autofree sp_edge_run *runs = sp_index_edge_runs(facts);
     g_autofree bool *is_typical = g_new0(bool, facts->items->len);
     choice self = {.facts = facts, .roles = roles, .counts = counts, .is_typical = is_typical};
     choose_families(&self, runs);
@@ -182,11 +181,11 @@ static GArray *choose_functions(const sp_image *image) {
     return items;
 }
 
-void sp_image_find_clues(sp_image *image) {
+void sp_image_find_clues(sp_image *image, const sp_edge_run *runs) {
     sp_facts *facts = image->input.facts;
     if (!(image->machine.decoder || image->machine.wasm) || !facts->binary.stripped)
         return;
-    g_autoptr(GArray) items = choose_functions(image);
+    g_autoptr(GArray) items = choose_functions(image, runs);
     size_t count = (items->len + BATCH - 1) / BATCH;
     g_autofree struct batch *batches = g_new(struct batch, count);
     job work = {.image = image, .program = sp_image_program(image), .items = items, .batches = batches};

@@ -3,10 +3,6 @@
 #include "analyzer/cpu/values/values.h"
 #include "analyzer/image/image.h"
 
-void sp_image_find_clues(sp_image *image);         // clues.c: for a stripped file.
-void sp_image_find_arguments(sp_image *image);     // arguments.c
-void sp_image_find_filled_tables(sp_image *image); // filled_tables.c
-
 // program.c: the image as the value pass sees it.
 sp_program sp_image_program(const sp_image *image);
 
@@ -17,3 +13,7 @@ typedef struct {
 
 // One for each item. The caller frees the result.
 sp_edge_run *sp_index_edge_runs(const sp_facts *facts);
+
+void sp_image_find_clues(sp_image *image, const sp_edge_run *runs);         // clues.c: for a stripped file.
+void sp_image_find_arguments(sp_image *image, const sp_edge_run *runs);     // arguments.c
+void sp_image_find_filled_tables(sp_image *image, const sp_edge_run *runs); // filled_tables.c

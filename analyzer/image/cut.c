@@ -2,6 +2,8 @@
 #include "analyzer/image/clues.h"
 #include "analyzer/image/deferred.h"
 #include "analyzer/image/internal.h"
+#include "support/file.h"
+#include "support/parallel.h"
 #include "support/progress.h"
 
 static void index_regions(sp_image *image) {
@@ -63,7 +65,41 @@ static void empty(GArray *array) {
     g_free(g_array_steal(array, NULL));
 }
 
-void sp_image_cut(sp_image *image, const sp_deferred *deferred) {
+// Each pass reads its own part of the file, which need not stay in memory for the next.
+static void release_file(const sp_image *image) {
+    sp_file_release(image->input.data, image->input.size);
+}
+
+typedef struct {
+    sp_image *image;
+    sp_deferred *deferred;
+    const sp_edge_run *runs;
+} ending;
+
+enum { CHARGES, ARGUMENTS, CLUES, FILLED_TABLES, LAST_PASS_COUNT };
+
+// Each of these writes an array of its own.
+static void run_last_pass(void *context, size_t pass) {
+    const ending *work = context;
+    switch (pass) {
+    case CHARGES:
+        sp_image_claim_stubs(work->image);
+        if (work->deferred)
+            sp_deferred_apply(work->deferred, &work->image->input, work->image);
+        break;
+    case ARGUMENTS:
+        sp_image_find_arguments(work->image, work->runs);
+        break;
+    case CLUES:
+        sp_image_find_clues(work->image, work->runs);
+        break;
+    default:
+        sp_image_find_filled_tables(work->image, work->runs);
+    }
+}
+
+void sp_image_cut(sp_image *image, sp_deferred *deferred) {
+    release_file(image);
     sp_image_split_off_constants(image);
     index_regions(image);
     sp_image_index_pointers(image);
@@ -82,15 +118,16 @@ void sp_image_cut(sp_image *image, const sp_deferred *deferred) {
     sp_progress("following references");
     sp_image_make_items(image);
     empty(image->symbols);
+    release_file(image);
+    if (image->input.request->needs & SP_NEED_SITES)
+        sp_image_make_sites(image);
     sp_image_make_edges(image);
     if (deferred)
         sp_deferred_add_roots(deferred, image);
-    sp_image_find_clues(image);
-    sp_image_find_arguments(image);
-    sp_image_find_filled_tables(image);
-    if (image->input.request->needs & SP_NEED_SITES)
-        sp_image_make_sites(image);
+
+    sp_progress("charging tables");
+    g_autofree sp_edge_run *runs = sp_index_edge_runs(image->input.facts);
+    sp_parallel_for(LAST_PASS_COUNT, run_last_pass,
+                    &(ending){.image = image, .deferred = deferred, .runs = runs});
     empty(image->spans); // Their index stays, for sp_image_item_at.
-    g_ptr_array_set_size(image->reference_blocks, 0);
-    sp_image_claim_stubs(image);
 }

@@ -1,15 +1,19 @@
 // Turns each span's references and pointers from addresses into edges between items.
 #include "analyzer/facts/adjacency.h"
 #include "analyzer/image/internal.h"
+#include "support/parallel.h"
 
+// Works through one batch of spans.
 typedef struct {
-    sp_image *image;
+    const sp_image *image;
+    sp_id first, end;            // The spans.
+    GArray *edges, *near_misses; // sp_edge
+
     sp_id from;
     const sp_region *region; // Of that item.
     GArray *other_targets;   // Room for sp_image_resolve_others.
     sp_id *mentioned_by;     // For each of the image's items, the last item with an edge to it, or SP_NONE.
     sp_id next_pointer;
-    GArray *near_misses; // sp_edge
 } linker;
 
 // Adds an edge from the current item, unless it would be a repeat that `once` forbids. Returns whether it is
@@ -21,7 +25,7 @@ static bool add_edge(linker *work, sp_edge edge, bool once) {
     bool first = *last != work->from;
     *last = edge.from = work->from;
     if (first || !once)
-        sp_facts_add_edge(work->image->input.facts, edge);
+        g_array_append_val(work->edges, edge);
     return first;
 }
 
@@ -182,29 +186,69 @@ static void link_neighbour(linker *work, sp_id id) {
                           false);
 }
 
+static void link_batch(void *context, size_t index) {
+    linker work = ((linker *)context)[index];
+    const sp_image *image = work.image;
+    g_autofree sp_id *mentioned_by = work.mentioned_by = sp_ids_new(image->spans->len + image->imports->len);
+    g_autoptr(GArray) other_targets = work.other_targets = g_array_new(false, false, sizeof(uint64_t));
+    uint64_t start = SP_IMAGE_AT(image, spans, sp_span, work.first)->address;
+    work.next_pointer = start > 0 ? sp_address_index_count(&image->pointer_index, start - 1) : 0;
+    for (sp_id id = work.first; id < work.end; id++) {
+        const sp_span *span = SP_IMAGE_AT(image, spans, sp_span, id);
+        work.from = image->first_item + id;
+        work.region = SP_IMAGE_AT(image, regions, sp_region, span->region);
+        link_references(&work, span);
+        link_pointers(&work, span, sp_image_span_end(image, id));
+        link_neighbour(&work, id);
+    }
+}
+
+// Each batch needs an array as long as the image's items, so there are few.
+static GArray *plan_batches(const sp_image *image) {
+    enum { MOST_BATCHES = 16, FEWEST_SPANS = 4096 };
+    GArray *batches = g_array_new(false, false, sizeof(linker));
+    uint32_t count = image->spans->len, length = MAX(count / MOST_BATCHES + 1, FEWEST_SPANS);
+    for (sp_id first = 0; first < count; first += length) {
+        linker batch = {.image = image,
+                        .first = first,
+                        .end = MIN(first + length, count),
+                        .edges = g_array_new(false, false, sizeof(sp_edge)),
+                        .near_misses = g_array_new(false, false, sizeof(sp_edge))};
+        g_array_append_val(batches, batch);
+    }
+    return batches;
+}
+
+// Moves a batch's edges to the facts, and marks their targets.
+static void collect_edges(const sp_image *image, GArray *edges, bool *is_mentioned) {
+    for (guint i = 0; i < edges->len; i++)
+        is_mentioned[g_array_index(edges, sp_edge, i).to - image->first_item] = true;
+    g_array_append_vals(image->input.facts->edges, edges->data, edges->len);
+    g_array_unref(edges);
+}
+
 // Compilers drop the static variables that nothing uses. So where no reference hits one, a near miss meant
 // it.
-static void link_near_misses(const linker *work) {
-    for (guint i = 0; i < work->near_misses->len; i++) {
-        sp_edge edge = g_array_index(work->near_misses, sp_edge, i);
-        if (work->mentioned_by[edge.to - work->image->first_item] == SP_NONE)
-            sp_facts_add_edge(work->image->input.facts, edge);
+static void collect_near_misses(const sp_image *image, GArray *near_misses, const bool *is_mentioned) {
+    for (guint i = 0; i < near_misses->len; i++) {
+        sp_edge edge = g_array_index(near_misses, sp_edge, i);
+        if (!is_mentioned[edge.to - image->first_item])
+            sp_facts_add_edge(image->input.facts, edge);
     }
+    g_array_unref(near_misses);
 }
 
 // Stripped code is first decoded in long runs, perhaps in the wrong mode. Where the reference that caused a
 // split was gone on a closer look, the two halves are one thing. So it is with nameless data that no item
 // refers to: what cut it off was a number that only looked like an address.
-static bool is_false_split(const linker *work, sp_id id) {
-    const sp_span *span = SP_IMAGE_AT(work->image, spans, sp_span, id);
+static bool may_be_false_split(const sp_image *image, const sp_span *span) {
     bool is_rest = !span->code && span->symbol == SP_NONE && span[-1].open && span[-1].region == span->region;
-    return work->mentioned_by[id] == SP_NONE && (span->decoded || (is_rest && work->image->machine.fixed));
+    return span->decoded || (is_rest && image->machine.fixed);
 }
 
-static void link_false_splits(const linker *work) {
-    const sp_image *image = work->image;
+static void link_false_splits(const sp_image *image, const bool *is_mentioned) {
     for (sp_id id = 1; id < image->spans->len; id++)
-        if (is_false_split(work, id))
+        if (!is_mentioned[id] && may_be_false_split(image, SP_IMAGE_AT(image, spans, sp_span, id)))
             sp_facts_add_edge(image->input.facts, (sp_edge){.from = image->first_item + id - 1,
                                                             .to = image->first_item + id,
                                                             .offset = SP_NO_OFFSET,
@@ -213,22 +257,14 @@ static void link_false_splits(const linker *work) {
 }
 
 void sp_image_make_edges(sp_image *image) {
-    g_autofree sp_id *mentioned_by = sp_ids_new(image->spans->len + image->imports->len);
-    g_autoptr(GArray) near_misses = g_array_new(false, false, sizeof(sp_edge));
-    g_autoptr(GArray) other_targets = g_array_new(false, false, sizeof(uint64_t));
-    linker work = {.other_targets = other_targets,
-                   .image = image,
-                   .mentioned_by = mentioned_by,
-                   .near_misses = near_misses};
-    for (sp_id id = 0; id < image->spans->len; id++) {
-        const sp_span *span = SP_IMAGE_AT(image, spans, sp_span, id);
-        work.from = image->first_item + id;
-        work.region = SP_IMAGE_AT(image, regions, sp_region, span->region);
-        link_references(&work, span);
-        link_pointers(&work, span, sp_image_span_end(image, id));
-        link_neighbour(&work, id);
-    }
-    link_near_misses(&work);
-    link_false_splits(&work);
+    g_autoptr(GArray) batches = plan_batches(image);
+    sp_parallel_for(batches->len, link_batch, batches->data);
+    g_ptr_array_set_size(image->reference_blocks, 0);
+    g_autofree bool *is_mentioned = g_new0(bool, image->spans->len + image->imports->len + 1);
+    for (guint i = 0; i < batches->len; i++)
+        collect_edges(image, g_array_index(batches, linker, i).edges, is_mentioned);
+    for (guint i = 0; i < batches->len; i++)
+        collect_near_misses(image, g_array_index(batches, linker, i).near_misses, is_mentioned);
+    link_false_splits(image, is_mentioned);
     sp_image_tie_table_pieces(image);
 }

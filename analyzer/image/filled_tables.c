@@ -66,10 +66,10 @@ static guint add_table(const sp_image *image, sp_id filler, const GArray *pointe
     return end + 1;
 }
 
-void sp_image_find_filled_tables(sp_image *image) {
+void sp_image_find_filled_tables(sp_image *image, const sp_edge_run *runs) {
     const sp_facts *facts = image->input.facts;
-    g_autofree sp_edge_run *runs = sp_index_edge_runs(facts);
     sp_program program = sp_image_program(image);
+    g_autoptr(sp_call_lister) lister = sp_call_lister_new(&program);
     uint64_t cost = 0;
     for (sp_id span = 0; span < image->spans->len && cost < MOST_CODE; span++) {
         sp_id id = image->first_item + span;
@@ -77,7 +77,7 @@ void sp_image_find_filled_tables(sp_image *image) {
             continue;
         sp_code code = sp_image_code_of_span(image, span);
         g_autoptr(GArray) pointers =
-            sp_list_handed_tables(&program, code.address | (code.mode == SP_MODE_THUMB));
+            sp_list_handed_tables(lister, code.address | (code.mode == SP_MODE_THUMB));
         for (guint start = 0; start < pointers->len;)
             start = add_table(image, id, pointers, start);
         cost += COST_OF_FUNCTION + code.size + pointers->len;

@@ -96,8 +96,8 @@ struct sp_deferred;
 
 // Adds the items, aliases and edges to the facts, and claims the bytes of items, slots and stubs.
 // If the facts are noted as stripped, C++ classes are named from their RTTI.
-// It adds the roots of `deferred`, which may be NULL.
-void sp_image_cut(sp_image *image, const struct sp_deferred *deferred);
+// It adds the roots and claims the charges of `deferred`, which may be NULL.
+void sp_image_cut(sp_image *image, struct sp_deferred *deferred);
 
 // The item that an address belongs to or, for a slot or stub, stands for. Or SP_NONE.
 sp_id sp_image_item_at(const sp_image *image, uint64_t address);

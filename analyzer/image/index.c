@@ -6,21 +6,22 @@ static uint64_t address_of(const char *element) {
     return address;
 }
 
-// A radix sort, since millions of addresses differ in only a few bytes.
-void sp_sort_by_address(GArray *array) {
+// Copies an element. Most are a few words, for which a call of memcpy costs more than the copying.
+static void copy(char *to, const char *from, size_t width) {
+    size_t at = 0;
+    for (; at + sizeof(uint64_t) <= width; at += sizeof(uint64_t))
+        memcpy(to + at, from + at, sizeof(uint64_t));
+    if (at < width)
+        memcpy(to + at, from + at, width - at);
+}
+
+// A radix sort, since millions of addresses differ in only a few bytes. It leaves the elements in `spare`.
+static void sort_into(char *spare, char *elements, size_t bytes, size_t width) {
     enum { BITS = 11, DIGITS = 1 << BITS };
-    size_t width = g_array_get_element_size(array), bytes = array->len * width;
     uint64_t varying = 0;
-    bool sorted = true;
-    for (size_t at = width; at < bytes; at += width) {
-        uint64_t before = address_of(array->data + at - width), address = address_of(array->data + at);
-        varying |= before ^ address;
-        sorted &= before <= address;
-    }
-    if (sorted)
-        return;
-    g_autofree char *spare = g_malloc(bytes);
-    char *from = array->data, *to = spare;
+    for (size_t at = 0; at < bytes; at += width)
+        varying |= address_of(elements) ^ address_of(elements + at);
+    char *from = elements, *to = spare;
     for (unsigned shift = 0; shift < 64; shift += BITS) {
         if ((varying >> shift) % DIGITS == 0)
             continue;
@@ -31,15 +32,35 @@ void sp_sort_by_address(GArray *array) {
             next[digit] += next[digit - 1];
         for (size_t at = 0; at < bytes; at += width) {
             size_t *place = &next[(address_of(from + at) >> shift) % DIGITS];
-            memcpy(to + *place, from + at, width);
+            copy(to + *place, from + at, width);
             *place += width;
         }
         char *emptied = from;
         from = to;
         to = emptied;
     }
-    if (from != array->data)
-        memcpy(array->data, from, bytes);
+    if (from != spare)
+        memcpy(spare, from, bytes);
+}
+
+// An array has often only grown since it was last sorted. So what is in order stays, and the rest is sorted
+// and merged in from the back.
+void sp_sort_by_address(GArray *array) {
+    size_t width = g_array_get_element_size(array), bytes = array->len * width, head = width;
+    char *all = array->data;
+    while (head < bytes && address_of(all + head - width) <= address_of(all + head))
+        head += width;
+    if (head >= bytes)
+        return;
+    size_t rest = bytes - head;
+    g_autofree char *sorted = g_malloc(rest);
+    sort_into(sorted, all + head, rest, width);
+    for (; rest > 0; rest -= width) {
+        const char *last = sorted + rest - width;
+        for (; head > 0 && address_of(all + head - width) > address_of(last); head -= width)
+            copy(all + head + rest - width, all + head - width, width);
+        copy(all + head + rest - width, last, width);
+    }
 }
 
 void sp_address_index_clear(sp_address_index *index) {

@@ -98,8 +98,8 @@ void sp_image_make_spans(sp_image *image);     // spans.c
 void sp_image_find_stubs(sp_image *image);     // stubs.c
 void sp_image_examine(sp_image *image);        // examine.c
 void sp_image_make_items(sp_image *image);     // items.c
-void sp_image_make_edges(sp_image *image);     // edges.c
 void sp_image_make_sites(sp_image *image);     // sites.c
+void sp_image_make_edges(sp_image *image);     // edges.c, which uses up the spans' references
 void sp_image_claim_stubs(sp_image *image);    // stubs.c
 
 static inline sp_edge_kind sp_edge_kind_of(const sp_reference *reference) {

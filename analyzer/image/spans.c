@@ -30,7 +30,7 @@ static sp_span span_of_symbols(const sp_image *image, sp_id region_id, sp_id fir
     span.decoded = true;
     for (const sp_symbol *symbol = best; symbol < symbols + end; symbol++) {
         span.decoded &= symbol->doubtful;
-        if (names_better(symbol, best))
+        if (symbol != best && names_better(symbol, best))
             best = symbol;
         if (symbol->size > sized->size)
             sized = symbol;
@@ -48,6 +48,11 @@ static sp_span span_of_symbols(const sp_image *image, sp_id region_id, sp_id fir
     return span;
 }
 
+// Assembly that was written for ELF keeps its .L labels in Mach-O, where they look like functions.
+static bool is_label(const sp_symbol *symbol) {
+    return symbol->rank == SP_SYMBOL_LABEL || (symbol->name && g_str_has_prefix(symbol->name, ".L"));
+}
+
 static void add_span(sp_image *image, sp_span span) {
     sp_span *last = image->spans->len ? SP_IMAGE_AT(image, spans, sp_span, image->spans->len - 1) : NULL;
     span.decoded &= last && last->open;
@@ -59,10 +64,7 @@ static void add_span(sp_image *image, sp_span span) {
             last->size = distance; // A hint yields to a symbol, and may run on into it.
             span.tied = true;
         }
-        // Assembly that was written for ELF keeps its .L labels in Mach-O, where they look like functions.
-        const sp_symbol *first = SP_IMAGE_AT(image, symbols, sp_symbol, span.symbol);
-        bool label = first->rank == SP_SYMBOL_LABEL || (first->name && g_str_has_prefix(first->name, ".L"));
-        span.tied |= label && last->open && span.code;
+        span.tied |= last->open && span.code && is_label(SP_IMAGE_AT(image, symbols, sp_symbol, span.symbol));
     }
     g_array_append_val(image->spans, span);
 }
@@ -160,7 +162,16 @@ static bool *find_pointed_at(const sp_image *image) {
     return is_pointed_at;
 }
 
+static bool does_any_run_on(const sp_image *image) {
+    for (guint i = 0; i < image->spans->len; i++)
+        if (SP_IMAGE_AT(image, spans, sp_span, i)->runs_on)
+            return true;
+    return false;
+}
+
 bool sp_image_join(sp_image *image) {
+    if (!does_any_run_on(image))
+        return false;
     g_autofree bool *is_pointed_at = find_pointed_at(image);
     sp_span *spans = (sp_span *)image->spans->data;
     guint count = image->spans->len, kept = MIN(count, 1);

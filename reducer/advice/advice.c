@@ -432,17 +432,19 @@ sp_table *sp_advise(const sp_survey *survey) {
 
 // ---- The overview's line
 
-static char *headline(const sp_advisee *subject, const sp_advice *advice, const sp_device *device) {
+static char *headline(const sp_profile *profile, const sp_advice *advice, const sp_device *device,
+                      sp_table *texts) {
     if (advice->saves == SP_NO_NUMBER)
         return g_strdup_printf("It holds %s: %s.", advice->found, advice->how);
     const char *about = advice->is_estimate ? "about " : "";
-    const char *bytes = sp_table_bytes(subject->table, advice->saves);
+    const char *bytes = sp_table_bytes(texts, advice->saves);
     if (device)
-        bytes = sp_table_printf(subject->table, "%s for %s", bytes, device->name);
-    if (subject->is_linked && advice->saves_download != SP_NO_NUMBER)
+        bytes = sp_table_printf(texts, "%s for %s", bytes, device->name);
+    bool is_linked = sp_binary_is_linked(&profile->facts->binary);
+    if (is_linked && advice->saves_download != SP_NO_NUMBER)
         return g_strdup_printf("To save %s%s, or about %s of the download: %s.", about, bytes,
-                               sp_table_bytes(subject->table, advice->saves_download), advice->how);
-    if (subject->is_linked)
+                               sp_table_bytes(texts, advice->saves_download), advice->how);
+    if (is_linked)
         return g_strdup_printf("To save %s%s: %s.", about, bytes, advice->how);
     return g_strdup_printf("Only what is linked reaches an app. To shed %s%s on disk only: %s.", about, bytes,
                            advice->how);
@@ -476,12 +478,13 @@ char *sp_advise_briefly(const sp_survey *survey) {
         // One line has no room for a cost, so it never trades a device for bytes.
         if (one->advice.loses_devices || (survey->is_package && !is_worth_a_remark(one, devices)))
             continue;
-        sp_advisee subject = subject_of(one->binary ? one->binary : survey->main, texts);
         if (survey->is_package) {
             g_autofree char *line = remark(one, found_where(one, survey, devices, texts), texts);
             g_ptr_array_add(lines, sp_text_printable(line));
         } else {
-            g_ptr_array_add(lines, headline(&subject, &one->advice, devices->len > 1 ? one->device : NULL));
+            const sp_profile *profile = one->binary ? one->binary : survey->main;
+            g_ptr_array_add(lines,
+                            headline(profile, &one->advice, devices->len > 1 ? one->device : NULL, texts));
         }
     }
     g_ptr_array_add(lines, NULL);

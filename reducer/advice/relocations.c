@@ -16,14 +16,20 @@ typedef struct {
 // The pointers in writable data, in the order of their addresses.
 static GArray *find_pointers(const sp_facts *facts) {
     GArray *pointers = g_array_new(false, false, sizeof(pointer));
-    for (sp_id i = 0; i < facts->edges->len; i++) {
-        const sp_edge *edge = sp_facts_edge(facts, i);
-        const sp_item *from = sp_facts_item(facts, edge->from), *to = sp_facts_item(facts, edge->to);
-        if (edge->offset == SP_NO_OFFSET || from->section == SP_NONE || to->flags & SP_ITEM_IMPORT ||
-            !sp_section_is_writable(sp_facts_section(facts, from->section)))
+    g_autofree bool *is_writable = g_new(bool, facts->sections->len + 1);
+    for (sp_id i = 0; i < facts->sections->len; i++)
+        is_writable[i] = sp_section_is_writable(sp_facts_section(facts, i));
+    for (sp_id id = 0; id < facts->items->len; id++) {
+        const sp_item *from = sp_facts_item(facts, id);
+        if (from->section == SP_NONE || !is_writable[from->section])
             continue;
-        pointer found = {.at = from->address + edge->offset, .target = to->address};
-        g_array_append_val(pointers, found);
+        for (sp_id i = facts->first_edge[id]; i < facts->first_edge[id + 1]; i++) {
+            const sp_edge *edge = sp_facts_edge(facts, i);
+            const sp_item *to = sp_facts_item(facts, edge->to);
+            pointer found = {.at = from->address + edge->offset, .target = to->address};
+            if (edge->offset != SP_NO_OFFSET && !(to->flags & SP_ITEM_IMPORT))
+                g_array_append_val(pointers, found);
+        }
     }
     return pointers;
 }

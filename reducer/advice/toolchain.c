@@ -1,6 +1,7 @@
 #include "reducer/advice/toolchain.h"
 
 #include "analyzer/profile/names/names.h"
+#include "analyzer/profile/names/texts.h"
 
 #include <sys/utsname.h>
 
@@ -33,7 +34,7 @@ static survey survey_items(const sp_facts *facts) {
     survey seen = {0};
     for (sp_id i = 0; i < facts->items->len; i++) {
         const sp_item *item = sp_facts_item(facts, i);
-        if (item->name)
+        if (sp_name_in_turn(facts, i))
             survey_name(&seen, item);
         if (!item->text)
             continue;

@@ -140,6 +140,23 @@ static int compare_groups(const void *left, const void *right, void *context) {
     return a->key < b->key ? -1 : a->key > b->key;
 }
 
+// Moves the first `wanted` rows in this order to the front, without sorting the others. Rows that beat the
+// last of the best so far gather behind it, and are sorted in with those whenever there are as many.
+static void move_best_to_front(group *rows, uint32_t count, uint32_t wanted, ordering order) {
+    qsort_r(rows, wanted, sizeof *rows, compare_groups, &order);
+    for (uint32_t next = wanted; next < count;) {
+        uint32_t gathered = wanted;
+        for (; next < count && gathered - wanted < wanted; next++) {
+            if (compare_groups(&rows[next], &rows[wanted - 1], &order) >= 0)
+                continue;
+            group row = rows[next];
+            rows[next] = rows[gathered];
+            rows[gathered++] = row;
+        }
+        qsort_r(rows, gathered, sizeof *rows, compare_groups, &order);
+    }
+}
+
 static group merge(const group *rows, uint32_t count) {
     group sum = {.start = {rows->start[0], rows->start[1]}};
     for (uint32_t i = 0; i < count; i++) {
@@ -181,8 +198,8 @@ static void visit_children(const tally *self, unsigned depth, const group *paren
         return;
     group *rows = (group *)groups->data;
     if (shown < count) // A diff has all its names at hand; a breakdown would have to demangle them.
-        qsort_r(rows, count, sizeof *rows, compare_groups,
-                &(ordering){.self = self, .at = at, .ties_by_name = at->pairing != NULL});
+        move_best_to_front(rows, count, shown,
+                           (ordering){.self = self, .at = at, .ties_by_name = at->pairing != NULL});
     qsort_r(rows, shown, sizeof *rows, compare_groups,
             &(ordering){.self = self, .at = at, .ties_by_name = true});
     if (depth + 1 < self->query->depth)

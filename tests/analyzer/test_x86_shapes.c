@@ -1,4 +1,4 @@
-#include "analyzer/cpu/x86_shapes.h"
+#include "analyzer/cpu/x86_common_shapes.h"
 
 #include <glib.h>
 #include <setjmp.h>

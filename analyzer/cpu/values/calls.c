@@ -345,15 +345,34 @@ static void merge_turns(GArray *list) {
     g_array_set_size(list, count);
 }
 
-static GArray *list_calls(const sp_program *program, uint64_t address, GArray *pointers) {
-    lister self = {.convention = sp_convention_of(program), .pointers = pointers};
+struct sp_call_lister {
+    const sp_convention *convention; // Without one, there is no machine.
+    sp_abstract_machine machine;
+};
+
+sp_call_lister *sp_call_lister_new(const sp_program *program) {
+    sp_call_lister *owner = g_new0(sp_call_lister, 1);
+    owner->convention = sp_convention_of(program);
+    if (owner->convention)
+        owner->machine = sp_machine_begin(program, owner->convention, NULL);
+    return owner;
+}
+
+void sp_call_lister_free(sp_call_lister *owner) {
+    if (owner && owner->convention)
+        sp_machine_clear(&owner->machine);
+    g_free(owner);
+}
+
+static GArray *list_calls(sp_call_lister *owner, uint64_t address, GArray *pointers) {
+    lister self = {.machine = owner->machine, .convention = owner->convention, .pointers = pointers};
+    const sp_program *program = self.machine.program;
     if (!self.convention || !program->function_at(program->image, &address, &self.function))
         return NULL;
     g_autofree uint8_t *visits = g_new0(uint8_t, self.function.size + 1);
     self.visits = visits;
     g_autoptr(GArray) forks = self.forks = g_array_new(false, false, sizeof(fork_point));
     self.calls = g_array_new(false, false, sizeof(sp_call));
-    self.machine = sp_machine_begin(program, self.convention, NULL);
     sp_machine_enter(&self.machine, self.convention);
     for (add_fork(&self, address); forks->len > 0;) {
         fork_point fork = g_array_index(forks, fork_point, forks->len - 1);
@@ -361,18 +380,18 @@ static GArray *list_calls(const sp_program *program, uint64_t address, GArray *p
         self.machine.registers = fork.registers;
         follow(&self, fork.target);
     }
-    sp_machine_clear(&self.machine);
+    owner->machine.decoded = self.machine.decoded;
     merge_turns(self.calls);
     return self.calls;
 }
 
-GArray *sp_list_calls(const sp_program *program, uint64_t address) {
-    return list_calls(program, address, NULL);
+GArray *sp_list_calls(sp_call_lister *owner, uint64_t address) {
+    return list_calls(owner, address, NULL);
 }
 
-GArray *sp_list_handed_tables(const sp_program *program, uint64_t address) {
+GArray *sp_list_handed_tables(sp_call_lister *owner, uint64_t address) {
     GArray *pointers = g_array_new(false, true, sizeof(uint64_t));
-    GArray *calls = list_calls(program, address, pointers);
+    GArray *calls = list_calls(owner, address, pointers);
     if (calls)
         g_array_unref(calls);
     return pointers;

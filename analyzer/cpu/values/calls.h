@@ -24,9 +24,16 @@ typedef struct {
     sp_passed arguments[SP_MOST_PASSED];
 } sp_call;
 
+// It serves for one function after another, and decodes the instructions that they share only once.
+typedef struct sp_call_lister sp_call_lister;
+
+sp_call_lister *sp_call_lister_new(const sp_program *program);
+void sp_call_lister_free(sp_call_lister *owner);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_call_lister, sp_call_lister_free)
+
 // The sp_calls, by address; or NULL if the CPU has no front end. The address of Thumb code is odd.
-GArray *sp_list_calls(const sp_program *program, uint64_t address);
+GArray *sp_list_calls(sp_call_lister *owner, uint64_t address);
 
 // What the function's arguments point at when it makes a call: the addresses that each such table then holds,
 // as uint64_t in the order of their places, with a zero after each table.
-GArray *sp_list_handed_tables(const sp_program *program, uint64_t address);
+GArray *sp_list_handed_tables(sp_call_lister *owner, uint64_t address);

@@ -1,6 +1,6 @@
 #include "analyzer/cpu/values/forms_x86.h"
 
-#include "analyzer/cpu/x86_shapes.h"
+#include "analyzer/cpu/x86_common_shapes.h"
 
 #include <glib.h>
 #include <string.h>

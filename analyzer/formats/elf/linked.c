@@ -146,9 +146,6 @@ static void read_items(const sp_input *input, const sp_elf_file *file, const sp_
     sp_map_describe(input, image);
 
     sp_image_cut(image, &deferred);
-
-    sp_progress("charging tables");
-    sp_deferred_apply(&deferred, input, image);
     sp_deferred_clear(&deferred);
 }
 

@@ -219,12 +219,12 @@ static bool read_image(sp_macho *macho, GError **error) {
         sp_macho_read_symbols(macho);
     if (!sp_deferred_check(&macho->deferred, error))
         return false;
-    if (macho->image)
-        sp_image_cut(macho->image, &macho->deferred);
-    sp_deferred_apply(&macho->deferred, input, macho->image);
     if (macho->image) {
+        sp_image_cut(macho->image, &macho->deferred);
         sp_macho_read_dwarf(macho);
         sp_macho_read_debug_map(macho);
+    } else {
+        sp_deferred_apply(&macho->deferred, input, NULL);
     }
     claim_rest(macho);
     return true;

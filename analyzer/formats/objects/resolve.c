@@ -1,20 +1,13 @@
 // The first pass of a link, and the answers that it makes possible.
 #include "analyzer/formats/objects/link.h"
+#include "support/hash.h"
 
 // A definition gives way to a stronger one, and otherwise to none.
 enum { UNDEFINED, FALLBACK, WEAK, STRONG };
 
 static guint hash_name(const void *key) {
     const sp_link_name *name = key;
-    sp_cursor text = sp_cursor_new(name->text, name->length);
-    uint64_t hash = name->length;
-    // A word at a time: template names run to hundreds of bytes.
-    while (sp_cursor_left(&text) > 0) {
-        hash ^= sp_cursor_left(&text) >= 8 ? sp_cursor_u64(&text) : sp_cursor_u8(&text);
-        hash *= UINT64_C(0x9e3779b97f4a7c15);
-        hash ^= hash >> 32;
-    }
-    return (guint)hash;
+    return (guint)sp_hash_bytes(name->text, name->length);
 }
 
 static gboolean equal_names(const void *left, const void *right) {

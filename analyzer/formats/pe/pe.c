@@ -139,7 +139,6 @@ static bool read_items(sp_pe *pe, sp_id symbol_row, GError **error) {
     if (!sp_deferred_check(&pe->deferred, error))
         return false;
     sp_image_cut(image, &pe->deferred);
-    sp_deferred_apply(&pe->deferred, pe->input, image);
     if (pe->pdb)
         sp_pdb_apply(pe->pdb, pe->input->facts);
     warn_of_missing_names(pe);

@@ -54,7 +54,7 @@ static void find_kernels(sp_kernel_search *search, const char *(*name_at)(const 
 
 static const char *item_name(const sp_facts *facts, sp_id index, sp_id *item) {
     *item = index;
-    return sp_facts_item(facts, index)->flags & SP_ITEM_IMPORT ? NULL : sp_facts_item(facts, index)->name;
+    return sp_facts_item(facts, index)->flags & SP_ITEM_IMPORT ? NULL : sp_name_in_turn(facts, index);
 }
 
 static const char *alias_name(const sp_facts *facts, sp_id index, sp_id *item) {

@@ -8,6 +8,7 @@ sp_labelling *sp_labelling_new(const sp_profile *profile, const sp_kernel_search
 }
 
 void sp_labelling_forget(sp_labelling *work) {
+    g_clear_pointer(&work->name_traits, g_free);
     g_clear_pointer(&work->owners, g_free);
     g_clear_pointer(&work->namespaces, sp_texts_free);
     g_clear_pointer(&work->sources, sp_texts_free);

@@ -12,6 +12,7 @@ typedef struct {
     const sp_kernel_search *search;
 
     // Worked out on first use, by the functions below.
+    uint8_t *name_traits;
     sp_id *owners;
     sp_texts *namespaces, *sources;
     sp_id *own_sources; // For each item, its id in `sources` if that is not merely its referrers'.
@@ -37,9 +38,17 @@ sp_labeller sp_label_binaries;
 
 // ---- What they share
 
-// Whether it has no name, or only one that a compiler made up.
-static inline bool sp_is_nameless(const sp_item *item) {
-    return !item->name || sp_name_is_made_up(item->name);
+// name_traits.c: for each item, what its name tells at a glance.
+enum {
+    SP_TRAIT_NAMELESS = 1 << 0, // It has no name, or only one that a compiler made up.
+    SP_TRAIT_DOTTED = 1 << 1,   // It may have a suffix, such as ".cold".
+    SP_TRAIT_RUST = 1 << 2,
+    SP_TRAIT_MANGLED = 1 << 3,
+};
+const uint8_t *sp_name_traits(sp_labelling *work);
+
+static inline bool sp_is_nameless(sp_labelling *work, sp_id item) {
+    return sp_name_traits(work)[item] & SP_TRAIT_NAMELESS;
 }
 
 // spread.c: gives each item that is `open` and has no value that of its referrers, if they all agree. An

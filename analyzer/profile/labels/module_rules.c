@@ -100,7 +100,7 @@ static void match_run(void *context, sp_id start, sp_id end) {
         if (item->flags & SP_ITEM_IMPORT)
             continue;
         sp_id group = job->groups ? job->groups->of_node[id] : SP_GROUP_UNREACHED;
-        sp_subject_set(&seen.name, item->name);
+        sp_subject_set(&seen.name, sp_name_in_turn(job->work->facts, id));
         sp_subject_set(&seen.text, item->text);
         seen.ids[SP_TEST_NAMESPACE] = item->name ? job->namespaces->of_item[id] : SP_NONE;
         seen.ids[SP_TEST_SOURCE] = source_of(job, id);

@@ -108,8 +108,9 @@ static bool is_weak(const naming *job, sp_id rule) {
 
 // The crate or Go package that an item's name starts with. A generic function is compiled in its user's unit.
 static sp_id package_label(const naming *job, sp_id id) {
-    const char *name = sp_facts_item(job->work->facts, id)->name;
-    if (!name || !(sp_name_is_rust(name) || (job->has_go && !sp_name_is_mangled(name))))
+    uint8_t traits = sp_name_traits(job->work)[id];
+    bool is_go = job->has_go && sp_facts_item(job->work->facts, id)->name && !(traits & SP_TRAIT_MANGLED);
+    if (!is_go && !(traits & SP_TRAIT_RUST))
         return SP_NONE;
     return look_up(job->of_namespace, sp_namespaces(job->work)->of_item[id]);
 }
@@ -131,7 +132,7 @@ static void label_by_own_evidence(naming *job) {
     for (sp_id id = 0; id < work->facts->items->len; id++) {
         const sp_item *item = sp_facts_item(work->facts, id);
         sp_id label = stated_label(job, id, job->rules_met.of_item[id]);
-        if (label == SP_NONE && !sp_is_nameless(item))
+        if (label == SP_NONE && !sp_is_nameless(work, id))
             label = look_up(job->of_namespace, sp_namespaces(work)->of_item[id]);
         job->of_item[id] = item->flags & SP_ITEM_IMPORT ? sp_labels_intern(job->labels, "[imports]") : label;
     }
@@ -187,8 +188,7 @@ static void label_by_referrers(naming *job) {
     g_autofree sp_id *firm = g_memdup2(job->of_item, facts->items->len * sizeof(sp_id));
     g_autofree bool *open = g_new(bool, facts->items->len + 1);
     for (sp_id id = 0; id < facts->items->len; id++) {
-        const sp_item *item = sp_facts_item(facts, id);
-        open[id] = sp_is_nameless(item) || item->flags & SP_ITEM_NAME_INFERRED;
+        open[id] = sp_is_nameless(job->work, id) || sp_facts_item(facts, id)->flags & SP_ITEM_NAME_INFERRED;
         firm[id] = job->guessed[id] ? SP_NONE : firm[id];
     }
     sp_spread(facts, firm, open);

@@ -3,6 +3,7 @@
 #include "analyzer/profile/labels/labelling.h"
 
 #include "analyzer/facts/naming.h"
+#include "analyzer/profile/names/alike.h"
 
 enum { MAX_QUOTED = 60 };
 
@@ -47,19 +48,21 @@ static sp_id label_unnamed(const sp_facts *facts, const sp_piece *piece, sp_labe
     return sp_labels_intern(labels, sp_leftover_row(piece, row));
 }
 
-// With `lazy`, the texts only tell names apart, and a label is printed from an item when it is shown.
-static void label_by_owner(sp_labelling *work, const sp_texts *names, bool lazy, sp_labels *labels) {
+// `of_item` numbers the different names, of which there are at most `count`. Without their `texts`, a label
+// is printed from an item when it is shown.
+static void label_by_owner(sp_labelling *work, const sp_id *of_item, uint32_t count, const GPtrArray *texts,
+                           sp_labels *labels) {
     const sp_facts *facts = work->facts;
     const sp_id *owners = sp_owners(work);
-    g_autofree sp_id *of_text = sp_ids_new(names->all->len);
+    g_autofree sp_id *of_name = sp_ids_new(count);
     for (sp_id id = 0; id < facts->pieces->len; id++) {
         const sp_piece *piece = sp_facts_piece(facts, id);
         sp_id owner = piece->item == SP_NONE ? SP_NONE : owners[piece->item];
-        sp_id text = owner == SP_NONE ? SP_NONE : names->of_item[owner];
-        if (text != SP_NONE && of_text[text] == SP_NONE)
-            of_text[text] =
-                lazy ? sp_labels_add_item(labels, owner) : sp_labels_intern(labels, names->all->pdata[text]);
-        labels->of_piece[id] = text == SP_NONE ? label_unnamed(facts, piece, labels) : of_text[text];
+        sp_id name = owner == SP_NONE ? SP_NONE : of_item[owner];
+        if (name != SP_NONE && of_name[name] == SP_NONE)
+            of_name[name] =
+                texts ? sp_labels_intern(labels, texts->pdata[name]) : sp_labels_add_item(labels, owner);
+        labels->of_piece[id] = name == SP_NONE ? label_unnamed(facts, piece, labels) : of_name[name];
     }
     // The PE reader gives its own warning, since a debug file is no remedy there.
     if (facts->binary.stripped && sp_names_local_functions(facts))
@@ -70,19 +73,9 @@ static void label_by_owner(sp_labelling *work, const sp_texts *names, bool lazy,
             "unstripped file, --debug-file or --map for the rest.";
 }
 
-// A large library's demangled names take 300 MB, so only their 64-bit FNV-1a hashes are kept.
-static void print_hash(const char *name, GString *out) {
-    sp_name_print(name, SP_NAME_FULL, out);
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
-    for (size_t i = 0; i < out->len; i++)
-        hash = (hash ^ (uint8_t)out->str[i]) * UINT64_C(0x100000001b3);
-    if (out->len > 0)
-        g_string_printf(out, "%" G_GINT64_MODIFIER "x", hash);
-}
-
 void sp_label_symbols(sp_labelling *work, sp_labels *labels) {
-    g_autoptr(sp_texts) hashes = sp_texts_of_names(work->facts, print_hash);
-    label_by_owner(work, hashes, true, labels);
+    g_autofree sp_id *alike = sp_find_names_alike(work->facts);
+    label_by_owner(work, alike, work->facts->items->len, NULL, labels);
 }
 
 static void print_template(const char *name, GString *out) {
@@ -91,7 +84,7 @@ static void print_template(const char *name, GString *out) {
 
 void sp_label_templates(sp_labelling *work, sp_labels *labels) {
     g_autoptr(sp_texts) templates = sp_texts_of_names(work->facts, print_template);
-    label_by_owner(work, templates, false, labels);
+    label_by_owner(work, templates->of_item, templates->all->len, templates->all, labels);
 }
 
 void sp_label_inlines(sp_labelling *work, sp_labels *labels) {

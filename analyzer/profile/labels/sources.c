@@ -49,13 +49,13 @@ sp_texts *sp_asserted_sources(const sp_facts *facts) {
 }
 
 // Functions go first and by themselves: one that a table points at is seldom in the table's file.
-static void spread_to(const sp_facts *facts, sp_texts *sources, uint32_t function_flag) {
+static void spread_to(sp_labelling *work, uint32_t function_flag) {
+    const sp_facts *facts = work->facts;
     g_autofree bool *open = g_new(bool, facts->items->len + 1);
-    for (sp_id id = 0; id < facts->items->len; id++) {
-        const sp_item *item = sp_facts_item(facts, id);
-        open[id] = sp_is_nameless(item) && (item->flags & SP_ITEM_FUNCTION) == function_flag;
-    }
-    sp_spread(facts, sources->of_item, open);
+    for (sp_id id = 0; id < facts->items->len; id++)
+        open[id] =
+            sp_is_nameless(work, id) && (sp_facts_item(facts, id)->flags & SP_ITEM_FUNCTION) == function_flag;
+    sp_spread(facts, work->sources->of_item, open);
 }
 
 static bool sources_are_inferred(const sp_facts *facts) {
@@ -78,8 +78,8 @@ const sp_texts *sp_sources(sp_labelling *work) {
         if (sp_facts_item(facts, id)->source != SP_NONE)
             sources->of_item[id] = work->source_ids[sp_facts_item(facts, id)->source];
     work->own_sources = g_memdup2(sources->of_item, facts->items->len * sizeof(sp_id));
-    spread_to(facts, sources, SP_ITEM_FUNCTION);
-    spread_to(facts, sources, 0);
+    spread_to(work, SP_ITEM_FUNCTION);
+    spread_to(work, 0);
     return sources;
 }
 

@@ -37,17 +37,14 @@ void sp_spread(const sp_facts *facts, sp_id *values, const bool *open) {
 }
 
 // A function and its `.cold` part both refer to its strings, and must count as one.
-static void unite_parts(const sp_facts *facts, sp_id *owners) {
-    g_autofree bool *has_suffix = g_new(bool, facts->items->len + 1); // Spares most edges a look at names.
-    for (sp_id item = 0; item < facts->items->len; item++)
-        has_suffix[item] = sp_facts_item(facts, item)->name && strchr(sp_facts_item(facts, item)->name, '.');
+static void unite_parts(const sp_facts *facts, const uint8_t *traits, sp_id *owners) {
     for (sp_id item = 0; item < facts->items->len; item++) {
-        const char *name = sp_facts_item(facts, item)->name;
+        const char *name = sp_name_in_turn(facts, item);
         if (!name || !(sp_facts_item(facts, item)->flags & SP_ITEM_FUNCTION))
             continue;
         for (uint32_t i = facts->first_edge[item]; i < facts->first_edge[item + 1]; i++) {
             sp_id to = sp_facts_edge(facts, i)->to;
-            if (!has_suffix[to])
+            if (!(traits[to] & SP_TRAIT_DOTTED))
                 continue;
             const sp_item *part = sp_facts_item(facts, to);
             size_t length = 0;
@@ -68,14 +65,14 @@ const sp_id *sp_owners(sp_labelling *work) {
     work->owners = sp_ids_new(facts->items->len);
     for (sp_id id = 0; id < facts->items->len; id++) {
         const sp_item *item = sp_facts_item(facts, id);
-        open[id] = item->name ? sp_name_is_made_up(item->name) : !(item->flags & SP_ITEM_FUNCTION);
+        open[id] = item->name ? sp_is_nameless(work, id) : !(item->flags & SP_ITEM_FUNCTION);
         sp_id table = id >= first_row ? work->profile->detail->table_of_row[id - first_row] : SP_NONE;
         if (!open[id])
             work->owners[id] = id;
         else if (table != SP_NONE && !open[table])
             work->owners[id] = table;
     }
-    unite_parts(facts, work->owners);
+    unite_parts(facts, sp_name_traits(work), work->owners);
     sp_spread(facts, work->owners, open);
     for (sp_id id = 0; id < facts->items->len; id++)
         work->owners[id] = open[id] ? work->owners[id] : id;

@@ -1,10 +1,11 @@
 #include "analyzer/profile/names/go_names.h"
 
 #include "analyzer/profile/names/made_up_names.h"
+#include "analyzer/profile/names/texts.h"
 
 bool sp_has_go_names(const sp_facts *facts) {
     for (sp_id id = 0; id < facts->items->len; id++) {
-        const char *name = sp_facts_item(facts, id)->name;
+        const char *name = sp_name_in_turn(facts, id);
         if (name && name[0] == 'r' && g_str_equal(name, "runtime.main"))
             return true;
     }

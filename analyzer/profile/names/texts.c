@@ -58,7 +58,7 @@ static void print_run(void *context, sp_id start, sp_id end) {
     g_autoptr(GString) text = g_string_new(NULL);
     GString *all = g_string_new(NULL);
     for (sp_id id = start; id < end; id++) {
-        const char *name = sp_facts_item(job->facts, id)->name;
+        const char *name = sp_name_in_turn(job->facts, id);
         g_string_truncate(text, 0);
         if (name)
             job->print(name, text);

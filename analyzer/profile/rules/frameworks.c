@@ -42,7 +42,7 @@ static void detect_in_run(void *context, sp_id start, sp_id end) {
         const sp_item *item = sp_facts_item(job->facts, id);
         if (item->flags & SP_ITEM_IMPORT || (!item->name && !item->text))
             continue;
-        sp_subject_set(&name, item->name);
+        sp_subject_set(&name, sp_name_in_turn(job->facts, id));
         sp_subject_set(&text, item->text);
         for (guint i = 0; i < job->signs->len; i++)
             if (!job->shown[i] && shows_sign(job->signs->pdata[i], &name, &text))
