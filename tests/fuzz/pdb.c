@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autoptr(GBytes) image = g_bytes_new(start, length);
     g_autoptr(GBytes) pdb = g_bytes_new(start + length, sp_cursor_left(&input));
     const sp_packed_file pdbs[] = {{.path = "a.pdb", .bytes = pdb}, {.path = NULL}};
-    sp_request request = {.needs = SP_NEED_ITEMS, .packed_pdbs = pdbs};
+    sp_request request = {.needs = SP_NEED_ITEMS | SP_NEED_INLINES, .packed_pdbs = pdbs};
     g_autoptr(GError) error = NULL;
     g_autoptr(sp_parts) parts = sp_read_input(image, NULL, &request, &error);
     REQUIRE(parts || error);

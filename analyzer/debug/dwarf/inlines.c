@@ -1,15 +1,10 @@
 #include "analyzer/debug/dwarf/inlines.h"
 
+#include "analyzer/debug/calls.h"
 #include "analyzer/debug/dwarf/findings.h"
 #include "analyzer/facts/addresses.h"
 
 #include <dwarf.h>
-
-// A run of addresses in one call. Calls are numbered in the order of their entries, outer before inner.
-typedef struct {
-    uint64_t start, end;
-    sp_id call;
-} span;
 
 typedef struct {
     sp_id caller, name;
@@ -30,7 +25,7 @@ struct sp_inlines {
     pick_links *links;
     GHashTable *names; // The reference to an inlined function -> its number
     sp_id name_count;
-    GArray *ranges, *calls, *spans, *own, *open; // Reused for each function.
+    GArray *ranges, *calls, *spans; // Reused for each function.
 };
 
 static void link_picks(sp_inlines *self) {
@@ -57,9 +52,7 @@ sp_inlines *sp_inlines_new(const sp_unit *unit, const GArray *picks, const sp_fa
         .names = g_hash_table_new(NULL, NULL),
         .ranges = g_array_new(false, false, sizeof(sp_code_range)),
         .calls = g_array_new(false, false, sizeof(call)),
-        .spans = g_array_new(false, false, sizeof(span)),
-        .own = g_array_new(false, false, sizeof(span)),
-        .open = g_array_new(false, false, sizeof(span)),
+        .spans = g_array_new(false, false, sizeof(sp_call_span)),
     };
     link_picks(&self);
     return g_memdup2(&self, sizeof self);
@@ -68,7 +61,7 @@ sp_inlines *sp_inlines_new(const sp_unit *unit, const GArray *picks, const sp_fa
 void sp_inlines_free(sp_inlines *self) {
     if (!self)
         return;
-    GArray *arrays[] = {self->ranges, self->calls, self->spans, self->own, self->open};
+    GArray *arrays[] = {self->ranges, self->calls, self->spans};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     g_hash_table_unref(self->names);
@@ -102,56 +95,19 @@ static bool read_call(sp_inlines *self, sp_id index, uint64_t shift) {
     for (guint i = 0; i < self->ranges->len; i++) {
         sp_code_range range = g_array_index(self->ranges, sp_code_range, i);
         g_array_append_vals(
-            self->spans, &(span){.start = range.start + shift, .end = range.end + shift, .call = number}, 1);
+            self->spans,
+            &(sp_call_span){.start = range.start + shift, .end = range.end + shift, .call = number}, 1);
     }
     return true;
-}
-
-static int by_start(const void *left, const void *right) {
-    const span *a = left, *b = right;
-    if (a->start != b->start)
-        return a->start < b->start ? -1 : 1;
-    return a->call < b->call ? -1 : a->call > b->call;
-}
-
-static int by_call(const void *left, const void *right) {
-    const span *a = left, *b = right;
-    return a->call != b->call ? (a->call < b->call ? -1 : 1) : by_start(left, right);
-}
-
-// Gives the addresses from `*at` up to `limit` to the spans that are open, the latest first.
-static void advance(sp_inlines *self, uint64_t *at, uint64_t limit) {
-    while (self->open->len > 0 && *at < limit) {
-        span top = g_array_index(self->open, span, self->open->len - 1);
-        uint64_t end = MIN(top.end, limit);
-        if (end > *at)
-            g_array_append_vals(self->own, &(span){.start = *at, .end = end, .call = top.call}, 1);
-        *at = MAX(*at, end);
-        if (top.end <= limit)
-            g_array_set_size(self->open, self->open->len - 1);
-    }
-    *at = limit;
-}
-
-// Turns spans that nest into `own` spans that do not overlap, ordered by call.
-static void flatten(sp_inlines *self) {
-    g_array_sort(self->spans, by_start);
-    uint64_t at = 0;
-    for (guint i = 0; i < self->spans->len; i++) {
-        span next = g_array_index(self->spans, span, i);
-        advance(self, &at, next.start);
-        g_array_append_val(self->open, next);
-    }
-    advance(self, &at, UINT64_MAX);
-    g_array_sort(self->own, by_call);
 }
 
 // Reports the bytes of call `number`, whose spans start at `index`, and returns the index after them.
 static guint report_bytes(const sp_inlines *self, sp_id number, guint index) {
     sp_id item = SP_NONE;
     uint64_t bytes = 0;
-    for (; index < self->own->len && g_array_index(self->own, span, index).call == number; index++) {
-        span own = g_array_index(self->own, span, index);
+    for (; index < self->spans->len && g_array_index(self->spans, sp_call_span, index).call == number;
+         index++) {
+        sp_call_span own = g_array_index(self->spans, sp_call_span, index);
         sp_id id = sp_item_from(self->facts, own.start);
         for (; sp_item_starts_before(self->facts, id, own.end); id++) {
             if (id != item && bytes > 0) {
@@ -169,13 +125,13 @@ static guint report_bytes(const sp_inlines *self, sp_id number, guint index) {
 }
 
 bool sp_inlines_scan(sp_inlines *self, sp_id function, uint64_t shift) {
-    GArray *arrays[] = {self->calls, self->spans, self->own, self->open};
+    GArray *arrays[] = {self->calls, self->spans};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_set_size(arrays[i], 0);
     bool whole = true;
     for (sp_id pick = self->links[function].next; pick != SP_NONE; pick = self->links[pick].next)
         whole &= read_call(self, pick, shift);
-    flatten(self);
+    sp_flatten_calls(self->spans);
     sp_findings_add(self->out, SP_FOUND_FUNCTION, 0, 0);
     for (guint number = 0, index = 0; number < self->calls->len; number++) {
         call inlined = g_array_index(self->calls, call, number);

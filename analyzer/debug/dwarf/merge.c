@@ -1,16 +1,12 @@
 #include "analyzer/debug/dwarf/merge.h"
 
-typedef struct {
-    sp_id caller, origin;
-    const char *name;
-} call;
+#include "analyzer/debug/calls.h"
 
 struct sp_merger {
     sp_facts *facts;
-    GHashTable *known_names; // Copies in the facts.
-    GHashTable *known_calls; // call
-    bool *placed;            // For each item: whether DWARF has given it a source.
-    uint32_t *function_of;   // For each item: the function whose inlined calls divide it, or zero.
+    sp_call_origins *known_calls;
+    bool *placed;          // For each item: whether DWARF has given it a source.
+    uint32_t *function_of; // For each item: the function whose inlined calls divide it, or zero.
 
     // The scene that earlier findings have set.
     sp_id source, owner;
@@ -23,21 +19,10 @@ struct sp_merger {
     const char *first_missing;
 };
 
-static guint hash_call(const void *pointer) {
-    const call *key = pointer;
-    return g_direct_hash(key->name) * 31 + key->caller * 2654435761U;
-}
-
-static gboolean equal_calls(const void *left, const void *right) {
-    const call *a = left, *b = right;
-    return a->name == b->name && a->caller == b->caller;
-}
-
 sp_merger *sp_merger_new(sp_facts *facts) {
     sp_merger self = {
         .facts = facts,
-        .known_names = g_hash_table_new(g_str_hash, g_str_equal),
-        .known_calls = g_hash_table_new_full(hash_call, equal_calls, g_free, NULL),
+        .known_calls = sp_call_origins_new(facts),
         .placed = g_new0(bool, facts->items->len),
         .function_of = g_new0(uint32_t, facts->items->len),
         .names = g_ptr_array_new(),
@@ -47,8 +32,7 @@ sp_merger *sp_merger_new(sp_facts *facts) {
 }
 
 void sp_merger_free(sp_merger *self) {
-    g_hash_table_unref(self->known_names);
-    g_hash_table_unref(self->known_calls);
+    sp_call_origins_free(self->known_calls);
     g_free(self->placed);
     g_free(self->function_of);
     g_ptr_array_unref(self->names);
@@ -56,27 +40,11 @@ void sp_merger_free(sp_merger *self) {
     g_free(self);
 }
 
-static void add_name(sp_merger *self, const char *text) {
-    const char *name = g_hash_table_lookup(self->known_names, text);
-    if (!name && *text) {
-        name = sp_facts_copy(self->facts, text, -1);
-        g_hash_table_add(self->known_names, (char *)name);
-    }
-    g_ptr_array_add(self->names, (char *)name);
-}
-
-// A call whose function has no name counts as part of its caller.
 static void add_call(sp_merger *self, sp_id caller, uint64_t name) {
-    call key = {.caller = caller < self->origins->len ? g_array_index(self->origins, sp_id, caller) : SP_NONE,
-                .name = name < self->names->len ? self->names->pdata[name] : NULL};
-    const call *known = g_hash_table_lookup(self->known_calls, &key);
-    key.origin = known ? known->origin : key.caller;
-    if (!known && key.name) {
-        sp_origin origin = {.inlined = key.name, .caller = key.caller, .source = SP_NONE, .object = SP_NONE};
-        key.origin = sp_facts_add_origin(self->facts, origin);
-        g_hash_table_add(self->known_calls, g_memdup2(&key, sizeof key));
-    }
-    g_array_append_val(self->origins, key.origin);
+    sp_id origin =
+        sp_call_origin(self->known_calls, name < self->names->len ? self->names->pdata[name] : NULL,
+                       caller < self->origins->len ? g_array_index(self->origins, sp_id, caller) : SP_NONE);
+    g_array_append_val(self->origins, origin);
 }
 
 // Functions that a linker folded into one each describe the same bytes.
@@ -135,7 +103,7 @@ static void take(sp_merger *self, const sp_finding *finding, sp_charges *charges
             sp_charges_add(charges, unit, finding);
         break;
     case SP_FOUND_NAME:
-        add_name(self, finding->text);
+        g_ptr_array_add(self->names, (char *)sp_call_name(self->known_calls, finding->text));
         break;
     case SP_FOUND_FUNCTION:
         self->function++;

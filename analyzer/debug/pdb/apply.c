@@ -6,6 +6,7 @@
 //
 // Where the linker folded several functions into one, the item is named after the one whose object has the
 // bytes, and the others are its aliases.
+#include "analyzer/debug/calls.h"
 #include "analyzer/debug/maps/passes.h"
 #include "analyzer/debug/pdb/pdb.h"
 #include "analyzer/facts/addresses.h"
@@ -201,6 +202,25 @@ static void assign_sources(const sp_pdb *pdb, sp_facts *facts) {
     }
 }
 
+static void carve_calls(const sp_pdb *pdb, sp_facts *facts) {
+    g_autoptr(sp_call_origins) known = sp_call_origins_new(facts);
+    g_autofree sp_id *origins = g_new(sp_id, pdb->calls->len + 1);
+    for (sp_id id = 0; id < pdb->calls->len; id++) {
+        sp_pdb_call call = g_array_index(pdb->calls, sp_pdb_call, id);
+        sp_id caller = call.caller == SP_NONE ? SP_NONE : origins[call.caller];
+        origins[id] = sp_call_origin(known, sp_call_name(known, call.name), caller);
+    }
+    for (guint i = 0; i < pdb->call_spans->len; i++) {
+        sp_call_span span = g_array_index(pdb->call_spans, sp_call_span, i);
+        for (sp_id id = sp_item_from(facts, span.start); sp_item_starts_before(facts, id, span.end); id++) {
+            const sp_item *item = sp_facts_item(facts, id);
+            uint64_t bytes = MIN(span.end, item->address + item->size) - MAX(span.start, item->address);
+            if (origins[span.call] != SP_NONE)
+                sp_facts_carve(facts, id, item->section, SP_KIND_CODE, origins[span.call], bytes);
+        }
+    }
+}
+
 void sp_pdb_apply(const sp_pdb *pdb, sp_facts *facts) {
     facts->binary.stripped = false;
     sp_text_set_add_all(&facts->binary.producers, &pdb->producers);
@@ -209,6 +229,7 @@ void sp_pdb_apply(const sp_pdb *pdb, sp_facts *facts) {
         sp_facts_warn(facts, "its PDB has only public symbols, so static functions and sources are unknown; "
                              "compile with /Zi or /Z7, and use the PDB that /PDBSTRIPPED did not write");
     assign_sources(pdb, facts);
+    carve_calls(pdb, facts);
     sp_map_apply(pdb->map, facts);
     sp_spread_objects(facts);
     sp_infer_link_reasons(facts);

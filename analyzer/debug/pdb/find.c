@@ -17,7 +17,7 @@ typedef struct {
 
 static sp_pdb *read_bytes(const search *self, const char *path, GBytes *bytes, GError **error) {
     sp_progress("reading the PDB");
-    sp_pdb *pdb = sp_pdb_read(bytes, self->subject, error);
+    sp_pdb *pdb = sp_pdb_read(bytes, self->subject, self->input->request->needs & SP_NEED_INLINES, error);
     if (!pdb)
         g_prefix_error(error, "debug file %s ", path);
     return pdb;

@@ -3,6 +3,7 @@
 //
 //     header | modules | contributions | section map | files | type servers | edit and continue | more
 //     streams
+#include "analyzer/debug/calls.h"
 #include "analyzer/debug/pdb/reader.h"
 
 enum { INFO_STREAM = 1, TYPE_STREAM = 2, DBI_STREAM = 3, ID_STREAM = 4, NO_STREAM = 0xffff };
@@ -304,6 +305,7 @@ static bool read_streams(sp_pdb_reader *reader, GError **error) {
         return sp_fail(error, "has names that add up to more than the limit of %d times its size",
                        NAMES_PER_FILE_BYTE);
     sp_sort_by_address(reader->pdb->symbols);
+    sp_flatten_calls(reader->pdb->call_spans);
     share_out_pools(reader);
     fill_map(reader);
     add_sources_of_modules(reader);
@@ -311,7 +313,9 @@ static bool read_streams(sp_pdb_reader *reader, GError **error) {
 }
 
 static sp_pdb *pdb_new(void) {
-    sp_pdb pdb = {.contributions = g_array_new(false, false, sizeof(sp_pdb_contribution)),
+    sp_pdb pdb = {.calls = g_array_new(false, false, sizeof(sp_pdb_call)),
+                  .call_spans = g_array_new(false, false, sizeof(sp_call_span)),
+                  .contributions = g_array_new(false, false, sizeof(sp_pdb_contribution)),
                   .symbols = g_array_new(false, false, sizeof(sp_pdb_symbol)),
                   .sources = g_array_new(false, false, sizeof(sp_pdb_source)),
                   .groups = g_array_new(false, false, sizeof(sp_pdb_group)),
@@ -323,6 +327,8 @@ static sp_pdb *pdb_new(void) {
 void sp_pdb_free(sp_pdb *pdb) {
     if (!pdb)
         return;
+    g_array_unref(pdb->calls);
+    g_array_unref(pdb->call_spans);
     g_array_unref(pdb->contributions);
     g_array_unref(pdb->symbols);
     g_array_unref(pdb->sources);
@@ -334,16 +340,21 @@ void sp_pdb_free(sp_pdb *pdb) {
     g_free(pdb);
 }
 
-sp_pdb *sp_pdb_read(GBytes *bytes, const sp_pdb_subject *subject, GError **error) {
+sp_pdb *sp_pdb_read(GBytes *bytes, const sp_pdb_subject *subject, bool needs_calls, GError **error) {
     g_autoptr(sp_msf) msf = sp_msf_open(bytes, error);
     if (!msf)
         return NULL;
     g_autoptr(sp_pdb) pdb = pdb_new();
     g_autoptr(GArray) modules = g_array_new(false, false, sizeof(sp_pdb_module));
+    g_autoptr(GHashTable) entered = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    g_autoptr(GHashTable) inlined_names = g_hash_table_new(NULL, NULL);
     sp_pdb_reader reader = {.pdb = pdb,
                             .subject = subject,
                             .msf = msf,
                             .modules = modules,
+                            .needs_calls = needs_calls,
+                            .entered = entered,
+                            .inlined_names = inlined_names,
                             .text_budget = NAMES_PER_FILE_BYTE * (uint64_t)g_bytes_get_size(bytes)};
     return read_streams(&reader, error) ? g_steal_pointer(&pdb) : NULL;
 }

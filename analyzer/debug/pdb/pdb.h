@@ -3,7 +3,7 @@
 //
 //     find and read:    sp_pdb_find
 //     before the cut:   sp_pdb_describe      names and bounds
-//     after the cut:    sp_pdb_apply         objects and sources
+//     after the cut:    sp_pdb_apply         objects, sources and inlined functions
 #pragma once
 #include "analyzer/debug/maps/map.h"
 #include "analyzer/image/image.h"
@@ -63,7 +63,14 @@ typedef struct {
     const char *name;
 } sp_pdb_group;
 
+// A call that was inlined.
 typedef struct {
+    const char *name;
+    sp_id caller; // An earlier call, or SP_NONE.
+} sp_pdb_call;
+
+typedef struct {
+    GArray *calls, *call_spans; // sp_pdb_call and sp_call_span. Only for SP_NEED_INLINES.
     GArray *contributions, *symbols, *sources, *groups; // Of the types above. The first three are in order.
     sp_map *map;                                        // The contributions again, with their objects.
     sp_text_set producers, build_folders;
@@ -75,7 +82,7 @@ typedef struct {
 const char *sp_pdb_base_name(const char *path);
 
 // Refuses the PDB of another link. An error gives the cause alone.
-sp_pdb *sp_pdb_read(GBytes *bytes, const sp_pdb_subject *subject, GError **error);
+sp_pdb *sp_pdb_read(GBytes *bytes, const sp_pdb_subject *subject, bool needs_calls, GError **error);
 void sp_pdb_free(sp_pdb *pdb);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_pdb, sp_pdb_free)
 

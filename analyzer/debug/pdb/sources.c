@@ -3,7 +3,7 @@
 // many, so each of its functions takes the file of its first line.
 #include "analyzer/debug/pdb/reader.h"
 
-enum { LF_BUILDINFO = 0x1603, LF_STRING_ID = 0x1605 };
+enum { LF_BUILDINFO = 0x1603 };
 enum { DEBUG_S_LINES = 0xf2, DEBUG_S_FILECHKSMS = 0xf4 };
 enum { LONGEST_PATH = 4096 };
 
@@ -15,12 +15,6 @@ const char *sp_pdb_base_name(const char *path) {
 
 // ---- The build command
 
-static const char *string_of(const sp_pdb_reader *reader, uint32_t id) {
-    sp_pdb_record record = sp_pdb_type(reader->ids, id);
-    sp_cursor_u32(&record.body); // The earlier parts of a long text.
-    return record.kind == LF_STRING_ID ? sp_cursor_string(&record.body) : "";
-}
-
 static bool is_absolute(const char *path) {
     return path[0] == '/' || path[0] == '\\' || (path[0] && path[1] == ':');
 }
@@ -30,9 +24,9 @@ static const char *compiled_file(sp_pdb_reader *reader, const sp_pdb_module *mod
     sp_pdb_record record = sp_pdb_type(reader->ids, module->build_info);
     if (record.kind != LF_BUILDINFO || sp_cursor_u16(&record.body) < 3)
         return NULL;
-    const char *folder = sp_pdb_keep(reader, string_of(reader, sp_cursor_u32(&record.body)));
+    const char *folder = sp_pdb_keep(reader, sp_pdb_string(reader->ids, sp_cursor_u32(&record.body)));
     sp_cursor_u32(&record.body);
-    const char *source = string_of(reader, sp_cursor_u32(&record.body));
+    const char *source = sp_pdb_string(reader->ids, sp_cursor_u32(&record.body));
     if (!*source)
         return NULL;
     if (*folder)

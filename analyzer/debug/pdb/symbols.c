@@ -15,6 +15,9 @@ enum {
     S_LPROC32_ID = 0x1146,
     S_GPROC32_ID = 0x1147,
     S_BUILDINFO = 0x114c,
+    S_INLINESITE = 0x114d,
+    S_INLINESITE_END = 0x114e,
+    S_INLINESITE2 = 0x115d,
 };
 
 static uint64_t read_address(const sp_pdb_reader *reader, sp_cursor *body) {
@@ -40,6 +43,15 @@ static void read_function(sp_pdb_reader *reader, sp_pdb_record record, sp_id mod
     sp_cursor_u8(&record.body);
     add_symbol(reader, symbol, sp_cursor_string(&record.body));
     reader->pdb->has_functions = true;
+    sp_pdb_enter_function(reader, symbol.address, symbol.size);
+}
+
+static void read_inlined_call(sp_pdb_reader *reader, sp_pdb_record record) {
+    sp_cursor_bytes(&record.body, 8); // Links to other records.
+    uint32_t function_id = sp_cursor_u32(&record.body);
+    if (record.kind == S_INLINESITE2)
+        sp_cursor_u32(&record.body); // How often it ran in a profile.
+    sp_pdb_enter_call(reader, function_id, record.body);
 }
 
 static void read_thunk(sp_pdb_reader *reader, sp_cursor body, sp_id module) {
@@ -111,11 +123,19 @@ static void read_record(sp_pdb_reader *reader, sp_pdb_record record, sp_id modul
     case S_GPROC32_ID:
         read_function(reader, record, module);
         break;
+    case S_INLINESITE:
+    case S_INLINESITE2:
+        read_inlined_call(reader, record);
+        break;
+    case S_INLINESITE_END:
+        sp_pdb_leave_call(reader);
+        break;
     case S_THUNK32:
         read_thunk(reader, record.body, module);
         break;
     case S_SEPCODE:
         read_cold_part(reader, record.body, module);
+        reader->scopes = (sp_pdb_scopes){0};
         break;
     case S_LDATA32:
     case S_GDATA32:

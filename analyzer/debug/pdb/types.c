@@ -9,6 +9,7 @@ enum {
     LF_STRUCTURE = 0x1505,
     LF_UNION = 0x1506,
     LF_ENUM = 0x1507,
+    LF_STRING_ID = 0x1605,
 };
 enum { FIRST_INDEX = 0x1000, IS_FORWARD = 0x80, HAS_UNIQUE_NAME = 0x200, MOST_WRAPPERS = 8 };
 
@@ -30,7 +31,7 @@ static uint64_t read_number(sp_cursor *body) {
 }
 
 typedef struct {
-    const char *name;
+    const char *name, *unique_name;
     uint64_t size;
     bool is_forward;
 } aggregate;
@@ -45,8 +46,7 @@ static aggregate read_aggregate(sp_pdb_record record) {
     sp_cursor_bytes(&record.body, record.kind == LF_UNION ? 4 : 12); // Its members, bases and vtable.
     aggregate found = {.size = read_number(&record.body), .is_forward = properties & IS_FORWARD};
     found.name = sp_cursor_string(&record.body);
-    if (properties & HAS_UNIQUE_NAME)
-        found.name = sp_cursor_string(&record.body);
+    found.unique_name = properties & HAS_UNIQUE_NAME ? sp_cursor_string(&record.body) : found.name;
     return found;
 }
 
@@ -54,10 +54,10 @@ static void add_definition(sp_pdb_types *types, aggregate type) {
     void *known = NULL;
     if (type.is_forward)
         return;
-    if (g_hash_table_lookup_extended(types->definitions, type.name, NULL, &known) &&
+    if (g_hash_table_lookup_extended(types->definitions, type.unique_name, NULL, &known) &&
         GPOINTER_TO_SIZE(known) != type.size)
         type.size = 0;
-    g_hash_table_insert(types->definitions, (char *)type.name, GSIZE_TO_POINTER(type.size));
+    g_hash_table_insert(types->definitions, (char *)type.unique_name, GSIZE_TO_POINTER(type.size));
 }
 
 sp_pdb_types *sp_pdb_types_read(sp_msf *msf, uint32_t stream) {
@@ -93,6 +93,17 @@ sp_pdb_record sp_pdb_type(const sp_pdb_types *types, uint32_t index) {
     sp_cursor records = types->stream.bytes;
     sp_cursor_seek(&records, g_array_index(types->offsets, uint32_t, index - FIRST_INDEX));
     return sp_pdb_next_record(&records);
+}
+
+const char *sp_pdb_string(const sp_pdb_types *ids, uint32_t id) {
+    sp_pdb_record record = sp_pdb_type(ids, id);
+    sp_cursor_u32(&record.body); // The earlier parts of a long text.
+    return record.kind == LF_STRING_ID ? sp_cursor_string(&record.body) : "";
+}
+
+const char *sp_pdb_class_name(const sp_pdb_types *types, uint32_t type) {
+    sp_pdb_record record = sp_pdb_type(types, type);
+    return is_aggregate(record.kind) ? read_aggregate(record).name : "";
 }
 
 // The low byte names a type of the language, and the next says whether it is a pointer to that.
@@ -143,7 +154,7 @@ void sp_pdb_size_variable(const sp_pdb_types *types, uint32_t type, sp_pdb_symbo
         aggregate found = read_aggregate(record);
         variable->size = found.size;
         if (found.is_forward)
-            variable->size = GPOINTER_TO_SIZE(g_hash_table_lookup(types->definitions, found.name));
+            variable->size = GPOINTER_TO_SIZE(g_hash_table_lookup(types->definitions, found.unique_name));
         variable->may_be_larger = true;
     }
 }
