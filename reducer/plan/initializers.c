@@ -5,6 +5,9 @@
 //   - or else the name of a source file, as checks spell it. Both come in the order of the link, so the third
 //     of 30 initializers gets the second of 20 names. That may be a neighbour's, but the count comes out
 //     right.
+//
+// That order is for the initializers that a header puts in every object. One that hands over a destructor of
+// its own, as generated protobuf code does, holds too much to go by chance, and stays.
 #include "analyzer/facts/adjacency.h"
 #include "analyzer/profile/names/source_paths.h"
 #include "reducer/plan/switches.h"
@@ -33,12 +36,20 @@ static void add_bodies(const tying *job) {
     }
 }
 
+// Code that only the initializers keep alive cannot be the reason why they are linked, so it is no user.
 static void count_referrers(const tying *job) {
+    g_autofree bool *initializers = g_new0(bool, job->facts->roots->len + 1);
+    for (sp_id root = 0; root < job->facts->roots->len; root++)
+        initializers[root] = sp_facts_root(job->facts, root)->kind == SP_ROOT_INITIALIZER;
+    g_autofree bool *is_theirs = sp_profile_dropped(job->library, &(sp_cut){.roots = initializers});
     for (sp_id id = 0; id < job->facts->edges->len; id++) {
         const sp_edge *edge = sp_facts_edge(job->facts, id);
         if (!sp_edge_is_in(edge, SP_FOLLOW_REFERENCES) || !sp_profile_reachable(job->library, edge->from))
             continue;
-        (job->root_of[edge->from] != SP_NONE ? job->initializer_count : job->user_count)[edge->to]++;
+        if (job->root_of[edge->from] != SP_NONE)
+            job->initializer_count[edge->to]++;
+        else if (!is_theirs[edge->from])
+            job->user_count[edge->to]++;
     }
 }
 
@@ -64,6 +75,17 @@ static bool *tie_to_variables(const tying *job, GArray *holds) {
         is_tied[root] = true;
     }
     return is_tied;
+}
+
+static void mark_unlike_others(const tying *job, bool *is_settled) {
+    for (sp_id id = 0; id < job->facts->edges->len; id++) {
+        const sp_edge *edge = sp_facts_edge(job->facts, id);
+        sp_id root = job->root_of[edge->from];
+        if (root != SP_NONE && edge->kind == SP_EDGE_ADDRESS &&
+            sp_facts_item(job->facts, edge->to)->flags & SP_ITEM_FUNCTION &&
+            job->initializer_count[edge->to] == 1 && job->user_count[edge->to] == 0)
+            is_settled[root] = true;
+    }
 }
 
 // In the order in which functions first mention them.
@@ -104,11 +126,12 @@ void sp_plan_tie_initializers(sp_plan *plan) {
         }
     add_bodies(&job);
     count_referrers(&job);
-    g_autofree bool *is_tied = tie_to_variables(&job, plan->cut.holds);
+    g_autofree bool *is_settled = tie_to_variables(&job, plan->cut.holds);
+    mark_unlike_others(&job, is_settled);
     g_autoptr(GArray) names = list_source_names(&job);
     for (guint i = 0; i < roots->len; i++) {
         sp_id root = g_array_index(roots, sp_id, i);
-        if (!is_tied[root] && MIN(names->len, roots->len) >= ENOUGH_TO_PAIR)
+        if (!is_settled[root] && MIN(names->len, roots->len) >= ENOUGH_TO_PAIR)
             sp_links_add(plan->cut.holds, g_array_index(names, sp_id, (uint64_t)i * names->len / roots->len),
                          root);
     }

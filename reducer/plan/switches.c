@@ -1,7 +1,7 @@
 // A switch names the functions that its #if leaves out. A stripped function has no symbol, but its checks
 // spell out __FILE__ and __func__, so one that mentions both "core/graph/graph.cc" and "Resolve" is taken for
 //
-//     {"source": "*/graph/graph.cc", "functions": ["onnxruntime::Graph::Resolve"]}
+//     {"sources": ["*/graph/graph.cc"], "functions": ["onnxruntime::Graph::Resolve"]}
 //
 // or for a caller that has inlined it. Callers that must not be mistaken so are listed under "stays".
 #include "reducer/plan/switches.h"
@@ -14,6 +14,17 @@
 #include "support/glob.h"
 
 #include <string.h>
+
+typedef struct {
+    sp_plan *plan;
+    const sp_facts *facts;
+    const cJSON *removes;
+    const uint32_t *users; // For each item, how many functions and tables refer to it.
+} cutting;
+
+static bool is_unnamed_function(const sp_facts *facts, sp_id id) {
+    return sp_facts_item(facts, id)->flags & SP_ITEM_FUNCTION && !sp_facts_item(facts, id)->name;
+}
 
 // Appends a pattern for each of a list of strings, which are the program's own.
 static void compile_all(GPtrArray *patterns, const cJSON *list, sp_pattern_kind kind) {
@@ -64,15 +75,29 @@ static bool mentions_function(const sp_facts *facts, sp_id function, const cJSON
     return false;
 }
 
-// The check that spells a function's name may have been moved to its cold part, which it seems to call.
-static bool stays(const sp_facts *facts, sp_id function, const cJSON *removes) {
-    const cJSON *names = cJSON_GetObjectItem(removes, "stays");
-    bool is_named = mentions_function(facts, function, names);
-    for (uint32_t i = facts->first_edge[function]; names && !is_named && i < facts->first_edge[function + 1];
-         i++) {
+static bool uses_message(const sp_facts *facts, sp_id function, const cJSON *globs) {
+    for (uint32_t i = facts->first_edge[function]; globs && i < facts->first_edge[function + 1]; i++) {
+        const char *text = sp_facts_item(facts, sp_facts_edge(facts, i)->to)->text;
+        if (text && sp_data_matches(globs, text))
+            return true;
+    }
+    return false;
+}
+
+static bool says_it_stays(const cutting *job, sp_id function) {
+    return mentions_function(job->facts, function, cJSON_GetObjectItem(job->removes, "stays")) ||
+           uses_message(job->facts, function, cJSON_GetObjectItem(job->removes, "stays_with"));
+}
+
+// The check that spells a function's name may have been moved to its cold part. That looks like a callee with
+// no other caller.
+static bool stays(const cutting *job, sp_id function) {
+    const sp_facts *facts = job->facts;
+    bool is_named = says_it_stays(job, function);
+    for (uint32_t i = facts->first_edge[function]; !is_named && i < facts->first_edge[function + 1]; i++) {
         const sp_edge *edge = sp_facts_edge(facts, i);
         is_named = edge->kind == SP_EDGE_CALL && !sp_facts_item(facts, edge->to)->name &&
-                   mentions_function(facts, edge->to, names);
+                   job->users[edge->to] == 1 && says_it_stays(job, edge->to);
     }
     return is_named;
 }
@@ -96,56 +121,81 @@ static const cJSON **match_paths(const sp_facts *facts, const cJSON *removes) {
 }
 
 // Every source that a function mentions must agree, since it may have inlined code from any.
-static bool is_given_away(const sp_facts *facts, sp_id function, const cJSON *const *parts,
-                          const cJSON *removes) {
+static bool is_given_away(const cutting *job, sp_id function, const cJSON *const *parts) {
+    const sp_facts *facts = job->facts;
     bool has_symbol = sp_facts_item(facts, function)->name, is_found = false;
     for (uint32_t i = facts->first_edge[function]; i < facts->first_edge[function + 1]; i++) {
         const cJSON *part = parts[sp_facts_edge(facts, i)->to];
-        if (part == removes)
+        if (part == job->removes)
             return false;
         const cJSON *names = cJSON_GetObjectItem(part, "functions");
         if (names && (has_symbol || !mentions_function(facts, function, names)))
             return false;
         is_found |= part != NULL;
     }
-    return is_found && !stays(facts, function, removes);
+    return is_found && !stays(job, function);
 }
 
-static void cut_by_mentions(sp_plan *plan, const cJSON *removes) {
-    const sp_facts *facts = plan->goal.library->facts;
-    g_autofree const cJSON **parts = match_paths(facts, removes);
-    for (sp_id id = 0; id < facts->items->len; id++)
-        if (sp_facts_item(facts, id)->flags & SP_ITEM_FUNCTION && !plan->cut.items[id])
-            plan->cut.items[id] = is_given_away(facts, id, parts, removes);
+static void cut_by_mentions(const cutting *job) {
+    g_autofree const cJSON **parts = match_paths(job->facts, job->removes);
+    for (sp_id id = 0; id < job->facts->items->len; id++)
+        if (sp_facts_item(job->facts, id)->flags & SP_ITEM_FUNCTION && !job->plan->cut.items[id])
+            job->plan->cut.items[id] = is_given_away(job, id, parts);
 }
 
 // A function's own messages tell it too, where its checks were moved to a cold part or it has none.
-static void cut_by_messages(sp_plan *plan, const cJSON *removes) {
-    const sp_facts *facts = plan->goal.library->facts;
-    const cJSON *messages = cJSON_GetObjectItem(removes, "messages");
-    for (sp_id id = 0; messages && id < facts->edges->len; id++) {
+static void cut_by_messages(const cutting *job) {
+    const sp_facts *facts = job->facts;
+    const cJSON *messages = cJSON_GetObjectItem(job->removes, "messages");
+    g_autofree bool *is_message = g_new0(bool, facts->items->len + 1);
+    for (sp_id id = 0; id < facts->items->len; id++) {
+        const char *text = sp_facts_item(facts, id)->text;
+        is_message[id] = text && sp_data_matches(messages, text);
+    }
+    for (sp_id id = 0; id < facts->edges->len; id++) {
         const sp_edge *edge = sp_facts_edge(facts, id);
-        const sp_item *user = sp_facts_item(facts, edge->from);
-        const char *text = sp_facts_item(facts, edge->to)->text;
-        if (text && !user->name && user->flags & SP_ITEM_FUNCTION && sp_data_matches(messages, text) &&
-            !stays(facts, edge->from, removes))
-            plan->cut.items[edge->from] = true;
+        if (is_message[edge->to] && is_unnamed_function(facts, edge->from) && !stays(job, edge->from))
+            job->plan->cut.items[edge->from] = true;
     }
 }
 
 // A function that merely lies in a module's midst may be a template that others use. But a template with one
 // user lies in that user's object, so a function with one user is where it was written.
-static void cut_by_place(sp_plan *plan, const char *module) {
-    const sp_facts *facts = plan->goal.library->facts;
-    g_autofree bool *in_module = sp_module_items(plan->goal.library, module);
-    if (!in_module)
-        return;
-    g_autofree uint32_t *users = g_new0(uint32_t, facts->items->len + 1);
-    for (sp_id id = 0; id < facts->edges->len; id++)
-        users[sp_facts_edge(facts, id)->to]++;
+static void cut_by_place(const cutting *job, const char *module) {
+    g_autofree bool *in_module = sp_module_items(job->plan->goal.library, module);
+    for (sp_id id = 0; in_module && id < job->facts->items->len; id++)
+        if (in_module[id] && job->users[id] == 1 && sp_facts_item(job->facts, id)->flags & SP_ITEM_FUNCTION &&
+            !says_it_stays(job, id))
+            job->plan->cut.items[id] = true;
+}
+
+static bool mentions_a_source(const sp_facts *facts, sp_id function) {
+    for (uint32_t i = facts->first_edge[function]; i < facts->first_edge[function + 1]; i++) {
+        const char *text = sp_facts_item(facts, sp_facts_edge(facts, i)->to)->text;
+        if (text && sp_path_is_compiled(text))
+            return true;
+    }
+    return false;
+}
+
+// Kernels for one CPU are bare loops. If a function with checks uses AVX-512 as well, the whole library was
+// compiled for it, and the instructions tell nothing. An accelerator's kernels are its own affair.
+static void cut_avx512(const cutting *job) {
+    const sp_facts *facts = job->facts;
+    g_autofree bool *is_copy = g_new0(bool, facts->items->len + 1);
     for (sp_id id = 0; id < facts->items->len; id++)
-        if (in_module[id] && users[id] == 1 && sp_facts_item(facts, id)->flags & SP_ITEM_FUNCTION)
-            plan->cut.items[id] = true;
+        is_copy[id] = sp_facts_item(facts, id)->flags & SP_ITEM_AVX512 && is_unnamed_function(facts, id);
+    const GPtrArray *accelerators = job->plan->selection.optional_modules;
+    for (guint i = 0; i < accelerators->len; i++) {
+        g_autofree bool *in_module = sp_module_items(job->plan->goal.library, accelerators->pdata[i]);
+        for (sp_id id = 0; in_module && id < facts->items->len; id++)
+            is_copy[id] &= !in_module[id];
+    }
+    for (sp_id id = 0; id < facts->items->len; id++)
+        if (is_copy[id] && mentions_a_source(facts, id))
+            return;
+    for (sp_id id = 0; id < facts->items->len; id++)
+        job->plan->cut.items[id] |= is_copy[id];
 }
 
 static void cut_unreachable(sp_plan *plan) {
@@ -157,16 +207,27 @@ static void cut_unreachable(sp_plan *plan) {
         plan->cut.items[id] |= !sp_profile_reachable(library, id);
 }
 
+static uint32_t *count_users(const sp_facts *facts) {
+    uint32_t *users = g_new0(uint32_t, facts->items->len + 1);
+    for (sp_id id = 0; id < facts->edges->len; id++)
+        users[sp_facts_edge(facts, id)->to]++;
+    return users;
+}
+
 void sp_plan_cut_switch(sp_plan *plan, const cJSON *removes) {
-    const cJSON *module;
-    cJSON_ArrayForEach(module, cJSON_GetObjectItem(removes, "modules")) {
+    const cJSON *module, *modules = cJSON_GetObjectItem(removes, "modules");
+    cJSON_ArrayForEach(module, modules) {
         sp_plan_cut_module(plan, module->valuestring);
-        if (plan->goal.library && plan->goal.library->facts->binary.stripped)
-            cut_by_place(plan, module->valuestring);
     }
     const sp_profile *library = plan->goal.library;
     if (!library)
         return;
+    g_autofree uint32_t *users = count_users(library->facts);
+    cutting job = {.plan = plan, .facts = library->facts, .removes = removes, .users = users};
+    cJSON_ArrayForEach(module, modules) {
+        if (library->facts->binary.stripped)
+            cut_by_place(&job, module->valuestring);
+    }
     // These kernels are still selected, and a trimmed copy keeps them.
     sp_type_set types = sp_data_types(cJSON_GetObjectItem(removes, "types"));
     for (sp_id i = 0; i < library->registration_count; i++)
@@ -174,8 +235,11 @@ void sp_plan_cut_switch(sp_plan *plan, const cJSON *removes) {
             plan->cut.items[library->registrations[i].row] = true;
     cut_named_items(plan, removes);
     if (cJSON_HasObjectItem(removes, "code"))
-        cut_by_mentions(plan, removes);
-    cut_by_messages(plan, removes);
+        cut_by_mentions(&job);
+    if (cJSON_HasObjectItem(removes, "messages"))
+        cut_by_messages(&job);
+    if (cJSON_HasObjectItem(removes, "avx512"))
+        cut_avx512(&job);
     if (cJSON_HasObjectItem(removes, "unreachable"))
         cut_unreachable(plan);
 }

@@ -8,7 +8,9 @@
 //                  key all whose checks name one of these files
 //     messages     the unnamed functions that use a string which matches one of these globs
 //     unreachable  what nothing reaches today, if the switch has the linker collect garbage
+//     avx512       the unnamed functions that use AVX-512, where they are copies for such a CPU
 //     stays        but not a function that has or spells one of these names, whatever it has inlined
+//     stays_with   nor one that uses a string which matches one of these globs
 #pragma once
 #include "reducer/plan/plan.h"
 

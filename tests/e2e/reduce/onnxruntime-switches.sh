@@ -31,6 +31,14 @@ template <> int *BuildKernelCreateInfo<class kCpuExecutionProvider_${op}_kOnnxDo
 }
 END
 done
+# As in generated protobuf code: only the initializer reaches this object, and only the object its own user.
+cat >messages.cc <<'END'
+struct Message { constexpr Message() {} virtual int parse(int); ~Message(); int fields = 0; };
+Message default_instance;
+static const char grammar[40000] = {3};
+int Message::parse(int i) { return grammar[i] + default_instance.fields; }
+Message::~Message() { puts("gone"); }
+END
 cat >api.cc <<'END'
 namespace onnxruntime {
 struct Graph { static int Resolve(int), LoadFromOrtFormat(int); };
@@ -53,7 +61,7 @@ flags=(-O1 -include check.h -fPIC -fvisibility=hidden -ffunction-sections -fdata
 c++ "${flags[@]}" -c core/providers/cpu/*.cc
 ar rc kernels.a Abs.o Neg.o
 build() { # OUTPUT FLAG...
-    c++ "${flags[@]}" -shared -Wl,--gc-sections api.cc core/graph/graph.cc kernels.a -o "$@"
+    c++ "${flags[@]}" -shared -Wl,--gc-sections api.cc messages.cc core/graph/graph.cc kernels.a -o "$@"
     breakdown "$1" section
     measured=$(jq .ship_bytes out.json)
 }
