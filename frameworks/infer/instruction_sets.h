@@ -5,5 +5,6 @@
 
 extern const char *const sp_infer_sets[]; // Ends in NULL.
 
-bool sp_infer_choose_sets(sp_plan *plan, GError **error);
+// `is_quantized`: the plan keeps a quantized op. Otherwise the sets that only those use go with them.
+bool sp_infer_choose_sets(sp_plan *plan, bool is_quantized, GError **error);
 bool sp_infer_keeps_set(const sp_plan *plan, const char *set);

@@ -29,14 +29,18 @@ static void append_ops(sp_plan *plan, GString *out) {
     g_string_append(out, "    CACHE STRING \"\" FORCE)\n");
 }
 
-// Such a module is reached only through its ops, so the cut already counts it.
-static void append_op_module(const sp_plan *plan, GString *out, GHashTable *built_in, const char *module) {
+static bool keeps_op_of(const sp_plan *plan, GHashTable *built_in, const char *module) {
     bool needed = false;
     for (unsigned i = 0; i < plan->selection.ops->list->len; i++) {
         const sp_infer_op *op = g_hash_table_lookup(built_in, sp_keeps_at(plan->selection.ops, i)->op);
         needed |= op && g_strcmp0(op->module, module) == 0;
     }
-    append_module(out, module, needed);
+    return needed;
+}
+
+// Such a module is reached only through its ops, so the cut already counts it.
+static void append_op_module(const sp_plan *plan, GString *out, GHashTable *built_in, const char *module) {
+    append_module(out, module, keeps_op_of(plan, built_in, module));
 }
 
 static void append_core_module(const sp_plan *plan, GString *out, const char *module) {
@@ -145,7 +149,7 @@ static bool select_ops(sp_plan *plan, GError **error) {
         check_against_op_list(plan, built_in);
     check_opsets(plan);
     cut_core_modules(plan);
-    return sp_infer_choose_sets(plan, error);
+    return sp_infer_choose_sets(plan, keeps_op_of(plan, built_in, "quantization"), error);
 }
 
 static bool write_recipe(sp_plan *plan, G_GNUC_UNUSED GError **error) {

@@ -3,5 +3,3 @@
 #define VECTOR_BYTES 32
 #define TILE_VECTORS 2
 #include "gemm/gemm_loops.h"
-
-#include "gemm/conv_loops.h"

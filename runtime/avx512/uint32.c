@@ -3,5 +3,3 @@
 #define VECTOR_BYTES 64
 #define TILE_VECTORS 4
 #include "gemm/gemm_loops.h"
-
-#include "gemm/conv_loops.h"

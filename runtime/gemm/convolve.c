@@ -54,7 +54,8 @@ static bool is_depthwise(const convolution *c) {
 static void aim(rt_matrices *product, const convolution *c, const rt_tensor *bias, size_t image,
                 size_t first) {
     product->a.data = weights_of(c, image);
-    product->bias = bias ? rt_element(bias, image % c->groups * c->y_channels) : NULL;
+    product->first_row = image % c->groups * c->y_channels;
+    product->bias = bias ? rt_element(bias, product->first_row) : NULL;
     product->c = rt_element(c->y, image * c->y_channels * c->window.outputs + first);
 }
 
@@ -75,10 +76,11 @@ static void convolve_unfolded(const convolution *c, const rt_tensor *bias, rt_ma
     list_rows(rows, c, &u, pitch);
     product->b.data = unfolded;
     product->b_rows = rows;
+    product->b_rows_end = unfolded + copies * pitch * size;
     for (size_t first = 0; first < c->window.outputs; first += width) {
         product->n = rt_min(width, c->window.outputs - first);
         rt_spans_list(&spans, &u.window, first, first + product->n + u.overhang);
-        memset(unfolded, 0, copies * pitch * size); // What no span covers is padding.
+        memset(unfolded, c->loops->padding, copies * pitch * size); // What no span covers is padding.
         for (size_t image = 0; image < image_count(c); image++) {
             for (size_t channel = 0; channel < c->x_channels; channel++)
                 c->loops->unfold(unfolded + channel * u.window.taps * pitch * size, pitch,
@@ -109,8 +111,9 @@ static void convolve_pointwise(const convolution *c, const rt_tensor *bias, rt_m
     }
 }
 
-void rt_convolve(const rt_node *node, const rt_conv_loops *loops, rt_tensor *y, const rt_tensor *x,
+void rt_convolve(const rt_node *node, const rt_conv_loops *loops, const rt_tensor *x,
                  const rt_tensor *weights, const rt_tensor *bias) {
+    rt_tensor *y = node->out[0];
     convolution c = {node, loops, y, x, weights, .groups = read_groups(node, x, weights)};
     if (!c.groups)
         return;
@@ -132,7 +135,8 @@ void rt_convolve(const rt_node *node, const rt_conv_loops *loops, rt_tensor *y, 
                            .b = {.row_step = c.window.inputs, .column_step = 1},
                            .c_row_step = c.window.outputs,
                            .alpha = 1,
-                           .bounds = y == node->out[0] && rt_fuse_clamp(node, &bounds) ? &bounds : NULL};
+                           .bounds = rt_fuse_clamp(node, &bounds) ? &bounds : NULL,
+.quantization = loops->quantization};
     if (depth == 0 || is_pointwise(&c.window))
         convolve_pointwise(&c, bias, &product);
     else

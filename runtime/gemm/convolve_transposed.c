@@ -36,8 +36,9 @@ static void fold(const convolution *c, const band *b, size_t image) {
                        b->columns + channel * window->taps * b->width * size, b->width, &b->spans);
 }
 
-void rt_convolve_transposed(const rt_node *node, const rt_conv_loops *loops, rt_tensor *y, const rt_tensor *x,
+void rt_convolve_transposed(const rt_node *node, const rt_conv_loops *loops, const rt_tensor *x,
                             const rt_tensor *weights, const rt_tensor *bias) {
+    rt_tensor *y = node->out[0];
     convolution c = {node, loops, y, x, weights, .groups = read_groups(node, x, weights)};
     if (!c.groups)
         return;

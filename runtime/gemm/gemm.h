@@ -25,6 +25,10 @@ typedef struct rt_matrices {
     const size_t *b_rows;    // Where each row of b starts, in place of its row step. The column step is 1.
     const void *bias;        // An element to add to each row of c.
     const rt_bounds *bounds; // For float32: what c is clamped to at the end.
+    // For quantization/product.h.
+    const struct rt_quantization *quantization;
+    size_t first_row, first_column; // Those of a and b, counted through all the matrices of their tensors.
+    const void *b_rows_end;         // Of the memory that `b_rows` points into.
 } rt_matrices;
 
 typedef void rt_gemm(const rt_node *node, const rt_matrices *matrices);
@@ -45,15 +49,17 @@ typedef struct rt_conv_loops {
     // One channel of ConvTranspose: y[input] += columns[tap][output].
     void (*fold)(void *y, const void *columns, size_t width, const rt_spans *spans);
     rt_simd_conv *const *faster; // The instruction sets' versions, without `fold`; or NULL.
+    const struct rt_quantization *quantization;
+    uint8_t padding; // Each byte of it.
 } rt_conv_loops;
 
-extern const rt_conv_loops rt_float32_conv, rt_float64_conv, rt_uint32_conv;
+extern const rt_conv_loops rt_float32_conv, rt_float64_conv;
 
-// These allocate `y`, whose type must be set. `bias` may be NULL. The node gives the attributes.
-void rt_matmul(const rt_node *node, rt_gemm *gemm, rt_tensor *y, const rt_tensor *a, const rt_tensor *b);
-void rt_convolve(const rt_node *node, const rt_conv_loops *loops, rt_tensor *y, const rt_tensor *x,
+// These make the node's output, by its attributes. `quantization` and `bias` may be NULL.
+void rt_matmul(const rt_node *node, rt_gemm *gemm, const rt_tensor *a, const rt_tensor *b, const struct rt_quantization *quantization);
+void rt_convolve(const rt_node *node, const rt_conv_loops *loops, const rt_tensor *x,
                  const rt_tensor *weights, const rt_tensor *bias);
-void rt_convolve_transposed(const rt_node *node, const rt_conv_loops *loops, rt_tensor *y, const rt_tensor *x,
+void rt_convolve_transposed(const rt_node *node, const rt_conv_loops *loops, const rt_tensor *x,
                             const rt_tensor *weights, const rt_tensor *bias);
 
 // If a Relu or Clip is all that reads the node's float32 result, and is next to run, this sets `bounds` and

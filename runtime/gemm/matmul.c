@@ -9,7 +9,8 @@ static rt_shape batch_of(const rt_shape *shape) {
     return batch;
 }
 
-void rt_matmul(const rt_node *node, rt_gemm *gemm, rt_tensor *y, const rt_tensor *a, const rt_tensor *b) {
+void rt_matmul(const rt_node *node, rt_gemm *gemm, const rt_tensor *a, const rt_tensor *b, const struct rt_quantization *quantization) {
+    rt_tensor *y = node->out[0];
     size_t a_rank = a->shape.rank, b_rank = b->shape.rank;
     if (!rt_require(node, a_rank && b_rank, RT_BAD_SHAPE))
         return;
@@ -31,13 +32,16 @@ void rt_matmul(const rt_node *node, rt_gemm *gemm, rt_tensor *y, const rt_tensor
     }
     rt_walk walk;
     rt_walk_broadcast(&walk, &batch, &a_batch, &b_batch, NULL);
+    rt_matrices product = {.m = m, .n = n, .k = k, .a = {.row_step = k, .column_step = 1}, .b = {.row_step = n, .column_step = 1}, .c_row_step = n, .alpha = 1, .quantization = quantization};
     size_t done = 0;
     do {
         for (ptrdiff_t i = 0; i < (ptrdiff_t)walk.row.size; i++, done += m * n) {
-            const void *left = rt_element(a, (size_t)(walk.at[0] + i * walk.row.steps[0]) * m * k);
-            const void *right = rt_element(b, (size_t)(walk.at[1] + i * walk.row.steps[1]) * k * n);
-            gemm(node,
-                 &(rt_matrices){m, n, k, {left, k, 1}, {right, n, 1}, rt_element(y, done), n, .alpha = 1});
+            product.first_row = (size_t)(walk.at[0] + i * walk.row.steps[0]) * m;
+            product.first_column = (size_t)(walk.at[1] + i * walk.row.steps[1]) * n;
+            product.a.data = rt_element(a, product.first_row * k);
+            product.b.data = rt_element(b, product.first_column * k);
+            product.c = rt_element(y, done);
+            gemm(node, &product);
         }
     } while (rt_walk_next(&walk));
 }

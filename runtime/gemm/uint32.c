@@ -2,5 +2,3 @@
 #define ELEMENT rt_uint32
 #define FASTER(name) rt_simd_uint32##name
 #include "gemm/gemm_loops.h"
-
-#include "gemm/conv_loops.h"

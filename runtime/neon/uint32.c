@@ -3,5 +3,3 @@
 #include "neon/tile.h"
 
 #include "gemm/gemm_loops.h"
-
-#include "gemm/conv_loops.h"

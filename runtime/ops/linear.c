@@ -4,21 +4,21 @@
 #include "kernels/move.h"
 
 static void run_conv(rt_node *node) {
-    rt_convolve(node, node->kernel->conv, node->out[0], node->in[0], node->in[1], node->in[2]);
+    rt_convolve(node, node->kernel->conv, node->in[0], node->in[1], node->in[2]);
 }
 
 RT_OP(Conv, "TTt", "T", run_conv);
 RT_SHARED_KERNELS(Conv, conv, conv);
 
 static void run_conv_transpose(rt_node *node) {
-    rt_convolve_transposed(node, node->kernel->conv, node->out[0], node->in[0], node->in[1], node->in[2]);
+    rt_convolve_transposed(node, node->kernel->conv, node->in[0], node->in[1], node->in[2]);
 }
 
 RT_OP(ConvTranspose, "TTt", "T", run_conv_transpose);
 RT_SHARED_KERNELS(ConvTranspose, conv, conv);
 
 static void run_matmul(rt_node *node) {
-    rt_matmul(node, node->kernel->gemm, node->out[0], node->in[0], node->in[1]);
+    rt_matmul(node, node->kernel->gemm, node->in[0], node->in[1], NULL);
 }
 
 RT_OP(MatMul, "TT", "T", run_matmul);

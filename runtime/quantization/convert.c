@@ -1,4 +1,5 @@
 // Between real numbers and quantized ones.
+#include "quantization/loops.h"
 #include "quantization/parameter.h"
 
 static rt_quant_parameter rt_quant_input(const rt_node *node, const rt_tensor *values) {
@@ -16,12 +17,45 @@ static bool rt_quant_divides_halves(const rt_node *node) {
            rt_type_attribute(node, "precision", node->in[1]->type) == INFER_FLOAT16;
 }
 
+// The usual conversions are between float32 and bytes, and have vector loops. These do not pay where the scale
+// changes with each element. DynamicQuantizeLinear has no input for its scale.
+static bool rt_quant_suits_vectors(const rt_node *node, const rt_tensor *reals, const rt_tensor *codes,
+                                   const rt_quant_parameter *scale) {
+    const infer_type scale_type = node->in[1] ? node->in[1]->type : INFER_FLOAT32;
+    size_t run = reals->count;
+    rt_quant_parameter_run(scale, 0, &run);
+    return reals->type == INFER_FLOAT32 && (codes->type == INFER_INT8 || codes->type == INFER_UINT8) &&
+           (scale_type == INFER_FLOAT32 || scale_type == INFER_FLOAT16) && run > 1;
+}
+
+// In the direction that the types of the node's first input and output say.
+static void rt_quant_convert_vectors(const rt_node *node, const rt_quant_parameter *scale,
+                                     const rt_quant_parameter *zero_point) {
+    const rt_quant_conversions *loops = rt_quant_best_conversions(node->context);
+    const rt_tensor *x = node->in[0], *y = node->out[0];
+    const bool gives_codes = x->type == INFER_FLOAT32;
+    const uint8_t flip = rt_quant_flip(gives_codes ? y : x);
+    for (size_t first = 0, n; first < x->count; first += n) {
+        n = x->count - first;
+        const float step = (float)rt_quant_parameter_run(scale, first, &n);
+        const int32_t zero = (int32_t)rt_quant_parameter_run(zero_point, first, &n) + flip;
+        if (gives_codes)
+            loops->quantize(rt_element(y, first), rt_element(x, first), n, step, zero, flip);
+        else
+            loops->dequantize(rt_element(y, first), rt_element(x, first), n, step, zero, flip);
+    }
+}
+
 static void rt_quant_output(const rt_node *node, const rt_quant_parameter *scale,
                             const rt_quant_parameter *zero_point) {
     const rt_tensor *x = node->in[0];
     bool halves = rt_quant_divides_halves(node);
     if (!rt_output(node, 0, &x->shape))
         return;
+    if (!halves && rt_quant_suits_vectors(node, x, node->out[0], scale)) {
+        rt_quant_convert_vectors(node, scale, zero_point);
+        return;
+    }
     double values[RT_CHUNK], scales[RT_CHUNK];
     for (size_t first = 0; first < x->count; first += RT_CHUNK) {
         size_t n = rt_min(RT_CHUNK, x->count - first);
@@ -58,7 +92,11 @@ static void rt_quant_run_dequantize(rt_node *node) {
         codec->read(zeros.data, given->data, 0, 1, zeros.count);
     rt_quant_parameter scale = rt_quant_input(node, node->in[1]),
                        zero_point = rt_quant_input(node, given ? &zeros : NULL);
-    if (rt_output(node, 0, &x->shape))
+    if (!rt_output(node, 0, &x->shape))
+        return;
+    if (rt_quant_suits_vectors(node, node->out[0], x, &scale))
+        rt_quant_convert_vectors(node, &scale, &zero_point);
+    else
         rt_quant_decode(node->out[0], x, codec, &scale, &zero_point);
 }
 
@@ -71,12 +109,8 @@ RT_CODEC_KERNELS(DequantizeLinear);
 
 // Spreads the input's range, widened to include 0, over a uint8.
 static void rt_quant_run_dynamic(rt_node *node) {
-    const rt_float32 *x = node->in[0]->data;
-    float low = 0, high = 0;
-    for (size_t i = 0; i < node->in[0]->count; i++) {
-        low = x[i] < low ? x[i] : low;
-        high = x[i] > high ? x[i] : high;
-    }
+    const rt_bounds range = rt_quant_best_conversions(node->context)->range(node->in[0]->data, node->in[0]->count);
+    const float low = range.low, high = range.high;
     double scale = high > low ? (high - low) / UINT8_MAX : 1, zero_point = -low / (float)scale;
     rt_codec_round(&rt_uint8_codec, &zero_point, 1);
     float *scale_output = rt_output(node, 1, &(rt_shape){0});

@@ -43,12 +43,18 @@ static size_t rt_quant_run_length(const rt_quant_parameter *parameter, size_t el
                : rt_min(parameter->block - position % parameter->block, parameter->lanes.length - position);
 }
 
+double rt_quant_parameter_run(const rt_quant_parameter *parameter, size_t first, size_t *n) {
+    if (parameter->count == 1)
+        return parameter->values[0];
+    *n = rt_min(*n, rt_quant_run_length(parameter, first));
+    return parameter->values[rt_quant_index(parameter, first)];
+}
+
 void rt_quant_parameter_read(const rt_quant_parameter *parameter, double *values, size_t first, size_t n) {
-    bool is_single = parameter->count == 1;
     for (size_t i = 0; i < n;) {
-        double value = parameter->values[is_single ? 0 : rt_quant_index(parameter, first + i)];
-        size_t end = is_single ? n : rt_min(n, i + rt_quant_run_length(parameter, first + i));
-        for (; i < end; i++)
+        size_t length = n - i;
+        double value = rt_quant_parameter_run(parameter, first + i, &length);
+        for (size_t end = i + length; i < end; i++)
             values[i] = value;
     }
 }

@@ -14,6 +14,9 @@ typedef struct {
 rt_quant_parameter rt_quant_parameter_of(const rt_node *node, const rt_tensor *values, const rt_shape *shape,
                                          int axis, int block);
 
+// The value for the element `first`. Lowers `n` to how many elements from there on are sure to have it.
+double rt_quant_parameter_run(const rt_quant_parameter *parameter, size_t first, size_t *n);
+
 // The values for the `n` elements from `first` on.
 void rt_quant_parameter_read(const rt_quant_parameter *parameter, double *values, size_t first, size_t n);
 

@@ -8,6 +8,8 @@
 
 struct rt_matrices;
 struct rt_conv_loops;
+struct rt_quant_loops;
+struct rt_quant_conversions;
 
 typedef void rt_simd_gemm(const rt_node *node, const struct rt_matrices *matrices);
 typedef const struct rt_conv_loops rt_simd_conv;
@@ -23,21 +25,36 @@ typedef void rt_simd_normalize(size_t n, void *y, const void *x, const void *sca
     X(rt_simd_gemm, float32_gemm, __VA_ARGS__)                                                               \
     X(rt_simd_gemm, uint32_gemm, __VA_ARGS__)                                                                \
     X(rt_simd_conv, float32_conv, __VA_ARGS__)                                                               \
-    X(rt_simd_conv, uint32_conv, __VA_ARGS__)                                                                \
     X(rt_simd_map, float32_erf, __VA_ARGS__)                                                                 \
     X(rt_simd_map, float32_gelu, __VA_ARGS__)                                                                \
     X(rt_simd_map, float32_sigmoid, __VA_ARGS__)                                                             \
     X(rt_simd_map, float32_softmax, __VA_ARGS__)                                                             \
     X(rt_simd_normalize, float32_normalize, __VA_ARGS__)
 
-#define RT_SIMD_DECLARE_TABLE(type, name, unused) extern type *const rt_simd_##name[RT_SIMD_SLOTS];
-RT_SIMD_LOOPS(RT_SIMD_DECLARE_TABLE, 0)
+#define RT_SIMD_DECLARE_TABLE(type, name, slots) extern type *const rt_simd_##name[slots];
+RT_SIMD_LOOPS(RT_SIMD_DECLARE_TABLE, RT_SIMD_SLOTS)
 
 #define RT_SIMD_DECLARE_LOOP(type, name, set) extern type rt_##set##_##name;
 #define RT_SIMD_DECLARE_SET(set) RT_SIMD_LOOPS(RT_SIMD_DECLARE_LOOP, set) bool rt_##set##_runs_here(void);
 RT_SIMD_DECLARE_SET(avx2)
 RT_SIMD_DECLARE_SET(avx512)
 RT_SIMD_DECLARE_SET(neon)
+
+// Quantized ops have other sets, with the loops of quantization/loops.h. Only those ops reach these tables.
+enum { RT_SIMD_QUANT_SLOTS = 4 };
+#define RT_SIMD_QUANT_LOOPS(X, ...) \
+    X(const struct rt_quant_loops, quant_loops, __VA_ARGS__) \
+    X(const struct rt_quant_conversions, quant_conversions, __VA_ARGS__)
+
+RT_SIMD_QUANT_LOOPS(RT_SIMD_DECLARE_TABLE, RT_SIMD_QUANT_SLOTS)
+extern rt_simd_test *const rt_simd_quant_runs_here[RT_SIMD_QUANT_SLOTS];
+
+RT_SIMD_QUANT_LOOPS(RT_SIMD_DECLARE_LOOP, avx2)
+RT_SIMD_QUANT_LOOPS(RT_SIMD_DECLARE_LOOP, avxvnni)
+RT_SIMD_QUANT_LOOPS(RT_SIMD_DECLARE_LOOP, avx512vnni)
+RT_SIMD_QUANT_LOOPS(RT_SIMD_DECLARE_LOOP, neon)
+RT_SIMD_QUANT_LOOPS(RT_SIMD_DECLARE_LOOP, neondot)
+rt_simd_test rt_avxvnni_runs_here, rt_avx512vnni_runs_here, rt_neondot_runs_here;
 
 // A node's version of a loop, or NULL if it must use portable code.
 #define RT_SIMD(node, name) rt_simd_##name[(node)->context->simd_slot]

@@ -168,39 +168,45 @@ static bytes end_with(ending end, infer_type type, array *y) {
     return JOIN(bounds, end == PLAIN ? OP("Identity", "c", "y") : OP("Clip", "c high low", "y"));
 }
 
+typedef struct {
+    infer_shape x, w, y;
+} conv_shapes;
+
+static conv_shapes shapes_of(const geometry *g) {
+    size_t filters = g->groups * g->y_channels;
+    conv_shapes s = {.x = {2, {g->batch, g->groups * g->x_channels}},
+                     .w = {2, {filters, g->x_channels}},
+                     .y = {2, {g->batch, filters}}};
+    for (size_t i = 3 - g->rank; i < 3; i++) {
+        s.x.dims[s.x.rank++] = g->axes[i].input;
+        s.w.dims[s.w.rank++] = g->axes[i].kernel;
+        s.y.dims[s.y.rank++] = g->axes[i].output;
+    }
+    return s;
+}
+
+static array convolve(const geometry *g, const array *x, const array *w, const array *bias) {
+    array y = zeros(shapes_of(g).y);
+    size_t filters = g->groups * g->y_channels, plane = y.count / g->batch / filters;
+    for (size_t i = 0; i < y.count; i++) {
+        size_t filter = i / plane % filters, image = i / plane / g->y_channels;
+        y.at[i] = window_sum(g, x->at + image * (x->count / g->batch / g->groups),
+                             w->at + filter * (w->count / filters), i % plane);
+        y.at[i] += bias ? bias->at[filter] : 0;
+    }
+    return y;
+}
+
 static void write_convolution(size_t number, infer_type type) {
     geometry g = random_geometry(number);
-    size_t filters = g.groups * g.y_channels;
-    infer_shape x_shape = {2, {g.batch, g.groups * g.x_channels}}, w_shape = {2, {filters, g.x_channels}};
-    infer_shape y_shape = {2, {g.batch, filters}};
-    for (size_t i = 3 - g.rank; i < 3; i++) {
-        x_shape.dims[x_shape.rank++] = g.axes[i].input;
-        w_shape.dims[w_shape.rank++] = g.axes[i].kernel;
-        y_shape.dims[y_shape.rank++] = g.axes[i].output;
-    }
-    bool is_quantized = type == INFER_INT32, has_bias = !is_quantized && between(0, 2);
-    int most = is_quantized ? 127 : 3;
-    array x = integers(x_shape, -most - 1, most), w = integers(w_shape, -most - 1, most), y = zeros(y_shape);
-    array bias = integers((infer_shape){1, {filters}}, -9, 9);
-    size_t plane = y.count / g.batch / filters;
-    for (size_t i = 0; i < y.count; i++) {
-        size_t filter = i / plane % filters, image = i / plane / g.y_channels;
-        y.at[i] = window_sum(&g, x.at + image * (x.count / g.batch / g.groups),
-                             w.at + filter * (w.count / filters), i % plane);
-        y.at[i] += has_bias ? bias.at[filter] : 0;
-    }
-    bytes graph = initializer("b", type, bias);
-    if (is_quantized) {
-        for (size_t i = 0; i < x.count; i++)
-            x.at[i] += 128;
-        graph = JOIN(graph, initializer("x", INFER_UINT8, x), initializer("w", INFER_INT8, w),
-                     weights("zero", INFER_UINT8, "", "128"),
-                     OP_WITH("ConvInteger", "x w zero", "y", with_geometry(&g)));
-    } else {
-        graph = JOIN(graph, initializer("x", type, x), initializer("w", type, w),
-                     OP_WITH("Conv", has_bias ? "x w b" : "x w", "c", with_geometry(&g)),
-                     end_with((ending)(number % ENDINGS), type, &y));
-    }
+    conv_shapes shapes = shapes_of(&g);
+    bool has_bias = between(0, 2);
+    array x = integers(shapes.x, -4, 3), w = integers(shapes.w, -4, 3);
+    array bias = integers((infer_shape){1, {shapes.w.dims[0]}}, -9, 9);
+    array y = convolve(&g, &x, &w, has_bias ? &bias : NULL);
+    bytes graph = JOIN(initializer("b", type, bias), initializer("x", type, x), initializer("w", type, w),
+                       OP_WITH("Conv", has_bias ? "x w b" : "x w", "c", with_geometry(&g)),
+                       end_with((ending)(number % ENDINGS), type, &y));
     write_case("exact_conv", graph, type, y);
 }
 
@@ -227,6 +233,158 @@ static void write_gemm(size_t number, infer_type type) {
                     OP_WITH("Gemm", has_c ? "a b c" : "a b", "y", with_int("transA", turn_a),
                             with_int("transB", turn_b), with_float("alpha", 2), with_float("beta", 3))),
                type, y);
+}
+
+// A quantized operand. Its elements take turns among its zero points and scales: `run` neighbours have the same
+// one, and after `period` turns these repeat until the next matrix, which has its own.
+typedef struct {
+    infer_type type;
+    array values, zeros, scales; // The values are the codes less their zero points.
+    size_t run, period, matrix_size;
+} operand;
+
+static size_t turn_of(const operand *o, size_t element) {
+    return (element / o->matrix_size * o->period + element / o->run % o->period) % o->zeros.count;
+}
+
+// Some have only the ends of their range, where products in 16 bits would saturate.
+static operand random_operand(infer_shape shape, infer_shape parameters, size_t run, size_t period) {
+    operand o = {.type = between(0, 1) ? INFER_INT8 : INFER_UINT8, .run = run ? run : 1, .period = period};
+    int low = o.type == INFER_INT8 ? -128 : 0;
+    bool is_extreme = between(0, 3) == 0;
+    o.values = integers(shape, low, low + 255);
+    o.zeros = between(0, 2) ? integers(parameters, low, low + 255) : integers(parameters, low + 128, low + 128);
+    o.scales = integers(parameters, 1, 4);
+    o.matrix_size = parameters.rank > 1 ? o.values.count / shape.dims[0] : SIZE_MAX;
+    for (size_t i = 0; i < o.values.count; i++) {
+        if (is_extreme)
+            o.values.at[i] = low + 255 * (int)between(0, 1);
+        o.values.at[i] -= o.zeros.at[turn_of(&o, i)];
+    }
+    return o;
+}
+
+// As the tensors NAME, NAME_scale and NAME_zero. Frees the arrays.
+static bytes operand_initializers(const char *name, operand o) {
+    char scale[16], zero[16];
+    snprintf(scale, sizeof scale, "%s_scale", name);
+    snprintf(zero, sizeof zero, "%s_zero", name);
+    for (size_t i = 0; i < o.values.count; i++)
+        o.values.at[i] += o.zeros.at[turn_of(&o, i)];
+    return JOIN(initializer(name, o.type, o.values), initializer(scale, INFER_FLOAT32, o.scales),
+                initializer(zero, o.type, o.zeros));
+}
+
+// Turns real numbers into codes of which some saturate. The scale is a power of two, so that ties occur and no
+// precision matters.
+static bytes requantize(array *y, infer_type *type) {
+    double total = 1;
+    for (size_t i = 0; i < y->count; i++)
+        total += fabs(y->at[i]);
+    *type = between(0, 1) ? INFER_INT8 : INFER_UINT8;
+    int low = *type == INFER_INT8 ? -128 : 0;
+    array zero = integers((infer_shape){0}, low, low + 255), scale = zeros(zero.shape);
+    scale.at[0] = exp2(round(log2(total / (double)y->count / 50)));
+    for (size_t i = 0; i < y->count; i++)
+        y->at[i] = fmin(fmax(rint((float)y->at[i] / scale.at[0]) + zero.at[0], low), low + 255);
+    return JOIN(initializer("y_scale", INFER_FLOAT32, scale), initializer("y_zero", *type, zero));
+}
+
+static void write_quantized_convolution(size_t number) {
+    geometry g = random_geometry(number);
+    conv_shapes shapes = shapes_of(&g);
+    infer_shape one = {0}, filters = {1, {shapes.w.dims[0]}};
+    size_t depth = g.x_channels * g.axes[0].kernel * g.axes[1].kernel * g.axes[2].kernel;
+    bool gives_codes = between(0, 2), has_bias = gives_codes && between(0, 2);
+    operand x = random_operand(shapes.x, one, 1, 1);
+    operand w = random_operand(shapes.w, between(0, 2) ? filters : one, depth, filters.dims[0]);
+    array bias = integers(filters, -9999, 9999), y = convolve(&g, &x.values, &w.values, has_bias ? &bias : NULL);
+    infer_type type = INFER_INT32;
+    bytes nodes;
+    if (gives_codes) {
+        size_t plane = y.count / g.batch / filters.dims[0];
+        for (size_t i = 0; i < y.count; i++)
+            y.at[i] *= x.scales.at[0] * w.scales.at[i / plane % w.scales.count];
+        const char *inputs = has_bias ? "x x_scale x_zero w w_scale w_zero y_scale y_zero b"
+                                      : "x x_scale x_zero w w_scale w_zero y_scale y_zero";
+        nodes = JOIN(requantize(&y, &type), OP_WITH("QLinearConv", inputs, "y", with_geometry(&g)));
+    } else {
+        nodes = OP_WITH("ConvInteger", "x w x_zero w_zero", "y", with_geometry(&g));
+    }
+    write_case("exact_quantized_conv",
+               JOIN(operand_initializers("x", x), operand_initializers("w", w),
+                    initializer("b", INFER_INT32, bias), nodes),
+               type, y);
+}
+
+// One value, one for each row or column, or one for each in every matrix.
+static infer_shape random_parameter_shape(infer_shape operand_shape, size_t shared_axis) {
+    size_t kind = between(0, operand_shape.rank - 1), last = operand_shape.rank - 1;
+    if (kind == 0)
+        return (infer_shape){0};
+    if (kind == 1)
+        return (infer_shape){1, {operand_shape.dims[shared_axis == last ? last - 1 : last]}};
+    operand_shape.dims[shared_axis] = 1;
+    return operand_shape;
+}
+
+static void write_quantized_matmul(size_t number) {
+    bool is_wide = number % 5 == 0, is_deep = number % 7 == 1, gives_codes = between(0, 1);
+    size_t batch = between(1, 2), m = between(1, 15), n = between(1, is_wide ? 1200 : 140);
+    size_t k = is_deep ? between(2000, 2500) : between(1, 150);
+    infer_shape a_shape = {3, {batch, m, k}}, b_shape = {3, {batch, k, n}};
+    if (between(0, 1))
+        b_shape = matrix(k, n, false);
+    operand a = random_operand(a_shape, random_parameter_shape(a_shape, 2), k, m);
+    operand b = random_operand(b_shape, random_parameter_shape(b_shape, b_shape.rank - 2), 1, n);
+    array y = zeros((infer_shape){3, {batch, m, n}});
+    for (size_t i = 0; i < y.count; i++) {
+        size_t row = i / n * k, column = i / (m * n) * k * n % b.values.count + i % n;
+        for (size_t l = 0; l < k; l++)
+            y.at[i] += a.values.at[row + l] * b.values.at[column + l * n];
+        if (gives_codes)
+            y.at[i] *= a.scales.at[turn_of(&a, row)] * b.scales.at[turn_of(&b, column)];
+    }
+    infer_type type = INFER_INT32;
+    bytes nodes = gives_codes
+                      ? JOIN(requantize(&y, &type),
+                             OP("QLinearMatMul", "a a_scale a_zero b b_scale b_zero y_scale y_zero", "y"))
+                      : OP("MatMulInteger", "a b a_zero b_zero", "y");
+    write_case("exact_quantized_matmul", JOIN(operand_initializers("a", a), operand_initializers("b", b), nodes),
+               type, y);
+}
+
+// QuantizeLinear, then DequantizeLinear, each with a scale and a zero point for each of three rows.
+static void write_conversions(size_t n, infer_type type) {
+    const int low = type == INFER_INT8 ? -128 : 0;
+    const infer_shape rows = {1, {3}};
+    for (int decodes = 0; decodes < 2; decodes++) {
+        array x = decodes ? integers(matrix(3, n, false), low, low + 255) : integers(matrix(3, n, false), -600, 600);
+        array scale = integers(rows, 1, 6), zero = integers(rows, low, low + 255), y = zeros(x.shape);
+        if (!decodes)
+            x.at[n] = n % 2 ? INFINITY : -1e30;
+        for (size_t i = 0; i < x.count; i++) {
+            double step = scale.at[i / n], origin = zero.at[i / n];
+            y.at[i] = decodes ? (x.at[i] - origin) * step : fmin(fmax(rint(x.at[i] / step) + origin, low), low + 255);
+        }
+        write_case("exact_conversion",
+                   JOIN(initializer("x", decodes ? type : INFER_FLOAT32, x), initializer("s", INFER_FLOAT32, scale),
+                        initializer("z", type, zero),
+                        OP_WITH(decodes ? "DequantizeLinear" : "QuantizeLinear", "x s z", "y", with_int("axis", 0))),
+                   decodes ? INFER_FLOAT32 : type, y);
+    }
+}
+
+// The numbers span 510, so the scale is 2.
+static void write_dynamic_conversion(size_t n) {
+    const int origin = (int)between(1, 254);
+    array x = integers(matrix(2, n, false), -2 * origin + 1, 509 - 2 * origin), y = zeros(x.shape);
+    x.at[between(0, n - 1)] = -2 * origin;
+    x.at[between(n, 2 * n - 1)] = 510 - 2 * origin;
+    for (size_t i = 0; i < x.count; i++)
+        y.at[i] = rint(x.at[i] / 2) + origin;
+    write_case("exact_conversion", JOIN(initializer("x", INFER_FLOAT32, x), OP("DynamicQuantizeLinear", "x", "y s z")),
+               INFER_UINT8, y);
 }
 
 static double gelu(double x) {
@@ -290,8 +448,17 @@ int main(int argc, char **argv) {
         write_gemm(i, INFER_FLOAT32);
     }
     for (size_t i = 0; i < 32; i++) {
-        write_convolution(i, i < 24 ? INFER_INT32 : INFER_FLOAT64);
         write_gemm(i, i < 24 ? INFER_INT32 : INFER_FLOAT64);
+        if (i >= 24)
+            write_convolution(i, INFER_FLOAT64);
+    }
+    for (size_t i = 0; i < 48; i++) {
+        write_quantized_convolution(i);
+        write_quantized_matmul(i);
+    }
+    for (size_t n = 1; n < 200; n += 27) {
+        write_conversions(n, n % 4 < 2 ? INFER_INT8 : INFER_UINT8);
+        write_dynamic_conversion(n);
     }
     write_function("Erf", erf);
     write_function("Gelu", gelu);

@@ -28,7 +28,7 @@ if [ "$(uname -m)" = x86_64 ]; then
     reduced/bin/infer check --atol 1e-5 "$MODELS/tiny_cnn"
 fi
 expect_status 2 sizeprof reduce full/lib/libinfer.so --model "$MODELS/tiny_cnn/model.onnx" --drop sse -o again
-expect_text stderr "--drop takes avx2, avx512 or neon"
+expect_text stderr "--drop takes avx2, avx512, avxvnni, avx512vnni, neon or neondot"
 
 lacks() { # MODEL TEXT
     expect_status 2 reduced/bin/infer run "$MODELS/$1/model.onnx" --random -o out

@@ -32,7 +32,7 @@ compile heap.c
 generate
 for source in "$ROOT"/runtime/*/*.c; do
     name=${source#"$ROOT"/runtime/}
-    [[ $name =~ ^(program|example|avx2|avx512|neon)/ ]] || compile "$source" -o "${name/\//_}.o"
+    [[ $name =~ ^(program|example|avx[^/]*|neon[^/]*)/ ]] || compile "$source" -o "${name/\//_}.o"
 done
 link_infer full.wasm --emit-relocs
 expect_sections_of_objdump full.wasm

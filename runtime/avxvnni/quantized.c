@@ -1,0 +1,8 @@
+#define TYPED(name) rt_avxvnni_quant##name
+#define ELEMENT rt_float32
+#define VECTOR_BYTES 32
+#define GROUP 4
+#define TILE_VECTORS 2
+#include "quantization/product_loops.h"
+
+#include "quantization/convert_loops.h"
