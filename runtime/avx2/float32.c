@@ -2,6 +2,7 @@
 #define ELEMENT rt_float32
 #define VECTOR_BYTES 32
 #define TILE_VECTORS 2
+#define PANEL_VECTORS 8
 #include "gemm/gemm_loops.h"
 
 #include "gemm/conv_loops.h"

@@ -2,6 +2,7 @@
 #define ELEMENT rt_float32
 #define VECTOR_BYTES 64
 #define TILE_VECTORS 4
+#define PANEL_VECTORS 4
 #include "gemm/gemm_loops.h"
 
 #include "gemm/conv_loops.h"

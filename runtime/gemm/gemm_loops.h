@@ -1,18 +1,19 @@
 // The matrix product for one type and one instruction set: see simd/vector.h. A source file also defines
 //
 //     TILE_VECTORS   in an instruction set's module, which spends bytes on speed: the width of a tile
+//     PANEL_VECTORS  with it: the width of a panel, which is a whole number of tiles
 //     FASTER(name)   in portable code that such modules replace: the table of their versions
 //
 // A panel of b, DEPTH by COLUMNS, is packed so that it stays in the first-level cache, and every ROWS rows
-// of a pass over it. Their sums, a tile, fill most of the vector registers, which leaves room for
+// of a pass over it, a tile at a time. A tile's sums fill most of the vector registers, which leaves room for
 // the operands. Elements of a are used one at a time, so a is read where it lies.
 #include "gemm/gemm.h"
 #include "simd/vector.h"
 
 #ifdef TILE_VECTORS
-enum { IS_TUNED = true, ROWS = 6, VECTORS = TILE_VECTORS };
+enum { IS_TUNED = true, ROWS = 6, WIDTH = TILE_VECTORS, VECTORS = PANEL_VECTORS };
 #else
-enum { IS_TUNED = false, ROWS = 4, VECTORS = 2 };
+enum { IS_TUNED = false, ROWS = 4, WIDTH = 2, VECTORS = 2 };
 #endif
 enum { COLUMNS = VECTORS * LANES, DEPTH = VECTORS > 2 ? 128 : 256 };
 enum { CAN_CLAMP = _Generic((lane)0, float : true, default : false) };
@@ -70,9 +71,41 @@ INLINE const element *row_of_b(const rt_matrices *p, size_t k) {
     return (const element *)p->b.data + (p->b_rows ? p->b_rows[k] : k * p->b.row_step);
 }
 
+// A round moves the lowest bit of an element's place in the square to the top. So after one for each bit of a
+// lane's number, lanes and vectors have changed places.
+INLINE void transpose(vector square[LANES]) {
+    UNROLLED_FOR (size_t round = 1; round < LANES; round *= 2) {
+        vector dealt[LANES];
+        UNROLLED_FOR (size_t i = 0; i < LANES / 2; i++) {
+            dealt[i] = evens(square[2 * i], square[2 * i + 1]);
+            dealt[LANES / 2 + i] = odds(square[2 * i], square[2 * i + 1]);
+        }
+        UNROLLED_FOR (size_t i = 0; i < LANES; i++)
+            square[i] = dealt[i];
+    }
+}
+
+// For a b whose columns lie in memory as rows do, like the weights of most Gemm nodes. Returns how many of
+// the panel's rows it has packed. Past the last column that one is repeated, and those sums are dropped.
+INLINE size_t pack_transposed(panel *restrict packed, const rt_matrices *p) {
+    const size_t step = p->b.column_step, last = packed->columns - 1, depth = packed->depth / LANES * LANES;
+    const element *corner = (const element *)p->b.data + packed->first_column * step + packed->first_k;
+    for (size_t j = 0; j <= last; j += LANES)
+        for (size_t k = 0; k < depth; k += LANES) {
+            vector square[LANES];
+            UNROLLED_FOR (size_t i = 0; i < LANES; i++)
+                square[i] = load(corner + rt_min(j + i, last) * step + k);
+            transpose(square);
+            UNROLLED_FOR (size_t i = 0; i < LANES; i++)
+                packed->values[(k + i) * VECTORS + j / LANES] = square[i];
+        }
+    return depth;
+}
+
 static void TYPED(_gemm_pack)(panel *restrict packed, const rt_matrices *p) {
     const size_t columns = packed->columns, step = p->b.column_step;
-    for (size_t k = 0; k < packed->depth; k++) {
+    const bool is_transposed = IS_TUNED && step > 1 && p->b.row_step == 1;
+    for (size_t k = is_transposed ? pack_transposed(packed, p) : 0; k < packed->depth; k++) {
         const element *row = row_of_b(p, packed->first_k + k) + packed->first_column * step;
         vector *to = packed->values + k * VECTORS;
         if (step == 1 && columns == COLUMNS) {
@@ -90,13 +123,13 @@ static void TYPED(_gemm_pack)(panel *restrict packed, const rt_matrices *p) {
 
 // `width` is a constant, so that the sums are registers.
 INLINE void multiply_tile(vector tile[restrict ROWS][VECTORS], const element *const a[ROWS], size_t a_step,
-                          const panel *packed, size_t width) {
+                          const panel *packed, size_t first, size_t width) {
     vector sums[ROWS][VECTORS];
     UNROLLED_FOR (size_t i = 0; i < ROWS; i++) {
         UNROLLED_FOR (size_t v = 0; v < width; v++)
             sums[i][v] = splat(0);
     }
-    const vector *b = packed->values, *end = b + packed->depth * VECTORS;
+    const vector *b = packed->values + first, *end = b + packed->depth * VECTORS;
     for (size_t at = 0; b < end; b += VECTORS, at += a_step) {
         UNROLLED_FOR (size_t i = 0; i < ROWS; i++) {
             const vector factor = splat(a[i][at]);
@@ -106,7 +139,7 @@ INLINE void multiply_tile(vector tile[restrict ROWS][VECTORS], const element *co
     }
     UNROLLED_FOR (size_t i = 0; i < ROWS; i++) {
         UNROLLED_FOR (size_t v = 0; v < width; v++)
-            tile[i][v] = sums[i][v];
+            tile[i][first + v] = sums[i][v];
     }
 }
 
@@ -114,15 +147,20 @@ INLINE void multiply_tile(vector tile[restrict ROWS][VECTORS], const element *co
 __attribute__((noinline)) static void TYPED(_gemm_tile)(vector tile[restrict ROWS][VECTORS],
                                                         const element *const a[ROWS], size_t a_step,
                                                         const panel *packed) {
-    size_t width = IS_TUNED ? (packed->columns + LANES - 1) / LANES : VECTORS;
-    if (width == 1)
-        multiply_tile(tile, a, a_step, packed, 1);
-    else if (VECTORS > 2 && width == 2)
-        multiply_tile(tile, a, a_step, packed, 2);
-    else if (VECTORS > 3 && width == 3)
-        multiply_tile(tile, a, a_step, packed, 3);
-    else
-        multiply_tile(tile, a, a_step, packed, VECTORS);
+    const size_t vectors = IS_TUNED ? (packed->columns + LANES - 1) / LANES : VECTORS;
+    size_t first = 0;
+    do {
+        const size_t left = vectors - first;
+        if (left == 1)
+            multiply_tile(tile, a, a_step, packed, first, 1);
+        else if (WIDTH > 2 && left == 2)
+            multiply_tile(tile, a, a_step, packed, first, 2);
+        else if (WIDTH > 3 && left == 3)
+            multiply_tile(tile, a, a_step, packed, first, 3);
+        else
+            multiply_tile(tile, a, a_step, packed, first, WIDTH);
+        first += WIDTH;
+    } while (first < VECTORS && first < vectors);
 }
 
 static void TYPED(_gemm_panel)(const rt_matrices *p, const panel *packed) {

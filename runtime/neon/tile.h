@@ -6,3 +6,4 @@
 #else
 #define TILE_VECTORS 2 // Of 16.
 #endif
+#define PANEL_VECTORS TILE_VECTORS

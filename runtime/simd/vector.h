@@ -59,7 +59,7 @@ INLINE lane sum_lanes(vector v) {
 
 // load_first and store_first touch only `n` elements, at most LANES; the other lanes load as 0.
 // at_least and at_most are for floats, and leave a NaN in `v` as it is.
-// evens gives every other lane of `a`, then of `b`.
+// evens gives every other lane of `a`, then of `b`; odds gives the rest.
 #if VECTOR_BYTES == 64
 
 INLINE vector load_first(const element *from, size_t n) {
@@ -80,6 +80,11 @@ INLINE vector at_most(vector v, vector high) {
 
 INLINE vector evens(vector a, vector b) {
     const bits places = {0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
+    return (vector)_mm512_permutex2var_ps((__m512)a, (__m512i)places, (__m512)b);
+}
+
+INLINE vector odds(vector a, vector b) {
+    const bits places = {1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31};
     return (vector)_mm512_permutex2var_ps((__m512)a, (__m512i)places, (__m512)b);
 }
 
@@ -110,6 +115,11 @@ INLINE vector evens(vector a, vector b) {
     return (vector)_mm256_permute4x64_pd((__m256d)by_halves, _MM_SHUFFLE(3, 1, 2, 0));
 }
 
+INLINE vector odds(vector a, vector b) {
+    __m256 by_halves = _mm256_shuffle_ps((__m256)a, (__m256)b, _MM_SHUFFLE(3, 1, 3, 1));
+    return (vector)_mm256_permute4x64_pd((__m256d)by_halves, _MM_SHUFFLE(3, 1, 2, 0));
+}
+
 #else
 
 INLINE vector load_first(const element *from, size_t n) {
@@ -134,11 +144,21 @@ INLINE vector at_most(vector v, vector high) {
     return PICK(v > high, high, v);
 }
 
-INLINE vector evens(vector a, vector b) {
+INLINE vector every_other(vector a, vector b, size_t first) {
     vector v = {0};
-    UNROLLED_FOR (size_t i = 0; i < LANES; i++)
-        v[i] = 2 * i < LANES ? a[2 * i % LANES] : b[2 * i % LANES];
+    UNROLLED_FOR (size_t i = 0; i < LANES; i++) {
+        size_t place = 2 * i + first;
+        v[i] = place < LANES ? a[place % LANES] : b[place % LANES];
+    }
     return v;
+}
+
+INLINE vector evens(vector a, vector b) {
+    return every_other(a, b, 0);
+}
+
+INLINE vector odds(vector a, vector b) {
+    return every_other(a, b, 1);
 }
 
 #endif
