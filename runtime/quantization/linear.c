@@ -91,7 +91,7 @@ static void rt_quant_convolve(const rt_node *node, const operand *x, const opera
         return;
     const rt_conv_loops loops = {.gemm = rt_quant_gemm,
                                  .unfold = q.loops->unfold,
-                                 .depthwise = rt_quant_depthwise,
+                                 .depthwise = rt_quant_gemm_unpacked,
                                  .quantization = &q,
                                  .padding = (uint8_t)(q.b_zeros.at[0] ^ q.b_flip)};
     rt_convolve(node, &loops, x->codes, weights->codes, bias);

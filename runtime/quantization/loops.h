@@ -7,6 +7,7 @@
 
 enum {
     RT_QUANT_ROWS = 6,     // Of a tile.
+    RT_QUANT_SLAB = 16, // The rows of b that are read side by side. Down a column, each read would miss the cache.
     RT_QUANT_CHUNK = 64,   // The most codes in a vector. Arrays of sums and of columns' values end on one.
     RT_QUANT_COLUMNS = 512 // Between the rows of sums.
 };
@@ -14,7 +15,7 @@ enum {
 // A matrix of codes where it lies. Loops read whole vectors, past a row's end but never past `end`.
 typedef struct {
     const uint8_t *data, *end;
-    size_t row_step;
+    size_t height, row_step;
     const size_t *rows; // If set, where each row starts.
     uint8_t flip;
 } rt_quant_matrix;
@@ -26,6 +27,12 @@ typedef struct {
     size_t rows, columns;
     size_t k, groups; // The codes in a row of a, and the groups that they make.
 } rt_quant_block;
+
+// The part of one row of a that meets a slab, less its zero point: two int16 to a word, filled up with 0.
+typedef struct {
+    size_t top, count;
+    uint32_t words[RT_QUANT_SLAB / 2];
+} rt_quant_weights;
 
 // code = round((sum + offset) * scale) + zero, saturated to a uint8 and then flipped.
 typedef struct {
@@ -39,13 +46,12 @@ typedef struct {
 typedef struct rt_quant_loops {
     size_t group; // How many codes make a word.
     uint8_t b_offset; // What `pack_columns` takes from each unsigned code.
-    // Both also add up what they pack, for each row or column.
+    // Both also add up what they pack, for each row or column. b is packed a slab at a time, from `top` on.
     void (*pack_rows)(const rt_quant_block *block, uint32_t *sums, const rt_quant_matrix *a, size_t first);
-    void (*pack_columns)(const rt_quant_block *block, uint32_t *sums, const rt_quant_matrix *b, size_t first);
+    void (*pack_columns)(const rt_quant_block *block, uint32_t *sums, const rt_quant_matrix *b, size_t first, size_t top);
     void (*multiply)(uint32_t *sums, const rt_quant_block *block);
-    // One row of int16 weights, two to a word, times `n` columns of unfolded copies.
-    void (*weigh)(uint32_t *sums, const uint32_t *words, size_t k, const rt_quant_matrix *b, size_t first,
-                  size_t n);
+    // One slab's share of the sums of one row, in `n` columns. The first slab sets them.
+    void (*weigh)(uint32_t *sums, const rt_quant_weights *weights, const rt_quant_matrix *b, size_t first, size_t n);
     void (*add_multiple)(uint32_t *sums, const uint32_t *terms, uint32_t factor, size_t n);
     void (*requantize)(uint8_t *y, const uint32_t *sums, size_t n, const rt_quant_ending *ending);
     // As in rt_conv_loops, but it leaves the padding as it is.

@@ -12,7 +12,7 @@
 
 #include <float.h>
 
-enum { BLOCK_BYTES = 256 * 1024, MAX_DEPTHWISE_TAPS = 1024 };
+enum { BLOCK_BYTES = 256 * 1024, MAX_UNPACKED_ROWS = 3 };
 
 // Where a row or column has its value, among `count`.
 static inline size_t rt_quant_place(size_t index, size_t count) {
@@ -41,11 +41,16 @@ typedef struct {
     float scales[RT_QUANT_COLUMNS]; // For the last row, if each column has its own.
 } stretch;
 
-// Writes `sums` plus `offset` to a row of the result.
-static void rt_quant_finish(const rt_matrices *p, size_t row, stretch *columns, const uint32_t *sums,
-                            uint32_t offset) {
+// Writes a row of the result from sum((a - p) * (b - `b_offset`)) for each column, and `row_sum`: sum(a - p).
+static void rt_quant_finish(const rt_matrices *p, size_t row, stretch *columns, uint32_t *sums, uint32_t row_sum, uint32_t b_offset) {
     const rt_quantization *q = p->quantization;
     const size_t start = row * p->c_row_step + columns->first, n = columns->count;
+    const uint32_t *b_zeros = q->b_zeros.at + rt_quant_place(p->first_column + columns->first, q->b_zeros.count);
+    uint32_t offset = b_offset * row_sum;
+    if (q->b_zeros.count > 1)
+        q->loops->add_multiple(sums, b_zeros, -row_sum, n);
+    else
+        offset -= *b_zeros * row_sum;
     if (p->bias)
         offset += ((const rt_uint32 *)p->bias)[row];
     if (!q->gives_codes) {
@@ -72,7 +77,7 @@ static void rt_quant_finish(const rt_matrices *p, size_t row, stretch *columns, 
 static rt_quant_matrix rt_quant_right_operand(const rt_matrices *p) {
     rt_quant_matrix b = {.data = p->b.data,
                          .end = p->quantization->b_end,
-                         .row_step = p->b.row_step,
+                         .height = p->k, .row_step = p->b.row_step,
                          .rows = p->b_rows,
                          .flip = p->quantization->b_flip};
     if (b.rows)
@@ -90,27 +95,21 @@ typedef struct {
 
 static void rt_quant_finish_rows(const rt_matrices *p, workspace *w, size_t top) {
     const rt_quantization *q = p->quantization;
-    const size_t n = w->columns.count;
-    const uint32_t *b_zeros = q->b_zeros.at + rt_quant_place(p->first_column + w->columns.first, q->b_zeros.count);
     for (size_t i = 0; i < w->block.rows; i++) {
         uint32_t a_zero = rt_quant_zero_at(&q->a_zeros, p->first_row + top + i);
-        uint32_t centred_sum = w->row_sums[i] - a_zero * (uint32_t)p->k;
-        uint32_t offset = q->loops->b_offset * centred_sum;
+        uint32_t row_sum = w->row_sums[i] - a_zero * (uint32_t)p->k;
         if (a_zero)
-            q->loops->add_multiple(w->sums[i], w->column_sums, -a_zero, n);
-        if (q->b_zeros.count > 1)
-            q->loops->add_multiple(w->sums[i], b_zeros, -centred_sum, n);
-        else
-            offset -= *b_zeros * centred_sum;
-        rt_quant_finish(p, top + i, &w->columns, w->sums[i], offset);
+            q->loops->add_multiple(w->sums[i], w->column_sums, -a_zero, w->columns.count);
+        rt_quant_finish(p, top + i, &w->columns, w->sums[i], row_sum, q->loops->b_offset);
     }
 }
 
 static void rt_quant_multiply_block(const rt_matrices *p, workspace *w) {
     const rt_quantization *q = p->quantization;
-    const rt_quant_matrix a = {.data = p->a.data, .end = q->a_end, .row_step = p->a.row_step, .flip = q->a_flip};
+    const rt_quant_matrix a = {.data = p->a.data, .end = q->a_end, .height = p->m, .row_step = p->a.row_step, .flip = q->a_flip};
     const rt_quant_matrix b = rt_quant_right_operand(p);
-    q->loops->pack_columns(&w->block, w->column_sums, &b, w->columns.first);
+    for (size_t top = 0; top < p->k; top += RT_QUANT_SLAB)
+        q->loops->pack_columns(&w->block, w->column_sums, &b, w->columns.first, top);
     for (size_t top = 0; top < p->m; top += RT_QUANT_ROWS) {
         w->block.rows = rt_min(RT_QUANT_ROWS, p->m - top);
         q->loops->pack_rows(&w->block, w->row_sums, &a, top);
@@ -123,11 +122,11 @@ static size_t rt_quant_whole_chunks(size_t n) {
     return (n + RT_QUANT_CHUNK - 1) / RT_QUANT_CHUNK * RT_QUANT_CHUNK;
 }
 
-static void rt_quant_multiply(const rt_matrices *p) {
+static void rt_quant_multiply_packed(const rt_matrices *p) {
     const rt_quantization *q = p->quantization;
     const size_t group = q->loops->group, groups = (p->k + group - 1) / group;
     const size_t a_step = rt_quant_whole_chunks(p->k) / group;
-    const size_t fitting = BLOCK_BYTES / sizeof(uint32_t) / rt_max(groups, 1) + 1;
+    const size_t fitting = BLOCK_BYTES / sizeof(uint32_t) / groups + 1;
     const size_t width = rt_quant_whole_chunks(rt_min(rt_min(fitting, RT_QUANT_COLUMNS), p->n));
     const uint64_t words = (uint64_t)groups * width + (uint64_t)a_step * RT_QUANT_ROWS;
     const uint64_t bytes = RT_QUANT_CHUNK + sizeof(workspace) + words * sizeof(uint32_t);
@@ -148,33 +147,47 @@ static void rt_quant_multiply(const rt_matrices *p) {
     rt_block_free(q->context, memory);
 }
 
-void rt_quant_gemm(__attribute__((unused)) const rt_node *node, const rt_matrices *matrices) {
-    rt_quant_multiply(matrices);
-}
-
-// A single row meets each code of b once, so nothing is packed. Its weights, less their zero point, are int16.
-void rt_quant_depthwise(const rt_matrices *p) {
-    const rt_quantization *q = p->quantization;
-    if (p->k > MAX_DEPTHWISE_TAPS) {
-        rt_quant_multiply(p);
-        return;
-    }
-    const uint8_t *codes = p->a.data;
-    const uint32_t a_zero = rt_quant_zero_at(&q->a_zeros, p->first_row);
-    uint32_t words[MAX_DEPTHWISE_TAPS / 2], total = 0;
-    for (size_t tap = 0; tap < p->k; tap += 2) {
-        uint32_t first = (uint32_t)(int8_t)(codes[tap] ^ q->a_flip) - a_zero;
-        uint32_t second = tap + 1 < p->k ? (uint32_t)(int8_t)(codes[tap + 1] ^ q->a_flip) - a_zero : 0;
-        words[tap / 2] = (first & 0xffff) | second << 16;
+// Returns the sum of the weights.
+static uint32_t rt_quant_read_weights(rt_quant_weights *weights, const rt_matrices *p, size_t row, size_t top) {
+    const uint8_t *codes = (const uint8_t *)p->a.data + row * p->a.row_step + top, flip = p->quantization->a_flip;
+    const uint32_t zero = rt_quant_zero_at(&p->quantization->a_zeros, p->first_row + row);
+    const size_t count = rt_min(RT_QUANT_SLAB, p->k - top);
+    weights->top = top;
+    weights->count = count;
+    uint32_t total = 0;
+    for (size_t i = 0; i < count; i += 2) {
+        uint32_t first = (uint32_t)(int8_t)(codes[i] ^ flip) - zero;
+        uint32_t second = i + 1 < count ? (uint32_t)(int8_t)(codes[i + 1] ^ flip) - zero : 0;
+        weights->words[i / 2] = (first & 0xffff) | second << 16;
         total += first + second;
     }
+    return total;
+}
+
+void rt_quant_gemm_unpacked(const rt_matrices *p) {
     const rt_quant_matrix b = rt_quant_right_operand(p);
     _Alignas(RT_QUANT_CHUNK) uint32_t sums[RT_QUANT_COLUMNS];
     stretch columns;
-    columns.has_scales = false;
     for (columns.first = 0; columns.first < p->n; columns.first += RT_QUANT_COLUMNS) {
         columns.count = rt_min(RT_QUANT_COLUMNS, p->n - columns.first);
-        q->loops->weigh(sums, words, p->k, &b, columns.first, columns.count);
-        rt_quant_finish(p, 0, &columns, sums, -total * q->b_zeros.at[0]);
+        columns.has_scales = false;
+        for (size_t row = 0; row < p->m; row++) {
+            uint32_t row_sum = 0;
+            size_t top = 0;
+            do { // Once even if k is 0, to set the sums.
+                rt_quant_weights weights;
+                row_sum += rt_quant_read_weights(&weights, p, row, top);
+                p->quantization->loops->weigh(sums, &weights, &b, columns.first, columns.count);
+                top += RT_QUANT_SLAB;
+            } while (top < p->k);
+            rt_quant_finish(p, row, &columns, sums, row_sum, 0);
+        }
     }
+}
+
+void rt_quant_gemm(__attribute__((unused)) const rt_node *node, const rt_matrices *matrices) {
+    if (matrices->m <= MAX_UNPACKED_ROWS || matrices->k == 0)
+        rt_quant_gemm_unpacked(matrices);
+    else
+        rt_quant_multiply_packed(matrices);
 }

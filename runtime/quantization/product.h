@@ -27,4 +27,6 @@ typedef struct rt_quantization {
 
 // Of rt_matrices, these read the sizes, the places, the bias and the quantization. Columns are neighbours.
 rt_gemm rt_quant_gemm;
-void rt_quant_depthwise(const rt_matrices *matrices);
+
+// For few rows, as in a depthwise convolution or a decoder, where packing b would cost more than the product.
+void rt_quant_gemm_unpacked(const rt_matrices *matrices);

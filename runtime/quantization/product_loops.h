@@ -6,14 +6,15 @@
 #include "quantization/loops.h"
 #include "simd/codes.h"
 
-enum { ROWS = RT_QUANT_ROWS };
+enum { ROWS = RT_QUANT_ROWS, SLAB = RT_QUANT_SLAB };
 
 // Bytes at or after `end` load as anything.
 INLINE chunk load_chunk(const uint8_t *from, const uint8_t *end) {
     if (__builtin_expect(end - from >= CHUNK, true))
         return *(const stored_chunk *)from;
     chunk last = {0};
-    memcpy(&last, from, (size_t)(end - from));
+    for (size_t i = 0; from + i < end; i++) // A call of memcpy would drive the loops' sums out of their registers.
+        last[i] = from[i];
     return last;
 }
 
@@ -60,51 +61,74 @@ static void TYPED(_pack_rows)(const rt_quant_block *block, uint32_t *sums, const
     }
 }
 
-static void TYPED(_pack_columns)(const rt_quant_block *block, uint32_t *sums, const rt_quant_matrix *matrix,
-                                 size_t first) {
-    const rt_quant_matrix b = *matrix;
+// Where `count` rows of b have the column `first`, from the row `top` on.
+INLINE void find_rows(const uint8_t *rows[SLAB], const rt_quant_matrix *b, size_t top, size_t count, size_t first) {
+    for (size_t i = 0; i < count; i++)
+        rows[i] = b->data + (b->rows ? b->rows[top + i] : (top + i) * b->row_step) + first;
+}
+
+// Also asks for the same place in the next slab, `ahead` bytes on. Short pieces of many rows are more than a CPU
+// foresees.
+INLINE chunk load_from_slab(const uint8_t *from, const uint8_t *end, size_t ahead) {
+    __builtin_prefetch(from + ahead);
+    return load_chunk(from, end);
+}
+
+INLINE size_t next_slab(const rt_quant_matrix *b, size_t top) {
+    return !b->rows && top + 2 * (size_t)SLAB <= b->height ? SLAB * b->row_step : 0;
+}
+
+// The sums of a chunk of columns, which start from 0 in the first slab.
+INLINE void load_sums(bits totals[4], const uint32_t *sums, size_t top) {
+    UNROLLED_FOR (size_t v = 0; v < 4; v++)
+        totals[v] = top ? load_bits(sums + v * LANES) : (bits){0};
+}
+
+INLINE void store_sums(uint32_t *sums, const bits totals[4]) {
+    UNROLLED_FOR (size_t v = 0; v < 4; v++)
+        *(stored_bits *)(sums + v * LANES) = totals[v];
+}
+
+static void TYPED(_pack_columns)(const rt_quant_block *given, uint32_t *sums, const rt_quant_matrix *b, size_t first, size_t top) {
+    const rt_quant_block block = *given;
     const uint32_t ones = GROUP == 4 ? 0x01010101 : 0x00010001;
-    const uint8_t flip = b.flip ^ QUAD_OFFSET;
-    const size_t k = block->k, columns = block->columns;
-    bits *packed = (bits *)block->b;
-    for (size_t column = 0; column < columns; column += CHUNK) {
-        bits totals[4] = {0};
-        for (size_t top = 0; top < k; top += GROUP, packed += 4) {
-            chunk rows[GROUP] = {0};
-            UNROLLED_FOR (size_t i = 0; i < GROUP; i++) {
-                if (top + i >= k)
-                    break;
-                size_t start = b.rows ? b.rows[top + i] : (top + i) * b.row_step;
-                rows[i] = load_chunk(b.data + start + first + column, b.end) ^ flip;
-            }
+    const uint8_t flip = b->flip ^ QUAD_OFFSET, *end = b->end, *rows[SLAB];
+    const size_t count = rt_min(SLAB, block.k - top), ahead = next_slab(b, top);
+    find_rows(rows, b, top, count, first);
+    for (size_t column = 0; column < block.columns; column += CHUNK) {
+        bits *packed = (bits *)block.b + 4 * (column / CHUNK * block.groups + top / GROUP), totals[4];
+        load_sums(totals, sums + column, top);
+        for (size_t row = 0; row < count; row += GROUP, packed += 4) {
+            chunk codes[GROUP];
+            UNROLLED_FOR (size_t i = 0; i < GROUP; i++)
+                codes[i] = row + i < count ? load_from_slab(rows[row + i] + column, end, ahead) ^ flip : (chunk){0};
             bits groups[4];
-            zip_groups(groups, rows);
+            zip_groups(groups, codes);
             UNROLLED_FOR (size_t v = 0; v < 4; v++) {
                 packed[v] = groups[v];
                 totals[v] = add_groups(totals[v], ones, groups[v]);
             }
         }
-        UNROLLED_FOR (size_t v = 0; v < 4; v++)
-            *(stored_bits *)(sums + column + v * LANES) = totals[v];
+        store_sums(sums + column, totals);
     }
 }
 
-// `height` and `width` are constants, so that the sums are registers.
+// `width` is a constant, so that the sums are registers.
 INLINE void multiply_tile(uint32_t *result, const uint32_t *a, size_t a_step, const bits *b, size_t groups,
-                          size_t height, size_t width) {
+                          size_t width) {
     bits sums[ROWS][4];
-    UNROLLED_FOR (size_t i = 0; i < height; i++) {
+    UNROLLED_FOR (size_t i = 0; i < ROWS; i++) {
         UNROLLED_FOR (size_t v = 0; v < width; v++)
             sums[i][v] = (bits){0};
     }
     for (const uint32_t *end = a + groups; a < end; a++, b += 4) {
-        UNROLLED_FOR (size_t i = 0; i < height; i++) {
+        UNROLLED_FOR (size_t i = 0; i < ROWS; i++) {
             const uint32_t word = a[i * a_step];
             UNROLLED_FOR (size_t v = 0; v < width; v++)
                 sums[i][v] = add_groups(sums[i][v], word, b[v]);
         }
     }
-    UNROLLED_FOR (size_t i = 0; i < height; i++) {
+    UNROLLED_FOR (size_t i = 0; i < ROWS; i++) {
         UNROLLED_FOR (size_t v = 0; v < width; v++)
             *(stored_bits *)(result + i * RT_QUANT_COLUMNS + v * LANES) = sums[i][v];
     }
@@ -115,43 +139,38 @@ static void TYPED(_multiply)(uint32_t *sums, const rt_quant_block *given) {
     const rt_quant_block block = *given;
     for (size_t column = 0; column < block.columns;) {
         const bits *b = (const bits *)block.b + column / CHUNK * 4 * block.groups + column % CHUNK / LANES;
-        if (block.rows <= 2) {
-            for (size_t i = 0; i < block.rows; i++)
-                multiply_tile(sums + i * RT_QUANT_COLUMNS + column, block.a + i * block.a_step, 0, b,
-                              block.groups, 1, 4);
-            column += CHUNK;
-        } else if (block.columns - column > (size_t)TILE_VECTORS / 2 * LANES) {
-            multiply_tile(sums + column, block.a, block.a_step, b, block.groups, ROWS, TILE_VECTORS);
+        if (block.columns - column > (size_t)TILE_VECTORS / 2 * LANES) {
+            multiply_tile(sums + column, block.a, block.a_step, b, block.groups, TILE_VECTORS);
             column += (size_t)TILE_VECTORS * LANES;
         } else {
-            multiply_tile(sums + column, block.a, block.a_step, b, block.groups, ROWS, 1);
+            multiply_tile(sums + column, block.a, block.a_step, b, block.groups, 1);
             column += LANES;
         }
     }
 }
 
-static void TYPED(_weigh)(uint32_t *sums, const uint32_t *words, size_t k, const rt_quant_matrix *matrix,
-                          size_t first, size_t n) {
-    const rt_quant_matrix b = *matrix;
+static void TYPED(_weigh)(uint32_t *sums, const rt_quant_weights *weights, const rt_quant_matrix *b, size_t first, size_t n) {
+    const size_t top = weights->top, count = weights->count, ahead = next_slab(b, top);
+    const uint8_t flip = b->flip, *end = b->end, *rows[SLAB];
+    find_rows(rows, b, top, count, first);
+    if (count % 2) // For the weight of 0 that completes the last pair.
+        rows[count] = rows[0];
     for (size_t column = 0; column < n; column += CHUNK) {
-        const uint8_t *x = b.data + first + column;
-        bits totals[4] = {0};
-        for (size_t tap = 0; tap < k; tap += 2) {
-            const chunk upper = *(const stored_chunk *)(x + b.rows[tap]);
-            const chunk lower = *(const stored_chunk *)(x + b.rows[rt_min(tap + 1, k - 1)]);
+        bits totals[4];
+        load_sums(totals, sums + column, top);
+        for (size_t row = 0; row < count; row += 2) {
             bits pairs[4];
-            zip_pairs(pairs, upper ^ b.flip, lower ^ b.flip);
+            zip_pairs(pairs, load_from_slab(rows[row] + column, end, ahead) ^ flip, load_from_slab(rows[row + 1] + column, end, ahead) ^ flip);
             UNROLLED_FOR (size_t v = 0; v < 4; v++)
-                totals[v] = add_pairs(totals[v], words[tap / 2], pairs[v]);
+                totals[v] = add_pairs(totals[v], weights->words[row / 2], pairs[v]);
         }
-        UNROLLED_FOR (size_t v = 0; v < 4; v++)
-            *(stored_bits *)(sums + column + v * LANES) = totals[v];
+        store_sums(sums + column, totals);
     }
 }
 
 static void TYPED(_add_multiple)(uint32_t *sums, const uint32_t *terms, uint32_t factor, size_t n) {
     for (size_t j = 0; j < n; j += LANES)
-        *(stored_bits *)(sums + j) += factor * *(const stored_bits *)(terms + j);
+        *(stored_bits *)(sums + j) += factor * load_bits(terms + j);
 }
 
 INLINE void store_codes(uint8_t *to, chunk codes, size_t left) {
@@ -194,7 +213,7 @@ static void TYPED(_requantize)(uint8_t *y, const uint32_t *sums, size_t n, const
         UNROLLED_FOR (size_t v = 0; v < 4; v++) {
             const size_t j = column + v * LANES;
             const vector scale = end.scales ? load(end.scales + j) : splat(end.scale);
-            numbers[v] = round_to_codes(to_reals(*(const stored_bits *)(sums + j) + end.offset) * scale, &to);
+            numbers[v] = round_to_codes(to_reals(load_bits(sums + j) + end.offset) * scale, &to);
         }
         store_codes(y + column, narrow(numbers) ^ end.flip, n - column);
     }

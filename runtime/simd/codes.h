@@ -21,6 +21,10 @@ typedef chunk stored_chunk __attribute__((aligned(1), may_alias));
 typedef bits stored_bits __attribute__((aligned(1), may_alias));
 typedef int32_t signed_bits __attribute__((vector_size(sizeof(bits))));
 
+INLINE bits load_bits(const uint32_t *from) {
+    return *(const stored_bits *)from;
+}
+
 #if defined(__SSE2__)
 #include "simd/codes_x86.h"
 #elif defined(__ARM_NEON)

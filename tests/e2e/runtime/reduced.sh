@@ -20,12 +20,13 @@ if [ "$(uname -m)" = x86_64 ]; then
     cost=$(jq '.accelerators[] | select(.name == "avx512").ship_bytes' plan/plan.json)
     reduce_and_expect_prediction --model "$MODELS/tiny_cnn/model.onnx" --drop AVX512
     expect_between $((with - $(ship_bytes reduced/lib/libinfer.so))) $((cost - 300)) $((cost + 300)) "saving"
-    expect_equal "$(nm reduced/lib/libinfer.so | grep -E 'avx512|avx2_uint32')" "" "loops that should be gone"
+    expect_equal "$(nm reduced/lib/libinfer.so | grep -E 'avx512|vnni|avx2_uint32|avx2_quant')" "" "loops that should be gone"
     sizeprof reduce reduced/lib/libinfer.so --model "$MODELS/tiny_cnn/model.onnx" -o again >reduce.log
     expect_text again/infer.cmake "INFER_AVX512 OFF"
     expect_text again/infer.cmake "INFER_AVX2 ON"
     reduce_and_expect_prediction --model "$MODELS/tiny_cnn/model.onnx" --drop avx512 --drop avx2
     reduced/bin/infer check --atol 1e-5 "$MODELS/tiny_cnn"
+    expect_json plan/plan.json '.accelerators | length' 0
 fi
 expect_status 2 sizeprof reduce full/lib/libinfer.so --model "$MODELS/tiny_cnn/model.onnx" --drop sse -o again
 expect_text stderr "--drop takes avx2, avx512, avxvnni, avx512vnni, neon or neondot"
@@ -43,6 +44,19 @@ lacks tiny_cnn "lacks the op for int64"
 reduce_and_expect_prediction --model "$MODELS/tiny_cnn/model.onnx" --no-error-text
 reduced/bin/infer check --atol 1e-5 "$MODELS/tiny_cnn"
 lacks control_flow INFER_ERROR_TEXT
+
+# Quantized ops have sets of their own. Without the best, the next one gives the same codes.
+if [ "$(uname -m)" = x86_64 ]; then
+    "$BUILD/tests/make_network" quantized >quantized.onnx
+    reduce_and_expect_prediction --model quantized.onnx --drop avx512vnni
+    expect_json plan/plan.json '[.accelerators[] | select(.ship_bytes > 2000).name] | sort | join(" ")' "avx2 avxvnni"
+    for build in full reduced; do
+        "$build/bin/infer" run quantized.onnx --random -o "$build/quantized" >run.log
+    done
+    diff -r {full,reduced}/quantized
+    build_infer other -DINFER_AVX512VNNI=OFF
+    expect_products_pass other/bin/infer
+fi
 
 expect_status 1 cmake b -DINFER_OPS=Konv
 expect_text stderr 'no op "Konv"'

@@ -10,6 +10,7 @@ need qemu-x86_64
 
 # QEMU lists the instructions that it meets.
 expect_products_pass qemu-x86_64 -cpu Haswell "$BUILD/bin/infer" 2>stderr
-qemu-x86_64 -cpu Haswell -d in_asm -D trace "$BUILD/bin/infer" check products/exact_conv_1 >stdout 2>stderr
+qemu-x86_64 -cpu Haswell -d in_asm -D trace "$BUILD/bin/infer" check products/exact_{conv_1,quantized_matmul_*} >stdout 2>stderr
 grep -Eq 'vfmadd...ps.*ymm' trace || fail "the AVX2 loops were not used"
+grep -Eq 'vpmaddwd.*ymm' trace || fail "the AVX2 loops for quantized products were not used"
 expect_products_pass qemu-x86_64 -cpu Nehalem "$BUILD/bin/infer"
