@@ -42,7 +42,10 @@ bool sp_infer_choose_sets(sp_plan *plan, bool is_quantized, GError **error) {
     const char *const *dropped = sp_goal_values(&plan->goal, &sp_option_drop);
     for (const char *const *name = dropped; *name; name++)
         if (!is_among(sp_infer_sets, *name))
-            return sp_fail(error, "--drop takes avx2, avx512, avxvnni, avx512vnni, neon or neondot for target infer, not '%s'", *name);
+            return sp_fail(
+                error,
+                "--drop takes avx2, avx512, avxvnni, avx512vnni, neon or neondot for target infer, not '%s'",
+                *name);
     for (const char *const *set = sp_infer_sets; *set; set++)
         if (is_among(dropped, *set) || was_built_without(plan->goal.library, cpu, *set))
             sp_plan_cut_module(plan, *set);

@@ -43,7 +43,7 @@ typedef struct {
     struct rt_names *weight_files;
     uint64_t iterations; // Of Loop and Scan bodies, in this run.
     size_t simd_slot;    // The instruction set in use: see core/registry.h.
-    uint8_t quant_slot; // The same for quantized ops, of which the first to run finds it.
+    uint8_t quant_slot;  // The same for quantized ops, of which the first to run finds it.
     bool has_quant_slot;
 } rt_context;
 

@@ -48,8 +48,9 @@ static void TYPED(_conv_depthwise)(const rt_matrices *matrices) {
             sums[v] = bias;
         for (size_t tap = 0; tap < p.k; tap++) {
             const element *x = (const element *)p.b.data + p.b_rows[tap] + first;
+            const vector weight = load_splat(weights + tap);
             UNROLLED_FOR (size_t v = 0; v < VECTORS; v++)
-                sums[v] += weights[tap] * load(x + v * LANES);
+                sums[v] += weight * load(x + v * LANES);
         }
         UNROLLED_FOR (size_t v = 0; v < VECTORS; v++) {
             size_t j = first + v * LANES;

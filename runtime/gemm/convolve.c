@@ -136,7 +136,7 @@ void rt_convolve(const rt_node *node, const rt_conv_loops *loops, const rt_tenso
                            .c_row_step = c.window.outputs,
                            .alpha = 1,
                            .bounds = rt_fuse_clamp(node, &bounds) ? &bounds : NULL,
-.quantization = loops->quantization};
+                           .quantization = loops->quantization};
     if (depth == 0 || is_pointwise(&c.window))
         convolve_pointwise(&c, bias, &product);
     else

@@ -56,7 +56,8 @@ typedef struct rt_conv_loops {
 extern const rt_conv_loops rt_float32_conv, rt_float64_conv;
 
 // These make the node's output, by its attributes. `quantization` and `bias` may be NULL.
-void rt_matmul(const rt_node *node, rt_gemm *gemm, const rt_tensor *a, const rt_tensor *b, const struct rt_quantization *quantization);
+void rt_matmul(const rt_node *node, rt_gemm *gemm, const rt_tensor *a, const rt_tensor *b,
+               const struct rt_quantization *quantization);
 void rt_convolve(const rt_node *node, const rt_conv_loops *loops, const rt_tensor *x,
                  const rt_tensor *weights, const rt_tensor *bias);
 void rt_convolve_transposed(const rt_node *node, const rt_conv_loops *loops, const rt_tensor *x,

@@ -74,7 +74,7 @@ INLINE const element *row_of_b(const rt_matrices *p, size_t k) {
 // A round moves the lowest bit of an element's place in the square to the top. So after one for each bit of a
 // lane's number, lanes and vectors have changed places.
 INLINE void transpose(vector square[LANES]) {
-    UNROLLED_FOR (size_t round = 1; round < LANES; round *= 2) {
+    for (size_t round = 1; round < LANES; round *= 2) {
         vector dealt[LANES];
         UNROLLED_FOR (size_t i = 0; i < LANES / 2; i++) {
             dealt[i] = evens(square[2 * i], square[2 * i + 1]);
@@ -132,7 +132,7 @@ INLINE void multiply_tile(vector tile[restrict ROWS][VECTORS], const element *co
     const vector *b = packed->values + first, *end = b + packed->depth * VECTORS;
     for (size_t at = 0; b < end; b += VECTORS, at += a_step) {
         UNROLLED_FOR (size_t i = 0; i < ROWS; i++) {
-            const vector factor = splat(a[i][at]);
+            const vector factor = load_splat(a[i] + at);
             UNROLLED_FOR (size_t v = 0; v < width; v++)
                 sums[i][v] += factor * b[v];
         }

@@ -9,7 +9,8 @@ static rt_shape batch_of(const rt_shape *shape) {
     return batch;
 }
 
-void rt_matmul(const rt_node *node, rt_gemm *gemm, const rt_tensor *a, const rt_tensor *b, const struct rt_quantization *quantization) {
+void rt_matmul(const rt_node *node, rt_gemm *gemm, const rt_tensor *a, const rt_tensor *b,
+               const struct rt_quantization *quantization) {
     rt_tensor *y = node->out[0];
     size_t a_rank = a->shape.rank, b_rank = b->shape.rank;
     if (!rt_require(node, a_rank && b_rank, RT_BAD_SHAPE))
@@ -32,7 +33,14 @@ void rt_matmul(const rt_node *node, rt_gemm *gemm, const rt_tensor *a, const rt_
     }
     rt_walk walk;
     rt_walk_broadcast(&walk, &batch, &a_batch, &b_batch, NULL);
-    rt_matrices product = {.m = m, .n = n, .k = k, .a = {.row_step = k, .column_step = 1}, .b = {.row_step = n, .column_step = 1}, .c_row_step = n, .alpha = 1, .quantization = quantization};
+    rt_matrices product = {.m = m,
+                           .n = n,
+                           .k = k,
+                           .a = {.row_step = k, .column_step = 1},
+                           .b = {.row_step = n, .column_step = 1},
+                           .c_row_step = n,
+                           .alpha = 1,
+                           .quantization = quantization};
     size_t done = 0;
     do {
         for (ptrdiff_t i = 0; i < (ptrdiff_t)walk.row.size; i++, done += m * n) {

@@ -17,8 +17,8 @@ static bool rt_quant_divides_halves(const rt_node *node) {
            rt_type_attribute(node, "precision", node->in[1]->type) == INFER_FLOAT16;
 }
 
-// The usual conversions are between float32 and bytes, and have vector loops. These do not pay where the scale
-// changes with each element. DynamicQuantizeLinear has no input for its scale.
+// The usual conversions are between float32 and bytes, and have vector loops. These do not pay where the
+// scale changes with each element. DynamicQuantizeLinear has no input for its scale.
 static bool rt_quant_suits_vectors(const rt_node *node, const rt_tensor *reals, const rt_tensor *codes,
                                    const rt_quant_parameter *scale) {
     const infer_type scale_type = node->in[1] ? node->in[1]->type : INFER_FLOAT32;
@@ -109,7 +109,8 @@ RT_CODEC_KERNELS(DequantizeLinear);
 
 // Spreads the input's range, widened to include 0, over a uint8.
 static void rt_quant_run_dynamic(rt_node *node) {
-    const rt_bounds range = rt_quant_best_conversions(node->context)->range(node->in[0]->data, node->in[0]->count);
+    const rt_bounds range =
+        rt_quant_best_conversions(node->context)->range(node->in[0]->data, node->in[0]->count);
     const float low = range.low, high = range.high;
     double scale = high > low ? (high - low) / UINT8_MAX : 1, zero_point = -low / (float)scale;
     rt_codec_round(&rt_uint8_codec, &zero_point, 1);

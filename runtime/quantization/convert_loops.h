@@ -18,13 +18,14 @@ static void TYPED(_quantize)(uint8_t *y, const void *x, size_t n, float scale, i
     }
 }
 
-static void TYPED(_dequantize)(float *y, const uint8_t *x, size_t n, float scale, int32_t zero, uint8_t flip) {
+static void TYPED(_dequantize)(float *y, const uint8_t *x, size_t n, float scale, int32_t zero,
+                               uint8_t flip) {
     for (size_t first = 0; first < n; first += CHUNK) {
         bits pairs[4];
         zip_pairs(pairs, load_chunk(x + first, x + n) ^ flip, (chunk){0});
         UNROLLED_FOR (size_t v = 0; v < 4; v++) {
             const size_t place = first + v * LANES;
-            const bits centred = add_pairs((bits){0} - (uint32_t)zero, 1, pairs[v]);
+            const bits centred = add_pairs((bits){0} - (uint32_t)zero, &(const uint32_t){1}, pairs[v]);
             if (place < n)
                 store_up_to(y + place, to_reals(centred) * scale, n - place);
         }

@@ -22,8 +22,8 @@ static rt_quant_parameter rt_quant_along(const rt_node *node, const rt_tensor *v
     return rt_quant_parameter_of(node, values, shape, of->axis, 0);
 }
 
-// Scratch memory for a parameter's values, with the zeros that must follow. Values that are all the same count
-// as one.
+// Scratch memory for a parameter's values, with the zeros that must follow. Values that are all the same
+// count as one.
 static void *rt_quant_room_for(const rt_node *node, rt_quant_parameter *parameter) {
     uint32_t *room = rt_scratch(node, parameter->count + RT_QUANT_CHUNK, sizeof *room);
     if (!room)
@@ -115,8 +115,10 @@ RT_PLAIN_KERNELS(ConvInteger);
 
 // In the QLinear ops, the scale and the zero point follow the codes.
 static operand rt_quant_operand(const rt_node *node, size_t input, int axis) {
-    return (operand){
-        .codes = node->in[input], .scale = node->in[input + 1], .zero_point = node->in[input + 2], .axis = axis};
+    return (operand){.codes = node->in[input],
+                     .scale = node->in[input + 1],
+                     .zero_point = node->in[input + 2],
+                     .axis = axis};
 }
 
 static void rt_quant_run_matmul(rt_node *node) {

@@ -6,8 +6,9 @@
 #include "gemm/gemm.h"
 
 enum {
-    RT_QUANT_ROWS = 6,     // Of a tile.
-    RT_QUANT_SLAB = 16, // The rows of b that are read side by side. Down a column, each read would miss the cache.
+    RT_QUANT_ROWS = 6, // Of a tile.
+    RT_QUANT_SLAB =
+        16, // The rows of b that are read side by side. Down a column, each read would miss the cache.
     RT_QUANT_CHUNK = 64,   // The most codes in a vector. Arrays of sums and of columns' values end on one.
     RT_QUANT_COLUMNS = 512 // Between the rows of sums.
 };
@@ -44,14 +45,16 @@ typedef struct {
 } rt_quant_ending;
 
 typedef struct rt_quant_loops {
-    size_t group; // How many codes make a word.
+    size_t group;     // How many codes make a word.
     uint8_t b_offset; // What `pack_columns` takes from each unsigned code.
     // Both also add up what they pack, for each row or column. b is packed a slab at a time, from `top` on.
     void (*pack_rows)(const rt_quant_block *block, uint32_t *sums, const rt_quant_matrix *a, size_t first);
-    void (*pack_columns)(const rt_quant_block *block, uint32_t *sums, const rt_quant_matrix *b, size_t first, size_t top);
+    void (*pack_columns)(const rt_quant_block *block, uint32_t *sums, const rt_quant_matrix *b, size_t first,
+                         size_t top);
     void (*multiply)(uint32_t *sums, const rt_quant_block *block);
     // One slab's share of the sums of one row, in `n` columns. The first slab sets them.
-    void (*weigh)(uint32_t *sums, const rt_quant_weights *weights, const rt_quant_matrix *b, size_t first, size_t n);
+    void (*weigh)(uint32_t *sums, const rt_quant_weights *weights, const rt_quant_matrix *b, size_t first,
+                  size_t n);
     void (*add_multiple)(uint32_t *sums, const uint32_t *terms, uint32_t factor, size_t n);
     void (*requantize)(uint8_t *y, const uint32_t *sums, size_t n, const rt_quant_ending *ending);
     // As in rt_conv_loops, but it leaves the padding as it is.

@@ -3,7 +3,8 @@
 //
 //     sum((a - p) * (b - q)) = sum(a * b) - p * sum(b) - q * sum(a - p)
 //
-// Weights mostly have a zero point of 0 and activations a single one, which leaves one number to add to a row.
+// Weights mostly have a zero point of 0 and activations a single one, which leaves one number to add to a
+// row.
 //
 // A block of b's columns is packed at its full depth, so that it stays in the second-level cache. Then a
 // passes over it a few rows at a time, whose sums are complete and become codes while they are in the first.
@@ -42,10 +43,12 @@ typedef struct {
 } stretch;
 
 // Writes a row of the result from sum((a - p) * (b - `b_offset`)) for each column, and `row_sum`: sum(a - p).
-static void rt_quant_finish(const rt_matrices *p, size_t row, stretch *columns, uint32_t *sums, uint32_t row_sum, uint32_t b_offset) {
+static void rt_quant_finish(const rt_matrices *p, size_t row, stretch *columns, uint32_t *sums,
+                            uint32_t row_sum, uint32_t b_offset) {
     const rt_quantization *q = p->quantization;
     const size_t start = row * p->c_row_step + columns->first, n = columns->count;
-    const uint32_t *b_zeros = q->b_zeros.at + rt_quant_place(p->first_column + columns->first, q->b_zeros.count);
+    const uint32_t *b_zeros =
+        q->b_zeros.at + rt_quant_place(p->first_column + columns->first, q->b_zeros.count);
     uint32_t offset = b_offset * row_sum;
     if (q->b_zeros.count > 1)
         q->loops->add_multiple(sums, b_zeros, -row_sum, n);
@@ -67,7 +70,8 @@ static void rt_quant_finish(const rt_matrices *p, size_t row, stretch *columns, 
     } else {
         if (!columns->has_scales || q->a_scales.count > 1)
             for (size_t j = 0; j < n; j++)
-                columns->scales[j] = rt_quant_scale_at(q, p->first_row + row, p->first_column + columns->first + j);
+                columns->scales[j] =
+                    rt_quant_scale_at(q, p->first_row + row, p->first_column + columns->first + j);
         columns->has_scales = true;
         ending.scales = columns->scales;
     }
@@ -77,7 +81,8 @@ static void rt_quant_finish(const rt_matrices *p, size_t row, stretch *columns, 
 static rt_quant_matrix rt_quant_right_operand(const rt_matrices *p) {
     rt_quant_matrix b = {.data = p->b.data,
                          .end = p->quantization->b_end,
-                         .height = p->k, .row_step = p->b.row_step,
+                         .height = p->k,
+                         .row_step = p->b.row_step,
                          .rows = p->b_rows,
                          .flip = p->quantization->b_flip};
     if (b.rows)
@@ -106,7 +111,8 @@ static void rt_quant_finish_rows(const rt_matrices *p, workspace *w, size_t top)
 
 static void rt_quant_multiply_block(const rt_matrices *p, workspace *w) {
     const rt_quantization *q = p->quantization;
-    const rt_quant_matrix a = {.data = p->a.data, .end = q->a_end, .height = p->m, .row_step = p->a.row_step, .flip = q->a_flip};
+    const rt_quant_matrix a = {
+        .data = p->a.data, .end = q->a_end, .height = p->m, .row_step = p->a.row_step, .flip = q->a_flip};
     const rt_quant_matrix b = rt_quant_right_operand(p);
     for (size_t top = 0; top < p->k; top += RT_QUANT_SLAB)
         q->loops->pack_columns(&w->block, w->column_sums, &b, w->columns.first, top);
@@ -148,8 +154,10 @@ static void rt_quant_multiply_packed(const rt_matrices *p) {
 }
 
 // Returns the sum of the weights.
-static uint32_t rt_quant_read_weights(rt_quant_weights *weights, const rt_matrices *p, size_t row, size_t top) {
-    const uint8_t *codes = (const uint8_t *)p->a.data + row * p->a.row_step + top, flip = p->quantization->a_flip;
+static uint32_t rt_quant_read_weights(rt_quant_weights *weights, const rt_matrices *p, size_t row,
+                                      size_t top) {
+    const uint8_t *codes = (const uint8_t *)p->a.data + row * p->a.row_step + top,
+                  flip = p->quantization->a_flip;
     const uint32_t zero = rt_quant_zero_at(&p->quantization->a_zeros, p->first_row + row);
     const size_t count = rt_min(RT_QUANT_SLAB, p->k - top);
     weights->top = top;

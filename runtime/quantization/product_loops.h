@@ -13,7 +13,8 @@ INLINE chunk load_chunk(const uint8_t *from, const uint8_t *end) {
     if (__builtin_expect(end - from >= CHUNK, true))
         return *(const stored_chunk *)from;
     chunk last = {0};
-    for (size_t i = 0; from + i < end; i++) // A call of memcpy would drive the loops' sums out of their registers.
+    for (size_t i = 0; from + i < end;
+         i++) // A call of memcpy would drive the loops' sums out of their registers.
         last[i] = from[i];
     return last;
 }
@@ -36,7 +37,7 @@ INLINE void store_words(uint32_t *words, chunk codes) {
 // Adds each lane's four unsigned codes to its sum.
 INLINE bits add_across(bits sums, chunk codes) {
     if (GROUP == 4 && !QUAD_OFFSET)
-        return add_groups(sums, 0x01010101, (bits)codes);
+        return add_groups(sums, &(const uint32_t){0x01010101}, (bits)codes);
     const bits pairs = ((bits)codes & 0x00ff00ff) + ((bits)codes >> 8 & 0x00ff00ff);
     return sums + (pairs & 0xffff) + (pairs >> 16);
 }
@@ -62,13 +63,14 @@ static void TYPED(_pack_rows)(const rt_quant_block *block, uint32_t *sums, const
 }
 
 // Where `count` rows of b have the column `first`, from the row `top` on.
-INLINE void find_rows(const uint8_t *rows[SLAB], const rt_quant_matrix *b, size_t top, size_t count, size_t first) {
+INLINE void find_rows(const uint8_t *rows[SLAB], const rt_quant_matrix *b, size_t top, size_t count,
+                      size_t first) {
     for (size_t i = 0; i < count; i++)
         rows[i] = b->data + (b->rows ? b->rows[top + i] : (top + i) * b->row_step) + first;
 }
 
-// Also asks for the same place in the next slab, `ahead` bytes on. Short pieces of many rows are more than a CPU
-// foresees.
+// Also asks for the same place in the next slab, `ahead` bytes on. Short pieces of many rows are more than a
+// CPU foresees.
 INLINE chunk load_from_slab(const uint8_t *from, const uint8_t *end, size_t ahead) {
     __builtin_prefetch(from + ahead);
     return load_chunk(from, end);
@@ -89,7 +91,8 @@ INLINE void store_sums(uint32_t *sums, const bits totals[4]) {
         *(stored_bits *)(sums + v * LANES) = totals[v];
 }
 
-static void TYPED(_pack_columns)(const rt_quant_block *given, uint32_t *sums, const rt_quant_matrix *b, size_t first, size_t top) {
+static void TYPED(_pack_columns)(const rt_quant_block *given, uint32_t *sums, const rt_quant_matrix *b,
+                                 size_t first, size_t top) {
     const rt_quant_block block = *given;
     const uint32_t ones = GROUP == 4 ? 0x01010101 : 0x00010001;
     const uint8_t flip = b->flip ^ QUAD_OFFSET, *end = b->end, *rows[SLAB];
@@ -101,12 +104,13 @@ static void TYPED(_pack_columns)(const rt_quant_block *given, uint32_t *sums, co
         for (size_t row = 0; row < count; row += GROUP, packed += 4) {
             chunk codes[GROUP];
             UNROLLED_FOR (size_t i = 0; i < GROUP; i++)
-                codes[i] = row + i < count ? load_from_slab(rows[row + i] + column, end, ahead) ^ flip : (chunk){0};
+                codes[i] =
+                    row + i < count ? load_from_slab(rows[row + i] + column, end, ahead) ^ flip : (chunk){0};
             bits groups[4];
             zip_groups(groups, codes);
             UNROLLED_FOR (size_t v = 0; v < 4; v++) {
                 packed[v] = groups[v];
-                totals[v] = add_groups(totals[v], ones, groups[v]);
+                totals[v] = add_groups(totals[v], &ones, groups[v]);
             }
         }
         store_sums(sums + column, totals);
@@ -123,7 +127,7 @@ INLINE void multiply_tile(uint32_t *result, const uint32_t *a, size_t a_step, co
     }
     for (const uint32_t *end = a + groups; a < end; a++, b += 4) {
         UNROLLED_FOR (size_t i = 0; i < ROWS; i++) {
-            const uint32_t word = a[i * a_step];
+            const uint32_t *word = a + i * a_step;
             UNROLLED_FOR (size_t v = 0; v < width; v++)
                 sums[i][v] = add_groups(sums[i][v], word, b[v]);
         }
@@ -149,7 +153,8 @@ static void TYPED(_multiply)(uint32_t *sums, const rt_quant_block *given) {
     }
 }
 
-static void TYPED(_weigh)(uint32_t *sums, const rt_quant_weights *weights, const rt_quant_matrix *b, size_t first, size_t n) {
+static void TYPED(_weigh)(uint32_t *sums, const rt_quant_weights *weights, const rt_quant_matrix *b,
+                          size_t first, size_t n) {
     const size_t top = weights->top, count = weights->count, ahead = next_slab(b, top);
     const uint8_t flip = b->flip, *end = b->end, *rows[SLAB];
     find_rows(rows, b, top, count, first);
@@ -160,9 +165,10 @@ static void TYPED(_weigh)(uint32_t *sums, const rt_quant_weights *weights, const
         load_sums(totals, sums + column, top);
         for (size_t row = 0; row < count; row += 2) {
             bits pairs[4];
-            zip_pairs(pairs, load_from_slab(rows[row] + column, end, ahead) ^ flip, load_from_slab(rows[row + 1] + column, end, ahead) ^ flip);
+            zip_pairs(pairs, load_from_slab(rows[row] + column, end, ahead) ^ flip,
+                      load_from_slab(rows[row + 1] + column, end, ahead) ^ flip);
             UNROLLED_FOR (size_t v = 0; v < 4; v++)
-                totals[v] = add_pairs(totals[v], weights->words[row / 2], pairs[v]);
+                totals[v] = add_pairs(totals[v], &weights->words[row / 2], pairs[v]);
         }
         store_sums(sums + column, totals);
     }
@@ -197,11 +203,13 @@ typedef struct {
 } rounding;
 
 INLINE rounding rounding_for(int32_t zero) {
-    return (rounding){.low = splat((float)-zero), .high = splat((float)(UINT8_MAX - zero)), .zero = (uint32_t)zero};
+    return (rounding){
+        .low = splat((float)-zero), .high = splat((float)(UINT8_MAX - zero)), .zero = (uint32_t)zero};
 }
 
 INLINE bits round_to_codes(vector real, const rounding *to) {
-    const vector rounder = splat(0x1.8p23F); // A sum this large has no fraction, and counts in its lowest bits.
+    const vector rounder =
+        splat(0x1.8p23F); // A sum this large has no fraction, and counts in its lowest bits.
     return (bits)(at_most(at_least(real, to->low), to->high) + rounder) + (to->zero - (bits)rounder);
 }
 
@@ -270,7 +278,7 @@ static void TYPED(_unfold)(void *copies, size_t pitch, const void *x, const rt_s
         copy_spans(copies, pitch, x, *spans, spans->stride);
 }
 
-const rt_quant_loops TYPED(_loops) = {                                      .group = GROUP,
+const rt_quant_loops TYPED(_loops) = {.group = GROUP,
                                       .b_offset = QUAD_OFFSET,
                                       .pack_rows = TYPED(_pack_rows),
                                       .pack_columns = TYPED(_pack_columns),

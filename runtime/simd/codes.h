@@ -37,8 +37,9 @@ INLINE void zip_pairs(bits pairs[4], chunk first, chunk second) {
         pairs[i / LANES][i % LANES] = first[i] | (uint32_t)second[i] << 16;
 }
 
-INLINE bits add_pairs(bits sums, uint32_t word, bits pairs) {
-    return sums + (uint32_t)(int16_t)word * (pairs & 0xffff) + (uint32_t)(int16_t)(word >> 16) * (pairs >> 16);
+INLINE bits add_pairs(bits sums, const uint32_t *word, bits pairs) {
+    return sums + (uint32_t)(int16_t)*word * (pairs & 0xffff) +
+           (uint32_t)(int16_t)(*word >> 16) * (pairs >> 16);
 }
 
 INLINE chunk narrow(const bits numbers[4]) {

@@ -3,7 +3,6 @@
 // NEON multiplies half a register by one number and widens it. So a vector of pairs holds its four first
 // codes, and then its four second ones.
 #pragma once
-#include <arm_neon.h>
 
 INLINE void zip_pairs(bits pairs[4], chunk first, chunk second) {
     const uint32x4x2_t zipped = vzipq_u32((uint32x4_t)first, (uint32x4_t)second);
@@ -13,8 +12,17 @@ INLINE void zip_pairs(bits pairs[4], chunk first, chunk second) {
     }
 }
 
-INLINE bits add_pairs(bits sums, uint32_t word, bits pairs) {
-    const int16x4_t factors = (int16x4_t)vdup_n_u32(word);
+// In the first lane, by the one load that each CPU has for it.
+INLINE uint32x2_t load_word(const uint32_t *word) {
+#ifdef __aarch64__
+    return vcreate_u32(*word);
+#else
+    return vld1_dup_u32(word);
+#endif
+}
+
+INLINE bits add_pairs(bits sums, const uint32_t *word, bits pairs) {
+    const int16x4_t factors = (int16x4_t)load_word(word);
     const int32x4_t half = vmlal_lane_s16((int32x4_t)sums, vget_low_s16((int16x8_t)pairs), factors, 0);
     return (bits)vmlal_lane_s16(half, vget_high_s16((int16x8_t)pairs), factors, 1);
 }
@@ -38,8 +46,8 @@ INLINE void zip_quads(bits quads[4], const chunk rows[4]) {
     }
 }
 
-INLINE bits add_quads(bits sums, uint32_t word, bits quads) {
-    return (bits)vdotq_s32((int32x4_t)sums, (int8x16_t)quads, (int8x16_t)vdupq_n_u32(word));
+INLINE bits add_quads(bits sums, const uint32_t *word, bits quads) {
+    return (bits)vdotq_lane_s32((int32x4_t)sums, (int8x16_t)quads, (int8x8_t)load_word(word), 0);
 }
 #else
 #define GROUP 2

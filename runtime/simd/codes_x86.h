@@ -60,8 +60,8 @@ INLINE chunk narrow(const bits numbers[4]) {
 #ifdef GROUP
 #define QUAD_OFFSET 0
 
-INLINE bits add_pairs(bits sums, uint32_t word, bits pairs) {
-    return (bits)VNNI(dpwssd)((native)sums, (native)pairs, (native)(word + (bits){0}));
+INLINE bits add_pairs(bits sums, const uint32_t *word, bits pairs) {
+    return (bits)VNNI(dpwssd)((native)sums, (native)pairs, (native)(*word + (bits){0}));
 }
 
 INLINE void zip_quads(bits quads[4], const chunk rows[4]) {
@@ -74,13 +74,13 @@ INLINE void zip_quads(bits quads[4], const chunk rows[4]) {
     quads[3] = (bits)X86(unpackhi_epi16)(high_ab, high_cd);
 }
 
-INLINE bits add_quads(bits sums, uint32_t word, bits quads) {
-    return (bits)VNNI(dpbusd)((native)sums, (native)quads, (native)(word + (bits){0}));
+INLINE bits add_quads(bits sums, const uint32_t *word, bits quads) {
+    return (bits)VNNI(dpbusd)((native)sums, (native)quads, (native)(*word + (bits){0}));
 }
 #else
 #define GROUP 2 // pmaddubsw would take bytes, but it saturates.
 
-INLINE bits add_pairs(bits sums, uint32_t word, bits pairs) {
-    return sums + (bits)X86(madd_epi16)((native)pairs, (native)(word + (bits){0}));
+INLINE bits add_pairs(bits sums, const uint32_t *word, bits pairs) {
+    return sums + (bits)X86(madd_epi16)((native)pairs, (native)(*word + (bits){0}));
 }
 #endif

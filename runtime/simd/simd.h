@@ -23,7 +23,6 @@ typedef void rt_simd_normalize(size_t n, void *y, const void *x, const void *sca
 // The set S has the loop `name` as rt_S_name.
 #define RT_SIMD_LOOPS(X, ...)                                                                                \
     X(rt_simd_gemm, float32_gemm, __VA_ARGS__)                                                               \
-    X(rt_simd_gemm, uint32_gemm, __VA_ARGS__)                                                                \
     X(rt_simd_conv, float32_conv, __VA_ARGS__)                                                               \
     X(rt_simd_map, float32_erf, __VA_ARGS__)                                                                 \
     X(rt_simd_map, float32_gelu, __VA_ARGS__)                                                                \
@@ -42,8 +41,8 @@ RT_SIMD_DECLARE_SET(neon)
 
 // Quantized ops have other sets, with the loops of quantization/loops.h. Only those ops reach these tables.
 enum { RT_SIMD_QUANT_SLOTS = 4 };
-#define RT_SIMD_QUANT_LOOPS(X, ...) \
-    X(const struct rt_quant_loops, quant_loops, __VA_ARGS__) \
+#define RT_SIMD_QUANT_LOOPS(X, ...)                                                                          \
+    X(const struct rt_quant_loops, quant_loops, __VA_ARGS__)                                                 \
     X(const struct rt_quant_conversions, quant_conversions, __VA_ARGS__)
 
 RT_SIMD_QUANT_LOOPS(RT_SIMD_DECLARE_TABLE, RT_SIMD_QUANT_SLOTS)

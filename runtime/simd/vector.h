@@ -9,6 +9,9 @@
 #include "kernels/types.h"
 
 #include <string.h>
+#ifdef __ARM_NEON
+#include <arm_neon.h>
+#endif
 
 #define PASTE_(a, b) a##b
 #define PASTE(a, b) PASTE_(a, b)
@@ -37,6 +40,18 @@ INLINE vector splat(lane value) {
 
 INLINE vector load(const element *from) {
     return *(const stored_vector *)from;
+}
+
+INLINE vector load_splat(const element *from) {
+#if defined(__arm__) && defined(__ARM_NEON)
+    // Since the address may be odd, a compiler would take the long way through a core register.
+    if (sizeof(lane) == 4) {
+        vector v;
+        __asm__("vld1.32 {%e0[], %f0[]}, [%1]" : "=w"(v) : "r"(from), "m"(*from));
+        return v;
+    }
+#endif
+    return splat(*from);
 }
 
 INLINE void store(element *to, vector v) {
@@ -145,6 +160,10 @@ INLINE vector at_most(vector v, vector high) {
 }
 
 INLINE vector every_other(vector a, vector b, size_t first) {
+#ifdef __ARM_NEON
+    if (LANES == 4)
+        return (vector)vuzpq_u32((uint32x4_t)a, (uint32x4_t)b).val[first];
+#endif
     vector v = {0};
     UNROLLED_FOR (size_t i = 0; i < LANES; i++) {
         size_t place = 2 * i + first;

@@ -176,7 +176,7 @@ static void add_mobilenet(network *net) {
     } stages[] = {{1, 16, 1, 1}, {6, 24, 2, 2},  {6, 32, 3, 2}, {6, 64, 4, 2},
                   {6, 96, 3, 1}, {6, 160, 3, 2}, {6, 320, 1, 1}};
     if (!net->is_int8)
-    add(net, JOIN(weights("zero", INFER_FLOAT32, "", "0"), weights("six", INFER_FLOAT32, "", "6")));
+        add(net, JOIN(weights("zero", INFER_FLOAT32, "", "0"), weights("six", INFER_FLOAT32, "", "6")));
     add_image(net, "1 3 224 224", 3);
     add_conv_relu6(net, 32, 3, 2, 1);
     for (size_t s = 0; s < sizeof stages / sizeof *stages; s++)

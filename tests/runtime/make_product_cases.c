@@ -235,8 +235,8 @@ static void write_gemm(size_t number, infer_type type) {
                type, y);
 }
 
-// A quantized operand. Its elements take turns among its zero points and scales: `run` neighbours have the same
-// one, and after `period` turns these repeat until the next matrix, which has its own.
+// A quantized operand. Its elements take turns among its zero points and scales: `run` neighbours have the
+// same one, and after `period` turns these repeat until the next matrix, which has its own.
 typedef struct {
     infer_type type;
     array values, zeros, scales; // The values are the codes less their zero points.
@@ -253,7 +253,8 @@ static operand random_operand(infer_shape shape, infer_shape parameters, size_t 
     int low = o.type == INFER_INT8 ? -128 : 0;
     bool is_extreme = between(0, 3) == 0;
     o.values = integers(shape, low, low + 255);
-    o.zeros = between(0, 2) ? integers(parameters, low, low + 255) : integers(parameters, low + 128, low + 128);
+    o.zeros =
+        between(0, 2) ? integers(parameters, low, low + 255) : integers(parameters, low + 128, low + 128);
     o.scales = integers(parameters, 1, 4);
     o.matrix_size = parameters.rank > 1 ? o.values.count / shape.dims[0] : SIZE_MAX;
     for (size_t i = 0; i < o.values.count; i++) {
@@ -275,8 +276,8 @@ static bytes operand_initializers(const char *name, operand o) {
                 initializer(zero, o.type, o.zeros));
 }
 
-// Turns real numbers into codes of which some saturate. The scale is a power of two, so that ties occur and no
-// precision matters.
+// Turns real numbers into codes of which some saturate. The scale is a power of two, so that ties occur and
+// no precision matters.
 static bytes requantize(array *y, infer_type *type) {
     double total = 1;
     for (size_t i = 0; i < y->count; i++)
@@ -298,7 +299,8 @@ static void write_quantized_convolution(size_t number) {
     bool gives_codes = between(0, 2), has_bias = gives_codes && between(0, 2);
     operand x = random_operand(shapes.x, one, 1, 1);
     operand w = random_operand(shapes.w, between(0, 2) ? filters : one, depth, filters.dims[0]);
-    array bias = integers(filters, -9999, 9999), y = convolve(&g, &x.values, &w.values, has_bias ? &bias : NULL);
+    array bias = integers(filters, -9999, 9999),
+          y = convolve(&g, &x.values, &w.values, has_bias ? &bias : NULL);
     infer_type type = INFER_INT32;
     bytes nodes;
     if (gives_codes) {
@@ -350,8 +352,8 @@ static void write_quantized_matmul(size_t number) {
                       ? JOIN(requantize(&y, &type),
                              OP("QLinearMatMul", "a a_scale a_zero b b_scale b_zero y_scale y_zero", "y"))
                       : OP("MatMulInteger", "a b a_zero b_zero", "y");
-    write_case("exact_quantized_matmul", JOIN(operand_initializers("a", a), operand_initializers("b", b), nodes),
-               type, y);
+    write_case("exact_quantized_matmul",
+               JOIN(operand_initializers("a", a), operand_initializers("b", b), nodes), type, y);
 }
 
 // QuantizeLinear, then DequantizeLinear, each with a scale and a zero point for each of three rows.
@@ -359,19 +361,22 @@ static void write_conversions(size_t n, infer_type type) {
     const int low = type == INFER_INT8 ? -128 : 0;
     const infer_shape rows = {1, {3}};
     for (int decodes = 0; decodes < 2; decodes++) {
-        array x = decodes ? integers(matrix(3, n, false), low, low + 255) : integers(matrix(3, n, false), -600, 600);
+        array x = decodes ? integers(matrix(3, n, false), low, low + 255)
+                          : integers(matrix(3, n, false), -600, 600);
         array scale = integers(rows, 1, 6), zero = integers(rows, low, low + 255), y = zeros(x.shape);
         if (!decodes)
             x.at[n] = n % 2 ? INFINITY : -1e30;
         for (size_t i = 0; i < x.count; i++) {
             double step = scale.at[i / n], origin = zero.at[i / n];
-            y.at[i] = decodes ? (x.at[i] - origin) * step : fmin(fmax(rint(x.at[i] / step) + origin, low), low + 255);
+            y.at[i] = decodes ? (x.at[i] - origin) * step
+                              : fmin(fmax(rint(x.at[i] / step) + origin, low), low + 255);
         }
-        write_case("exact_conversion",
-                   JOIN(initializer("x", decodes ? type : INFER_FLOAT32, x), initializer("s", INFER_FLOAT32, scale),
-                        initializer("z", type, zero),
-                        OP_WITH(decodes ? "DequantizeLinear" : "QuantizeLinear", "x s z", "y", with_int("axis", 0))),
-                   decodes ? INFER_FLOAT32 : type, y);
+        write_case(
+            "exact_conversion",
+            JOIN(initializer("x", decodes ? type : INFER_FLOAT32, x), initializer("s", INFER_FLOAT32, scale),
+                 initializer("z", type, zero),
+                 OP_WITH(decodes ? "DequantizeLinear" : "QuantizeLinear", "x s z", "y", with_int("axis", 0))),
+            decodes ? INFER_FLOAT32 : type, y);
     }
 }
 
@@ -383,7 +388,8 @@ static void write_dynamic_conversion(size_t n) {
     x.at[between(n, 2 * n - 1)] = 510 - 2 * origin;
     for (size_t i = 0; i < x.count; i++)
         y.at[i] = rint(x.at[i] / 2) + origin;
-    write_case("exact_conversion", JOIN(initializer("x", INFER_FLOAT32, x), OP("DynamicQuantizeLinear", "x", "y s z")),
+    write_case("exact_conversion",
+               JOIN(initializer("x", INFER_FLOAT32, x), OP("DynamicQuantizeLinear", "x", "y s z")),
                INFER_UINT8, y);
 }
 

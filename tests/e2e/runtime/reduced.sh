@@ -20,7 +20,7 @@ if [ "$(uname -m)" = x86_64 ]; then
     cost=$(jq '.accelerators[] | select(.name == "avx512").ship_bytes' plan/plan.json)
     reduce_and_expect_prediction --model "$MODELS/tiny_cnn/model.onnx" --drop AVX512
     expect_between $((with - $(ship_bytes reduced/lib/libinfer.so))) $((cost - 300)) $((cost + 300)) "saving"
-    expect_equal "$(nm reduced/lib/libinfer.so | grep -E 'avx512|vnni|avx2_uint32|avx2_quant')" "" "loops that should be gone"
+    expect_equal "$(nm reduced/lib/libinfer.so | grep -E 'avx512|vnni|avx2_float32_erf|avx2_quant')" "" "loops that should be gone"
     sizeprof reduce reduced/lib/libinfer.so --model "$MODELS/tiny_cnn/model.onnx" -o again >reduce.log
     expect_text again/infer.cmake "INFER_AVX512 OFF"
     expect_text again/infer.cmake "INFER_AVX2 ON"

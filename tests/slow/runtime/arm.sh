@@ -37,7 +37,8 @@ expect_json plan/plan.json '[.accelerators[].name] | join(" ")' neon
 
 check_cpu aarch64 aarch64-linux-gnu
 
-# QEMU's own CPU has the dot product, and lists the instructions that it meets. A Cortex-A53 lacks it.
+# QEMU's own CPU has the dot product, which its list of instructions may show only as a number. A Cortex-A53
+# lacks it.
 qemu-aarch64 -d in_asm -D trace -L /usr/aarch64-linux-gnu full/bin/infer check products/exact_quantized_matmul_* >stdout
-grep -Eq 'sdot|\b4[ef][89ab].(9[4-7]|e[08])..\b' trace || fail "the dot product was not used"
+grep -Eq 'sdot| 4f[89ab].e[08]..  ' trace || fail "the dot product was not used"
 expect_products_pass qemu-aarch64 -cpu cortex-a53 -L /usr/aarch64-linux-gnu full/bin/infer
