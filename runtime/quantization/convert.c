@@ -120,6 +120,7 @@ static void rt_quant_run_dynamic(rt_node *node) {
         return;
     *scale_output = (float)scale;
     *zero_point_output = (uint8_t)rt_truncate(zero_point);
+    zero_point = *zero_point_output; // An infinite range would leave it NaN.
     rt_quant_output(node, &(rt_quant_parameter){.values = &scale, .count = 1},
                     &(rt_quant_parameter){.values = &zero_point, .count = 1});
 }

@@ -29,4 +29,4 @@ typedef struct rt_quantization {
 rt_gemm rt_quant_gemm;
 
 // For few rows, as in a depthwise convolution or a decoder, where packing b would cost more than the product.
-void rt_quant_gemm_unpacked(const rt_matrices *matrices);
+void rt_quant_gemm_unpacked(const rt_matrices *p);
