@@ -10,9 +10,16 @@ export PATH="$BUILD/bin:$BUILD/tests:$PATH" LC_ALL=C.UTF-8
 # GLib's own allocator hands blocks between threads under locks that ThreadSanitizer cannot see.
 [ "${SANITIZERS:-}" != thread ] || export G_SLICE=always-malloc
 SCRATCH=$(mktemp -d)
-trap 'rm -rf "$SCRATCH"' EXIT
+trap 'keep_small_files; rm -rf "$SCRATCH"' EXIT
 trap 'echo "FAILED at ${BASH_SOURCE[0]}:$LINENO: $BASH_COMMAND" >&2' ERR
 cd "$SCRATCH"
+
+# What the tests make is what seeds the fuzzers: scripts/fuzz sets KEEP_TEST_FILES to a folder.
+keep_small_files() {
+    [ -n "${KEEP_TEST_FILES:-}" ] || return 0
+    mkdir -p "$KEEP_TEST_FILES/$TEST_NAME"
+    (cd "$SCRATCH" && find . -type f -readable -size -128k -exec cp --parents -t "$KEEP_TEST_FILES/$TEST_NAME" {} +)
+}
 
 fail() { echo "FAILED: $*" >&2; exit 1; }
 

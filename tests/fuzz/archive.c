@@ -1,4 +1,5 @@
-// Archives, and the link of their members. Seeds: the archives from make-odd-binaries.
+// Archives, and the link of their members.
+// Seeds: : (current ar|thin) archive
 #include "tests/fuzz/binary.h"
 
 #include <string.h>

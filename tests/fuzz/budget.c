@@ -1,4 +1,5 @@
 // Budgets: parsed, then checked against a small profile and rendered in each format that `check` is for.
+// Seeds: budget[^/]*\.json:|/findings/budget/
 #include "analyzer/facts/builder.h"
 #include "analyzer/profile/attribution/attribute.h"
 #include "reports/answers/check.h"

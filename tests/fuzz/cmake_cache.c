@@ -1,4 +1,5 @@
 // The reader of a user's CMakeCache.txt.
+// Seeds: /CMakeCache\.txt:
 #include "frameworks/onnxruntime/route.h"
 #include "support/file.h"
 #include "tests/fuzz/fuzz.h"

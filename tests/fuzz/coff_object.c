@@ -1,4 +1,5 @@
-// COFF objects of every variant. Seeds: the members of the libraries from make-odd-binaries.
+// COFF objects of every variant.
+// Seeds: : .*COFF object|\.obj:
 #include "analyzer/formats/objects/coff.h"
 #include "tests/fuzz/binary.h"
 

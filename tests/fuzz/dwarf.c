@@ -1,5 +1,6 @@
 // The DWARF parsing that is ours: sections, unit headers, the skim, range lists, relocations, package
 // indexes and the division of debug bytes. libdwarf is left out, since only a worker process may call it.
+// Seeds: /(dwarf|objects)/.*: ELF
 #include "analyzer/debug/dwarf/charges.h"
 #include "analyzer/debug/dwarf/skim.h"
 #include "analyzer/debug/dwarf/split.h"

@@ -1,4 +1,5 @@
-// Relocatable ELF objects. Seeds: the objects from make-odd-binaries.
+// Relocatable ELF objects.
+// Seeds: : ELF .*relocatable
 #include "analyzer/formats/objects/object.h"
 #include "tests/fuzz/binary.h"
 

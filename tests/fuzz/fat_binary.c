@@ -1,23 +1,7 @@
 // The contents of a section of CUDA fat binaries.
-#include "analyzer/image/image.h"
-#include "tests/fuzz/fuzz.h"
+// Seeds: \.fatbin:
+#include "tests/fuzz/region.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    g_autoptr(sp_facts) facts = sp_facts_new();
-    g_autoptr(sp_ledger) ledger = sp_ledger_new(facts, size);
-    sp_request request = {.needs = SP_NEED_ITEMS};
-    sp_input input = {.data = data, .size = size, .request = &request, .facts = facts, .ledger = ledger};
-    g_autoptr(sp_image) image = sp_image_new(&input, (sp_machine){.pointer_size = 8});
-    sp_image_add_region(
-        image, (sp_region){.address = 0x1000,
-                           .size = size,
-                           .data = data,
-                           .section = sp_facts_add_section(facts, (sp_section){.name = ".nv_fatbin"}),
-                           .object = SP_NONE,
-                           .kind = SP_KIND_CONSTANTS,
-                           .measures = SP_IN_ALL});
-    sp_image_cut(image, NULL);
-    sp_facts_seal(facts);
-    REQUIRE(sp_facts_total(facts).file == (int64_t)size);
-    return 0;
+    return fuzz_region(".nv_fatbin", (sp_machine){.pointer_size = 8}, data, size);
 }

@@ -1,5 +1,6 @@
 // libinfer's kernels. The input is a list of choices that always makes a well-formed model of one node, so
 // the fuzzer spends its time on odd shapes, attributes and values.
+// Seeds: \.choices:
 #include "fuzz.h"
 #include "rt_op_list.h"
 #include "runtime/builder.h"

@@ -1,4 +1,5 @@
 // libinfer's loader, and whatever a model that loads then runs.
+// Seeds: \.onnx:
 #include "fuzz.h"
 #include "runtime/try_model.h"
 

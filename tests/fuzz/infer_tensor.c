@@ -1,4 +1,5 @@
 // The .npy and .pb files that the infer program reads.
+// Seeds: \.(pb|npy):
 #include "fuzz.h"
 #include "program/tensors.h"
 

@@ -1,4 +1,5 @@
 // Parses a link map and applies it, without checking that it matches, to a small made-up library.
+// Seeds: \.map:
 #include "analyzer/debug/maps/passes.h"
 #include "tests/fuzz/fuzz.h"
 

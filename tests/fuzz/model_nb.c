@@ -1,3 +1,4 @@
+// Seeds: \.nb:
 #include "frameworks/paddle/formats.h"
 #include "tests/fuzz/model.h"
 

@@ -1,3 +1,4 @@
+// Seeds: \.onnx:
 #include "frameworks/onnx/onnx.h"
 #include "tests/fuzz/model.h"
 

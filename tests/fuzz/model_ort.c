@@ -1,3 +1,4 @@
+// Seeds: \.ort:
 #include "frameworks/onnxruntime/formats.h"
 #include "tests/fuzz/model.h"
 

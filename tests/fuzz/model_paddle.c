@@ -1,3 +1,4 @@
+// Seeds: \.pdmodel:
 #include "frameworks/paddle/formats.h"
 #include "tests/fuzz/model.h"
 

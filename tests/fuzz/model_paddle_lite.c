@@ -1,4 +1,5 @@
 // The input is the four record files, with a form feed between them.
+// Seeds: \.records:
 #include "frameworks/paddle/formats.h"
 #include "tests/fuzz/model.h"
 

@@ -1,4 +1,5 @@
 // Inside a zip, a checksum would keep changed bytes from the pickle machine.
+// Seeds: \.pkl:
 #include "frameworks/pytorch/pickle.h"
 #include "tests/fuzz/model.h"
 

@@ -1,3 +1,4 @@
+// Seeds: \.pte:
 #include "frameworks/executorch/pte.h"
 #include "tests/fuzz/model.h"
 

@@ -1,3 +1,4 @@
+// Seeds: \.ptl?:
 #include "frameworks/pytorch/ptl.h"
 #include "tests/fuzz/model.h"
 

@@ -1,4 +1,5 @@
 // Op lists, ONNX Runtime's configs and ncnn's .param, with the code that tells all formats apart.
+// Seeds: \.(config|param|yaml):|/(lists|forms)/
 #include "tests/fuzz/model.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

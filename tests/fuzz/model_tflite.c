@@ -1,3 +1,4 @@
+// Seeds: \.tflite:
 #include "frameworks/tflite/model.h"
 #include "tests/fuzz/model.h"
 

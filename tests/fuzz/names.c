@@ -1,4 +1,5 @@
-// Symbol names, in each way that they are read. Seed it with one mangled name a file.
+// Symbol names, in each way that they are read.
+// Seeds: \.name:
 #include "analyzer/profile/names/go_names.h"
 #include "analyzer/profile/names/made_up_names.h"
 #include "analyzer/profile/rules/type_names.h"

@@ -1,4 +1,5 @@
 // Zips, tars and debs, nested too. The rows of whatever is accepted add up to the lengths of its files.
+// Seeds: /e2e/packages/.*: .*([Zz]ip|tar archive|compressed|Debian|Android|Java)
 #include "analyzer/inputs/members.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -1,23 +1,24 @@
-// A Windows file and its PDB: the length of the first in four bytes, and then both. The file must call its
-// PDB "a.pdb".
+// A Windows file, and behind it its PDB.
+// Seeds: \.pair:
 #include "analyzer/inputs/inputs.h"
 #include "analyzer/inputs/package.h"
-#include "support/cursor.h"
 #include "tests/fuzz/fuzz.h"
 
+#include <string.h>
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    sp_cursor input = sp_cursor_new(data, size);
-    uint32_t length = sp_cursor_u32(&input);
-    const uint8_t *start = sp_cursor_bytes(&input, length);
-    if (!start || sp_package_recognize(start, length))
+    static const char magic[] = "Microsoft C/C++ MSF";
+    const uint8_t *start = size > 0 ? memmem(data, size, magic, strlen(magic)) : NULL;
+    size_t length = start ? (size_t)(start - data) : 0;
+    if (!start || sp_package_recognize(data, length))
         return 0;
-    g_autoptr(GBytes) image = g_bytes_new(start, length);
-    g_autoptr(GBytes) pdb = g_bytes_new(start + length, sp_cursor_left(&input));
-    const sp_packed_file pdbs[] = {{.path = "a.pdb", .bytes = pdb}, {.path = NULL}};
-    sp_request request = {.needs = SP_NEED_ITEMS | SP_NEED_INLINES, .packed_pdbs = pdbs};
+    g_autoptr(GBytes) image = g_bytes_new(data, length);
+    g_autoptr(GBytes) pdb = g_bytes_new(start, size - length);
+    const sp_packed_file pdbs[] = {{.path = "app.pdb", .bytes = pdb}, {.path = NULL}};
+    sp_request request = {.needs = SP_NEED_ALL, .packed_pdbs = pdbs};
     g_autoptr(GError) error = NULL;
     g_autoptr(sp_parts) parts = sp_read_input(image, NULL, &request, &error);
     REQUIRE(parts || error);
-    REQUIRE(!parts || sp_parts_total(parts).file == length);
+    REQUIRE(!parts || sp_parts_total(parts).file == (int64_t)length);
     return 0;
 }

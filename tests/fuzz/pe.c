@@ -1,3 +1,5 @@
+// Windows programs and DLLs.
+// Seeds: : PE32
 #include "tests/fuzz/binary.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

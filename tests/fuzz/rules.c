@@ -1,4 +1,5 @@
-// Rules files, which are then put to work on a few names. Seed it from frameworks/*/rules.json.
+// Rules files, which are then put to work on a few names.
+// Seeds: rules[^/]*\.json:
 #include "analyzer/facts/builder.h"
 #include "analyzer/profile/attribution/attribute.h"
 #include "support/file.h"

@@ -1,5 +1,6 @@
 // The writer of `trim`: whichever items of an ELF file go, it fails with a cause or makes a file that can be
 // read again.
+// Seeds: /e2e/(trim|elf|platforms)/.*: ELF .*(shared object|pie executable)
 #include "reducer/trim/trim.h"
 #include "analyzer/inputs/inputs.h"
 #include "reducer/trim/rewrite.h"

@@ -1,4 +1,5 @@
 // Unwind data. The input serves as the code and as every table at once, in both styles.
+// Seeds: \.unwind:
 #include "analyzer/image/unwind/arm_exidx.h"
 #include "analyzer/image/unwind/eh_frame.h"
 #include "tests/fuzz/fuzz.h"

@@ -1,3 +1,5 @@
+// WebAssembly modules and objects.
+// Seeds: : WebAssembly
 #include "tests/fuzz/binary.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
