@@ -6,6 +6,7 @@
 #include "support/spelling.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 
 static const sp_command *find_command(const char *name) {
@@ -84,7 +85,15 @@ static int run(char **words, GError **error) {
     return run_command(words, error);
 }
 
+// Left alone, malloc soon puts even the largest arrays on the heap, where they are copied as they grow and
+// leave holes when they go. Smaller blocks are better kept for the next pass than handed back to the system.
+static void tune_malloc(void) {
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+}
+
 int main(int argc, char **argv) {
+    tune_malloc();
     signal(SIGXFSZ, SIG_IGN); // Past a limit on file size, fail the write and clean up.
     sp_inputs_catch_faults("sizeprof: ", SP_EXIT_ERROR);
     g_autoptr(GError) error = NULL;

@@ -45,6 +45,24 @@ void sp_parallel_for(size_t count, void (*task)(void *context, size_t index), vo
     run(count, sp_jobs(), task, context);
 }
 
+typedef struct {
+    void (*task)(void *context, uint32_t start, uint32_t end);
+    void *context;
+    uint32_t count;
+} runs;
+
+static void do_run(void *context, size_t index) {
+    const runs *all = context;
+    size_t start = index * SP_RUN_LENGTH;
+    all->task(all->context, (uint32_t)start, (uint32_t)MIN(start + SP_RUN_LENGTH, all->count));
+}
+
+void sp_parallel_runs(uint32_t count, void (*task)(void *context, uint32_t start, uint32_t end),
+                      void *context) {
+    runs all = {.task = task, .context = context, .count = count};
+    sp_parallel_for(((size_t)count + SP_RUN_LENGTH - 1) / SP_RUN_LENGTH, do_run, &all);
+}
+
 // ---- Large tasks
 
 enum { FEW = 4 };

@@ -1,6 +1,10 @@
 #include "analyzer/facts/builder.h"
 
+#include "analyzer/facts/footprint.h"
+#include "support/file.h"
 #include "support/parallel.h"
+
+#include <malloc.h>
 
 struct sp_facts_storage {
     GStringChunk *strings;
@@ -73,6 +77,18 @@ void sp_facts_retain(sp_facts *facts, GBytes *bytes) {
     g_ptr_array_add(facts->storage->buffers, g_bytes_ref(bytes));
 }
 
+void sp_facts_shrink_footprint(const sp_facts *facts) {
+    enum { WORTH_IT = 64 << 20 };
+    for (guint i = 0; i < facts->storage->buffers->len; i++) {
+        size_t size = 0;
+        const void *data = g_bytes_get_data(facts->storage->buffers->pdata[i], &size);
+        if (size < WORTH_IT)
+            continue;
+        sp_file_release(data, size);
+        malloc_trim(0);
+    }
+}
+
 const char *sp_facts_copy(sp_facts *facts, const char *text, gssize length) {
     return g_string_chunk_insert_len(facts->storage->strings, text, length);
 }
@@ -102,48 +118,50 @@ static int compare_addresses(const void *left, const void *right) {
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+// The functions that take a width are inlined, so that it is a constant.
+#define FOR_ONE_WIDTH __attribute__((always_inline)) static inline
+
+FOR_ONE_WIDTH sp_id item_of(const char *element, size_t field, uint32_t item_count) {
+    sp_id item;
+    memcpy(&item, element + field, sizeof item);
+    return MIN(item, item_count);
+}
+
 // Stably groups an array by the item id at `field` in each element, with SP_NONE last, in linear time.
-// Returns where each item's group starts. The elements that were in order to begin with only move towards
-// the end, and so need no copy.
-__attribute__((always_inline)) static inline uint32_t *group_by_item(GArray *array, size_t width,
-                                                                     size_t field, uint32_t item_count) {
-    uint32_t *first = g_new0(uint32_t, (size_t)item_count + 3), count = array->len, in_order = 0;
-    g_autofree uint32_t *place = g_new(uint32_t, count);
-    for (uint32_t i = 0; i < count; i++) {
-        sp_id item;
-        memcpy(&item, array->data + i * width + field, sizeof item);
-        place[i] = MIN(item, item_count);
-        first[place[i] + 2]++;
-        in_order += in_order == i && (i == 0 || place[i - 1] <= place[i]);
-    }
-    for (size_t item = 2; item < (size_t)item_count + 3; item++)
-        first[item] += first[item - 1];
+// Returns where each item's group starts. The old array shrinks as the new one fills, so that they seldom
+// take much more memory than one.
+FOR_ONE_WIDTH uint32_t *group_by_item(GArray *array, size_t width, size_t field, uint32_t item_count) {
+    enum { SHRINK_EVERY = 1 << 17 };
+    uint32_t *first = g_new0(uint32_t, (size_t)item_count + 2), count = array->len;
     for (uint32_t i = 0; i < count; i++)
-        place[i] = first[place[i] + 1]++;
-    if (in_order == count)
-        return first;
-    g_autofree char *rest = g_memdup2(array->data + in_order * width, (count - in_order) * width);
-    for (uint32_t i = in_order; i-- > 0;)
-        memmove(array->data + place[i] * width, array->data + i * width, width);
-    for (uint32_t i = in_order; i < count; i++)
-        memcpy(array->data + place[i] * width, rest + (i - in_order) * width, width);
+        first[item_of(array->data + i * width, field, item_count)]++;
+    for (size_t item = 1; item < (size_t)item_count + 2; item++)
+        first[item] += first[item - 1];
+    g_autofree char *old = g_array_steal(array, NULL);
+    char *grouped = g_array_set_size(array, count)->data;
+    for (uint32_t i = count; i-- > 0;) {
+        memcpy(grouped + --first[item_of(old + i * width, field, item_count)] * width, old + i * width,
+               width);
+        if (i % SHRINK_EVERY == 0)
+            old = g_realloc(old, i * width);
+    }
     return first;
 }
 
 // Most groups are short and nearly in order, which suits an insertion sort.
-__attribute__((always_inline)) static inline void sort_group(void *group, size_t count, size_t width,
-                                                             int (*compare)(const void *, const void *)) {
+FOR_ONE_WIDTH void sort_group(void *group, size_t count, size_t width,
+                              int (*compare)(const void *, const void *)) {
     enum { SHORT = 16 };
-    char *all = group, moved[MAX(sizeof(sp_edge), sizeof(sp_piece))];
+    char *all = group, spare[MAX(sizeof(sp_edge), sizeof(sp_piece))];
     for (size_t i = 1; i < count; i++) {
         for (char *at = all + i * width; at > all && compare(at - width, at) > 0; at -= width) {
             if (count > SHORT) {
                 qsort(group, count, width, compare);
                 return;
             }
-            memcpy(moved, at, width);
+            memcpy(spare, at, width);
             memcpy(at, at - width, width);
-            memcpy(at - width, moved, width);
+            memcpy(at - width, spare, width);
         }
     }
 }
@@ -185,15 +203,48 @@ static void seal_edges(sp_facts *facts) {
     facts->first_edge = first;
 }
 
+// Which of the combinations of a section and a kind it has.
+static size_t class_of(const sp_piece *piece, size_t classes) {
+    return MIN((size_t)piece->section * SP_KIND_COUNT + piece->kind, classes - 1);
+}
+
+// In an archive, a template has a few pieces for each member with a copy of it. They come in the order of the
+// members, so parting them by section and kind nearly sorts them.
+static void sort_many_pieces(sp_piece *pieces, uint32_t count, size_t classes) {
+    g_autofree sp_piece *old = g_memdup2(pieces, count * sizeof *pieces);
+    g_autofree uint32_t *first = g_new0(uint32_t, classes + 1);
+    for (uint32_t i = 0; i < count; i++)
+        first[class_of(&old[i], classes)]++;
+    for (size_t k = 1; k <= classes; k++)
+        first[k] += first[k - 1];
+    for (uint32_t i = count; i-- > 0;)
+        pieces[--first[class_of(&old[i], classes)]] = old[i];
+    for (size_t k = 0; k < classes; k++)
+        sort_group(pieces + first[k], first[k + 1] - first[k], sizeof *pieces, compare_pieces);
+}
+
+static void sort_pieces(void *context, sp_id start, sp_id end) {
+    sp_facts *facts = context;
+    size_t classes = ((size_t)facts->sections->len + 1) * SP_KIND_COUNT;
+    for (sp_id item = start; item < end; item++) {
+        uint32_t first = facts->first_piece[item], count = facts->first_piece[item + 1] - first;
+        if (count > classes)
+            sort_many_pieces(sp_facts_edit_piece(facts, first), count, classes);
+        else if (count > 1)
+            sort_group(sp_facts_edit_piece(facts, first), count, sizeof(sp_piece), compare_pieces);
+    }
+}
+
 static void seal_pieces(sp_facts *facts) {
     uint32_t count = facts->items->len, kept = 0;
+    g_free(facts->first_piece);
     uint32_t *first = group_by_item(facts->pieces, sizeof(sp_piece), offsetof(sp_piece, item), count);
+    facts->first_piece = first;
+    sp_parallel_runs(count + 1, sort_pieces, facts);
     sp_piece *pieces = (sp_piece *)facts->pieces->data;
     for (size_t item = 0; item <= count; item++) {
         uint32_t start = first[item], end = first[item + 1];
         first[item] = kept;
-        if (start < end)
-            sort_group(pieces + start, end - start, sizeof *pieces, compare_pieces);
         for (uint32_t i = start; i < end; i++) {
             if (kept > first[item] && compare_pieces(&pieces[kept - 1], &pieces[i]) == 0) {
                 pieces[kept - 1].bytes += pieces[i].bytes;
@@ -205,8 +256,6 @@ static void seal_pieces(sp_facts *facts) {
     }
     first[count + 1] = kept;
     g_array_set_size(facts->pieces, kept);
-    g_free(facts->first_piece);
-    facts->first_piece = first;
 }
 
 static void apply_carving(sp_facts *facts, sp_piece carving) {

@@ -1,13 +1,29 @@
 #include "analyzer/facts/graph.h"
 
+sp_adjacency sp_graph_part(const sp_graph *graph, const bool *left, const bool *entered) {
+    size_t most = graph->facts->edges->len + graph->links.first[graph->node_count];
+    sp_adjacency part = {.first = g_new(uint32_t, graph->node_count + 1), .next = g_new(sp_id, most + 1)};
+    uint32_t count = 0;
+    for (sp_id node = 0; node < graph->node_count; node++) {
+        part.first[node] = count;
+        if (!left[node])
+            continue;
+        sp_successors rest = sp_graph_successors(graph, node);
+        for (sp_id next; (next = sp_successors_next(&rest)) != SP_NONE; count += entered[next])
+            part.next[count] = next;
+    }
+    part.first[graph->node_count] = count;
+    return part;
+}
+
 // Marks all that `from` reaches. `stack` has room for every node.
 static void walk(const sp_graph *graph, sp_id from, const bool *blocked, bool *reached, sp_id *stack) {
     uint32_t height = 0;
     stack[height++] = from;
     reached[from] = true;
     while (height > 0) {
-        sp_id node = stack[--height], next;
-        for (uint32_t i = 0; (next = sp_graph_next(graph, node, i)) != SP_NONE; i++)
+        sp_successors rest = sp_graph_successors(graph, stack[--height]);
+        for (sp_id next; (next = sp_successors_next(&rest)) != SP_NONE;)
             if (!reached[next] && !(blocked && blocked[next])) {
                 reached[next] = true;
                 stack[height++] = next;

@@ -27,20 +27,40 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_graph, sp_graph_free)
 // `holds` has sp_link from items to the facts' roots. Those roots then hang from these items, not the start.
 void sp_graph_hang_roots(sp_graph *graph, const GArray *holds);
 
-// The node's successor with this index, or SP_NONE after the last. An edge that does not count leads back
-// to the node itself.
-static inline sp_id sp_graph_next(const sp_graph *graph, sp_id node, uint32_t index) {
-    if (node < graph->first_object) {
-        uint32_t first = graph->facts->first_edge[node], count = graph->facts->first_edge[node + 1] - first;
-        if (index < count) {
-            const sp_edge *edge = sp_facts_edge(graph->facts, first + index);
-            return sp_edge_is_in(edge, graph->follow) ? edge->to : node;
-        }
-        index -= count;
-    }
-    index += graph->links.first[node];
-    return index < graph->links.first[node + 1] ? graph->links.next[index] : SP_NONE;
+// Goes through what one node leads to: first by the edges that count, then by its links.
+typedef struct {
+    const sp_edge *edges;
+    uint32_t edge, edge_end;
+    const sp_id *link, *link_end;
+    sp_follow follow;
+    const sp_edge *taken; // To the latest successor. NULL if that was by a link.
+} sp_successors;
+
+static inline sp_successors sp_graph_successors(const sp_graph *graph, sp_id node) {
+    const uint32_t *first_edge = graph->facts->first_edge;
+    bool is_item = node < graph->first_object;
+    return (sp_successors){.edges = (const sp_edge *)graph->facts->edges->data,
+                           .edge = is_item ? first_edge[node] : 0,
+                           .edge_end = is_item ? first_edge[node + 1] : 0,
+                           .link = graph->links.next + graph->links.first[node],
+                           .link_end = graph->links.next + graph->links.first[node + 1],
+                           .follow = graph->follow};
 }
+
+// SP_NONE after the last.
+static inline sp_id sp_successors_next(sp_successors *rest) {
+    while (rest->edge < rest->edge_end) {
+        rest->taken = &rest->edges[rest->edge++];
+        if (sp_edge_is_in(rest->taken, rest->follow))
+            return rest->taken->to;
+    }
+    rest->taken = NULL;
+    return rest->link < rest->link_end ? *rest->link++ : SP_NONE;
+}
+
+// The links from the nodes that may be `left` to those that may be `entered`. They are far fewer to go
+// through than the graph, for a search that does so several times.
+sp_adjacency sp_graph_part(const sp_graph *graph, const bool *left, const bool *entered);
 
 // For each node, whether the start reaches it without entering a `blocked` one. `blocked` may be NULL.
 // The caller frees the result.

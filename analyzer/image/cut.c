@@ -1,8 +1,8 @@
 // sp_image_cut: from a description to items and edges.
+#include "analyzer/facts/footprint.h"
 #include "analyzer/image/clues.h"
 #include "analyzer/image/deferred.h"
 #include "analyzer/image/internal.h"
-#include "support/file.h"
 #include "support/parallel.h"
 #include "support/progress.h"
 
@@ -65,11 +65,6 @@ static void empty(GArray *array) {
     g_free(g_array_steal(array, NULL));
 }
 
-// Each pass reads its own part of the file, which need not stay in memory for the next.
-static void release_file(const sp_image *image) {
-    sp_file_release(image->input.data, image->input.size);
-}
-
 typedef struct {
     sp_image *image;
     sp_deferred *deferred;
@@ -99,7 +94,7 @@ static void run_last_pass(void *context, size_t pass) {
 }
 
 void sp_image_cut(sp_image *image, sp_deferred *deferred) {
-    release_file(image);
+    sp_facts_shrink_footprint(image->input.facts);
     sp_image_split_off_constants(image);
     index_regions(image);
     sp_image_index_pointers(image);
@@ -118,7 +113,7 @@ void sp_image_cut(sp_image *image, sp_deferred *deferred) {
     sp_progress("following references");
     sp_image_make_items(image);
     empty(image->symbols);
-    release_file(image);
+    sp_facts_shrink_footprint(image->input.facts);
     if (image->input.request->needs & SP_NEED_SITES)
         sp_image_make_sites(image);
     sp_image_make_edges(image);
@@ -126,6 +121,7 @@ void sp_image_cut(sp_image *image, sp_deferred *deferred) {
         sp_deferred_add_roots(deferred, image);
 
     sp_progress("charging tables");
+    sp_facts_shrink_footprint(image->input.facts);
     g_autofree sp_edge_run *runs = sp_index_edge_runs(image->input.facts);
     sp_parallel_for(LAST_PASS_COUNT, run_last_pass,
                     &(ending){.image = image, .deferred = deferred, .runs = runs});

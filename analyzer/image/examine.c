@@ -222,17 +222,17 @@ static void examine_span(const sp_image *image, sp_id id, GArray *found, sp_call
     // Other tasks read this span's address, size and flags meanwhile, and nothing that is written here.
     sp_span *span = SP_IMAGE_AT(image, spans, sp_span, id);
     uint64_t end = sp_image_span_end(image, id), size = span->open ? end - span->address : span->size;
-    if (span->address + size < end)
-        split_off_rest(image, span, end, work->splits);
     sp_code code = sp_image_code_of_span(image, id);
-    if (!code.bytes)
-        return;
     code.memo = memo;
     g_array_set_size(found, 0);
-    if (span->code && image->machine.decoder) {
+    if (code.bytes && span->code && image->machine.decoder) {
         decode(image, span, &code, found);
         span->reference_count = keep_references(image, span, found, work);
     }
+    if (span->address + size < end)
+        split_off_rest(image, span, end, work->splits);
+    if (!code.bytes)
+        return;
     if (span->code && span->open)
         span->padding = trailing_fill(code.bytes, size, end);
     if (image->input.request->needs & SP_NEED_HASHES)

@@ -1,8 +1,12 @@
 #include "analyzer/image/ledger.h"
 
+#include "support/hash.h"
+
 // One bit for each byte of the file, in blocks. A block that is claimed whole, as most of a large section
 // is, needs no bits at all.
 enum { BLOCK_BYTES = 1 << 15, BLOCK_WORDS = BLOCK_BYTES / 64 };
+
+enum { RECENT_PIECES = 64 };
 
 typedef struct {
     uint64_t *bits; // NULL while none or all of the block is claimed.
@@ -14,6 +18,7 @@ struct sp_ledger {
     uint64_t size, unclaimed;
     block *blocks;
     sp_download_view download;
+    sp_id recent[RECENT_PIECES]; // By a hash of what they are like.
 };
 
 sp_ledger *sp_ledger_new(sp_facts *facts, uint64_t file_size) {
@@ -116,14 +121,14 @@ uint64_t sp_ledger_claim(sp_ledger *ledger, sp_piece like, uint64_t offset, uint
         like.bytes = length;
     if (like.bytes == 0 || like.measures == 0)
         return 0;
-    // Tables are claimed entry by entry, and neighbours often have one owner.
-    sp_id count = ledger->facts->pieces->len;
-    if (count > 0 && alike(sp_facts_piece(ledger->facts, count - 1), &like)) {
-        sp_piece *last = sp_facts_edit_piece(ledger->facts, count - 1);
-        last->bytes += like.bytes;
-        last->download += like.download;
+    // Tables are claimed entry by entry, and entries that lie close together often have one owner.
+    sp_id *recent = &ledger->recent[sp_hash_mix(like.item, (uint64_t)like.section << 32) % RECENT_PIECES];
+    if (*recent < ledger->facts->pieces->len && alike(sp_facts_piece(ledger->facts, *recent), &like)) {
+        sp_piece *known = sp_facts_edit_piece(ledger->facts, *recent);
+        known->bytes += like.bytes;
+        known->download += like.download;
     } else {
-        sp_facts_add_piece(ledger->facts, like);
+        *recent = sp_facts_add_piece(ledger->facts, like);
     }
     return like.bytes;
 }

@@ -1,5 +1,6 @@
 #include "analyzer/inputs/binary.h"
 
+#include "analyzer/facts/footprint.h"
 #include "analyzer/facts/gpu.h"
 #include "analyzer/formats/elf/linked.h"
 #include "analyzer/formats/link_inputs/link_inputs.h"
@@ -88,8 +89,9 @@ static sp_facts *read_facts(const sp_member_file *file, const sp_request *reques
                       .ledger = ledger};
     if (!read_binary(&input, error) || !sp_apply_link_inputs(facts, file->map, request, error))
         return NULL;
-    sp_file_release(input.data, input.size); // Sealing needs none of the file, but room to sort.
+    sp_file_release(input.data, input.size);
     sp_facts_seal(facts);
+    sp_facts_shrink_footprint(facts);
     return g_steal_pointer(&facts);
 }
 

@@ -162,7 +162,7 @@ static piece_key key_of(const condenser *self, const sp_piece *piece, sp_id id) 
                      .measures = piece->measures};
     for (sp_dimension dimension = 0; dimension < SP_DIM_COUNT; dimension++)
         if (self->detail->labels[dimension])
-            key.labels[dimension] = self->detail->labels[dimension]->of_piece[id];
+            key.labels[dimension] = sp_packed_id(self->detail->labels[dimension]->packed, id);
     return key;
 }
 
@@ -191,9 +191,9 @@ static void merge_pieces(const condenser *self, bool with_own_items, GArray *pie
 static void condense_labels(const condenser *self, sp_labels *labels, const GArray *models) {
     sp_id *of_piece = g_new(sp_id, models->len + 1);
     for (sp_id id = 0; id < models->len; id++)
-        of_piece[id] = labels->of_piece[g_array_index(models, sp_id, id)];
-    g_free(labels->of_piece);
-    labels->of_piece = of_piece;
+        of_piece[id] = sp_packed_id(labels->packed, g_array_index(models, sp_id, id));
+    g_free(labels->packed.data);
+    labels->packed = sp_ids_pack(of_piece, models->len, labels->texts->len);
     for (sp_id label = 0; label < labels->items->len; label++) {
         sp_id *item = &g_array_index(labels->items, sp_id, label);
         if (*item != SP_NONE)

@@ -2,8 +2,7 @@
 
 // The strongly connected components of what the rows reach outside the core, by Tarjan's algorithm.
 typedef struct {
-    const sp_graph *graph;
-    const bool *closed; // The core and the rows: no path leads into them.
+    sp_adjacency links; // None leads into the core or a row.
     sp_id *rank;        // The lowest visit number known to be reachable; SP_NONE if not yet visited.
     sp_id *leader;      // For a finished node, the first-visited node of its component.
     GArray *open;       // Visited nodes whose component is not finished.
@@ -14,11 +13,11 @@ typedef struct {
 
 typedef struct {
     sp_id node;
-    uint32_t next, visit;
+    uint32_t link, visit;
 } step;
 
 static void enter(components *found, sp_id node) {
-    step first = {.node = node, .visit = found->visits++};
+    step first = {.node = node, .link = found->links.first[node], .visit = found->visits++};
     found->rank[node] = first.visit;
     g_array_append_val(found->path, first);
     g_array_append_val(found->open, node);
@@ -38,19 +37,20 @@ static void search_from(components *found, sp_id row) {
     enter(found, row);
     while (found->path->len > 0) {
         step *top = &g_array_index(found->path, step, found->path->len - 1);
-        sp_id next = sp_graph_next(found->graph, top->node, top->next);
-        if (next == SP_NONE) {
+        if (top->link == found->links.first[top->node + 1]) {
             if (found->rank[top->node] == top->visit)
                 finish_component(found, top->node);
             g_array_set_size(found->path, found->path->len - 1);
-        } else if (found->closed[next] || found->leader[next] != SP_NONE) {
-            top->next++;
-        } else if (found->rank[next] == SP_NONE) {
-            enter(found, next); // This edge is looked at again on the way back.
-        } else {
-            found->rank[top->node] = MIN(found->rank[top->node], found->rank[next]);
-            top->next++;
+            continue;
         }
+        sp_id next = found->links.next[top->link];
+        if (found->rank[next] == SP_NONE) {
+            enter(found, next); // This link is looked at again on the way back.
+            continue;
+        }
+        if (found->leader[next] == SP_NONE)
+            found->rank[top->node] = MIN(found->rank[top->node], found->rank[next]);
+        top->link++;
     }
 }
 
@@ -59,26 +59,27 @@ static void search_from(components *found, sp_id row) {
 static void fold(sp_groups *groups, const components *found, GArray *links) {
     const sp_id disputed = SP_GROUP_CORE;
     sp_id *group = groups->of_node;
+    const uint32_t *first = found->links.first;
     for (uint32_t i = found->finished->len; i-- > 0;) {
-        sp_id node = g_array_index(found->finished, sp_id, i), leader = found->leader[node], next;
+        sp_id node = g_array_index(found->finished, sp_id, i), leader = found->leader[node];
         if (group[leader] == disputed)
             group[leader] = groups->count++;
         group[node] = group[leader];
-        for (uint32_t k = 0; (next = sp_graph_next(found->graph, node, k)) != SP_NONE; k++) {
-            if (found->closed[next])
-                continue;
-            sp_id *offer = &group[found->leader[next]];
+        for (uint32_t k = first[node]; k < first[node + 1]; k++) {
+            sp_id *offer = &group[found->leader[found->links.next[k]]];
             *offer = *offer == SP_NONE || *offer == group[node] ? group[node] : disputed;
         }
     }
     g_autofree sp_id *last_from = sp_ids_new(groups->count); // Keeps most repeats out of the list.
     for (uint32_t i = 0; i < found->finished->len; i++) {
-        sp_id node = g_array_index(found->finished, sp_id, i), next;
-        for (uint32_t k = 0; (next = sp_graph_next(found->graph, node, k)) != SP_NONE; k++)
-            if (!found->closed[next] && group[next] != group[node] && last_from[group[next]] != group[node]) {
-                sp_links_add(links, group[node], group[next]);
-                last_from[group[next]] = group[node];
+        sp_id node = g_array_index(found->finished, sp_id, i);
+        for (uint32_t k = first[node]; k < first[node + 1]; k++) {
+            sp_id to = group[found->links.next[k]];
+            if (to != group[node] && last_from[to] != group[node]) {
+                sp_links_add(links, group[node], to);
+                last_from[to] = group[node];
             }
+        }
     }
 }
 
@@ -87,17 +88,19 @@ static void find_groups(sp_groups *groups, const sp_profile *profile, const sp_g
     g_autofree bool *stops = gone ? g_memdup2(gone, graph->node_count) : g_new0(bool, graph->node_count);
     for (sp_id i = 0; i < profile->registration_count; i++)
         stops[profile->registrations[i].row] = true;
-    g_autofree bool *closed = sp_graph_reach(graph, stops);
+    g_autofree bool *core = sp_graph_reach(graph, stops);
+    g_autofree bool *left = g_new(bool, graph->node_count), *entered = g_new(bool, graph->node_count);
     for (sp_id node = 0; node < graph->node_count; node++) {
-        groups->of_node[node] = closed[node] ? SP_GROUP_CORE : SP_GROUP_UNREACHED;
-        closed[node] |= stops[node];
+        groups->of_node[node] = core[node] ? SP_GROUP_CORE : SP_GROUP_UNREACHED;
+        left[node] = !core[node];
+        entered[node] = !core[node] && !stops[node];
     }
+    g_auto(sp_adjacency) outside_core = sp_graph_part(graph, left, entered);
     g_autofree sp_id *rank = sp_ids_new(graph->node_count), *leader = sp_ids_new(graph->node_count);
     g_autoptr(GArray) open = g_array_new(false, false, sizeof(sp_id));
     g_autoptr(GArray) finished = g_array_new(false, false, sizeof(sp_id));
     g_autoptr(GArray) path = g_array_new(false, false, sizeof(step));
-    components found = {.graph = graph,
-                        .closed = closed,
+    components found = {.links = outside_core,
                         .rank = rank,
                         .leader = leader,
                         .open = open,

@@ -2,9 +2,22 @@
 
 #include "analyzer/facts/adjacency.h"
 
+sp_packed_ids sp_ids_pack(sp_id *ids, uint32_t count, uint32_t limit) {
+    if (limit > UINT16_MAX)
+        return (sp_packed_ids){.data = ids, .width = sizeof *ids};
+    size_t width = limit > UINT8_MAX ? 2 : 1;
+    void *data = g_malloc_n(count, width);
+    for (uint32_t i = 0; width == 1 && i < count; i++)
+        ((uint8_t *)data)[i] = (uint8_t)ids[i];
+    for (uint32_t i = 0; width == 2 && i < count; i++)
+        ((uint16_t *)data)[i] = (uint16_t)ids[i];
+    g_free(ids);
+    return (sp_packed_ids){.data = data, .width = width};
+}
+
 sp_labels *sp_labels_new(uint32_t piece_count) {
     sp_labels labels = {
-        .of_piece = sp_ids_new(piece_count),
+        .of_piece = g_new(sp_id, piece_count),
         .texts = g_ptr_array_new_with_free_func(g_free),
         .items = g_array_new(false, false, sizeof(sp_id)),
         .by_text = g_hash_table_new(g_str_hash, g_str_equal),
@@ -19,6 +32,7 @@ void sp_labels_free(sp_labels *labels) {
     g_ptr_array_unref(labels->texts);
     g_array_unref(labels->items);
     g_free(labels->of_piece);
+    g_free(labels->packed.data);
     g_free(labels);
 }
 
@@ -55,4 +69,5 @@ void sp_labels_finish(sp_labels *labels, uint32_t piece_count) {
                 append(labels, g_steal_pointer(&texts->pdata[old]), g_array_index(items, sp_id, old));
         labels->of_piece[piece] = renumbered[old];
     }
+    labels->packed = sp_ids_pack(g_steal_pointer(&labels->of_piece), piece_count, labels->texts->len);
 }

@@ -1,6 +1,7 @@
 #include "analyzer/profile/confidence.h"
 #include "analyzer/profile/detail.h"
 #include "analyzer/profile/matcher.h"
+#include "analyzer/profile/piece_labels.h"
 #include "support/order.h"
 
 #include <stdlib.h>
@@ -86,7 +87,11 @@ uint32_t sp_profile_label_count(const sp_profile *profile, sp_dimension dimensio
 }
 
 sp_id sp_profile_label(const sp_profile *profile, sp_dimension dimension, sp_id piece) {
-    return labels_of(profile, dimension)->of_piece[piece];
+    return sp_packed_id(labels_of(profile, dimension)->packed, piece);
+}
+
+sp_packed_ids sp_profile_labels(const sp_profile *profile, sp_dimension dimension) {
+    return labels_of(profile, dimension)->packed;
 }
 
 const char *sp_profile_label_text(const sp_profile *profile, sp_dimension dimension, sp_id label) {

@@ -2,6 +2,7 @@
 
 #include "analyzer/facts/adjacency.h"
 #include "analyzer/profile/devices.h"
+#include "analyzer/profile/piece_labels.h"
 
 // One dimension of a survey with several parts. With one part, the labels are those of its profile.
 struct sp_survey_rows {
@@ -136,9 +137,14 @@ uint32_t sp_survey_label_count(const sp_survey *survey, sp_dimension dimension) 
                               : rows_of(survey, dimension)->texts->len;
 }
 
+sp_packed_ids sp_survey_labels(const sp_survey *survey, sp_dimension dimension) {
+    if (survey->count == 1)
+        return sp_profile_labels(survey->main, dimension);
+    return (sp_packed_ids){.data = rows_of(survey, dimension)->of_piece, .width = sizeof(sp_id)};
+}
+
 sp_id sp_survey_label(const sp_survey *survey, sp_dimension dimension, sp_id piece) {
-    return survey->count == 1 ? sp_profile_label(survey->main, dimension, piece)
-                              : rows_of(survey, dimension)->of_piece[piece];
+    return sp_packed_id(sp_survey_labels(survey, dimension), piece);
 }
 
 const char *sp_survey_label_text(const sp_survey *survey, sp_dimension dimension, sp_id label) {

@@ -59,18 +59,27 @@ static void apply_filters(GArray *pieces, const sp_profile *profile, const sp_qu
     g_array_set_size(pieces, kept);
 }
 
+// NULL for all of them.
+static GArray *filtered_pieces(const sp_profile *profile, const sp_query *query) {
+    if (query->filter_count == 0)
+        return NULL;
+    GArray *pieces = candidates(profile, query);
+    for (sp_dimension dimension = 0; dimension < SP_DIM_COUNT; dimension++) {
+        apply_filters(pieces, profile, query, dimension, false);
+        apply_filters(pieces, profile, query, dimension, true);
+    }
+    return pieces;
+}
+
 sp_selection sp_select(const sp_survey *survey, const sp_query *query, const bool *marked) {
     sp_selection selection = {.survey = survey};
     for (unsigned part = 0; part < survey->count; part++) {
         const sp_profile *profile = survey->profiles[part];
-        g_autoptr(GArray) pieces = candidates(profile, query);
-        for (sp_dimension dimension = 0; dimension < SP_DIM_COUNT; dimension++) {
-            apply_filters(pieces, profile, query, dimension, false);
-            apply_filters(pieces, profile, query, dimension, true);
-        }
-        selection.pieces = g_renew(sp_id, selection.pieces, selection.count + pieces->len + 1);
-        for (guint i = 0; i < pieces->len; i++) {
-            sp_id own = g_array_index(pieces, sp_id, i), piece = survey->first_piece[part] + own;
+        g_autoptr(GArray) pieces = filtered_pieces(profile, query);
+        guint count = pieces ? pieces->len : profile->facts->pieces->len;
+        selection.pieces = g_renew(sp_id, selection.pieces, selection.count + count + 1);
+        for (guint i = 0; i < count; i++) {
+            sp_id own = pieces ? g_array_index(pieces, sp_id, i) : i, piece = survey->first_piece[part] + own;
             const sp_piece *sizes = sp_facts_piece(profile->facts, own);
             if ((sizes->bytes || sizes->download) && (!marked || marked[piece]))
                 selection.pieces[selection.count++] = piece;

@@ -1,5 +1,6 @@
 #include "reports/answers/tally.h"
 
+#include "analyzer/profile/piece_labels.h"
 #include "reports/answers/pairing.h"
 
 #include <stdio.h>
@@ -15,8 +16,9 @@ typedef struct {
 
 typedef struct {
     sp_dimension dimension;
-    sp_pairing *pairing; // Without one, keys are labels.
-    uint32_t *slots;     // For each key: one more than the index of its group. All zero between uses.
+    sp_packed_ids labels[2]; // For each side that has pieces.
+    sp_pairing *pairing;     // Without one, keys are labels.
+    uint32_t *slots;         // For each key: one more than the index of its group. All zero between uses.
 } level;
 
 typedef struct {
@@ -28,8 +30,8 @@ typedef struct {
     void *context;
 } tally;
 
-static sp_id key_of(const tally *self, const level *at, int side, sp_id piece) {
-    sp_id label = sp_survey_label(self->sides[side].survey, at->dimension, piece);
+static sp_id key_of(const level *at, int side, sp_id piece) {
+    sp_id label = sp_packed_id(at->labels[side], piece);
     return at->pairing ? at->pairing->keys[side][label] : label;
 }
 
@@ -46,13 +48,16 @@ static void set_slots(const level *at, const GArray *groups, bool used) {
 static GArray *split(const tally *self, const level *at, const group *parent) {
     GArray *groups = g_array_new(false, false, sizeof(group));
     for (int side = 0; side < 2; side++) {
+        const sp_survey *survey = self->sides[side].survey;
         for (uint32_t i = 0; i < parent->count[side]; i++) {
             sp_id piece = self->sides[side].pieces[parent->start[side] + i];
-            sp_id key = key_of(self, at, side, piece);
+            sp_id key = key_of(at, side, piece);
             if (!at->slots[key])
                 at->slots[key] = g_array_append_vals(groups, &(group){.key = key}, 1)->len;
             group *child = &g_array_index(groups, group, at->slots[key] - 1);
-            sp_sizes_add_piece(&child->sizes[side], sp_survey_piece(self->sides[side].survey, piece));
+            sp_sizes_add_piece(&child->sizes[side], survey->count == 1
+                                                        ? sp_facts_piece(survey->main->facts, piece)
+                                                        : sp_survey_piece(survey, piece));
             child->count[side]++;
         }
     }
@@ -74,7 +79,7 @@ static void arrange(const tally *self, const level *at, const group *parent, GAr
             child->start[side] = end += child->count[side];
         }
         for (uint32_t i = parent->count[side]; i-- > 0;) {
-            uint32_t slot = at->slots[key_of(self, at, side, before[i])];
+            uint32_t slot = at->slots[key_of(at, side, before[i])];
             pieces[--g_array_index(groups, group, slot - 1).start[side]] = before[i];
         }
     }
@@ -231,6 +236,9 @@ static void run(tally *self, bool pairs) {
         uint32_t keys = pairing ? pairing->names->len : sp_survey_label_count(first, dimension);
         self->levels[depth] =
             (level){.dimension = dimension, .pairing = pairing, .slots = g_new0(uint32_t, keys + 1)};
+        for (int side = 0; side < 2; side++)
+            if (self->sides[side].count > 0)
+                self->levels[depth].labels[side] = sp_survey_labels(self->sides[side].survey, dimension);
     }
     visit_children(self, 0, &(group){.count = {self->sides[0].count, self->sides[1].count}});
     for (unsigned depth = 0; depth < self->query->depth; depth++) {

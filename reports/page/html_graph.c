@@ -24,11 +24,8 @@ static int64_t flags_of(const sp_profile *profile, sp_id id) {
            (holds_object ? NODE_HOLDS_OBJECT : 0);
 }
 
-// An item's first successors are the targets of its edges, in their order.
-static bool is_tie(const sp_graph *graph, sp_id node, uint32_t index) {
-    const uint32_t *first = graph->facts->first_edge;
-    return node < graph->first_object && first[node] + index < first[node + 1] &&
-           !sp_edge_is_in(sp_facts_edge(graph->facts, first[node] + index), SP_FOLLOW_REFERENCES);
+static bool is_tie(const sp_edge *edge) {
+    return edge && !sp_edge_is_in(edge, SP_FOLLOW_REFERENCES);
 }
 
 static void add_nodes(graph_columns *out, const sp_profile *profile) {
@@ -39,9 +36,10 @@ static void add_nodes(graph_columns *out, const sp_profile *profile) {
         sp_page_column_add(&out->flags, is_item ? flags_of(profile, node) : 0);
         sp_page_column_add(&out->objects, object == SP_NONE ? -1 : out->base + graph->first_object + object);
         sp_page_column_add(&out->first_edge, out->edges.count);
-        for (uint32_t i = 0; (next = sp_graph_next(graph, node, i)) != SP_NONE; i++)
+        for (sp_successors rest = sp_graph_successors(graph, node);
+             (next = sp_successors_next(&rest)) != SP_NONE;)
             if (next != node)
-                sp_page_column_add(&out->edges, 2 * (out->base + next) + is_tie(graph, node, i));
+                sp_page_column_add(&out->edges, 2 * (out->base + next) + is_tie(rest.taken));
     }
 }
 

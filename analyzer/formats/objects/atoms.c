@@ -221,14 +221,23 @@ static void find_owners(const sp_atoms *atoms, const sp_object_file *file) {
 
 void sp_atoms_split(sp_atoms *atoms, const sp_object_file *file, uint64_t base) {
     g_array_set_size(atoms->list, 0);
-    g_array_set_size(atoms->first, 0);
+    g_array_set_size(atoms->first, file->sections->len + 1);
     atoms->end = base;
     g_autoptr(GArray) cuts = find_cuts(file);
     guint next_cut = 0;
     for (sp_id i = 0; i < file->sections->len; i++) {
-        g_array_append_val(atoms->first, atoms->list->len);
+        g_array_index(atoms->first, sp_id, i) = atoms->list->len;
         split_section(atoms, file, i, cuts, &next_cut);
     }
-    g_array_append_val(atoms->first, atoms->list->len);
+    g_array_index(atoms->first, sp_id, file->sections->len) = atoms->list->len;
     find_owners(atoms, file);
+}
+
+void sp_atoms_move(sp_atoms *atoms, uint64_t distance) {
+    for (sp_id i = 0; i < atoms->list->len; i++) {
+        sp_atom *atom = sp_atoms_get(atoms, i);
+        atom->address += distance;
+        atom->owner_address += atom->owner == SP_NONE ? 0 : distance;
+    }
+    atoms->end += distance;
 }

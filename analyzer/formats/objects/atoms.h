@@ -28,6 +28,9 @@ void sp_atoms_clear(sp_atoms *atoms);
 // Replaces the atoms with those of `file`, at addresses from `base` on.
 void sp_atoms_split(sp_atoms *atoms, const sp_object_file *file, uint64_t base);
 
+// Adds to all their addresses.
+void sp_atoms_move(sp_atoms *atoms, uint64_t distance);
+
 static inline sp_atom *sp_atoms_get(const sp_atoms *atoms, sp_id id) {
     return &g_array_index(atoms->list, sp_atom, id);
 }

@@ -5,6 +5,8 @@
 // has no key: it goes wherever another section goes, as a function's unwind data and debug info do.
 #include "analyzer/formats/objects/coff.h"
 
+#include "support/hash.h"
+
 #include <stdlib.h>
 
 enum { NAME_BYTES = 8, SECTION_BYTES = 40, RELOCATION_BYTES = 10, LINE_BYTES = 6, BASE_RELOCATION_BYTES = 2 };
@@ -31,6 +33,13 @@ typedef struct {
     bool awaits_key;
 } section_header;
 
+// Most sections, and the symbols for them, have one of a few short names.
+enum { RECENT_NAMES = 64 };
+typedef struct {
+    uint64_t field;
+    const char *name;
+} recent_name;
+
 typedef struct {
     sp_object_file *file;
     const sp_coff_machine *machine;
@@ -39,6 +48,7 @@ typedef struct {
     uint64_t sections_offset, symbols_offset, symbol_size, strings_offset;
     sp_cursor strings;
     section_header *headers;
+    recent_name *recent_names;
 } coff;
 
 static bool recognize(const uint8_t *data, uint64_t size) {
@@ -75,7 +85,7 @@ static bool read_header(coff *c, GError **error) {
 
 static const char *long_name(const coff *c, uint64_t offset, sp_id section, sp_id symbol) {
     const char *name = sp_object_string(c->file, c->strings, offset);
-    if (*name)
+    if (c->file->lists_overheads && *name)
         sp_object_add_overhead(c->file, (sp_object_overhead){.name = "[string table]",
                                                              .offset = c->strings_offset + offset,
                                                              .size = strlen(name) + 1,
@@ -85,6 +95,15 @@ static const char *long_name(const coff *c, uint64_t offset, sp_id section, sp_i
     return name;
 }
 
+static const char *short_name(const coff *c, const char text[NAME_BYTES]) {
+    uint64_t field;
+    memcpy(&field, text, sizeof field);
+    recent_name *recent = &c->recent_names[sp_hash_mix(0, field) % RECENT_NAMES];
+    if (!recent->name || recent->field != field)
+        *recent = (recent_name){.field = field, .name = sp_object_intern(c->file, text, NAME_BYTES)};
+    return recent->name;
+}
+
 // ---- Sections
 
 // A long name is "/" and its offset in decimal or, past ten million, "//" and its offset in base 64.
@@ -92,7 +111,7 @@ static const char *section_name(const coff *c, sp_id id, const uint8_t *field) {
     char text[NAME_BYTES + 3] = {0};
     memcpy(text, field, NAME_BYTES);
     if (text[0] != '/')
-        return sp_object_intern(c->file, text, NAME_BYTES);
+        return short_name(c, text);
     if (text[1] != '/')
         return long_name(c, strtoul(text + 1, NULL, 10), id, SP_NONE);
     text[0] = text[1] = 'A'; // Leading zeros, to make whole bytes.
@@ -248,7 +267,7 @@ static const char *symbol_name(const coff *c, sp_id id, sp_cursor field) {
     if (sp_cursor_u32(&field) == 0)
         return long_name(c, sp_cursor_u32(&field), SP_NONE, id);
     const char *text = (const char *)field.data;
-    return memchr(text, '\0', NAME_BYTES) ? text : sp_object_intern(c->file, text, NAME_BYTES);
+    return memchr(text, '\0', NAME_BYTES) ? text : short_name(c, text);
 }
 
 static void read_file_name(const coff *c, sp_id id, sp_cursor auxiliary) {
@@ -295,9 +314,9 @@ static uint32_t read_symbol(const coff *c, sp_id id) {
         else
             define_symbol(c, &symbol, storage_class);
     }
-    sp_object_add_symbol(c->file, symbol);
-    for (uint32_t i = 0; i < extra; i++)
-        sp_object_add_symbol(c->file, (sp_object_symbol){.section = SP_SECTION_ABSOLUTE});
+    *sp_object_file_symbol(c->file, id) = symbol;
+    for (uint32_t i = 1; i <= extra; i++)
+        *sp_object_file_symbol(c->file, id + i) = (sp_object_symbol){.section = SP_SECTION_ABSOLUTE};
     sp_object_add_overhead(c->file, (sp_object_overhead){.name = "[symbol table]",
                                                          .offset = offset,
                                                          .size = (1 + extra) * c->symbol_size,
@@ -364,7 +383,8 @@ static bool read_relocations(const coff *c, sp_id id, uint64_t *total, GError **
 }
 
 static bool read_object(sp_object_file *file, GError **error) {
-    coff c = {.file = file, .machine = sp_coff_set_machine(file)};
+    recent_name recent_names[RECENT_NAMES] = {0};
+    coff c = {.file = file, .machine = sp_coff_set_machine(file), .recent_names = recent_names};
     if (!read_header(&c, error))
         return false;
     g_autofree section_header *headers = g_new0(section_header, c.section_count);
@@ -372,6 +392,7 @@ static bool read_object(sp_object_file *file, GError **error) {
     sp_object_add_table(file, "[COFF headers]", SP_KIND_HEADERS, 0, c.sections_offset);
     for (sp_id i = 0; i < c.section_count; i++)
         read_section(&c, i);
+    g_array_set_size(file->symbols, c.symbol_count);
     for (sp_id i = 0; i < c.symbol_count;)
         i += read_symbol(&c, i);
     sp_object_add_table(file, "[string table]", SP_KIND_SYMBOLS, c.strings_offset, c.strings.size);

@@ -1,5 +1,6 @@
 #include "analyzer/formats/objects/link.h"
 
+#include "analyzer/facts/footprint.h"
 #include "analyzer/formats/objects/reading.h"
 #include "support/file.h"
 #include "support/progress.h"
@@ -90,12 +91,25 @@ static void claim_unreadable(const sp_linker *link, GArray *members, const GErro
 
 // ---- The link
 
+static void clear_member(sp_link_member *member) {
+    g_clear_pointer(&member->symbol_names, g_free);
+    g_clear_pointer(&member->atom_names, g_free);
+    g_clear_pointer(&member->section_addresses, g_free);
+}
+
+// The members' tables make way for their pieces.
+static void charge_and_clear(sp_linker *link) {
+    enum { SHRINK_EVERY = 64 << 20 };
+    sp_link_charge(link);
+    sp_link_member *member = link->member;
+    clear_member(member);
+    if (member->offset / SHRINK_EVERY != (member->offset + member->size) / SHRINK_EVERY)
+        sp_facts_shrink_footprint(link->input->facts);
+}
+
 static void clear_link(sp_linker *link, GArray *members) {
-    for (sp_id i = 0; i < members->len; i++) {
-        g_free(sp_link_member_at(members, i)->symbol_names);
-        g_free(sp_link_member_at(members, i)->atom_names);
-        g_free(sp_link_member_at(members, i)->section_addresses);
-    }
+    for (sp_id i = 0; i < members->len; i++)
+        clear_member(sp_link_member_at(members, i));
     g_hash_table_unref(link->names);
     g_hash_table_unref(link->contents);
     g_hash_table_unref(link->sections);
@@ -122,7 +136,7 @@ static bool finish_link(sp_linker *link, sp_reading *reading, GArray *members, G
         return false;
     sp_file_release(link->input->data, link->input->size);
     sp_progress("charging tables");
-    sp_reading_run(reading, link, true, sp_link_charge);
+    sp_reading_run(reading, link, true, charge_and_clear);
     claim_unreadable(link, members, sp_reading_first_error(reading));
     warn_of_compiler_ir(link, members->len);
     add_totals(link);

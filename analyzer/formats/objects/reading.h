@@ -1,5 +1,5 @@
-// Goes through the members of a link, as often as needed. While one is being worked on, the next is read
-// and split into atoms on another core.
+// Goes through the members of a link, as often as needed. While some are being worked on, the next few are
+// read and split into atoms on other cores.
 #pragma once
 #include "analyzer/formats/objects/link.h"
 

@@ -112,6 +112,16 @@ static void displace_copy(const sp_linker *link, sp_link_name *name, sp_id id) {
     }
 }
 
+// Most symbols are the keys of their COMDATs, which have just been looked up.
+static sp_link_name *name_of_symbol(const sp_linker *link, const sp_object_symbol *symbol) {
+    if (symbol->section < link->file->sections->len) {
+        sp_id atom = sp_atoms_first(&link->atoms, symbol->section);
+        if (sp_atoms_get(&link->atoms, atom)->comdat == symbol->name)
+            return link->member->atom_names[atom];
+    }
+    return look_up(link->names, symbol->name, strlen(symbol->name));
+}
+
 void sp_link_resolve(sp_linker *link) {
     sp_link_member *member = link->member;
     member->atom_names = g_new0(sp_link_name *, link->atoms.list->len);
@@ -122,7 +132,7 @@ void sp_link_resolve(sp_linker *link) {
         const sp_object_symbol *symbol = sp_object_file_symbol(link->file, i);
         if (symbol->binding < SP_BINDING_WEAK || symbol->section == SP_SECTION_ABSOLUTE)
             continue;
-        member->symbol_names[i] = look_up(link->names, symbol->name, strlen(symbol->name));
+        member->symbol_names[i] = name_of_symbol(link, symbol);
         define(link, member->symbol_names[i], i);
         displace_copy(link, member->symbol_names[i], i);
     }

@@ -1,6 +1,7 @@
 #include "analyzer/profile/attribution/attribute.h"
 
 #include "analyzer/facts/builder.h"
+#include "analyzer/facts/footprint.h"
 #include "analyzer/profile/attribution/passes.h"
 #include "analyzer/profile/labels/labelling.h"
 #include "analyzer/profile/names/msvc_names.h"
@@ -16,7 +17,9 @@ typedef struct {
 
 static void label(void *context, sp_dimension dimension, sp_labels *labels) {
     sp_progress("naming rows");
-    sp_label(((attribution *)context)->labelling, dimension, labels);
+    sp_labelling *labelling = ((attribution *)context)->labelling;
+    sp_label(labelling, dimension, labels);
+    sp_facts_shrink_footprint(labelling->facts);
 }
 
 static char *name_item(void *context, sp_id item) {
@@ -150,6 +153,7 @@ sp_profile *sp_attribute_with(sp_facts *facts, const char *path, sp_rules *rules
     if (!sp_narrow_roots(profile, rules, request, error))
         return NULL;
     find_ops(profile, work, request);
+    sp_facts_shrink_footprint(profile->facts);
     name_frameworks(profile, rules);
     work->labelling = sp_labelling_new(profile, work->search);
     sp_count_inlined_kernels(work->labelling);

@@ -3,6 +3,7 @@
 // namespace. An unnamed item takes that of its neighbours, or of the items that refer to it.
 #include "analyzer/profile/labels/labelling.h"
 
+#include "analyzer/facts/footprint.h"
 #include "analyzer/profile/names/go_names.h"
 #include "analyzer/profile/names/source_paths.h"
 
@@ -237,6 +238,8 @@ void sp_label_modules(sp_labelling *work, sp_labels *labels) {
     g_auto(sp_module_matches) rules_met = sp_match_module_rules(work);
     g_autofree sp_id *of_object = label_archives(facts, labels);
     bool has_go = sp_has_go_names(facts);
+    sp_owners(work); // The last that reads names.
+    sp_facts_shrink_footprint(facts);
     g_autofree sp_id *of_source = label_sources(work, labels, rules_met.of_source, has_go);
     g_autofree sp_id *of_namespace = label_namespaces(sp_namespaces(work), labels);
     g_autofree sp_id *of_rule = sp_ids_new(work->rules->modules->len),

@@ -73,9 +73,24 @@ static void label_by_owner(sp_labelling *work, const sp_id *of_item, uint32_t co
             "unstripped file, --debug-file or --map for the rest.";
 }
 
+typedef struct {
+    sp_labelling *work;
+    sp_id *alike;
+} symbol_search;
+
+static void find_owners_or_names(void *context, size_t task) {
+    symbol_search *search = context;
+    if (task == 0)
+        sp_owners(search->work);
+    else
+        search->alike = sp_find_names_alike(search->work->facts);
+}
+
 void sp_label_symbols(sp_labelling *work, sp_labels *labels) {
-    g_autofree sp_id *alike = sp_find_names_alike(work->facts);
-    label_by_owner(work, alike, work->facts->items->len, NULL, labels);
+    symbol_search search = {.work = work};
+    sp_parallel_for(2, find_owners_or_names, &search);
+    label_by_owner(work, search.alike, work->facts->items->len, NULL, labels);
+    g_free(search.alike);
 }
 
 static void print_template(const char *name, GString *out) {

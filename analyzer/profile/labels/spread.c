@@ -15,14 +15,16 @@ void sp_spread(const sp_facts *facts, sp_id *values, const bool *open) {
     for (sp_id root = 0; root < facts->roots->len; root++)
         if (takes[sp_facts_root(facts, root)->item])
             values[sp_facts_root(facts, root)->item] = DISPUTED;
-    for (sp_id start = 0; start < count; start++) {
+    const sp_edge *edges = (const sp_edge *)facts->edges->data;
+    bool any_takes = memchr(takes, true, count) != NULL;
+    for (sp_id start = 0; any_takes && start < count; start++) {
         if (values[start] != SP_NONE)
             stack[height++] = start;
         while (height > 0) {
             sp_id item = stack[--height];
             stacked[item] = false;
-            for (uint32_t i = facts->first_edge[item]; i < facts->first_edge[item + 1]; i++) {
-                sp_id to = sp_facts_edge(facts, i)->to;
+            for (uint32_t i = facts->first_edge[item], end = facts->first_edge[item + 1]; i < end; i++) {
+                sp_id to = edges[i].to;
                 if (!takes[to] || values[to] == values[item] || values[to] == DISPUTED)
                     continue;
                 values[to] = values[to] == SP_NONE ? values[item] : DISPUTED;

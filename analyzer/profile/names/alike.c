@@ -37,17 +37,20 @@ static void hash_in_full(void *context, sp_id start, sp_id end) {
 
 // For each item that has a hash, the first with the same. Only that one keeps it.
 static sp_id *find_firsts(uint64_t *hashes, uint32_t count) {
+    size_t mask = ((size_t)2 << g_bit_storage(count)) - 1;
+    g_autofree sp_id *by_hash = sp_ids_new(mask + 1);
     sp_id *firsts = sp_ids_new(count);
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (sp_id id = 0; id < count; id++) {
         if (hashes[id] == 0)
             continue;
-        const uint64_t *first = g_hash_table_lookup(seen, &hashes[id]);
-        firsts[id] = first ? (sp_id)(first - hashes) : id;
-        if (first)
-            hashes[id] = 0;
+        size_t slot = hashes[id] >> 1 & mask;
+        while (by_hash[slot] != SP_NONE && hashes[by_hash[slot]] != hashes[id])
+            slot = (slot + 1) & mask;
+        if (by_hash[slot] == SP_NONE)
+            by_hash[slot] = id;
         else
-            g_hash_table_add(seen, &hashes[id]);
+            hashes[id] = 0;
+        firsts[id] = by_hash[slot];
     }
     return firsts;
 }

@@ -1,7 +1,5 @@
 #include "analyzer/profile/names/texts.h"
 
-#include "support/parallel.h"
-
 sp_texts *sp_texts_new(uint32_t item_count) {
     sp_texts texts = {.of_item = sp_ids_new(item_count),
                       .all = g_ptr_array_new(),
@@ -28,23 +26,6 @@ sp_id sp_texts_intern(sp_texts *texts, const char *text) {
     g_ptr_array_add(texts->all, copy);
     g_hash_table_insert(texts->ids, copy, GUINT_TO_POINTER(texts->all->len - 1));
     return texts->all->len - 1;
-}
-
-typedef struct {
-    void (*task)(void *context, sp_id start, sp_id end);
-    void *context;
-    uint32_t count;
-} runs;
-
-static void do_run(void *context, size_t index) {
-    const runs *all = context;
-    size_t start = index * SP_RUN_LENGTH;
-    all->task(all->context, (sp_id)start, (sp_id)MIN(start + SP_RUN_LENGTH, all->count));
-}
-
-void sp_parallel_runs(uint32_t count, void (*task)(void *context, sp_id start, sp_id end), void *context) {
-    runs all = {.task = task, .context = context, .count = count};
-    sp_parallel_for(((size_t)count + SP_RUN_LENGTH - 1) / SP_RUN_LENGTH, do_run, &all);
 }
 
 typedef struct {

@@ -1,6 +1,7 @@
 // A short text for each item, with equal ones stored once.
 #pragma once
 #include "analyzer/facts/adjacency.h"
+#include "support/parallel.h"
 
 typedef struct {
     sp_id *of_item; // An index into `all`, or SP_NONE.
@@ -26,7 +27,3 @@ static inline const char *sp_name_in_turn(const sp_facts *facts, sp_id id) {
         __builtin_prefetch(sp_facts_item(facts, id + AHEAD)->name);
     return sp_facts_item(facts, id)->name;
 }
-
-// Calls task(context, start, end) for runs of ids that cover [0, count), on all cores.
-enum { SP_RUN_LENGTH = 2048 };
-void sp_parallel_runs(uint32_t count, void (*task)(void *context, sp_id start, sp_id end), void *context);

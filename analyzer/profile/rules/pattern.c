@@ -15,7 +15,8 @@ struct sp_pattern {
     sp_pattern_kind kind;
     char *literal; // Every match holds this text, which may be empty.
     size_t literal_length;
-    bool at_start; // Every match starts with it.
+    bool at_start;               // Every match starts with it.
+    GPtrArray *further_literals; // Every match holds these too.
     atomic_bool gave_up;
 };
 
@@ -56,6 +57,12 @@ static bool survives_mangling(const char *word, size_t length) {
     return !g_ascii_isdigit(word[0]) && !memmem(invented, sizeof invented, word, length);
 }
 
+static void add_further_literal(sp_pattern *pattern, const char *word, size_t length) {
+    enum { SHORTEST = 3, MOST = 4 };
+    if (length >= SHORTEST && pattern->further_literals->len < MOST)
+        g_ptr_array_add(pattern->further_literals, g_strndup(word, length));
+}
+
 // Picks the best run of word characters outside all groups: the longest, but for a prefix that is long
 // enough to rule most names out at a glance.
 static void find_literal(sp_pattern *pattern, const char *regex) {
@@ -68,6 +75,7 @@ static void find_literal(sp_pattern *pattern, const char *regex) {
             length++;
         if (length == 0 && *at == '|' && depth == 0) {
             best_length = 0;
+            g_ptr_array_set_size(pattern->further_literals, 0);
             break;
         }
         if (length == 0) {
@@ -79,6 +87,8 @@ static void find_literal(sp_pattern *pattern, const char *regex) {
         bool prefix = at == regex + 1 && regex[0] == '^' && pattern->kind != SP_PATTERN_SYMBOL;
         bool usable = pattern->kind != SP_PATTERN_SYMBOL || survives_mangling(at, needed);
         size_t score = needed + (prefix && needed >= 8 ? SP_MAX_PATTERN_LENGTH : 0);
+        if (depth == 0 && pattern->kind != SP_PATTERN_SYMBOL)
+            add_further_literal(pattern, at, needed);
         if (depth == 0 && usable && score > best_score) {
             best = at;
             best_length = needed;
@@ -96,6 +106,14 @@ static GRegex *compile(const char *regex, unsigned steps, GError **error) {
     return g_regex_new(limited, G_REGEX_RAW | G_REGEX_OPTIMIZE | G_REGEX_DOTALL | G_REGEX_DUPNAMES, 0, error);
 }
 
+static sp_pattern *new_pattern(const char *source, sp_pattern_kind kind) {
+    sp_pattern *pattern = g_new0(sp_pattern, 1);
+    pattern->source = g_strdup(source);
+    pattern->kind = kind;
+    pattern->further_literals = g_ptr_array_new_with_free_func(g_free);
+    return pattern;
+}
+
 sp_pattern *sp_pattern_new(const char *regex, sp_pattern_kind kind, GError **error) {
     g_autoptr(GError) cause = NULL;
     GRegex *compiled = compile(regex, SLOW_STEPS, &cause);
@@ -105,15 +123,14 @@ sp_pattern *sp_pattern_new(const char *regex, sp_pattern_kind kind, GError **err
                      reason ? reason + 2 : cause->message);
         return NULL;
     }
-    sp_pattern *pattern = g_new0(sp_pattern, 1);
-    pattern->source = g_strdup(regex);
+    sp_pattern *pattern = new_pattern(regex, kind);
     pattern->regex = compiled;
-    pattern->kind = kind;
     find_literal(pattern, regex);
     return pattern;
 }
 
 sp_pattern *sp_pattern_new_glob(const char *glob, sp_pattern_kind kind) {
+    sp_pattern *pattern = new_pattern(glob, kind);
     const char *best = glob;
     size_t best_length = 0;
     for (const char *at = glob; *at;) {
@@ -122,11 +139,10 @@ sp_pattern *sp_pattern_new_glob(const char *glob, sp_pattern_kind kind) {
             best = at;
             best_length = length;
         }
+        if (g_str_has_prefix(at + length, "::") && survives_mangling(at, length)) // A scope.
+            add_further_literal(pattern, at, length);
         at += MAX(length, 1);
     }
-    sp_pattern *pattern = g_new0(sp_pattern, 1);
-    pattern->source = g_strdup(glob);
-    pattern->kind = kind;
     pattern->literal = g_strndup(best, best_length);
     pattern->literal_length = best_length;
     return pattern;
@@ -138,6 +154,7 @@ void sp_pattern_free(sp_pattern *pattern) {
     g_clear_pointer(&pattern->regex, g_regex_unref);
     g_clear_pointer(&pattern->quick, g_regex_unref);
     g_free(pattern->literal);
+    g_ptr_array_unref(pattern->further_literals);
     g_free(pattern->source);
     g_free(pattern);
 }
@@ -216,6 +233,9 @@ bool sp_pattern_match(sp_pattern *pattern, sp_subject *subject, GMatchInfo **gro
     bool demangle = pattern->kind == SP_PATTERN_SYMBOL && sp_name_is_mangled(subject->text);
     if (!has_literal(pattern, subject->text, pattern->at_start && !demangle))
         return false;
+    for (guint i = 0; i < pattern->further_literals->len; i++)
+        if (!strstr(subject->text, pattern->further_literals->pdata[i]))
+            return false;
     if (!pattern->regex && pattern->kind == SP_PATTERN_SYMBOL)
         return sp_symbol_is_named(subject->text, pattern->source);
     if (!pattern->regex)
