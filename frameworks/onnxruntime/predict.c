@@ -12,12 +12,18 @@ const cJSON *sp_ort_removal(const cJSON *effects, const char *option) {
 
 typedef struct {
     const sp_plan *plan;
-    const cJSON *rows;
+    const cJSON *rows, *same_size;
 } kernel_types;
 
 // The code that all types have in common counts as one more.
-static double share_of(sp_type_set kept, const cJSON *row) {
-    int count = __builtin_popcountll(kept | sp_data_types(cJSON_GetObjectItem(row, "always")));
+static double share_of(const kernel_types *job, sp_type_set kept, const cJSON *row) {
+    kept |= sp_data_types(cJSON_GetObjectItem(row, "always"));
+    int count = __builtin_popcountll(kept);
+    const cJSON *group;
+    cJSON_ArrayForEach(group, job->same_size) {
+        if (cJSON_HasObjectItem(row, "by_size") && kept & sp_data_types(group))
+            count -= __builtin_popcountll(kept & sp_data_types(group)) - 1;
+    }
     return MIN(1, (count + 1.0) / (sp_data_number(row, "of") + 1));
 }
 
@@ -30,8 +36,11 @@ static double share_of_types(const sp_registration *registration, const void *co
         return 1;
     const cJSON *row;
     cJSON_ArrayForEach(row, job->rows) {
-        if (sp_data_contains(cJSON_GetObjectItem(row, "ops"), op))
-            return share_of(keep->types, row) * (keep->second_types ? share_of(keep->second_types, row) : 1);
+        if (!sp_data_contains(cJSON_GetObjectItem(row, "ops"), op))
+            continue;
+        bool has_code_for_pairs = keep->second_types && !cJSON_HasObjectItem(row, "by_size");
+        return share_of(job, keep->types, row) *
+               (has_code_for_pairs ? share_of(job, keep->second_types, row) : 1);
     }
     return 1;
 }
@@ -76,12 +85,15 @@ static double share_of_core(const sp_ort_route *route) {
     return (double)(library->total.ship - sp_profile_sizes_of(library, aside).ship) / (double)MAX(left, 1);
 }
 
-// The cut errs on the large side. It cannot see an #if inside a function, nor, in a stripped file, a function
-// that spells no name. Providers have little of either. docs/figures.md has the builds behind these bounds.
+// With symbols, the cut is the prediction. In a stripped file it misses the functions that use no telling
+// string, which providers have few of. That share is a measured one: docs/figures.md has the builds behind
+// it.
 static void set_range(const sp_ort_route *route) {
-    double unseen = route->plan->goal.library->facts->binary.stripped ? 0.33 : 0.14, error = 0.1;
-    route->plan->cut.least = 1 - unseen * share_of_core(route) - error;
-    route->plan->cut.most = 1 + error;
+    const double unseen = 0.1;
+    bool is_stripped = route->plan->goal.library->facts->binary.stripped;
+    double middle = is_stripped ? 1 - unseen * share_of_core(route) : 1, error = is_stripped ? 0.2 : 0.12;
+    route->plan->cut.least = middle * (1 - error);
+    route->plan->cut.most = middle * (1 + error);
 }
 
 void sp_ort_cut_for_any_build(sp_plan *plan, const cJSON *effects) {
@@ -98,11 +110,14 @@ static bool is_as_on_the_page(const sp_ort_route *route) {
     return !route->is_minimal;
 }
 
-static void count_kernel_types(const sp_ort_route *route) {
+static void count_inside_functions(const sp_ort_route *route) {
     sp_plan *plan = route->plan;
-    kernel_types types = {.plan = plan, .rows = cJSON_GetObjectItem(route->effects, "kernel_types")};
+    kernel_types types = {.plan = plan,
+                          .rows = cJSON_GetObjectItem(route->effects, "kernel_types"),
+                          .same_size = cJSON_GetObjectItem(route->effects, "same_size")};
     if (!is_as_on_the_page(route)) {
         sp_plan_count_kernel_types(plan, share_of_types, &types);
+        sp_plan_count_call_sites(plan);
         return;
     }
     bool any_shrinks = false;
@@ -133,7 +148,7 @@ void sp_ort_predict(const sp_ort_route *route) {
         return;
 
     sp_plan_check_switches(plan);
-    count_kernel_types(route);
+    count_inside_functions(route);
     state_basis(plan);
     if (!route->is_minimal)
         return;

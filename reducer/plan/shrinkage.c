@@ -34,6 +34,32 @@ void sp_plan_count_kernel_types(sp_plan *plan, sp_share_of_types *share, const v
         plan->cut.further_saving += (int64_t)job.saving;
 }
 
+// A function that stays while a callee is switched off has an #if inside. If 10 of its 40 callees go, a
+// quarter of its code is taken to go with them.
+void sp_plan_count_call_sites(sp_plan *plan) {
+    const sp_profile *library = plan->goal.library;
+    if (!library)
+        return;
+    const sp_facts *facts = library->facts;
+    sp_cut cut = sp_plan_cut(plan);
+    g_autofree bool *dropped = sp_profile_dropped(library, &cut);
+    for (sp_id id = 0; id < facts->items->len; id++) {
+        const sp_item *caller = sp_facts_item(facts, id);
+        if (!(caller->flags & SP_ITEM_FUNCTION) || dropped[id] || !sp_profile_reachable(library, id))
+            continue;
+        uint64_t callees = 0, gone = 0;
+        for (uint32_t i = facts->first_edge[id]; i < facts->first_edge[id + 1]; i++) {
+            const sp_edge *edge = sp_facts_edge(facts, i);
+            if (edge->kind != SP_EDGE_CALL || sp_facts_item(facts, edge->to)->flags & SP_ITEM_IMPORT)
+                continue;
+            callees++;
+            gone += cut.items[edge->to];
+        }
+        if (gone)
+            plan->cut.further_saving += (int64_t)(caller->size * gone / callees);
+    }
+}
+
 // A function's exception table has a row for each call that may throw, and each row leads to code that
 // destroys the locals. So that code is in proportion to the table.
 static const double cleanup_per_table_byte = 2;

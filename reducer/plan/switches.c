@@ -143,15 +143,19 @@ static void cut_by_mentions(const cutting *job) {
             job->plan->cut.items[id] = is_given_away(job, id, parts);
 }
 
+static bool *match_messages(const sp_facts *facts, const cJSON *globs) {
+    bool *is_message = g_new0(bool, facts->items->len + 1);
+    for (sp_id id = 0; id < facts->items->len; id++) {
+        const char *text = sp_facts_item(facts, id)->text;
+        is_message[id] = text && sp_data_matches(globs, text);
+    }
+    return is_message;
+}
+
 // A function's own messages tell it too, where its checks were moved to a cold part or it has none.
 static void cut_by_messages(const cutting *job) {
     const sp_facts *facts = job->facts;
-    const cJSON *messages = cJSON_GetObjectItem(job->removes, "messages");
-    g_autofree bool *is_message = g_new0(bool, facts->items->len + 1);
-    for (sp_id id = 0; id < facts->items->len; id++) {
-        const char *text = sp_facts_item(facts, id)->text;
-        is_message[id] = text && sp_data_matches(messages, text);
-    }
+    g_autofree bool *is_message = match_messages(facts, cJSON_GetObjectItem(job->removes, "messages"));
     for (sp_id id = 0; id < facts->edges->len; id++) {
         const sp_edge *edge = sp_facts_edge(facts, id);
         if (is_message[edge->to] && is_unnamed_function(facts, edge->from) && !stays(job, edge->from))
@@ -176,6 +180,35 @@ static bool mentions_a_source(const sp_facts *facts, sp_id function) {
             return true;
     }
     return false;
+}
+
+static bool *find_referrers(const sp_facts *facts, const bool *targets, sp_edge_kind kind) {
+    bool *refers = g_new0(bool, facts->items->len + 1);
+    for (sp_id id = 0; id < facts->edges->len; id++) {
+        const sp_edge *edge = sp_facts_edge(facts, id);
+        refers[edge->from] |= edge->kind == kind && targets[edge->to];
+    }
+    return refers;
+}
+
+// A template's classes say nothing of themselves, but their vtables share a method that does:
+//
+//     message <- method <- vtable of Optional<int> <- the function that makes one
+//
+// A method may also just pass the call on. A maker that has checks has inlined the constructor, and stays.
+static void cut_classes(const cutting *job) {
+    const sp_facts *facts = job->facts;
+    g_autofree bool *is_message = match_messages(facts, cJSON_GetObjectItem(job->removes, "classes"));
+    g_autofree bool *is_method = find_referrers(facts, is_message, SP_EDGE_ADDRESS);
+    g_autofree bool *calls_method = find_referrers(facts, is_method, SP_EDGE_CALL);
+    for (sp_id id = 0; id < facts->items->len; id++)
+        is_method[id] |= calls_method[id] && facts->first_edge[id + 1] - facts->first_edge[id] == 1;
+    g_autofree bool *is_vtable = find_referrers(facts, is_method, SP_EDGE_POINTER);
+    g_autofree bool *is_maker = find_referrers(facts, is_vtable, SP_EDGE_ADDRESS);
+    for (sp_id id = 0; id < facts->items->len; id++)
+        if (is_vtable[id] ||
+            (is_maker[id] && is_unnamed_function(facts, id) && !mentions_a_source(facts, id)))
+            job->plan->cut.items[id] = true;
 }
 
 // Kernels for one CPU are bare loops. If a function with checks uses AVX-512 as well, the whole library was
@@ -238,6 +271,8 @@ void sp_plan_cut_switch(sp_plan *plan, const cJSON *removes) {
         cut_by_mentions(&job);
     if (cJSON_HasObjectItem(removes, "messages"))
         cut_by_messages(&job);
+    if (cJSON_HasObjectItem(removes, "classes"))
+        cut_classes(&job);
     if (cJSON_HasObjectItem(removes, "avx512"))
         cut_avx512(&job);
     if (cJSON_HasObjectItem(removes, "unreachable"))
