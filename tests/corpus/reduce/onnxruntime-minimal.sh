@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Symbols tell what a minimal build leaves out. The range for a stripped copy has to hold that answer.
+# Symbols tell what a minimal build leaves out. A stripped copy, whose AVX-512 kernels and type classes have no
+# names, has to come close to that answer.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../../lib.sh"
 library=onnxruntime-1.20.1/libonnxruntime.so
@@ -15,6 +16,7 @@ sizeprof reduce named --model "$model" --minimal -o out >/dev/null
 named=$(jq .predicted_ship_bytes out/plan.json)
 sizeprof reduce unnamed --model "$model" --minimal -o out >/dev/null
 expect_json out/plan.json ".predicted_range | .[0] < $named and $named < .[1]" true
+expect_between "$(jq .predicted_ship_bytes out/plan.json)" $((named * 92 / 100)) $((named * 108 / 100)) "the stripped copy"
 
 # Clang's build, with accelerators and so an extended minimal one.
 sizeprof save "$CORPUS/$android" -o android
