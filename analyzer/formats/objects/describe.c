@@ -41,8 +41,9 @@ static void add_symbol(const sp_linker *link, sp_id id) {
     const sp_atom *atom = sp_atoms_get(&link->atoms, place.atom);
     if (symbol->value != atom->offset + place.offset)
         return; // It marks the end of its section.
+    // The names that are kept lie thinly spread over the archive, and would bring much of it into memory.
     sp_symbol described = {
-        .name = symbol->name,
+        .name = sp_facts_copy(link->input->facts, symbol->name, -1),
         .address = atom->address + place.offset,
         .size = MIN(symbol->size, atom->size - place.offset),
         .source = SP_NONE,
