@@ -54,10 +54,39 @@ static void carving_moves_no_more_than_an_item_has(void **state) {
     assert_int_equal(sp_facts_piece(facts, 2)->bytes, 10);
 }
 
+// More pieces than the seal moves at once, and many for each item, in no order. Against a table of sums.
+static void sealing_sorts_and_merges_pieces(void **state) {
+    (void)state;
+    enum { ITEMS = 5, SECTIONS = 3, ORIGINS = 40, PIECES = 150000 };
+    uint64_t sums[ITEMS][SECTIONS][SP_KIND_COUNT][ORIGINS] = {0};
+    g_autoptr(sp_facts) facts = sp_facts_new();
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_array_set_size(facts->items, ITEMS);
+    g_array_set_size(facts->sections, SECTIONS);
+    for (int i = 0; i < PIECES; i++) {
+        sp_piece piece = sp_piece_of(g_rand_int(random) % ITEMS, g_rand_int(random) % SECTIONS,
+                                     g_rand_int(random) % SP_KIND_COUNT, SP_IN_ALL);
+        piece.origin = g_rand_int(random) % ORIGINS;
+        piece.bytes = 1 + g_rand_int(random) % 100;
+        sums[piece.item][piece.section][piece.kind][piece.origin] += piece.bytes;
+        sp_facts_add_piece(facts, piece);
+    }
+    sp_facts_seal(facts);
+    enum { PER_ITEM = SECTIONS * SP_KIND_COUNT * ORIGINS };
+    assert_int_equal(facts->pieces->len, ITEMS * PER_ITEM);
+    for (sp_id id = 0; id < facts->pieces->len; id++) {
+        const sp_piece *piece = sp_facts_piece(facts, id);
+        assert_int_equal(id, facts->first_piece[piece->item] +
+                                 (piece->section * SP_KIND_COUNT + piece->kind) * ORIGINS + piece->origin);
+        assert_int_equal(piece->bytes, sums[piece->item][piece->section][piece->kind][piece->origin]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_byte_stays_with_its_first_claimant),
         cmocka_unit_test(carving_moves_no_more_than_an_item_has),
+        cmocka_unit_test(sealing_sorts_and_merges_pieces),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
