@@ -20,6 +20,33 @@ TEST(integers_wrap_and_never_trap) {
                   INFER_UINT32, "2", "2 0");
 }
 
+#define U8(name, dims, values) weights(name, INFER_UINT8, dims, values)
+
+TEST(quantized_ops_at_their_limits) {
+    // 34000 * 255 * 255 is 2210850000, which wraps.
+    expect_output(MODEL(17, U8("code", "", "255"), I64("wide", "2", "4 34000"), I64("tall", "1", "34000"),
+                        OP("Expand", "code wide", "a"), OP("Expand", "code tall", "b"),
+                        OP("MatMulInteger", "a b", "y"), Y),
+                  INFER_INT32, "4", "-2084117296 -2084117296 -2084117296 -2084117296");
+    expect_output(MODEL(17, U8("a", "5 0", ""), U8("b", "0 1", ""), U8("z", "", "7"),
+                        OP("MatMulInteger", "a b z z", "y"), Y),
+                  INFER_INT32, "5 1", "0 0 0 0 0");
+    expect_output(MODEL(17, U8("a", "3 1", "6 7 8"), U8("b", "1 1", "9"), U8("z", "", "7"),
+                        weights("one", INFER_FLOAT32, "", "1"), weights("none", INFER_FLOAT32, "", "0"),
+                        OP("QLinearMatMul", "a one z b one z none z", "y"), Y),
+                  INFER_UINT8, "3 1", "0 7 255");
+    expect_output(MODEL(17, weights("x", INFER_FLOAT32, "4", "nan -inf inf 2.5"),
+                        weights("s", INFER_FLOAT32, "", "1"), weights("z", INFER_INT8, "", "3"),
+                        OP("QuantizeLinear", "x s z", "y"), Y),
+                  INFER_INT8, "4", "0 -128 127 5");
+    expect_output(
+        MODEL(17, weights("x", INFER_FLOAT32, "2", "-inf 1"), OP("DynamicQuantizeLinear", "x", "y s z"), Y),
+        INFER_UINT8, "2", "0 0");
+    expect_refusal(
+        MODEL(17, U8("x", "1 2 1", "1 2"), U8("z", "2", "1 2"), OP("ConvInteger", "x x z", "y"), Y),
+        INFER_BAD_MODEL, "shape");
+}
+
 TEST(large_integers_stay_exact) {
     expect_output(MODEL(17, I64("x", "2", "9007199254740993 -1"),
                         OP_WITH("Cast", "x", "y", with_int("to", INFER_UINT64)), Y),
@@ -293,6 +320,7 @@ TEST(einsum_forms) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(integers_wrap_and_never_trap),
+        cmocka_unit_test(quantized_ops_at_their_limits),
         cmocka_unit_test(large_integers_stay_exact),
         cmocka_unit_test(float16_rounds_to_even),
         cmocka_unit_test(exporters_habits),
