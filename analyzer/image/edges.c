@@ -189,8 +189,8 @@ static void link_neighbour(linker *work, sp_id id) {
 static void link_batch(void *context, size_t index) {
     linker work = ((linker *)context)[index];
     const sp_image *image = work.image;
-    g_autofree sp_id *mentioned_by = work.mentioned_by = sp_ids_new(image->spans->len + image->imports->len);
-    g_autoptr(GArray) other_targets = work.other_targets = g_array_new(false, false, sizeof(uint64_t));
+    work.mentioned_by = sp_ids_new(image->spans->len + image->imports->len);
+    work.other_targets = g_array_new(false, false, sizeof(uint64_t));
     uint64_t start = SP_IMAGE_AT(image, spans, sp_span, work.first)->address;
     work.next_pointer = start > 0 ? sp_address_index_count(&image->pointer_index, start - 1) : 0;
     for (sp_id id = work.first; id < work.end; id++) {
@@ -201,6 +201,8 @@ static void link_batch(void *context, size_t index) {
         link_pointers(&work, span, sp_image_span_end(image, id));
         link_neighbour(&work, id);
     }
+    g_free(work.mentioned_by);
+    g_array_unref(work.other_targets);
 }
 
 // Each batch needs an array as long as the image's items, so there are few.
