@@ -1,6 +1,8 @@
 // Tries the module rules on every item.
 #include "analyzer/profile/labels/labelling.h"
 
+#include "analyzer/facts/footprint.h"
+
 // The value of one test for many items is one of a few texts, so each rule is tried once on each text.
 typedef struct {
     uint32_t text_count;
@@ -147,6 +149,7 @@ sp_module_matches sp_match_module_rules(sp_labelling *work) {
                    .found = &found};
     job.groups = work->profile->registration_count > 0 ? sp_profile_groups(work->profile) : NULL;
     try_all_texts(&job);
+    sp_facts_shrink_footprint(work->facts);
     sp_parallel_runs(work->facts->items->len, match_run, &job);
     candidate file = {0};
     memset(file.ids, 0xff, sizeof file.ids);

@@ -235,13 +235,14 @@ static void label_pieces(const naming *job, const bool *held) {
 
 void sp_label_modules(sp_labelling *work, sp_labels *labels) {
     const sp_facts *facts = work->facts;
+    const sp_texts *namespaces = sp_namespaces(work); // First, while there is room to find them.
     g_auto(sp_module_matches) rules_met = sp_match_module_rules(work);
     g_autofree sp_id *of_object = label_archives(facts, labels);
     bool has_go = sp_has_go_names(facts);
     sp_owners(work); // The last that reads names.
     sp_facts_shrink_footprint(facts);
     g_autofree sp_id *of_source = label_sources(work, labels, rules_met.of_source, has_go);
-    g_autofree sp_id *of_namespace = label_namespaces(sp_namespaces(work), labels);
+    g_autofree sp_id *of_namespace = label_namespaces(namespaces, labels);
     g_autofree sp_id *of_rule = sp_ids_new(work->rules->modules->len),
                      *of_item = sp_ids_new(facts->items->len);
     for (sp_id rule = 0; rule < work->rules->modules->len; rule++)
