@@ -91,7 +91,7 @@ static double share_of_core(const sp_ort_route *route) {
 static void set_range(const sp_ort_route *route) {
     const double unseen = 0.12;
     bool is_stripped = route->plan->goal.library->facts->binary.stripped;
-    double middle = is_stripped ? 1 - unseen * share_of_core(route) : 1, error = is_stripped ? 0.2 : 0.12;
+    double middle = is_stripped ? 1 - unseen * share_of_core(route) : 1, error = is_stripped ? 0.2 : 0.15;
     route->plan->cut.least = middle * (1 - error);
     route->plan->cut.most = middle * (1 + error);
 }
