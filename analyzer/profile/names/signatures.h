@@ -11,3 +11,6 @@ void sp_signature_print_plain(const char *name, GString *out);
 
 // The length of a start such as "non-virtual thunk to ", or zero.
 size_t sp_signature_role_length(const char *name);
+
+// The length of the operator's name that `name` starts with, or zero. Its brackets and spaces mean nothing.
+size_t sp_operator_length(const char *name);

@@ -1,19 +1,17 @@
 #include "analyzer/profile/names/spelled_names.h"
 
-// A part of a name: "Add<float>". One in brackets, as "<lambda_1>" is, or an operator, has no arguments.
+#include "analyzer/profile/names/signatures.h"
+
+// A part of a name: "Add<float>". One in brackets, as "<lambda_1>" is, has no arguments.
 typedef struct {
     const char *start, *arguments, *end; // Without arguments, the last two are equal.
 } part;
 
 static part part_at(const char *start) {
     part found = {.start = start};
-    if (g_str_has_prefix(start, "operator") && !g_ascii_isalnum(start[strlen("operator")])) {
-        const char *end = strstr(start, "::");
-        found.arguments = found.end = end ? end : start + strlen(start);
-        return found;
-    }
     int depth = 0;
-    for (found.end = start; *found.end && (depth > 0 || !g_str_has_prefix(found.end, "::")); found.end++) {
+    found.end = start + sp_operator_length(start);
+    for (; *found.end && (depth > 0 || !g_str_has_prefix(found.end, "::")); found.end++) {
         if (*found.end == '<' && depth == 0 && found.end > start && !found.arguments)
             found.arguments = found.end;
         depth += (*found.end == '<') - (*found.end == '>');

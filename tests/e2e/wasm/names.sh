@@ -43,6 +43,32 @@ KEPT void *make(char *at) { static Both both; return at ? &both : nullptr; }
 KEPT int global(lib::Text text) { return text.length * 13; }
 KEPT int operators(int x) { return x * 17; }
 C
+cat >operators.cc <<'C'
+#define KEPT __attribute__((noinline, used))
+namespace lib {
+template <class T> struct Box {};
+struct Text {
+    KEPT operator Box<int(int)>() const { return {}; }
+    using callback = void (*)();
+    KEPT operator callback() const { return nullptr; }
+    template <class T> KEPT int operator()(T) { return 3; }
+    template <class T> KEPT int operator->*(T) { return 5; }
+};
+#define BINARY(sign) template <class T> KEPT int operator sign(Text, Box<T>) { return sizeof #sign; } \
+    template int operator sign(Text, Box<Box<float>>);
+BINARY(<) BINARY(<<) BINARY(<=) BINARY(<<=) BINARY(==) BINARY(-) BINARY(>) BINARY(>>=)
+template int Text::operator()(float);
+template int Text::operator->*(float);
+template <class T> KEPT int (*pick(T))(int) { return nullptr; }
+template int (*pick(float))(int);
+template <class T> KEPT T (&row(T *at))[3] { return *(T(*)[3])at; }
+template double (&row(double *))[3];
+KEPT int operator""_k(unsigned long long x) { return x; }
+}
+C
+build_wasm operators.cc mangled.wasm "" --no-demangle
+build_wasm operators.cc demangled.wasm ""
+expect_same_rows mangled.wasm demangled.wasm template module type
 build_wasm shapes.cc mangled.wasm "-fno-rtti -fno-threadsafe-statics" --allow-undefined --no-demangle
 build_wasm shapes.cc demangled.wasm "-fno-rtti -fno-threadsafe-statics" --allow-undefined
 expect_same_rows mangled.wasm demangled.wasm symbol template module type
