@@ -240,13 +240,17 @@ const char *sp_claim_obstacle(const sp_profile *profile, sp_claim claim) {
     case SP_CLAIM_OPS:
         return reason_if_unknown(profile, SP_TOPIC_OP);
     case SP_CLAIM_PREDICTION:
-        if (has_guessed_slots(profile))
-            return "WebAssembly does not mark its pointers, so numbers keep too much alive; link it with "
-                   "--emit-relocs, and run no wasm-opt";
         break;
     }
     const char *obstacle = obstacle_to_saving(profile);
     return obstacle ? obstacle : reason_if_unknown(profile, SP_TOPIC_OP);
+}
+
+// A number that is taken for a pointer keeps dead code, or parts a struct from the pointers in its tail, so
+// the walk errs both ways. And an optimizer gives what stays shorter indexes. docs/figures.md has the
+// rebuilds.
+double sp_prediction_margin(const sp_profile *profile) {
+    return has_guessed_slots(profile) ? 0.3 : 0;
 }
 
 const char *sp_absence_obstacle(const sp_profile *profile, const char *op) {

@@ -38,6 +38,10 @@ static inline bool sp_may_claim(const sp_profile *profile, sp_claim claim) {
     return sp_claim_obstacle(profile, claim) == NULL;
 }
 
+// How far from the walk's figure a rebuild may be, as a share of it, because references are guesses. Mostly
+// 0.
+double sp_prediction_margin(const sp_profile *profile);
+
 // Against saying that the file has no kernel for an op, where the profile shows none.
 const char *sp_absence_obstacle(const sp_profile *profile, const char *op);
 

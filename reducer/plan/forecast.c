@@ -212,6 +212,7 @@ cJSON *sp_forecast(const sp_profile *library, const sp_target *target, const boo
             return NULL;
 
     sp_json_add_integer(forecast, "shipBytes", library->total.ship);
+    cJSON_AddNumberToObject(forecast, "margin", sp_prediction_margin(library));
     add_ops(forecast, outline);
     add_ticked(forecast, outline, dropped);
     add_type_names(forecast, outline);

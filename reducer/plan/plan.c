@@ -136,7 +136,8 @@ static sp_verdict judge_prediction(const sp_plan *plan) {
         return unknown_because(obstacle);
     if (plan->cut.verdict.confidence != SP_UNKNOWN && plan->selection.missing->len)
         return unknown_because("the build needs ops that it lacks, and whose size it cannot tell");
-    sp_verdict reading = sp_profile_verdict(library, plan->goal.models ? SP_TOPIC_OP : SP_TOPIC_REFERENCES);
+    bool rests_on_ops = plan->goal.models && sp_prediction_margin(library) == 0;
+    sp_verdict reading = sp_profile_verdict(library, rests_on_ops ? SP_TOPIC_OP : SP_TOPIC_REFERENCES);
     return reading.confidence < plan->cut.verdict.confidence ? reading : plan->cut.verdict;
 }
 
@@ -152,8 +153,10 @@ void sp_plan_finish(sp_plan *plan) {
     g_autofree bool *dropped = sp_profile_dropped(library, &cut);
     int64_t saving = sp_profile_sizes_of(library, dropped).ship + plan->cut.further_saving;
     double left = (double)(library->total.ship - saving);
-    int64_t margin = (int64_t)(left * (plan->cut.most - plan->cut.least) / 2);
-    plan->prediction.low = (int64_t)(left * plan->cut.least);
+    double doubt = sp_prediction_margin(library);
+    double least = plan->cut.least - doubt, most = plan->cut.most + doubt;
+    int64_t margin = (int64_t)(left * (most - least) / 2);
+    plan->prediction.low = (int64_t)(left * least);
     plan->prediction.ship_bytes = plan->prediction.low + margin;
     plan->prediction.high = plan->prediction.ship_bytes + margin;
     plan->prediction.basis = plan->cut.basis;

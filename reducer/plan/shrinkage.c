@@ -77,6 +77,9 @@ void sp_plan_count_exceptions(sp_plan *plan) {
     if (sp_binary_is_windows(&facts->binary))
         sp_plan_doubt_cut(plan, SP_UNKNOWN,
                           "what a Windows build saves without exceptions cannot be told from it");
+    if (facts->binary.format == SP_BINARY_WASM)
+        sp_plan_doubt_cut(plan, SP_UNKNOWN,
+                          "what WebAssembly saves without exceptions cannot be told from it");
     sp_cut cut = sp_plan_cut(plan);
     g_autofree bool *dropped = sp_profile_dropped(library, &cut);
     double saving = 0;

@@ -163,6 +163,10 @@ static void explain(const builder *self, const sp_sizes totals[2], bool has_mode
                       sp_table_bytes(table, totals[0].ship),
                       sp_table_bytes(table, totals[0].ship - totals[1].ship),
                       sp_table_bytes(table, totals[1].ship), sp_percent(totals[1].ship, totals[0].ship));
+    double margin = has_model && table->survey->main ? sp_prediction_margin(table->survey->main) : 0;
+    if (margin > 0)
+        sp_table_note(table, "What is needed may be %.0f%% more or less, since %s.", 100 * margin,
+                      sp_profile_verdict(table->survey->main, SP_TOPIC_REFERENCES).reason);
     else if (self->shows_needs)
         sp_table_note(table,
                       "An op's row is what it alone keeps alive. NEEDS adds what it shares with others.");

@@ -137,6 +137,8 @@ interface Forecast {
   /** For the shell. Each reads the list from ops.txt. */
   commands: { purpose: string; line: string }[];
   shipBytes: number;
+  /** How far a rebuild may be from the prediction, as a share of it. */
+  margin: number;
   ops: ForecastOp[];
   ticked: number[];
   /** A config's spelling of a type, and ours. */

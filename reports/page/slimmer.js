@@ -202,7 +202,7 @@ export class Slimmer {
   }
 
   drawPrediction() {
-    const { shipBytes } = this.forecast;
+    const { shipBytes, margin } = this.forecast;
     const { uses, allowedTypes, error } = this.list;
     const { bytes, keeps, lacking } = predict(this.forecast, uses, allowedTypes);
     this.boxes.forEach((box, index) => {
@@ -211,9 +211,10 @@ export class Slimmer {
       box.indeterminate = !box.checked && keeps.has(box.value);
       this.reasons[index].textContent = box.indeterminate ? `${keeps.get(box.value)?.reason}` : "";
     });
+    const leeway = margin ? `, give or take ${Math.round(100 * margin)}%` : "";
     const extra = this.boxes.filter((box) => box.indeterminate).length;
     this.result.replaceChildren(
-      el("span", "caption", "Predicted shipped size of a rebuild"),
+      el("span", "caption", `Predicted shipped size of a rebuild${leeway}`),
       el("data", { value: `${bytes}`, title: formatExact(bytes) }, formatBytes(bytes)),
       bar(bytes / shipBytes),
       el(

@@ -16,7 +16,7 @@ TEST_PACKAGES=(
 )
 
 CI_PACKAGES=(
-    clang-format clang-tidy shellcheck libclang-rt-dev chromium firefox-esr ca-certificates wasi-libc
+    clang-format clang-tidy shellcheck libclang-rt-dev chromium firefox-esr ca-certificates wasi-libc binaryen
 )
 
 # Installs those that are missing, with sudo when not root. Other systems are only told what is needed.

@@ -35,3 +35,12 @@ expected=$(core_percent "$CORPUS/$native")
 expect_between "$(core_percent "$wasm")" $((expected - 5)) $((expected + 5)) "the core's share"
 expect_equal "$(row file '[unreachable]')" 0 "what seems dead"
 expect_between "$(row file TopK)" 60000 110000 "TopK, which has 86 KiB for Linux"
+
+# Rebuilds bear out the prediction for Linux, and the same sources should lose the same share.
+saved_percent() { # FILE
+    sizeprof reduce "$1" --model "$TESTS/models/tiny_cnn/model.onnx" -o plan >reduce.log
+    jq '100 - 100 * .predicted_ship_bytes / .ship_bytes | round' plan/plan.json
+}
+expected=$(saved_percent "$CORPUS/$native")
+expect_between "$(saved_percent "$wasm")" $((expected - 5)) $((expected + 5)) "the predicted saving"
+expect_json plan/plan.json '.choices[] | select(.name == "minimal").ship_bytes' null
