@@ -108,8 +108,9 @@ char *sp_ort_build_py_flags(const sp_ort_route *route) {
     if (!sp_plan_keeps_all_types(route->plan))
         g_string_append(line, " --enable_reduced_operator_type_support");
     if (route->is_minimal)
-        g_string_append_printf(line, " --minimal_build%s --disable_exceptions",
-                               sp_ort_is_extended_minimal(route) ? " extended" : "");
+        g_string_append_printf(line, " --minimal_build%s%s",
+                               sp_ort_is_extended_minimal(route) ? " extended" : "",
+                               sp_ort_needs_exceptions(route) ? "" : " --disable_exceptions");
     for (unsigned i = 0; i < route->providers->len; i++)
         g_string_append_printf(line, " %s", sp_data_string(route->providers->pdata[i], "flag"));
     g_autoptr(GString) types = g_string_new(NULL);
@@ -125,9 +126,11 @@ char *sp_ort_build_py_flags(const sp_ort_route *route) {
 
 char *sp_ort_build_py_line(const sp_ort_route *route, const char *config) {
     g_autofree char *flags = sp_ort_build_py_flags(route);
+    g_autofree char *product =
+        sp_ort_is_for_web(route) ? sp_ort_web_flags(route) : g_strdup("--build_shared_lib");
     return g_strdup_printf("python3 tools/ci_build/build.py --build_dir build --config MinSizeRel "
-                           "--build_shared_lib --parallel --skip_tests --include_ops_by_config %s%s",
-                           config, flags);
+                           "%s --parallel --skip_tests --include_ops_by_config %s%s",
+                           product, config, flags);
 }
 
 // Where the converter puts a model, which it names for the level and the style.
@@ -188,6 +191,23 @@ void sp_ort_append_python_check(GString *out, const char *conversions) {
         (const char *[]){"MODULES", *conversions ? "flatbuffers, onnx, onnxruntime" : "flatbuffers", NULL});
 }
 
+// The flags for build.py, one to a line of a shell array.
+static char *list_flags(const sp_ort_route *route) {
+    g_autofree char *flags = sp_ort_build_py_flags(route);
+    g_auto(GStrv) words = g_strsplit(flags, " --", -1);
+    return g_strjoinv("\n    --", words);
+}
+
+GString *sp_ort_start_build_py_script(const sp_ort_route *route, const char *landmark,
+                                      const char *conversions) {
+    g_autofree char *flags = list_flags(route);
+    GString *out = sp_recipe_use_script(&route->plan->recipe, "ONNX Runtime", landmark);
+    sp_ort_append_python_check(out, conversions);
+    sp_data_fill(out, "frameworks/onnxruntime/onnxruntime-flags.sh.in",
+                 (const char *[]){"FLAGS", flags, "CONVERSIONS", conversions, NULL});
+    return out;
+}
+
 static void write_script(sp_ort_route *route, const char *conversions) {
     g_autofree char *build_py = sp_ort_build_py_line(route, "\"$here/required_operators.config\"");
     g_autofree char *flags =
@@ -211,6 +231,8 @@ void sp_ort_write_build(sp_ort_route *route) {
     append_conversions(conversions, route);
     if (route->mobile)
         sp_ort_write_mobile_script(route, conversions->str);
+    else if (sp_ort_is_for_web(route))
+        sp_ort_write_web_script(route, conversions->str);
     else
         write_script(route, conversions->str);
     route->plan->recipe.artifacts = route->artifacts;

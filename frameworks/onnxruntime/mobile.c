@@ -3,9 +3,7 @@
 // itself.
 #include "frameworks/onnxruntime/route.h"
 
-#define NOT_RUN                                                                                              \
-    "This recipe was checked against ONNX Runtime's scripts, but no build with it has been run. Try the "    \
-    "result on a device."
+#define NOT_RUN SP_ORT_NOT_RUN " Try the result on a device."
 
 // What the table's row for a platform calls a CPU, or NULL.
 static const char *spell_cpu(const cJSON *row, const char *cpu) {
@@ -21,27 +19,12 @@ const cJSON *sp_ort_mobile_platform(const sp_plan *plan, const cJSON *table, con
     return spell_cpu(row, cpu) ? row : NULL;
 }
 
-// The flags for build.py, one to a line of a shell array.
-static char *list_flags(const sp_ort_route *route) {
-    g_autofree char *flags = sp_ort_build_py_flags(route);
-    g_auto(GStrv) words = g_strsplit(flags, " --", -1);
-    return g_strjoinv("\n    --", words);
-}
-
-static GString *start_script(const sp_ort_route *route, const char *landmark, const char *conversions) {
-    g_autofree char *flags = list_flags(route);
-    GString *out = sp_recipe_use_script(&route->plan->recipe, "ONNX Runtime", landmark);
-    sp_ort_append_python_check(out, conversions);
-    sp_data_fill(out, "frameworks/onnxruntime/onnxruntime-mobile.sh.in",
-                 (const char *[]){"FLAGS", flags, "CONVERSIONS", conversions, NULL});
-    return out;
-}
-
 static void write_android(sp_ort_route *route, const char *conversions) {
     sp_plan *plan = route->plan;
     const char *abi = spell_cpu(route->mobile, route->cpu);
     unsigned api = plan->goal.library->facts->binary.minimum_version.major;
-    sp_data_fill(start_script(route, "tools/ci_build/github/android/build_aar_package.py", conversions),
+    sp_data_fill(sp_ort_start_build_py_script(route, "tools/ci_build/github/android/build_aar_package.py",
+                                              conversions),
                  "frameworks/onnxruntime/onnxruntime-android.sh.in",
                  (const char *[]){"ABI", abi, "API", sp_plan_text(plan, "%u", MAX(api, 21)), NULL});
     route->artifacts[0] =
@@ -89,7 +72,8 @@ static void write_apple(sp_ort_route *route, const char *conversions) {
         binary->for_simulator && simulator ? simulator : sp_data_string(route->mobile, "device");
     bool adds_simulator = simulator && sysroot != simulator, is_dynamic = sp_binary_is_linked(binary);
     g_autofree char *cpus = list_apple_cpus(route), *version = oldest_version(plan->goal.input);
-    sp_data_fill(start_script(route, "tools/ci_build/github/apple/build_apple_framework.py", conversions),
+    sp_data_fill(sp_ort_start_build_py_script(route, "tools/ci_build/github/apple/build_apple_framework.py",
+                                              conversions),
                  "frameworks/onnxruntime/onnxruntime-apple.sh.in",
                  (const char *[]){"PLATFORM", sp_data_string(route->mobile, "flags"), "VERSION", version,
                                   "SYSROOT", sysroot, "CPUS", cpus, "SIMULATOR",

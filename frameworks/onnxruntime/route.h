@@ -32,6 +32,12 @@ static inline bool sp_ort_keeps_layout_ops(const sp_ort_route *route) {
     return !route->is_minimal || sp_ort_is_extended_minimal(route);
 }
 
+// Whether the build is of a WebAssembly module, as the library at hand is.
+static inline bool sp_ort_is_for_web(const sp_ort_route *route) {
+    const sp_profile *library = route->plan->goal.library;
+    return library && library->facts->binary.format == SP_BINARY_WASM;
+}
+
 // ---- config_writer.c: required_operators.config, and the kernels that it selects
 
 // What a use needs, by the tensors whose types ONNX Runtime tracks for its op.
@@ -72,6 +78,22 @@ char *sp_ort_build_py_flags(const sp_ort_route *route);
 
 // The same build through build.py, with `config` as it stands for the config's path. The caller frees it.
 char *sp_ort_build_py_line(const sp_ort_route *route, const char *config);
+
+// Starts a build.sh that has those flags in the array `flags`. `landmark` is as for sp_recipe_use_script.
+GString *sp_ort_start_build_py_script(const sp_ort_route *route, const char *landmark,
+                                      const char *conversions);
+
+#define SP_ORT_NOT_RUN                                                                                       \
+    "This recipe was checked against ONNX Runtime's scripts, but no build with it has been run."
+
+// ---- web.c: build.sh for WebAssembly
+
+// The flags for build.py that make a module with the features of the library. The caller frees them.
+char *sp_ort_web_flags(const sp_ort_route *route);
+
+// Whether even a minimal build must have exceptions.
+bool sp_ort_needs_exceptions(const sp_ort_route *route);
+void sp_ort_write_web_script(sp_ort_route *route, const char *conversions);
 
 // ---- mobile.c: build.sh for Android and for Apple's devices
 
