@@ -110,6 +110,8 @@ static void add_library(cJSON *root, const sp_plan *plan) {
         cJSON_AddItemToObject(library, "path", json_text(path));
     if (binary->cpu)
         cJSON_AddItemToObject(library, "cpu", json_text(binary->cpu));
+    if (sp_platform_names[binary->platform])
+        cJSON_AddStringToObject(library, "platform", sp_platform_names[binary->platform]);
     cJSON_AddBoolToObject(library, "stripped", binary->stripped);
     if (!sp_plan_predicts(plan))
         return;

@@ -103,19 +103,25 @@ static void warn_of_dropped_ops(sp_table *table, const cJSON *json, const sp_pro
     sp_table_warn(table, "the build still has %u of the ops that the plan drops: %s", count, cause);
 }
 
+// Warns unless the build is for the same "cpu" or "platform" as the plan's library. `built_for` may be NULL.
+static bool check_target(sp_table *table, const sp_saved_plan *plan, const char *key, const char *built_for) {
+    const char *planned = sp_data_string(cJSON_GetObjectItem(plan->json, "library"), key);
+    if (!planned || !built_for || g_str_equal(planned, built_for))
+        return true;
+    sp_table_warn(
+        table, "the plan is for %s, and this build is for %s; remove %s, and give a toolchain file after --",
+        planned, built_for, plan->build_folder);
+    return false;
+}
+
 void sp_measure_build(sp_table *table, const sp_saved_plan *plan, const sp_survey *built) {
     int64_t before = size_of(cJSON_GetObjectItem(plan->json, "ship_bytes"));
     int64_t predicted = size_of(cJSON_GetObjectItem(plan->json, "predicted_ship_bytes"));
     int64_t measured = built->total.ship;
-    const char *planned_cpu = sp_data_string(cJSON_GetObjectItem(plan->json, "library"), "cpu");
-    const char *cpu = built->main->facts->binary.cpu;
-    if (planned_cpu && cpu && !g_str_equal(planned_cpu, cpu)) {
-        sp_table_warn(
-            table,
-            "the plan is for %s, and this build is for %s; remove %s, and give a toolchain file after --",
-            planned_cpu, cpu, plan->build_folder);
+    const sp_binary *binary = &built->main->facts->binary;
+    if (!check_target(table, plan, "cpu", binary->cpu) ||
+        !check_target(table, plan, "platform", sp_platform_names[binary->platform]))
         before = predicted = -1;
-    }
     sp_plan_json_add_size(table->fields, "predicted_ship_bytes", predicted >= 0, predicted);
     sp_json_add_integer(table->fields, "measured_ship_bytes", measured);
 

@@ -41,13 +41,15 @@ static void show_progress(int log) {
 static char *find_cause(int log, off_t start) {
     g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(log, false, NULL);
     g_autoptr(GRegex) pattern =
-        g_regex_new("^(CMake Error.*(\n+ .*)?|.*\\berror: .*)", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+        g_regex_new("^(CMake Error.*(\n+ .*){0,8}|.*\\berror: .*)", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     off_t size = file ? (off_t)g_mapped_file_get_length(file) : 0;
     if (size <= start || !g_regex_match_full(pattern, g_mapped_file_get_contents(file) + start, size - start,
                                              0, 0, &match, NULL))
         return sp_log_last_line(log);
-    return g_strdelimit(g_match_info_fetch(match, 0), "\n", ' ');
+    g_autofree char *lines = g_match_info_fetch(match, 0);
+    g_auto(GStrv) words = g_regex_split_simple("\\s+", lines, G_REGEX_RAW, 0);
+    return g_strjoinv(" ", words);
 }
 
 static bool run_command(char **words, char **environment, int log, const char *log_path, GError **error) {
@@ -72,6 +74,29 @@ static bool run_command(char **words, char **environment, int log, const char *l
                    log_path, cause);
 }
 
+// CMake caches its arguments, so a mistyped one would also fail every later run. A cache that has made build
+// files stays, since it may be all that remembers the toolchain of a long build.
+static bool run_commands(const sp_saved_plan *plan, int log, const char *log_path, GError **error) {
+    g_autofree char *cores = g_strdup_printf("%u", g_get_num_processors());
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "CMAKE_BUILD_PARALLEL_LEVEL", cores, false);
+    g_autofree char *cache = g_build_filename(plan->build_folder, "CMakeCache.txt", NULL);
+    g_autofree char *generated =
+        g_build_filename(plan->build_folder, "CMakeFiles", "TargetDirectories.txt", NULL);
+    bool had_cache = g_file_test(cache, G_FILE_TEST_EXISTS);
+    for (unsigned i = 0; i < plan->commands->len; i++) {
+        g_autoptr(GError) failure = NULL;
+        if (run_command(plan->commands->pdata[i], environment, log, log_path, &failure))
+            continue;
+        if (had_cache)
+            return sp_fail(error, "%s (earlier runs' arguments still hold, until you remove %s)",
+                           failure->message, cache);
+        if (!g_file_test(generated, G_FILE_TEST_EXISTS))
+            unlink(cache);
+        return sp_fail(error, "%s", failure->message);
+    }
+    return true;
+}
+
 const char *sp_recipe_run(const sp_saved_plan *plan, GError **error) {
     g_auto(sp_descriptor) lock = lock_folder(plan->folder, error);
     if (lock < 0)
@@ -83,12 +108,9 @@ const char *sp_recipe_run(const sp_saved_plan *plan, GError **error) {
         sp_set_error(error, "%s: cannot write: %s", log_path, g_strerror(errno));
         return NULL;
     }
-    g_autofree char *cores = g_strdup_printf("%u", g_get_num_processors());
-    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "CMAKE_BUILD_PARALLEL_LEVEL", cores, false);
     sp_progress("building");
-    for (unsigned i = 0; i < plan->commands->len; i++)
-        if (!run_command(plan->commands->pdata[i], environment, log, log_path, error))
-            return NULL;
+    if (!run_commands(plan, log, log_path, error))
+        return NULL;
     for (char **artifact = plan->artifacts; *artifact; artifact++)
         if (g_file_test(*artifact, G_FILE_TEST_IS_REGULAR))
             return *artifact;

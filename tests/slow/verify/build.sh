@@ -16,6 +16,10 @@ chmod +x compile
 arguments=(-G Ninja -DCMAKE_BUILD_TYPE=None -DCMAKE_C_COMPILER_LAUNCHER="$PWD/compile")
 sizeprof reduce --target infer --model "$CNN" -o 'my plan' >/dev/null
 
+# A mistyped argument is not held against the next run.
+expect_status 2 sizeprof build 'my plan' 'my source' -- -DCMAKE_C_FLAGS=-fmistyped
+expect_text stderr "is not able to compile"
+
 touch hang
 sizeprof build 'my plan' 'my source' -- "${arguments[@]}" 2>first.log &
 until [ -s hanging ]; do
@@ -34,6 +38,7 @@ rm hang
 echo '#error out of order' >>'my source/ops/view.c'
 expect_status 2 sizeprof build 'my plan' 'my source'
 expect_text stderr "error: #error out of order"
+expect_text stderr "earlier runs' arguments still hold"
 expect_text 'my plan/sizeprof-build.log' "out of order"
 cp "$ROOT/runtime/ops/view.c" 'my source/ops'
 
@@ -52,6 +57,14 @@ expect_json stdout .measured_ship_bytes "$(sizeprof 'my plan/build/lib/libinfer.
 
 expect_status 1 sizeprof build 'my plan' 'my source' --model "$TESTS/models/control_flow/model.onnx" --format json
 expect_json stdout '.models[0] | [.status, (.detail | contains("lacks the op"))]' '["failed",true]'
+
+# A prediction for one system says nothing of another.
+cp 'my plan/plan.json' linux.json
+jq '.library.platform |= sub("linux"; "android")' linux.json >'my plan/plan.json'
+expect_status 0 sizeprof build 'my plan' 'my source' --format json
+expect_json stdout .predicted_ship_bytes null
+expect_text stderr "the plan is for android, and this build is for linux"
+cp linux.json 'my plan/plan.json'
 
 # 100,000 bytes that the plan knew nothing of, in a module of known name.
 echo 'static const char ballast[100000] = {1}; __attribute__((constructor)) static void hold(void) { const char *volatile p = ballast; (void)p; }' >>'my source/gemm/float32.c'
