@@ -1,8 +1,10 @@
 // Paddle-Lite builds from four record files, which its `opt` program writes for one model. They follow
 // from an .nb model, but cannot be derived from a .pdmodel, so for one of those the plan is a script that
 // runs `opt` and then merges.
+#include "analyzer/profile/definitions.h"
 #include "frameworks/paddle/formats.h"
 #include "reducer/plan/data.h"
+#include "reducer/plan/exports.h"
 #include "reducer/plan/framework.h"
 #include "reports/text.h"
 
@@ -12,22 +14,27 @@
     "-DLITE_WITH_ARM=ON -DLITE_WITH_X86=OFF -DARM_TARGET_OS=armlinux -DARM_TARGET_LANG=gcc "                 \
     "-DLITE_ON_TINY_PUBLISH=ON"
 
+enum { OP, TARGET, PRECISION, LAYOUT, ALIAS }; // The fields of a kernel's line.
+
 typedef struct {
     const char *cpu;
     const char *kernel_target; // As the records spell it.
     const char *valid_targets; // As `opt` does.
     const char *switches;
+    const char *android_abi; // NULL if it has no build for Android.
 } platform;
 
 static const platform platforms[] = {
     {.cpu = "aarch64",
      .kernel_target = "kARM",
      .valid_targets = "arm",
-     .switches = ARM_LINUX " -DARM_TARGET_ARCH_ABI=armv8"},
+     .switches = ARM_LINUX " -DARM_TARGET_ARCH_ABI=armv8",
+     .android_abi = "armv8"},
     {.cpu = "arm",
      .kernel_target = "kARM",
      .valid_targets = "arm",
-     .switches = ARM_LINUX " -DARM_TARGET_ARCH_ABI=armv7hf"},
+     .switches = ARM_LINUX " -DARM_TARGET_ARCH_ABI=armv7hf",
+     .android_abi = "armv7"},
     {.cpu = "x86-64",
      .kernel_target = "kX86",
      .valid_targets = "x86",
@@ -188,6 +195,28 @@ static const platform *choose_platform(const merged_records *merged, const char 
     return NULL;
 }
 
+// For a library of Android, the switches of lite/tools/build_android.sh, which override those for Linux.
+static const char *retarget_to_android(sp_plan *plan, const platform *build) {
+    static const char *const jni_library[] = {
+        SP_BUILD_FOLDER "/paddle-out/lite/api/android/jni/native/libpaddle_lite_jni.so", NULL};
+    const sp_facts *facts = plan->goal.library ? plan->goal.library->facts : NULL;
+    if (!facts || facts->binary.platform != SP_PLATFORM_ANDROID || !build->android_abi)
+        return "";
+    bool has_java = sp_exports_jni(facts);
+    if (has_java)
+        plan->recipe.artifacts = jni_library;
+    unsigned api = MAX(facts->binary.minimum_version.major, 21);
+    sp_plan_note(
+        plan,
+        "build.sh builds for Android %s and API level %u, with the NDK in $NDK_ROOT. No build with this "
+        "recipe has been run. Try the result on a device.",
+        build->android_abi, api);
+    return sp_plan_text(plan,
+                        "-DARM_TARGET_OS=android -DARM_TARGET_LANG=clang -DARM_TARGET_ARCH_ABI=%s "
+                        "-DANDROID_NATIVE_API_LEVEL=%u -DLITE_WITH_JAVA=%s ",
+                        build->android_abi, api, has_java ? "ON" : "OFF");
+}
+
 static void write_build_script(sp_plan *plan, const merged_records *merged, const platform *build) {
     g_autoptr(GString) switches = g_string_new(build->switches);
     for (size_t i = 0; i < G_N_ELEMENTS(kernel_switches); i++)
@@ -199,7 +228,8 @@ static void write_build_script(sp_plan *plan, const merged_records *merged, cons
     if (merged->lacks_sources)
         g_string_append(out, sp_data_text("frameworks/paddle/paddle-sources.sh.in"));
     sp_data_fill(out, "frameworks/paddle/paddle-lite.sh.in",
-                 (const char *[]){"PREPARE", prepare, "SWITCHES", switches->str, "RECORDS",
+                 (const char *[]){"PREPARE", prepare, "SWITCHES", switches->str, "ANDROID",
+                                  retarget_to_android(plan, build), "RECORDS",
                                   merged->lacks_sources ? "$build/records" : "$here", NULL});
 }
 
@@ -230,7 +260,7 @@ static void plan_to_run_opt(sp_plan *plan, const platform *build) {
         append_record_command(commands, models->pdata[i]);
     sp_data_fill(start_script(plan), "frameworks/paddle/paddle-opt.sh.in",
                  (const char *[]){"RECORDS", commands->str, "VALID_TARGETS", build->valid_targets, "CPU",
-                                  build->cpu, NULL});
+                                  build->cpu, "ANDROID", retarget_to_android(plan, build), NULL});
     sp_plan_note(
         plan,
         "These are the ops before optimization. The record files cannot be derived from them, so build.sh "
@@ -243,7 +273,6 @@ static void plan_to_run_opt(sp_plan *plan, const platform *build) {
 
 static bool is_kernel_of_line(const sp_profile *library, const sp_registration *registration,
                               const char *line) {
-    enum { OP, TARGET, PRECISION, LAYOUT, ALIAS };
     g_auto(GStrv) fields = g_strsplit(line, ",", -1);
     if (!registration->variant || !g_str_equal(fields[OP], library->ops[registration->op]))
         return false;
@@ -255,15 +284,15 @@ static bool is_kernel_of_line(const sp_profile *library, const sp_registration *
             (!registration->types || registration->types == SP_TYPE_BIT(type)));
 }
 
-// The op itself is registered apart from its kernels.
-static bool is_op_itself(const sp_registration *registration) {
+// A definition, or a kernel whose alias was not seen, which must stay as well.
+static bool has_no_alias(const sp_registration *registration) {
     return !registration->variant || g_str_equal(registration->variant, "op");
 }
 
 // An op's factory that sets a string, such as "NCHW", passes for a kernel with that alias and no type.
-static bool may_be_op_itself(const sp_profile *library, const sp_registration *registration) {
+static bool may_be_definition(const sp_profile *library, const sp_registration *registration) {
     for (sp_id i = 0; i < library->registration_count; i++)
-        if (library->registrations[i].op == registration->op && is_op_itself(&library->registrations[i]))
+        if (library->registrations[i].op == registration->op && sp_is_definition(&library->registrations[i]))
             return false;
     return !registration->types;
 }
@@ -272,7 +301,7 @@ static bool selects(G_GNUC_UNUSED const sp_keep *keep, const sp_registration *re
                     const void *context) {
     const sp_plan *plan = context;
     const merged_records *merged = plan->settled;
-    if (is_op_itself(registration) || may_be_op_itself(plan->goal.library, registration))
+    if (has_no_alias(registration) || may_be_definition(plan->goal.library, registration))
         return true;
     for (GTreeNode *kernel = g_tree_node_first(merged->kernels); kernel; kernel = g_tree_node_next(kernel))
         if (is_kernel_of_line(plan->goal.library, registration, g_tree_node_key(kernel)))
@@ -287,14 +316,51 @@ static bool has_kernel(const sp_profile *library, const char *line) {
     return false;
 }
 
+// Symbols spell out every kernel. Strings may leave an alias unseen.
+static bool names_every_kernel(const sp_profile *library) {
+    return sp_profile_verdict(library, SP_TOPIC_OP).confidence == SP_EXACT;
+}
+
+static void report_absent_kernel(sp_plan *plan, const char *line) {
+    const sp_profile *library = plan->goal.library;
+    g_autofree char *op = g_strndup(line, strcspn(line, ","));
+    if (!names_every_kernel(library))
+        sp_plan_doubt_cut(plan, SP_UNKNOWN, sp_plan_text(plan, "the kernel %s was not found in it", line));
+    else if (!sp_plan_misses(plan, op))
+        sp_plan_lacks(plan, sp_keeps_find(plan->selection.ops, op), library->path,
+                      sp_plan_text(plan, "the kernel %s", line), "");
+}
+
+// An optimized model runs only on the very kernels that it names.
+static sp_model_need judge_use(sp_plan *plan, const sp_model *model, const sp_use *use) {
+    const sp_profile *library = plan->goal.library;
+    sp_model_need need = sp_need_of_use(use);
+    sp_judge_need(plan, &need);
+    if (model->format == &sp_pdmodel_format)
+        return need;
+    const sp_paddle_records *records = model->extra;
+    for (unsigned i = 0; i < records->kernels->len && need.status == SP_KERNEL_FOUND; i++) {
+        const char *line = records->kernels->pdata[i];
+        g_auto(GStrv) fields = g_strsplit(line, ",", -1);
+        if (!g_str_equal(fields[OP], use->op) ||
+            need.types != SP_TYPE_BIT(sp_paddle_precision_type(fields[PRECISION])) ||
+            has_kernel(library, line))
+            continue;
+        bool is_sure = names_every_kernel(library);
+        need.status = is_sure ? SP_KERNEL_MISSING : SP_KERNEL_UNKNOWN;
+        need.detail =
+            sp_plan_text(plan, "%s %s", is_sure ? "no kernel" : "no sign of", strchr(line, ',') + 1);
+    }
+    return need;
+}
+
 static void select_kernels(sp_plan *plan, const merged_records *merged) {
     sp_plan_cut_ops(plan, selects, plan);
     for (GTreeNode *kernel = g_tree_node_first(merged->kernels); kernel && sp_plan_knows_ops(plan);
          kernel = g_tree_node_next(kernel)) {
         const char *line = g_tree_node_key(kernel);
-        if (!plan->selection.missing->len && !has_kernel(plan->goal.library, line))
-            sp_plan_doubt_cut(plan, SP_UNKNOWN,
-                              sp_plan_text(plan, "the kernel %s was not found in it", line));
+        if (!has_kernel(plan->goal.library, line))
+            report_absent_kernel(plan, line);
     }
     sp_plan_doubt_cut(plan, SP_ESTIMATED,
                       "the build also keeps any op that shares a source file with a kept one");
@@ -349,6 +415,7 @@ static const sp_target target = {
     .options = (const sp_option *const[]){&sp_option_cpu, NULL},
     .select = select_ops,
     .write_recipe = write_recipe,
+    .judge_use = judge_use,
 };
 
 const sp_framework sp_paddle_framework = {

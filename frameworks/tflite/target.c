@@ -5,6 +5,7 @@
 #include "frameworks/lists/op_list.h"
 #include "frameworks/tflite/resolver.h"
 #include "reducer/plan/data.h"
+#include "reducer/plan/exports.h"
 #include "reducer/plan/framework.h"
 #include "reducer/plan/registrars.h"
 
@@ -101,13 +102,6 @@ static bool choose_delegates(sp_plan *plan, choices *chosen, GError **error) {
     return true;
 }
 
-static bool exports_jni(const sp_facts *facts) {
-    for (sp_id i = 0; i < facts->roots->len; i++)
-        if (sp_facts_root(facts, i)->name && g_str_has_prefix(sp_facts_root(facts, i)->name, "Java_"))
-            return true;
-    return false;
-}
-
 static bool select_ops(sp_plan *plan, GError **error) {
     choices *chosen = g_new(choices, 1);
     *chosen = (choices){.codes = sp_tflite_op_codes("tflite"),
@@ -124,7 +118,7 @@ static bool select_ops(sp_plan *plan, GError **error) {
         return true;
     check_versions(plan);
     tell_of_full_resolvers(plan);
-    if (exports_jni(plan->goal.library->facts))
+    if (sp_exports_jni(plan->goal.library->facts))
         sp_plan_doubt_cut(plan, SP_ESTIMATED,
                           "it has Java's API too, which only Bazel builds; the recipe makes the C library");
     return true;

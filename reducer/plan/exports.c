@@ -9,3 +9,10 @@ int64_t sp_export_table_bytes(const sp_facts *facts, sp_id item) {
     }
     return sizes.ship;
 }
+
+bool sp_exports_jni(const sp_facts *facts) {
+    for (sp_id i = 0; i < facts->roots->len; i++)
+        if (sp_facts_root(facts, i)->name && g_str_has_prefix(sp_facts_root(facts, i)->name, "Java_"))
+            return true;
+    return false;
+}

@@ -1,5 +1,6 @@
 #include "reports/answers/kernels.h"
 
+#include "analyzer/profile/definitions.h"
 #include "analyzer/profile/modules.h"
 #include "support/error.h"
 #include "support/order.h"
@@ -38,19 +39,24 @@ static const char *const *list_types(sp_table *table, const sp_registration *ker
     }
     sp_type_names list = sp_type_names_of(types);
     qsort(list.names, list.count, sizeof *list.names, sp_compare_strings);
-    return count ? sp_table_list(table, list.names, list.count) : NULL;
+    return sp_table_list(table, list.names, list.count);
 }
 
 static void add_ops(sp_table *table, const sp_profile *library) {
-    bool any_versions = false, any_untyped = false;
-    for (sp_id op = 0, first = 0, end = 0; op < library->op_count; op++, first = end) {
-        while (end < library->registration_count && library->registrations[end].op == op)
-            end++;
+    bool any_versions = false, any_untyped = false, any_bare = false;
+    bool sees_all = sp_profile_verdict(library, SP_TOPIC_OP).confidence == SP_EXACT;
+    g_autofree sp_registration *kernels = g_new(sp_registration, library->registration_count);
+    for (sp_id op = 0, next = 0; op < library->op_count; op++) {
+        uint32_t count = 0;
+        for (; next < library->registration_count && library->registrations[next].op == op; next++)
+            if (!sp_is_definition(&library->registrations[next]))
+                kernels[count++] = library->registrations[next];
         sp_cell *row = sp_table_add_row(table, 0);
         row[OP].text = library->ops[op];
-        row[VERSIONS].list = list_versions(table, library->registrations + first, end - first);
-        row[TYPES].list = list_types(table, library->registrations + first, end - first);
-        row[KERNELS].number = end - first;
+        row[VERSIONS].list = list_versions(table, kernels, count);
+        row[TYPES].list = count > 0 || sees_all ? list_types(table, kernels, count) : NULL;
+        row[KERNELS].number = count;
+        any_bare |= count == 0 && sees_all;
         any_versions |= row[VERSIONS].list != NULL;
         any_untyped |= row[TYPES].list == NULL;
     }
@@ -58,6 +64,8 @@ static void add_ops(sp_table *table, const sp_profile *library) {
         table->columns[VERSIONS].heading = NULL;
     if (any_untyped)
         sp_table_note(table, "An op's types are unknown if one of its kernels is not seen to name any.");
+    if (any_bare)
+        sp_table_note(table, "An op with no types is defined, but has no kernel.");
 }
 
 static void add_accelerators(sp_table *table, const sp_profile *library) {
