@@ -88,8 +88,10 @@ static int run(char **words, GError **error) {
 // Left alone, malloc soon puts even the largest arrays on the heap, where they are copied as they grow and
 // leave holes when they go. Smaller blocks are better kept for the next pass than handed back to the system.
 static void tune_malloc(void) {
+#ifdef __GLIBC__
     mallopt(M_MMAP_THRESHOLD, 256 << 10);
     mallopt(M_TRIM_THRESHOLD, 8 << 20);
+#endif
 }
 
 int main(int argc, char **argv) {

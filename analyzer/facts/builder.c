@@ -85,7 +85,9 @@ void sp_facts_shrink_footprint(const sp_facts *facts) {
         if (size < WORTH_IT)
             continue;
         sp_file_release(data, size);
+#ifdef __GLIBC__
         malloc_trim(0);
+#endif
     }
 }
 
