@@ -21,11 +21,15 @@ static void *compile_numbers(G_GNUC_UNUSED void *unused) {
                        G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
 }
 
+#define INITIALIZERS "_GLOBAL__sub_I_"
+
 // NULL for the many names that surely have no such number. The caller frees it.
 static char *family_of(const char *name) {
     static const char *const signs[] = {"$_",   "#",      "<lambda_", "'lambda",      ".func",
                                         "wrap", "-range", ".init.",   "_block_invoke"};
     static GOnce numbers = G_ONCE_INIT;
+    if (g_str_has_prefix(name, INITIALIZERS) && !strchr(name, '.')) // Clang's are named after their source.
+        return g_strdup(INITIALIZERS);
     for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
         if (strstr(name, signs[i]))
             return g_regex_replace_literal(g_once(&numbers, compile_numbers, NULL), name, -1, 0, "#", 0,
@@ -82,6 +86,12 @@ static void pair_alike(GArray *family, likeness wanted) {
     g_array_set_size(family, left);
 }
 
+// GCC names a source's static initializer after its first global symbol. That does not pass to another's.
+static void pair_initializers(GArray *family) {
+    pair_alike(family, SAME_NAME);
+    pair_alike(family, SAME_SIZE);
+}
+
 static void pair_family(sp_pairing *pairing, GArray *family) {
     for (likeness wanted = 0; wanted < LIKENESS_COUNT; wanted++)
         pair_alike(family, wanted);
@@ -118,6 +128,10 @@ void sp_pair_closures(sp_pairing *pairing, const uint32_t counts[2], const sp_se
             g_array_append_val(family, own);
         }
     }
-    for (guint i = 0; i < families->len; i++)
-        pair_family(pairing, families->pdata[i]);
+    for (guint i = 0; i < families->len; i++) {
+        if (families->pdata[i] == g_hash_table_lookup(by_name, INITIALIZERS))
+            pair_initializers(families->pdata[i]);
+        else
+            pair_family(pairing, families->pdata[i]);
+    }
 }
