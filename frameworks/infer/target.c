@@ -104,6 +104,47 @@ static void check_against_op_list(sp_plan *plan, GHashTable *built_in) {
     }
 }
 
+// A kernel is chosen by one tensor's type, but each of the others needs a type that libinfer has too. Those
+// that only Cast takes are for weights: nothing computes them, and no model's input has them.
+static sp_type_set refused_types(const sp_plan *plan, const sp_model *model, const sp_use *use) {
+    const sp_infer_op *identity = g_hash_table_lookup(plan->settled, "Identity");
+    const sp_infer_op *cast = g_hash_table_lookup(plan->settled, "Cast");
+    bool has_narrow_weights = sp_model_has_tag(model, SP_ONNX_TAG_NARROW) || model->format->is_list;
+    sp_type_set computed = identity->types | SP_TYPES_UNKNOWN;
+    sp_type_set read = has_narrow_weights ? computed | cast->types : computed;
+    sp_type_set written = g_str_equal(use->op, "Constant") ? read : computed;
+    sp_type_set refused = 0;
+    for (size_t i = 0; i < MAX(use->input_count, use->output_count); i++)
+        refused |= (sp_use_input_types(use, i) & ~read) | (sp_use_output_types(use, i) & ~written);
+    return refused;
+}
+
+static const char *describe_refusal(sp_plan *plan, const char *subject, sp_type_set refused) {
+    g_autofree char *types = sp_types_text(refused, ", ");
+    return sp_plan_text(plan, "%s with tensors of %s", subject, types);
+}
+
+static void check_tensors(sp_plan *plan, const sp_model *model) {
+    for (unsigned i = 0; i < model->uses->len; i++) {
+        const sp_use *use = model->uses->pdata[i];
+        sp_type_set refused = refused_types(plan, model, use);
+        if (refused && g_hash_table_contains(plan->settled, use->op) && !sp_plan_misses(plan, use->op))
+            sp_plan_lacks(plan, sp_keeps_find(plan->selection.ops, use->op), "libinfer",
+                          describe_refusal(plan, use->op, refused), "");
+    }
+}
+
+static sp_model_need judge_use(sp_plan *plan, const sp_model *model, const sp_use *use) {
+    sp_model_need need = sp_need_of_use(use);
+    sp_judge_need(plan, &need);
+    sp_type_set refused = refused_types(plan, model, use);
+    if (refused && need.status != SP_KERNEL_MISSING) {
+        need.status = SP_KERNEL_MISSING;
+        need.detail = describe_refusal(plan, "not", refused);
+    }
+    return need;
+}
+
 static void check_opsets(sp_plan *plan) {
     const GPtrArray *ops = plan->goal.models->ops;
     for (unsigned i = 0; i < ops->len; i++) {
@@ -140,13 +181,17 @@ static GStrv list_ops(G_GNUC_UNUSED const sp_plan *plan) {
 }
 
 static bool select_ops(sp_plan *plan, GError **error) {
-    g_autoptr(GHashTable) built_in = sp_infer_ops();
+    GHashTable *built_in = sp_infer_ops();
+    plan->settled = built_in;
+    plan->free_settled = (GDestroyNotify)g_hash_table_unref;
     keep_ops(plan, built_in);
     sp_plan_cut_ops(plan, sp_selects_by_type, NULL);
     if (sp_plan_knows_ops(plan))
         check_against_library(plan);
     else
         check_against_op_list(plan, built_in);
+    for (unsigned i = 0; i < plan->goal.models->models->len; i++)
+        check_tensors(plan, plan->goal.models->models->pdata[i]);
     check_opsets(plan);
     cut_core_modules(plan);
     return sp_infer_choose_sets(plan, keeps_op_of(plan, built_in, "quantization"), error);
@@ -155,7 +200,7 @@ static bool select_ops(sp_plan *plan, GError **error) {
 static bool write_recipe(sp_plan *plan, G_GNUC_UNUSED GError **error) {
     static const char *const artifacts[] = {SP_BUILD_FOLDER "/lib/libinfer.so", NULL};
     plan->recipe.artifacts = artifacts;
-    g_autoptr(GHashTable) built_in = sp_infer_ops();
+    GHashTable *built_in = plan->settled;
     GString *out = sp_recipe_use_cache(&plan->recipe, "infer.cmake", "runtime", "include/infer.h");
     g_string_append(out, "# An initial cache for libinfer, written by `sizeprof reduce`:\n"
                          "#   cmake -S runtime -B BUILD -C infer.cmake\n");
@@ -202,6 +247,7 @@ static const sp_target target = {
     .select = select_ops,
     .write_recipe = write_recipe,
     .outline = make_outline,
+    .judge_use = judge_use,
     .stand_in = &(const sp_stand_in){.name = "libinfer",
                                      .file = "libinfer.so",
                                      .gives_up = "other models, accelerators, speed and your API"},

@@ -41,3 +41,11 @@ expect_text stderr "built by target infer, not ncnn"
 echo 'ai.onnx;28;Relu' >new.config
 expect_status 1 sizeprof reduce --model new.config --target infer -o new
 expect_text stderr "libinfer lacks Relu at opset 28"
+
+# libinfer has no strings, and computes no narrow types, whichever tensor has them.
+for type in std::string BFloat16; do
+    echo "ai.onnx;13;Cast{\"inputs\": {\"0\": [\"float\"]}, \"outputs\": {\"0\": [\"$type\"]}}" >cast.config
+    expect_status 1 sizeprof reduce --model cast.config --target infer -o new
+    expect_text stderr "libinfer lacks Cast with tensors of"
+    expect_status 1 sizeprof ops "$library" --model cast.config
+done
