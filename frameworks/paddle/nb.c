@@ -91,8 +91,16 @@ static unsigned version_of(const uint8_t *data) {
     return sp_cursor_u16(&cursor);
 }
 
+// The oldest __model__.nb has no header: a count of blocks, then the first one's index, 0, and parent, -1.
+static bool lacks_header(const uint8_t *data, size_t size) {
+    static const uint8_t after_count[] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff, 0xff, 0xff};
+    return size > sizeof after_count && memcmp(data + 1, after_count, sizeof after_count) == 0;
+}
+
 // The release is a tag or a commit.
 static bool detect(const uint8_t *data, size_t size) {
+    if (lacks_header(data, size))
+        return true;
     if (size < PROGRAM_AT || version_of(data) > NEWEST_VERSION)
         return false;
     g_autofree char *release = g_strndup((const char *)data + RELEASE_AT, SIZE_AT - RELEASE_AT);
@@ -105,7 +113,8 @@ static bool detect(const uint8_t *data, size_t size) {
 
 static void read_model(sp_builder *builder) {
     sp_paddle_records *records = sp_paddle_add_records(builder);
-    if (builder->size < PROGRAM_AT || version_of(builder->data) == 0) {
+    if (builder->size < PROGRAM_AT || version_of(builder->data) == 0 ||
+        lacks_header(builder->data, builder->size)) {
         sp_builder_fail(builder,
                         "is in the format of Paddle-Lite before 2.7; convert the model with a newer opt");
         return;

@@ -48,6 +48,9 @@ expect_text stderr 'does not register feed,kHost,kAny,kAny,def'
 nb old.nb 00 feed/def/1/4/2
 expect_status 2 sizeprof ops old.nb
 expect_text stderr 'before 2.7'
+printf '\1\0\0\0\0\0\0\0\0\0\0\0\377\377\377\377\30\1\0\0\0\0\0\0\4\0\0\0\0\0\0\0' >__model__.nb
+expect_status 2 sizeprof ops __model__.nb
+expect_text stderr 'before 2.7'
 nb odd.nb 02 feed/def/99/4/2
 expect_status 2 sizeprof ops odd.nb
 expect_text stderr 'names no known kernel'
