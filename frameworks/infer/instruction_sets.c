@@ -9,13 +9,6 @@ const char *const sp_infer_sets[] = {"avx2", "avx512", "avxvnni", "avx512vnni", 
 // These hold nothing but the loops of quantized ops.
 static const char *const quantized_sets[] = {"avxvnni", "avx512vnni", "neondot", NULL};
 
-static bool is_among(const char *const *names, const char *name) {
-    for (; *names; names++)
-        if (g_ascii_strcasecmp(*names, name) == 0)
-            return true;
-    return false;
-}
-
 static bool has_module(const sp_profile *library, const char *module) {
     g_autofree bool *items = library ? sp_module_items(library, module) : NULL;
     return items != NULL;
@@ -26,7 +19,7 @@ static bool has_module(const sp_profile *library, const char *module) {
 static bool was_built_without(const sp_profile *library, const char *cpu, const char *set) {
     if (!cpu || !has_module(library, "protobuf") || has_module(library, set))
         return false;
-    if (is_among(quantized_sets, set) && !has_module(library, "quantization"))
+    if (g_strv_contains(quantized_sets, set) && !has_module(library, "quantization"))
         return false;
     if (g_str_equal(set, "neondot"))
         return g_str_equal(cpu, "aarch64");
@@ -35,21 +28,27 @@ static bool was_built_without(const sp_profile *library, const char *cpu, const 
     return g_str_equal(cpu, "x86-64");
 }
 
-bool sp_infer_choose_sets(sp_plan *plan, bool is_quantized, GError **error) {
-    const char *cpu;
-    if (!sp_goal_cpu(&plan->goal, &cpu, error))
-        return false;
-    const char *const *dropped = sp_goal_values(&plan->goal, &sp_option_drop);
-    for (const char *const *name = dropped; *name; name++)
-        if (!is_among(sp_infer_sets, *name))
+static bool check_drops(const sp_goal *goal, GError **error) {
+    for (const char *const *name = sp_goal_values(goal, &sp_option_drop); *name; name++) {
+        g_autofree char *set = g_ascii_strdown(*name, -1);
+        if (!g_strv_contains(sp_infer_sets, set))
             return sp_fail(
                 error,
                 "--drop takes avx2, avx512, avxvnni, avx512vnni, neon or neondot for target infer, not '%s'",
                 *name);
+    }
+    return true;
+}
+
+bool sp_infer_choose_sets(sp_plan *plan, bool is_quantized, GError **error) {
+    const char *cpu;
+    if (!sp_goal_cpu(&plan->goal, &cpu, error) || !check_drops(&plan->goal, error))
+        return false;
     for (const char *const *set = sp_infer_sets; *set; set++)
-        if (is_among(dropped, *set) || was_built_without(plan->goal.library, cpu, *set))
+        if (sp_goal_drops(&plan->goal, *set) || was_built_without(plan->goal.library, cpu, *set))
             sp_plan_cut_module(plan, *set);
-        else if (has_module(plan->goal.library, *set) && (!is_among(quantized_sets, *set) || is_quantized))
+        else if (has_module(plan->goal.library, *set) &&
+                 (!g_strv_contains(quantized_sets, *set) || is_quantized))
             g_ptr_array_add(plan->selection.optional_modules, (char *)*set);
     return true;
 }
