@@ -59,6 +59,17 @@ static void aim(rt_matrices *product, const convolution *c, const rt_tensor *bia
     product->c = rt_element(c->y, image * c->y_channels * c->window.outputs + first);
 }
 
+// Copies one image's channels for the outputs that `spans` lists. The padding is in place, unless it varies.
+static void unfold_image(uint8_t *copies, size_t taps, size_t pitch, const convolution *c, size_t image,
+                         const rt_spans *spans) {
+    const size_t channel_bytes = taps * pitch * rt_element_size(c->x), first = image * c->x_channels;
+    for (size_t channel = first; channel < first + c->x_channels; channel++, copies += channel_bytes) {
+        if (c->loops->channel_padding)
+            memset(copies, c->loops->channel_padding[channel % c->x->shape.dims[1]], channel_bytes);
+        c->loops->unfold(copies, pitch, rt_element(c->x, channel * c->window.inputs), spans);
+    }
+}
+
 static void convolve_unfolded(const convolution *c, const rt_tensor *bias, rt_matrices *product) {
     unfolding u;
     plan_unfolding(&u, &c->window);
@@ -82,10 +93,7 @@ static void convolve_unfolded(const convolution *c, const rt_tensor *bias, rt_ma
         rt_spans_list(&spans, &u.window, first, first + product->n + u.overhang);
         memset(unfolded, c->loops->padding, copies * pitch * size); // What no span covers is padding.
         for (size_t image = 0; image < image_count(c); image++) {
-            for (size_t channel = 0; channel < c->x_channels; channel++)
-                c->loops->unfold(unfolded + channel * u.window.taps * pitch * size, pitch,
-                                 rt_element(c->x, (image * c->x_channels + channel) * c->window.inputs),
-                                 &spans);
+            unfold_image(unfolded, u.window.taps, pitch, c, image, &spans);
             aim(product, c, bias, image, first);
             if (is_depthwise(c))
                 c->loops->depthwise(product);

@@ -50,10 +50,18 @@ typedef struct rt_conv_loops {
     void (*fold)(void *y, const void *columns, size_t width, const rt_spans *spans);
     rt_simd_conv *const *faster; // The instruction sets' versions, without `fold`; or NULL.
     const struct rt_quantization *quantization;
-    uint8_t padding; // Each byte of it.
+    uint8_t padding;                // Each byte of it.
+    const uint8_t *channel_padding; // If set, each channel of the image has its own.
 } rt_conv_loops;
 
 extern const rt_conv_loops rt_float32_conv, rt_float64_conv;
+
+// The axes before the last two, which are matrices.
+static inline rt_shape rt_batch_of(const rt_shape *shape) {
+    rt_shape batch = *shape;
+    batch.rank -= rt_min(batch.rank, 2);
+    return batch;
+}
 
 // These make the node's output, by its attributes. `quantization` and `bias` may be NULL.
 void rt_matmul(const rt_node *node, rt_gemm *gemm, const rt_tensor *a, const rt_tensor *b,

@@ -3,19 +3,13 @@
 #include "gemm/gemm.h"
 #include "kernels/walk.h"
 
-static rt_shape batch_of(const rt_shape *shape) {
-    rt_shape batch = *shape;
-    batch.rank -= rt_min(batch.rank, 2);
-    return batch;
-}
-
 void rt_matmul(const rt_node *node, rt_gemm *gemm, const rt_tensor *a, const rt_tensor *b,
                const struct rt_quantization *quantization) {
     rt_tensor *y = node->out[0];
     size_t a_rank = a->shape.rank, b_rank = b->shape.rank;
     if (!rt_require(node, a_rank && b_rank, RT_BAD_SHAPE))
         return;
-    rt_shape a_batch = batch_of(&a->shape), b_batch = batch_of(&b->shape), batch = a_batch;
+    rt_shape a_batch = rt_batch_of(&a->shape), b_batch = rt_batch_of(&b->shape), batch = a_batch;
     size_t m = a_rank > 1 ? a->shape.dims[a_rank - 2] : 1, k = a->shape.dims[a_rank - 1];
     size_t n = b_rank > 1 ? b->shape.dims[b_rank - 1] : 1;
     rt_require(node, b->shape.dims[b_batch.rank] == k, RT_BAD_SHAPE);

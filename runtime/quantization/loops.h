@@ -6,9 +6,8 @@
 #include "gemm/gemm.h"
 
 enum {
-    RT_QUANT_ROWS = 6, // Of a tile.
-    RT_QUANT_SLAB =
-        16, // The rows of b that are read side by side. Down a column, each read would miss the cache.
+    RT_QUANT_ROWS = 6,     // Of a tile.
+    RT_QUANT_SLAB = 16,    // Rows of b read side by side. Down a column, each read would miss the cache.
     RT_QUANT_CHUNK = 64,   // The most codes in a vector. Arrays of sums and of columns' values end on one.
     RT_QUANT_COLUMNS = 512 // Between the rows of sums.
 };

@@ -35,6 +35,19 @@ static inline float rt_quant_scale_at(const rt_quantization *q, size_t row, size
     return isnan(scale) ? 0 : copysignf(FLT_MAX, scale);
 }
 
+// sum((a - p) * q) for one row, where q changes down the columns of b.
+static uint32_t rt_quant_depth_zeros_share(const rt_matrices *p, size_t row) {
+    const rt_quantization *q = p->quantization;
+    const uint8_t *codes = (const uint8_t *)p->a.data + row * p->a.row_step;
+    const uint32_t a_zero = rt_quant_zero_at(&q->a_zeros, p->first_row + row);
+    const size_t top = p->first_row / p->m * p->k;
+    uint32_t share = 0;
+    for (size_t i = 0; i < p->k; i++)
+        share += ((uint32_t)(int8_t)(codes[i] ^ q->a_flip) - a_zero) *
+                 rt_quant_zero_at(&q->depth_zeros, (top + i) / q->depth_run);
+    return share;
+}
+
 // The columns of the result that are being made.
 typedef struct {
     size_t first, count;
@@ -54,6 +67,8 @@ static void rt_quant_finish(const rt_matrices *p, size_t row, stretch *columns, 
         q->loops->add_multiple(sums, b_zeros, -row_sum, n);
     else
         offset -= *b_zeros * row_sum;
+    if (q->depth_zeros.count)
+        offset -= rt_quant_depth_zeros_share(p, row);
     if (p->bias)
         offset += ((const rt_uint32 *)p->bias)[row];
     if (!q->gives_codes) {

@@ -23,6 +23,10 @@ typedef struct rt_quantization {
     bool gives_codes;                         // Or else the int32 sums, and there are no scales.
     rt_quant_scales a_scales, b_scales;
     float y_scale;
+    // If b's zero points go down its columns, as those of an image's channels do, `b_zeros` is a single 0.
+    // Each then serves `depth_run` rows, and they go on from one group of a convolution to the next.
+    rt_quant_zeros depth_zeros;
+    size_t depth_run;
 } rt_quantization;
 
 // Of rt_matrices, these read the sizes, the places, the bias and the quantization. Columns are neighbours.

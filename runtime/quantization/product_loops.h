@@ -13,18 +13,20 @@ INLINE chunk load_chunk(const uint8_t *from, const uint8_t *end) {
     if (__builtin_expect(end - from >= CHUNK, true))
         return *(const stored_chunk *)from;
     chunk last = {0};
-    for (size_t i = 0; from + i < end;
-         i++) // A call of memcpy would drive the loops' sums out of their registers.
+    // A call of memcpy would drive the loops' sums out of their registers.
+    for (size_t i = 0; from + i < end; i++)
         last[i] = from[i];
     return last;
 }
 
+// Zeroes all but the first `n` codes, through a window on a chunk of ones and a chunk of zeros.
 INLINE chunk keep_first(chunk codes, size_t n) {
     static const uint64_t masks[2 * RT_QUANT_CHUNK / 8] = {~0ULL, ~0ULL, ~0ULL, ~0ULL,
                                                            ~0ULL, ~0ULL, ~0ULL, ~0ULL};
     return codes & *(const stored_chunk *)((const uint8_t *)masks + RT_QUANT_CHUNK - n);
 }
 
+// As the groups that `add_groups` takes from a: bytes, or widened to int16.
 INLINE void store_words(uint32_t *words, chunk codes) {
     typedef int8_t narrow_codes __attribute__((vector_size(CHUNK)));
     typedef int16_t wide_codes __attribute__((vector_size(2 * CHUNK), aligned(1), may_alias));
@@ -208,8 +210,8 @@ INLINE rounding rounding_for(int32_t zero) {
 }
 
 INLINE bits round_to_codes(vector real, const rounding *to) {
-    const vector rounder =
-        splat(0x1.8p23F); // A sum this large has no fraction, and counts in its lowest bits.
+    // A sum this large has no fraction, and counts in its lowest bits.
+    const vector rounder = splat(0x1.8p23F);
     return (bits)(at_most(at_least(real, to->low), to->high) + rounder) + (to->zero - (bits)rounder);
 }
 

@@ -28,7 +28,7 @@ expect_current_cases_pass() { # COMMAND...
 expect_products_pass() { # COMMAND...
     [ -d products ] || "$BUILD/tests/make_product_cases" products
     "$@" check --rtol 0 --atol 0 products/exact_* >products.log || fail "$(grep -v ^passed products.log)"
-    expect_text products.log "320 passed"
+    expect_text products.log "324 passed"
     "$@" check --rtol 2e-6 --atol 3e-7 products/[[:upper:]]* >products.log || fail "$(grep -v ^passed products.log)"
     expect_text products.log "23 passed"
 }

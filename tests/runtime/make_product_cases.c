@@ -297,7 +297,10 @@ static void write_quantized_convolution(size_t number) {
     infer_shape one = {0}, filters = {1, {shapes.w.dims[0]}};
     size_t depth = g.x_channels * g.axes[0].kernel * g.axes[1].kernel * g.axes[2].kernel;
     bool gives_codes = between(0, 2), has_bias = gives_codes && between(0, 2);
-    operand x = random_operand(shapes.x, one, 1, 1);
+    size_t channels = shapes.x.dims[1], pixels = g.axes[0].input * g.axes[1].input * g.axes[2].input;
+    operand x = random_operand(shapes.x, number % 3 ? one : (infer_shape){1, {channels}}, pixels, channels);
+    x.scales.shape = one; // Only its zero points may go by channel.
+    x.scales.count = 1;
     operand w = random_operand(shapes.w, between(0, 2) ? filters : one, depth, filters.dims[0]);
     array bias = integers(filters, -9999, 9999),
           y = convolve(&g, &x.values, &w.values, has_bias ? &bias : NULL);
@@ -354,6 +357,21 @@ static void write_quantized_matmul(size_t number) {
                       : OP("MatMulInteger", "a b a_zero b_zero", "y");
     write_case("exact_quantized_matmul",
                JOIN(operand_initializers("a", a), operand_initializers("b", b), nodes), type, y);
+}
+
+// Matrices times a vector, which has a zero point for each element.
+static void write_quantized_vector_product(size_t m) {
+    const size_t k = between(2, 150);
+    const infer_shape a_shape = {3, {2, m, k}}, b_shape = {1, {k}};
+    operand a = random_operand(a_shape, random_parameter_shape(a_shape, 2), k, m);
+    operand b = random_operand(b_shape, b_shape, 1, k);
+    array y = zeros(matrix(2, m, false));
+    for (size_t i = 0; i < a.values.count; i++)
+        y.at[i / k] += a.values.at[i] * b.values.at[i % k];
+    write_case("exact_quantized_vector",
+               JOIN(operand_initializers("a", a), operand_initializers("b", b),
+                    OP("MatMulInteger", "a b a_zero b_zero", "y")),
+               INFER_INT32, y);
 }
 
 // QuantizeLinear, then DequantizeLinear, each with a scale and a zero point for each of three rows.
@@ -462,6 +480,8 @@ int main(int argc, char **argv) {
         write_quantized_convolution(i);
         write_quantized_matmul(i);
     }
+    for (size_t m = 1; m <= 4; m++)
+        write_quantized_vector_product(m);
     for (size_t n = 1; n < 200; n += 27) {
         write_conversions(n, n % 4 < 2 ? INFER_INT8 : INFER_UINT8);
         write_dynamic_conversion(n);

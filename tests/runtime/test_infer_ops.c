@@ -42,9 +42,29 @@ TEST(quantized_ops_at_their_limits) {
     expect_output(
         MODEL(17, weights("x", INFER_FLOAT32, "2", "-inf 1"), OP("DynamicQuantizeLinear", "x", "y s z"), Y),
         INFER_UINT8, "2", "0 0");
-    expect_refusal(
-        MODEL(17, U8("x", "1 2 1", "1 2"), U8("z", "2", "1 2"), OP("ConvInteger", "x x z", "y"), Y),
-        INFER_BAD_MODEL, "shape");
+    expect_output(MODEL(17, U8("x", "1 2 1", "1 2"), U8("z", "2", "3 7"), OP("ConvInteger", "x x z", "y"), Y),
+                  INFER_INT32, "1 1 1", "-12");
+    expect_refusal(MODEL(17, U8("x", "1 2 1", "1 2"), U8("z", "", "0"),
+                         weights("one", INFER_FLOAT32, "", "1"), weights("each", INFER_FLOAT32, "2", "1 2"),
+                         OP("QLinearConv", "x each z x one z one z", "y"), Y),
+                   INFER_BAD_MODEL, "shape");
+}
+
+// The sums are 3 and 6 in both matrices.
+TEST(quantized_product_takes_parameters_for_each_matrix_of_the_result) {
+    expect_output(MODEL(17, U8("a", "2 1 1", "3 3"), U8("b", "1 2", "1 2"), U8("z", "", "0"),
+                        weights("one", INFER_FLOAT32, "", "1"),
+                        weights("each", INFER_FLOAT32, "2 1 2", "1 2 3 4"),
+                        OP("QLinearMatMul", "a one z b each z one z", "y"), Y),
+                  INFER_UINT8, "2 1 2", "3 12 9 24");
+    expect_output(MODEL(17, U8("a", "1 1", "3"), U8("b", "2 1 2", "1 2 1 2"), U8("z", "", "0"),
+                        weights("one", INFER_FLOAT32, "", "1"), U8("each", "2 1 1", "10 20"),
+                        OP("QLinearMatMul", "a one z b one z one each", "y"), Y),
+                  INFER_UINT8, "2 1 2", "13 16 23 26");
+    expect_refusal(MODEL(17, U8("a", "1 1", "3"), U8("z", "", "0"), weights("one", INFER_FLOAT32, "", "1"),
+                         weights("each", INFER_FLOAT32, "2 1 1", "1 2"),
+                         OP("QLinearMatMul", "a each z a one z one z", "y"), Y),
+                   INFER_BAD_MODEL, "shape");
 }
 
 TEST(large_integers_stay_exact) {
@@ -321,6 +341,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(integers_wrap_and_never_trap),
         cmocka_unit_test(quantized_ops_at_their_limits),
+        cmocka_unit_test(quantized_product_takes_parameters_for_each_matrix_of_the_result),
         cmocka_unit_test(large_integers_stay_exact),
         cmocka_unit_test(float16_rounds_to_even),
         cmocka_unit_test(exporters_habits),
