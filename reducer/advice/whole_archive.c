@@ -11,9 +11,11 @@ static sp_id object_of_root(const sp_facts *facts, sp_id root) {
 }
 
 // What the last of some nodes reaches. A graph with no items is just its links.
-static bool *reach(GArray *links, sp_id last) {
-    sp_graph graph = {
-        .start = last, .node_count = last + 1, .links = sp_adjacency_new(links, last + 1, false)};
+static bool *reach(const sp_facts *facts, GArray *links, sp_id last) {
+    sp_graph graph = {.facts = facts,
+                      .start = last,
+                      .node_count = last + 1,
+                      .links = sp_adjacency_new(links, last + 1, false)};
     bool *reached = sp_graph_reach(&graph, NULL);
     sp_adjacency_clear(&graph.links);
     return reached;
@@ -32,7 +34,7 @@ static bool *reached_at_start_up(const sp_facts *facts) {
             sp_facts_item(facts, edge->from)->object == sp_facts_item(facts, edge->to)->object)
             sp_links_add(links, edge->from, edge->to);
     }
-    return reach(links, start);
+    return reach(facts, links, start);
 }
 
 // For each object: whether its start-up code takes the address of one of its functions, as a registration
@@ -103,7 +105,7 @@ static bool *link_plainly(const sp_advisee *subject) {
     }
     for (sp_id i = 0; i < facts->edges->len; i++)
         sp_links_add(links, sp_facts_edge(facts, i)->from, sp_facts_edge(facts, i)->to);
-    return reach(links, start);
+    return reach(facts, links, start);
 }
 
 static const char *whole_archive_flags(sp_driver driver) {
