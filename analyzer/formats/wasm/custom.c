@@ -103,11 +103,12 @@ sp_kind sp_wasm_section_kind(const sp_wasm_section *section) {
     return g_str_equal(name, ".llvmbc") ? SP_KIND_COMPILER_IR : SP_KIND_OTHER;
 }
 
-// What ships is what llvm-strip leaves. An engine keeps only code and data in memory.
+// What ships is what `wasm-ld --strip-all` leaves. An engine keeps only code and data in memory.
 unsigned sp_wasm_section_measures(const sp_wasm_section *section) {
     sp_kind kind = sp_wasm_section_kind(section);
     bool is_stripped = kind == SP_KIND_DEBUG || kind == SP_KIND_RELOCATIONS || kind == SP_KIND_SYMBOLS ||
-                       g_str_equal(section->name, "producers");
+                       g_str_equal(section->name, "producers") ||
+                       g_str_equal(section->name, "target_features");
     return section->id == SP_WASM_CUSTOM && is_stripped ? SP_IN_FILE : SP_IN_FILE | SP_IN_SHIP;
 }
 

@@ -6,7 +6,8 @@
 . "$TESTS/wasm/lib.sh"
 
 cp "$TESTS/wasm/pointers.c" .
-build_wasm pointers.c full.wasm -g --no-gc-sections
+build_wasm pointers.c full.wasm "-g -msign-ext" --no-gc-sections
+expect_text full.wasm target_features
 expect_sizes_of_objdump full.wasm
 expect_sections_of_objdump full.wasm
 breakdown full.wasm symbol,kind
