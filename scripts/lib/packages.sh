@@ -9,7 +9,7 @@ BUILD_PACKAGES=(
 )
 
 TEST_PACKAGES=(
-    git time file zip unzip python3 xz-utils dwz clang lld llvm mold gdb qemu-user libonnx-testdata
+    git time file zip unzip python3 xz-utils dwz clang lld llvm mold binutils-gold gdb qemu-user libonnx-testdata
     gcc-arm-linux-gnueabihf g++-arm-linux-gnueabihf gcc-aarch64-linux-gnu g++-aarch64-linux-gnu
     gcc-arm-linux-gnueabi musl-tools g++-i686-linux-gnu g++-riscv64-linux-gnu
     gcc-mingw-w64-x86-64 rustc golang-go libxml2-utils man-db zsh dpkg-dev flatbuffers-compiler wabt
@@ -25,9 +25,11 @@ install_packages() { # PACKAGE...
         echo "This is not Debian or Ubuntu. Make sure that you have the equivalents of: $*" >&2
         return 0
     fi
-    local package missing=() sudo=()
+    local installed package missing=() sudo=()
+    # One package may provide another: gold is part of binutils on Debian 12, and apart from it on Debian 13.
+    installed=$(dpkg-query -W -f '${db:Status-Status} ${Package} ${Provides},\n' | grep '^installed ')
     for package; do
-        [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *"ok installed"* ]] || missing+=("$package")
+        [[ $installed == *" $package"[\ ,]* ]] || missing+=("$package")
     done
     [ ${#missing[@]} -gt 0 ] || return 0
     [ "$(id -u)" = 0 ] || sudo=(sudo)
