@@ -13,6 +13,20 @@ expect_refusals_by_name() { # LOG
     expect_equal "$(grep ^refused "$1" | grep -Ev 'node.*: this build lacks the op|" (has type .*|is a .*) not supported|this use of "')" ""
 }
 
+# Checks the node tests of the system's ONNX into ./cases.log. Debian 13 has 1.17, where seven expect a wrong value:
+# the two inverse DFTs described below, and five to which ONNX 1.22 gives other outputs for the same inputs.
+expect_packaged_cases_pass() { # COMMAND...
+    local status=0
+    "$@" check "$NODE_CASES"/* >cases.log || status=$?
+    expect_equal $status "$(grep -q ^differs cases.log && echo 1 || echo 2)" "the exit status"
+    expect_between "$(grep -c ^passed cases.log)" 858 "$(wc -l <cases.log)" "cases passed"
+    expect_refusals_by_name cases.log
+    expect_equal "$(sed -n "s|^differs  *$NODE_CASES/\([^/]*\)/.*: |\1: |p" cases.log | grep -Evx \
+        -e 'test_dft_inverse(_opset19)?: element 101 is 0, expected 1.90734866e-07' \
+        -e 'test_averagepool_3d_dilations_large_.*_1_ceil_mode_is_True: element 8 is 0.105827.*, expected 0.0846615955' \
+        -e 'test_qlinearmatmul_[23]D_int8_float(16|32): element [15] is -128, expected (20|116|117)')" ""
+}
+
 # Checks the node tests of ONNX 1.22 into ./cases.log. Two of them differ: where an inverse DFT is exactly 0,
 # they expect the rounding error of NumPy's float32 FFT, which is more than their tolerance.
 expect_current_cases_pass() { # COMMAND...

@@ -32,8 +32,8 @@ expect_between "$(row ship '[core]' conv_weights)" 8192 8224
 
 # The same where the kernels share one section with the API.
 grep -v make_Conv conv.c >loop.c
-{ grep make_Conv conv.c; cat api.c relu.c; } >registry.c
-cc -c -O0 -w loop.c memory.c registry.c
+{ echo 'int conv_loop(int);'; grep make_Conv conv.c; cat api.c relu.c; } >registry.c
+cc -c -O0 loop.c memory.c registry.c
 ar rc plain.a loop.o memory.o registry.o
 breakdown plain.a op,symbol --rules rules.json
 expect_between "$(row ship Conv conv_weights)" 8192 8224

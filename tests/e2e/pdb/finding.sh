@@ -2,7 +2,7 @@
 # A PDB is found by its name, and used only if its GUID and age match.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../../lib.sh"
-need clang lld-link zip llvm-readobj
+need clang lld-link zip llvm-pdbutil
 build() { # FOLDER BYTES FLAG...
     mkdir "$1"
     echo "static const char table[$2] = {1}; __declspec(dllexport) int api(int i) { return table[i]; }" >"$1/a.c"
@@ -30,9 +30,8 @@ for name in OPS.PDB renamed.pdb; do
     rm moved/$name
 done
 
-# A symbol server's layout.
-key=$(llvm-readobj --coff-debug-directory built/ops.dll |
-    awk '/PDBGUID/ { gsub(/[()]/, ""); print $5 $4 $3 $2 $7 $6 $9 $8 $10 $11 $12 $13 $14 $15 $16 $17 }')1
+# A symbol server's layout: the GUID's digits, then the age.
+key=$(llvm-pdbutil dump --summary kept.pdb | awk '$1 == "GUID:" { gsub(/[{}-]/, ""); print $2 }')1
 expect_status 2 sizeprof built/ops.dll --debug-file symbols
 expect_text stderr "has no ops.pdb"
 mkdir -p "symbols/ops.pdb/$key" && cp kept.pdb "symbols/ops.pdb/$key/ops.pdb"

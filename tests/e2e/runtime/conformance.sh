@@ -6,10 +6,7 @@
 . "$TESTS/runtime/lib.sh"
 need_node_cases
 
-expect_status 2 infer check "$NODE_CASES"/*
-expect_between "$(grep -c ^passed stdout)" 858 932 "cases passed"
-expect_no_text stdout differs
-expect_refusals_by_name stdout
+expect_packaged_cases_pass infer
 
 # Exports from PyTorch at opset 6, with the older forms of attributes.
 infer check "$NODE_CASES"/../pytorch-*/* >stdout

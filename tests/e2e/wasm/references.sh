@@ -26,7 +26,9 @@ build_wasm "$TESTS/wasm/pointers.c" marked.wasm "" --no-gc-sections --emit-reloc
 expect_dead marked.wasm unused
 expect_retained marked.wasm by_call by_call helper weights
 expect_retained marked.wasm by_table by_table row0 row1 row2 row3 table
-expect_retained marked.wasm by_constant by_constant callback
+# Variables that start as zero take bytes only where the linker writes their segment, as newer ones do here.
+zeroed=$(wasm-objdump -x -j Data marked.wasm | sed -n 's/.*<\.bss>.*/hook/p')
+expect_retained marked.wasm by_constant by_constant callback ${zeroed:+"$zeroed"}
 expect_json why.json .confidence.references exact
 
 expect_status 2 sizeprof reduce marked.wasm --target link --api by_call -o plan

@@ -11,8 +11,7 @@ check_cpu() { # TOOLCHAIN TRIPLE
     local emulate=("qemu-${2%%-*}" -L "/usr/$2")
     rm -rf b
     build_infer full --toolchain "$ROOT/runtime/toolchains/$1.cmake" -DCMAKE_BUILD_TYPE=MinSizeRel
-    expect_status 2 "${emulate[@]}" full/bin/infer check "$NODE_CASES"/*
-    expect_between "$(grep -c ^passed stdout)" 858 932 "cases passed on $1"
+    expect_packaged_cases_pass "${emulate[@]}" full/bin/infer
     [ ! -d "$CURRENT_CASES" ] || expect_current_cases_pass "${emulate[@]}" full/bin/infer
     expect_products_pass "${emulate[@]}" full/bin/infer
     reduce_and_expect_prediction --model "$MODELS/tiny_cnn/model.onnx"
