@@ -19,8 +19,8 @@ static gboolean keep_layout, all_types, verify;
 static const GOptionEntry options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The smaller file to write", "PATH"},
     {"keep", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &keep, "Also keep this op, or those of a glob", "OP"},
-    {"drop", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &drop, "Drop an op or a module that is kept only in case",
-     "NAME"},
+    {"drop", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &drop,
+     "Drop an op or a module that only the optimizer might ask for", "NAME"},
     {"all-types", 0, 0, G_OPTION_ARG_NONE, &all_types, "Keep every element type of the ops that stay", NULL},
     {"keep-layout", 0, 0, G_OPTION_ARG_NONE, &keep_layout, "Only fill what is gone, and drop no pages", NULL},
     {"page-size", 0, 0, G_OPTION_ARG_FILENAME, &page_size,
@@ -45,7 +45,9 @@ static bool read_page_size(uint64_t *size, GError **error) {
 }
 
 static bool read_flags(const sp_call *call, sp_trim_options *chosen, GError **error) {
-    *chosen = (sp_trim_options){.keep_layout = keep_layout, .drop = (const char *const *)drop};
+    *chosen = (sp_trim_options){.keep_layout = keep_layout,
+                                .drop = (const char *const *)drop,
+                                .wants_download = call->request.needs & SP_NEED_DOWNLOAD};
     if (!output || !*output || g_str_equal(output, "-") || !call->models)
         return sp_fail(error, "trim needs %s, as in: sizeprof trim libfoo.so --model model.onnx -o small.so",
                        call->models ? "a file to write" : "--model");
@@ -175,7 +177,7 @@ static int write_library(const sp_call *call, const char *input, const sp_survey
         return status;
     if (!write_output(work->trimmed->bytes, true, error))
         return SP_EXIT_ERROR;
-    g_autoptr(sp_table) table = sp_trim_table(work->plan, work->trimmed, output);
+    g_autoptr(sp_table) table = sp_trim_table(work->plan, work->trimmed, chosen, output);
     if (verify)
         return emit_verified(call, input, models, table, error);
     if (!library->main->file.in_package) // `verify` loads files that are on disk.
@@ -217,7 +219,7 @@ static int trim_each(const char *input, const sp_survey *survey, const sp_models
         int status = trim_library(work, input, models, chosen, error);
         if (status != SP_EXIT_OK)
             return status;
-        sp_trim_table_add_library(table, library, work->trimmed);
+        sp_trim_table_add_library(table, library, work->trimmed, chosen);
         g_hash_table_insert(replacements, library->file.path, g_bytes_ref(work->trimmed->bytes));
     }
     if (g_hash_table_size(replacements) > 0)
@@ -235,7 +237,7 @@ static int write_package(const sp_call *call, const char *input, const sp_survey
         g_prefix_error(error, "%s: ", input);
         return SP_EXIT_ERROR;
     }
-    g_autoptr(sp_table) table = sp_trim_package_table(survey, models);
+    g_autoptr(sp_table) table = sp_trim_package_table(survey, models, chosen);
     g_autoptr(GHashTable) replacements =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_bytes_unref);
     int status = trim_each(input, survey, models, chosen, table, replacements, error);
@@ -278,9 +280,10 @@ const sp_command sp_trim_command = {
     .description =
         "Empties the rows of the kernels that the models do not need at any optimization level, and "
         "writes a copy of FILE without the code and data that only those kernels used. Another model "
-        "then gets the framework's own error for a missing op.\n"
+        "then gets the framework's own error for a missing op. Every export stays, so --api is refused.\n"
         "FILE is an ELF library or program for x86-64, AArch64 or armv7, stripped or not. If it lacks an op "
-        "that a model needs, nothing is written and the exit status is 1.\n"
+        "that a model needs, nothing is written and the exit status is 1. An Android library keeps its "
+        "length, and only gets smaller to download; --download shows by how much.\n"
         "FILE may also be a package. If it is an .aar or a .whl and so is OUT, each of its libraries is "
         "trimmed.",
     .examples = "# Trim a library to one model, and check the result\n"

@@ -13,8 +13,8 @@ static value_kind kind_of(const GOptionEntry *entry) {
         return A_CHOICE;
     if (g_str_has_prefix(value, "DIM"))
         return strchr(value, '=') ? A_FILTER : DIMENSIONS;
-    return g_strv_contains((const char *[]){"N", "ROWS", "GLOB", "OP", "AMOUNT", NULL}, value) ? FREE_TEXT
-                                                                                               : A_PATH;
+    static const char *const paths[] = {"PATH", "FILE", "DIR", "MODEL", "REPORT", NULL};
+    return g_strv_contains(paths, value) ? A_PATH : FREE_TEXT;
 }
 
 static char *choices_of(const GOptionEntry *entry) {
@@ -98,10 +98,9 @@ static void print_zsh_flag(const GOptionEntry *entry, const char *spelling) {
                                           [A_PATH] = "_files",
                                           [FREE_TEXT] = " "};
     value_kind kind = kind_of(entry);
+    const char *before_value = spelling[1] == '-' ? "=" : "+";
     printf("            '%s%s%s[", entry->arg == G_OPTION_ARG_FILENAME_ARRAY ? "*" : "", spelling,
-           kind == NO_VALUE     ? ""
-           : spelling[1] == '-' ? "="
-                                : "+");
+           kind == NO_VALUE ? "" : before_value);
     print_zsh_text(entry->description);
     putchar(']');
     if (kind != NO_VALUE) {

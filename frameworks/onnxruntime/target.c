@@ -362,7 +362,7 @@ static const sp_target target = {
     .default_domain = SP_ONNX_DOMAIN,
     .example = "# Shrink ONNX Runtime to one model, then build it\n"
                "sizeprof reduce libonnxruntime.so --model model.onnx -o reduced\n"
-               "reduced/build.sh ~/onnxruntime\n"
+               "sizeprof build reduced ~/onnxruntime\n"
                "# The smallest build for an Arm board, with no library at hand\n"
                "sizeprof reduce --model model.onnx --cpu arm --minimal -o reduced\n",
     .list_ops = list_ops,

@@ -11,6 +11,7 @@ typedef struct {
     bool keep_layout;        // Fill what is gone, and leave its pages in the file.
     uint64_t page_size;      // The largest that the copy must load with. Zero for what the file allows.
     const char *const *drop; // Ops and modules to take out although the plan keeps them. May be NULL.
+    bool wants_download; // The tables also give deflated sizes. The library must have been read with its own.
 } sp_trim_options;
 
 typedef struct {
@@ -35,8 +36,11 @@ void sp_trimmed_free(sp_trimmed *trimmed); // Accepts NULL.
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_trimmed, sp_trimmed_free)
 
 // The outcome for people and programs, once it is written to `output`. It borrows from its arguments.
-sp_table *sp_trim_table(const sp_plan *plan, const sp_trimmed *trimmed, const char *output);
+sp_table *sp_trim_table(const sp_plan *plan, const sp_trimmed *trimmed, const sp_trim_options *options,
+                        const char *output);
 
 // The outcome for a package: an empty table, and then a row for each library that was trimmed.
-sp_table *sp_trim_package_table(const sp_survey *package, const sp_models *models);
-void sp_trim_table_add_library(sp_table *table, const sp_profile *library, const sp_trimmed *trimmed);
+sp_table *sp_trim_package_table(const sp_survey *package, const sp_models *models,
+                                const sp_trim_options *options);
+void sp_trim_table_add_library(sp_table *table, const sp_profile *library, const sp_trimmed *trimmed,
+                               const sp_trim_options *options);

@@ -37,6 +37,16 @@ trim_toy 'toy.whl!toy/one/libtoy.so' one.so
 cmp one.so small/libtoy.so
 
 rules=(--rules "$TESTS/trim/rules.json")
+# Download sizes are those of `gzip -9` without its 18 bytes of header and trailer, give or take its own deflate.
+deflated=$(($(gzip -9 <one.so | wc -c) - 18))
+sizeprof trim full/libtoy.so "${rules[@]}" --model ops.txt -o one.so --download --format json >lone.json
+sizeprof trim toy.whl "${rules[@]}" --model ops.txt -o small.whl --download --format json >packed.json
+for size in "$(jq '.files[1].download_bytes' lone.json)" "$(jq '.libraries[0].download_bytes' packed.json)"; do
+    expect_between "$size" $((deflated * 98 / 100)) $((deflated * 102 / 100)) "the copy's download size"
+done
+expect_json packed.json '.libraries[0].original.download_bytes' \
+    "$(unzip -v toy.whl | awk '$8 == "toy/one/libtoy.so" { print $3 }')"
+
 for command in trim reduce; do
     expect_status 2 sizeprof $command toy.whl "${rules[@]}" --model ops.txt -o out
     expect_text stderr 'holds 2 libraries; pick one with --binary and one of one, two'
