@@ -46,7 +46,8 @@ const sp_command sp_save_command = {
     .name = "save",
     .usage = "FILE... -o REPORT",
     .summary = "save all that is known of a file, as a baseline or to pass on",
-    .description = "Writes a report that every command takes in place of the file, and that gives the same "
+    .description = "Writes a report that every command but trim and verify takes in place of the file, and "
+                   "that gives the same "
                    "answers. It holds names, sizes, references and strings, and no code. The same input "
                    "always gives the same bytes.\n"
                    "Debug info is read now. Rules are applied each time the report is read, so better rules "
