@@ -61,7 +61,8 @@ expect_json why.json .confidence.references exact
 # Only its lack of padding tells the 1 that is stored here from the slot of the callback.
 cat >alike.c <<'C'
 static int callback(int a) { return a * 77; }
-static int volatile count, (*volatile hook)(int);
+static int volatile count;
+static int (*volatile hook)(int);
 __attribute__((noinline)) static void install(void) { hook = callback; }
 __attribute__((noinline)) static void reset(void) { count = 1; }
 __attribute__((visibility("default"))) void start(void) { install(), reset(), install(), reset(); }
