@@ -60,6 +60,14 @@ static sp_id member_behind(const sp_facts *facts, sp_id id) {
     return pulls ? item->object : SP_NONE;
 }
 
+// ARM's unwinder is linked into C programs too, so its ABI has it refer to these parts of the C++ runtime
+// weakly. Such a reference pulls in no member, and looks like any other once it is linked.
+static bool is_wanted_weakly(const char *name) {
+    static const char *const names[] = {"__cxa_begin_cleanup", "__cxa_call_unexpected", "__cxa_type_match",
+                                        NULL};
+    return g_str_has_prefix(name, "__cxa_") && g_strv_contains(names, name);
+}
+
 // A member's own references go with it. Those of a registration's row go with the row, so they are
 // left to the items' edges.
 static void link_members(const sp_graph *graph, sp_id first_row, GArray *links) {
@@ -70,8 +78,8 @@ static void link_members(const sp_graph *graph, sp_id first_row, GArray *links) 
         if (own != SP_NONE)
             sp_links_add(links, item, graph->first_object + own);
         for (uint32_t i = facts->first_edge[item]; from != SP_NONE && i < facts->first_edge[item + 1]; i++) {
-            sp_id to = member_behind(facts, sp_facts_edge(facts, i)->to);
-            if (to == SP_NONE || to == from)
+            sp_id target = sp_facts_edge(facts, i)->to, to = member_behind(facts, target);
+            if (to == SP_NONE || to == from || is_wanted_weakly(sp_facts_item(facts, target)->name))
                 continue;
             explained[to] |= sp_facts_object(facts, to)->wanted_by == from;
             if (item < first_row)
