@@ -19,12 +19,71 @@ typedef struct {
     node *root; // NULL if the name could not be read.
 } tree;
 
+// In an expression, Clang spells A::x as sr1AE1x and older GCCs as sr1A1x. libiberty's parser has a variable
+// that says which to expect, but its entry point for trees leaves that unset, and so takes it from the stack.
+#define UNINSTRUMENTED __attribute__((noinline, no_sanitize("address", "thread")))
+
+UNINSTRUMENTED static void fill_stack(unsigned value) {
+    volatile unsigned words[64];
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        words[i] = value;
+}
+
+UNINSTRUMENTED static void parse(tree *parsed, int options) {
+    for (int expects_clang = 1; expects_clang >= 0 && !parsed->root; expects_clang--) {
+        fill_stack(expects_clang);
+        parsed->root = cplus_demangle_v3_components(parsed->text, options, &parsed->nodes);
+    }
+}
+
+// Since version 17, Clang writes a template parameter's type before its argument, if the type is `auto` or
+// depends on others: Div<3> is 3DivI Tn Da Li3E E, and a pack of them starts with Tp. libiberty knows
+// neither. So each is replaced by De, the code of a type that nobody uses. That reads as Div<decimal128,
+// auto, 3>, and the first two arguments are then unlinked.
+static bool is_stand_in(const node *at) {
+    node stand_in;
+    return at && IS(at, BUILTIN_TYPE) && cplus_demangle_fill_builtin_type(&stand_in, "decimal128") &&
+           at->u.s_builtin.type == stand_in.u.s_builtin.type;
+}
+
+// The nodes are an array that ends with the root. One that the parser gave up on may point anywhere.
+static node *checked(const tree *parsed, node *at) {
+    return at && at >= (node *)parsed->nodes && at < parsed->root ? at : NULL;
+}
+
+// Returns false if a stand-in is left.
+static bool unlink_parameters(const tree *parsed) {
+    int left = 0;
+    for (node *at = parsed->nodes; at < parsed->root; at++) {
+        left += is_stand_in(at);
+        if (!IS(at, TEMPLATE_ARGLIST) || !is_stand_in(checked(parsed, LEFT(at))))
+            continue;
+        node *type = checked(parsed, RIGHT(at));
+        if (type && is_stand_in(checked(parsed, LEFT(type)))) // A pack has two.
+            type = checked(parsed, RIGHT(type));
+        if (!type || !checked(parsed, RIGHT(type)))
+            return false;
+        *at = *RIGHT(type);
+        left--;
+    }
+    return left == 0;
+}
+
 // Without DMGL_PARAMS the parser stops where the parameters start.
 static tree tree_new(const char *name, size_t length, int options) {
     tree parsed = {0};
-    if (length <= MAX_MANGLED) {
-        parsed.text = g_strndup(name, length);
-        parsed.root = cplus_demangle_v3_components(parsed.text, options, &parsed.nodes);
+    if (length > MAX_MANGLED)
+        return parsed;
+    parsed.text = g_strndup(name, length);
+    parse(&parsed, options);
+    if (!parsed.root && strstr(parsed.text, "Tn")) {
+        for (char *code = parsed.text; (code = strchr(code, 'T')); code++)
+            if (g_str_has_prefix(code, "Tn") || g_str_has_prefix(code, "TpTn"))
+                memcpy(code, "De", 2);
+        parse(&parsed, options);
+        memcpy(parsed.text, name, strlen(parsed.text)); // Identifiers that hold those letters get them back.
+        if (parsed.root && !unlink_parameters(&parsed))
+            parsed.root = NULL;
     }
     return parsed;
 }

@@ -30,6 +30,27 @@ static void forms_of_a_name(void **state) {
     expect_form("_GLOBAL__sub_I_conv.cc.lto_priv.0", SP_NAME_FULL, "_GLOBAL__sub_I_conv.cc");
 }
 
+// The names are from Clang 19 and GCC, and the texts from llvm-cxxfilt 19 and c++filt.
+static void names_with_expressions(void **state) {
+    (void)state;
+    const char *negate = "std::enable_if<std::is_integral<int>::value, int>::type ops::Neg<int>(int)";
+    for (int round = 0; round < 2; round++) { // Neither spelling may depend on what was read before it.
+        expect_form("_ZN3ops3NegIiEENSt9enable_ifIXsr3std11is_integralIT_EE5valueEiE4typeES2_", SP_NAME_FULL,
+                    negate);
+        expect_form("_Z1fIiE1BIXsr1AIT_E1xEEv", SP_NAME_FULL, "B<A<int>::x> f<int>()");
+    }
+    const char *add = "_ZN3ops3AddIiTnNSt9enable_ifIXsr3std11is_integralIT_EE5valueEiE4typeELi0EEEiS2_";
+    expect_form(add, SP_NAME_FULL, "int ops::Add<int, 0>(int)");
+    expect_form(add, SP_NAME_PLAIN, "ops::Add<int, 0>");
+    expect_form(add, SP_NAME_TEMPLATE, "ops::Add<>");
+    expect_form("_ZN3ops3SumITpTnDaJLi1ELi2EEEEiv", SP_NAME_FULL, "int ops::Sum<1, 2>()");
+    expect_form("_ZN3ops6GemmTnIfTnNSt9enable_ifIXeqstT_Li4EEiE4typeELi0EdEET1_S2_S5_", SP_NAME_FULL,
+                "double ops::GemmTn<float, 0, double>(float, double)");
+    const char *wrong[] = {"_Z1fITnEvv", "_Z1fITniEvv", "_Z1fITpTniEvv", "_Z1fTni"};
+    for (size_t i = 0; i < G_N_ELEMENTS(wrong); i++)
+        expect_form(wrong[i], SP_NAME_FULL, wrong[i]);
+}
+
 static void suffixes_and_made_up_names(void **state) {
     (void)state;
     const char *clones[] = {
@@ -166,6 +187,7 @@ static void paths_lose_the_folders_of_the_build(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(forms_of_a_name),
+        cmocka_unit_test(names_with_expressions),
         cmocka_unit_test(suffixes_and_made_up_names),
         cmocka_unit_test(names_of_rust),
         cmocka_unit_test(packages_of_go),
