@@ -5,6 +5,8 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
 
+enum { SHT_LLVM_CREL = 0x40000014 };
+
 typedef struct {
     sp_object_file *file;
     Elf *elf;
@@ -115,6 +117,9 @@ static bool read_section_headers(object *o, GError **error) {
             return sp_fail(error, "section header %u: %s", i, elf_errmsg(-1));
     for (sp_id i = 0; i < o->count; i++) {
         o->names[i] = sp_object_string(o->file, contents_of(o, names_index), o->sections[i].sh_name);
+        if (o->sections[i].sh_type == SHT_LLVM_CREL)
+            return sp_fail(error, "its relocations are in LLVM's experimental CREL format, which sizeprof "
+                                  "cannot read; compile without -Wa,--crel");
         if (is_table(&o->sections[i]) && o->sections[i].sh_type != SHT_NULL) {
             o->table_bytes += o->sections[i].sh_size;
             if (contents_of(o, i).failed || o->table_bytes > o->file->bytes.size)
