@@ -1,5 +1,6 @@
 // x86-64: relative branches, RIP-relative operands and, in code at a fixed address, absolute ones.
 #include "analyzer/cpu/x86.h"
+#include "analyzer/cpu/x86_skim.h"
 
 // The large code model adds 64-bit immediates to the address of the GOT, which it finds the same way.
 static void add_immediate(sp_x86_sweep *sweep) {
@@ -35,7 +36,15 @@ typedef struct {
     uint64_t addresses[16]; // What the latest such `lea` put in each register, or zero.
 } table_bases;
 
-enum { LEA = 0x8d, MOVSLQ = 0x63, ADD = 0x01, INDEXED = 4, TWO_REGISTERS = 3, FARTHEST_ADD = 48 };
+enum {
+    EVEX = 0x62,
+    LEA = 0x8d,
+    MOVSLQ = 0x63,
+    ADD = 0x01,
+    INDEXED = 4,
+    TWO_REGISTERS = 3,
+    FARTHEST_ADD = 48
+};
 
 // The registers that an instruction's REX prefix and ModRM byte name.
 static unsigned first_register(const uint8_t *bytes) {
@@ -74,28 +83,56 @@ static void add_table_read(sp_x86_sweep *sweep, const table_bases *bases) {
         sp_x86_refer(sweep, SP_REFERENCE_TABLE, bases->addresses[table], 0, 0);
 }
 
-sp_decoding sp_decode_x86_64(const sp_code *code, GArray *found) {
-    // Data among the code may look like one such instruction, or two.
-    enum { EVEX = 0x62, MOST_EVEX_BY_CHANCE = 2 };
-    uint64_t evex_count = 0;
-    bool has_base = false;
-    table_bases bases = {0};
-    sp_x86_sweep sweep = {.code = code, .found = found, .is_64 = true};
-    while (sp_x86_next(&sweep)) {
-        const uint8_t *bytes = code->bytes + sweep.at;
-        evex_count += bytes[0] == EVEX;
-        if (sweep.shape.displacement_size > 0) {
-            add_displacement(&sweep, &has_base);
-            if (sweep.shape.rip_relative && is_wide(bytes, LEA))
-                bases.addresses[first_register(bytes)] =
-                    g_array_index(found, sp_reference, found->len - 1).to;
-        } else if (sweep.at + 4 <= code->size && is_wide(bytes, MOVSLQ)) {
-            add_table_read(&sweep, &bases);
-        }
-        if (sweep.shape.is_branch)
-            sp_x86_branch(&sweep);
-        else if (sweep.shape.immediate_size >= 4)
-            add_immediate(&sweep);
+// What earlier instructions of the function have shown.
+typedef struct {
+    table_bases bases;
+    bool has_base;
+    uint64_t evex_count;
+} history;
+
+static void look_at_instruction(sp_x86_sweep *sweep, history *seen) {
+    const uint8_t *bytes = sweep->code->bytes + sweep->at;
+    seen->evex_count += bytes[0] == EVEX;
+    if (sweep->shape.displacement_size > 0) {
+        add_displacement(sweep, &seen->has_base);
+        if (sweep->shape.rip_relative && is_wide(bytes, LEA))
+            seen->bases.addresses[first_register(bytes)] =
+                g_array_index(sweep->found, sp_reference, sweep->found->len - 1).to;
+    } else if (sweep->at + 4 <= sweep->code->size && is_wide(bytes, MOVSLQ)) {
+        add_table_read(sweep, &seen->bases);
     }
-    return (sp_decoding){.undecoded = sweep.undecoded, .uses_avx512 = evex_count > MOST_EVEX_BY_CHANCE};
+    if (sweep->shape.is_branch)
+        sp_x86_branch(sweep);
+    else if (sweep->shape.immediate_size >= 4)
+        add_immediate(sweep);
+}
+
+// Moves over a run of common instructions, and looks only at those that may matter.
+static void skim_ahead(sp_x86_sweep *sweep, history *seen) {
+    const sp_code *code = sweep->code;
+    uint64_t start = sweep->at;
+    sp_x86_skim skim;
+    sp_x86_skim_code(code->bytes + start, code->size - start, code->fixed || code->base, &skim);
+    for (unsigned i = 0; i < skim.count; i++) {
+        if (i > 0 && skim.offsets[i] == skim.offsets[i - 1])
+            continue;
+        sweep->at = start + skim.offsets[i];
+        sp_x86_shape_of_common(code->bytes + sweep->at, true, &sweep->shape);
+        look_at_instruction(sweep, seen);
+    }
+    sweep->at = start + skim.length;
+}
+
+sp_decoding sp_decode_x86_64(const sp_code *code, GArray *found) {
+    enum { MOST_EVEX_BY_CHANCE = 2 }; // Data among the code may look like such instructions.
+    history seen = {0};
+    sp_x86_sweep sweep = {.code = code, .found = found, .is_64 = true};
+    for (;; sweep.at += sweep.shape.length) {
+        if (sweep.change == code->change_count) // No data is marked ahead.
+            skim_ahead(&sweep, &seen);
+        if (!sp_x86_find_instruction(&sweep))
+            break;
+        look_at_instruction(&sweep, &seen);
+    }
+    return (sp_decoding){.undecoded = sweep.undecoded, .uses_avx512 = seen.evex_count > MOST_EVEX_BY_CHANCE};
 }

@@ -24,6 +24,11 @@ static const char opcodes_after_0f[256 + 1] =
     "mmBmBBB --------" "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmm ";
 // clang-format on
 
+// Repeats, which also choose among vector instructions, and the segments of thread-local data.
+static inline bool is_plain_prefix(uint8_t byte) {
+    return (byte & 0xfe) == 0xf2 || (byte & 0xfe) == 0x64;
+}
+
 // Map 1 is the opcodes after 0F, 2 those after 0F 38, and 3 those after 0F 3A.
 static inline char form_in_map(unsigned map, uint8_t opcode) {
     switch (map) {
@@ -89,12 +94,12 @@ static inline unsigned skip_modrm(const uint8_t *bytes, unsigned at, sp_x86_shap
     return at + 4;
 }
 
-// False for the forms that the tables lack. It may read 15 bytes, and does not tell whether the instruction
-// is valid.
-__attribute__((always_inline)) static inline bool sp_x86_shape_of_common(const uint8_t bytes[15], bool is_64,
+// False for the forms that the tables lack. It reads no byte beyond the instruction, and does not tell
+// whether that is valid.
+__attribute__((always_inline)) static inline bool sp_x86_shape_of_common(const uint8_t *bytes, bool is_64,
                                                                          sp_x86_shape *shape) {
     enum { OPERAND_SIZE = 0x66, CALL = 0xe8, XBEGIN = 0xc7, TEST_BYTE = 0xf6 };
-    unsigned at = bytes[0] == OPERAND_SIZE || (bytes[0] & 0xfe) == 0xf2;
+    unsigned at = bytes[0] == OPERAND_SIZE || is_plain_prefix(bytes[0]);
     bool has_rex = is_64 && (bytes[at] & 0xf0) == 0x40, wide = has_rex && bytes[at] & 8;
     at += has_rex;
     uint8_t opcode = bytes[at], sized = bytes[0] == OPERAND_SIZE && !wide ? 2 : 4, immediate = 0;
