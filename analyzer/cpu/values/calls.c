@@ -11,6 +11,7 @@ enum {
     LARGEST_LOOP = 128,
     MOST_FORKS = 4096,
     REMEMBERED_RESULTS = 8,
+    REMEMBERED_CALLEES = 1021,
     TABLE_ARGUMENTS = 2,   // A table is the first argument, or comes after `this`.
     LONGEST_GAP = 3,       // Words without an address, within a table.
     MOST_POINTERS = 65536, // Of one function.
@@ -28,15 +29,22 @@ typedef struct {
     uint64_t maker, made_at;
 } result;
 
+// What changed_by found for a callee.
+typedef struct {
+    uint64_t address;
+    uint32_t changed;
+} known_callee;
+
 typedef struct {
     sp_abstract_machine machine;
     const sp_convention *convention;
+    known_callee *callees; // By a hash of the address.
     sp_function function;
     uint8_t *visits;         // For each byte of it: VISITED and LOOPED.
     GArray *forks;           // fork_point
     GArray *calls;           // sp_call
     sp_registers after_call; // As the last call that was passed over left them.
-    GArray *pointers;        // See sp_list_handed_tables. May be NULL.
+    GArray *pointers;        // See sp_list_handed_tables. Unless NULL, they are listed in place of calls.
     result results[REMEMBERED_RESULTS];
     unsigned result_count;
     uint64_t leaf_bytes; // Of the callees that were looked through so far.
@@ -149,7 +157,7 @@ static void list_table(lister *self, sp_term place) {
 static void list_call(lister *self, uint64_t at, sp_term callee) {
     for (unsigned i = 0; self->pointers && i < TABLE_ARGUMENTS; i++)
         list_table(self, argument_at(self, i));
-    if (!sp_may_be_address(&self->machine, callee))
+    if (self->pointers || !sp_may_be_address(&self->machine, callee))
         return;
     sp_call call = {.at = at, .callee = callee.number};
     for (unsigned i = 0; i < SP_MOST_PASSED; i++)
@@ -169,9 +177,16 @@ static void list_call(lister *self, uint64_t at, sp_term callee) {
 static uint32_t changed_by(lister *self, sp_term callee) {
     sp_abstract_machine *machine = &self->machine;
     const sp_program *program = machine->program;
+    if (!sp_may_be_address(machine, callee) || callee.number == 0)
+        return UINT32_MAX;
+    known_callee *known = &self->callees[callee.number % REMEMBERED_CALLEES];
+    if (known->address == callee.number)
+        return known->changed;
+    if (self->leaf_bytes > MOST_LEAF_BYTES)
+        return UINT32_MAX;
+    *known = (known_callee){.address = callee.number, .changed = UINT32_MAX};
     sp_function leaf;
-    if (!sp_may_be_address(machine, callee) || !program->function_at(program->image, &callee.number, &leaf) ||
-        leaf.size > LARGEST_LEAF || self->leaf_bytes > MOST_LEAF_BYTES)
+    if (!program->function_at(program->image, &callee.number, &leaf) || leaf.size > LARGEST_LEAF)
         return UINT32_MAX;
     self->leaf_bytes += leaf.size;
     sp_registers saved = machine->registers;
@@ -190,6 +205,7 @@ static uint32_t changed_by(lister *self, sp_term callee) {
             changed |= (uint32_t)!same_term(start.general[i], machine->registers.general[i]) << i;
     }
     machine->registers = saved;
+    known->changed = changed;
     return changed;
 }
 
@@ -348,6 +364,7 @@ static void merge_turns(GArray *list) {
 struct sp_call_lister {
     const sp_convention *convention; // Without one, there is no machine.
     sp_abstract_machine machine;
+    known_callee callees[REMEMBERED_CALLEES];
 };
 
 sp_call_lister *sp_call_lister_new(const sp_program *program) {
@@ -365,7 +382,10 @@ void sp_call_lister_free(sp_call_lister *owner) {
 }
 
 static GArray *list_calls(sp_call_lister *owner, uint64_t address, GArray *pointers) {
-    lister self = {.machine = owner->machine, .convention = owner->convention, .pointers = pointers};
+    lister self = {.machine = owner->machine,
+                   .convention = owner->convention,
+                   .callees = owner->callees,
+                   .pointers = pointers};
     const sp_program *program = self.machine.program;
     if (!self.convention || !program->function_at(program->image, &address, &self.function))
         return NULL;
