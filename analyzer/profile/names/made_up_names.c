@@ -11,9 +11,10 @@ static bool is_one_of(const char *const *words, const char *text, size_t length)
     return false;
 }
 
+// Each prefix has two characters or more.
 static bool starts_with_any(const char *const *prefixes, const char *text) {
     for (; *prefixes; prefixes++)
-        if (**prefixes == *text && g_str_has_prefix(text, *prefixes))
+        if ((*prefixes)[0] == text[0] && (*prefixes)[1] == text[1] && g_str_has_prefix(text, *prefixes))
             return true;
     return false;
 }
