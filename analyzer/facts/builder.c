@@ -1,10 +1,6 @@
 #include "analyzer/facts/builder.h"
 
-#include "analyzer/facts/footprint.h"
-#include "support/file.h"
 #include "support/parallel.h"
-
-#include <malloc.h>
 
 struct sp_facts_storage {
     GStringChunk *strings;
@@ -77,18 +73,8 @@ void sp_facts_retain(sp_facts *facts, GBytes *bytes) {
     g_ptr_array_add(facts->storage->buffers, g_bytes_ref(bytes));
 }
 
-void sp_facts_shrink_footprint(const sp_facts *facts) {
-    enum { WORTH_IT = 64 << 20 };
-    for (guint i = 0; i < facts->storage->buffers->len; i++) {
-        size_t size = 0;
-        const void *data = g_bytes_get_data(facts->storage->buffers->pdata[i], &size);
-        if (size < WORTH_IT)
-            continue;
-        sp_file_release(data, size);
-#ifdef __GLIBC__
-        malloc_trim(0);
-#endif
-    }
+const GPtrArray *sp_facts_buffers(const sp_facts *facts) {
+    return facts->storage->buffers;
 }
 
 const char *sp_facts_copy(sp_facts *facts, const char *text, gssize length) {
@@ -123,42 +109,62 @@ static int compare_addresses(const void *left, const void *right) {
 // The functions that take a width are inlined, so that it is a constant.
 #define FOR_ONE_WIDTH __attribute__((always_inline)) static inline
 
-FOR_ONE_WIDTH sp_id item_of(const char *element, size_t field, uint32_t item_count) {
-    sp_id item;
-    memcpy(&item, element + field, sizeof item);
-    return MIN(item, item_count);
-}
+// Gives an element's key, which is at most `last`.
+typedef uint32_t key_reader(const void *element, uint32_t last);
 
-// Stably groups an array by the item id at `field` in each element, with SP_NONE last, in linear time.
-// Returns where each item's group starts. The old array shrinks as the new one fills, so that they seldom
-// take much more memory than one.
-FOR_ONE_WIDTH uint32_t *group_by_item(GArray *array, size_t width, size_t field, uint32_t item_count) {
-    enum { SHRINK_EVERY = 1 << 17 };
-    uint32_t *first = g_new0(uint32_t, (size_t)item_count + 2), count = array->len;
-    for (uint32_t i = 0; i < count; i++)
-        first[item_of(array->data + i * width, field, item_count)]++;
-    for (size_t item = 1; item < (size_t)item_count + 2; item++)
-        first[item] += first[item - 1];
-    g_autofree char *old = g_array_steal(array, NULL);
-    char *grouped = g_array_set_size(array, count)->data;
-    for (uint32_t i = count; i-- > 0;) {
-        memcpy(grouped + --first[item_of(old + i * width, field, item_count)] * width, old + i * width,
-               width);
-        if (i % SHRINK_EVERY == 0)
-            old = g_realloc(old, i * width);
+// Stably groups elements by key in linear time, and returns where each key's group starts. Readers make most
+// of an array in order, and that part is only moved apart.
+FOR_ONE_WIDTH uint32_t *group(void *elements, uint32_t count, size_t width, key_reader *key_of,
+                              uint32_t last) {
+    char *all = elements;
+    uint32_t head = MIN(count, 1), *first = g_new0(uint32_t, (size_t)last + 2);
+    while (head < count && key_of(all + (head - 1) * width, last) <= key_of(all + head * width, last))
+        head++;
+    g_autofree char *rest = head < count ? g_memdup2(all + head * width, (count - head) * width) : NULL;
+    for (uint32_t i = 0; i < count - head; i++)
+        first[key_of(rest + i * width, last) + 1]++;
+    for (size_t key = 1; key <= (size_t)last + 1; key++)
+        first[key] += first[key - 1];
+    // Now first[key] counts those of the rest that come before the key's group.
+    uint32_t unmoved = head, *next = first + 1;
+    for (uint32_t key = last + 1; key-- > 0;) {
+        next[key] = unmoved + first[key];
+        for (; unmoved > 0 && key_of(all + (unmoved - 1) * width, last) == key; unmoved--)
+            memmove(all + (unmoved - 1 + first[key]) * width, all + (unmoved - 1) * width, width);
     }
+    for (uint32_t i = 0; i < count - head; i++)
+        memcpy(all + next[key_of(rest + i * width, last)]++ * width, rest + i * width, width);
     return first;
 }
 
+// SP_NONE comes after all items.
+static uint32_t item_of_alias(const void *alias, uint32_t last) {
+    return MIN(((const sp_alias *)alias)->item, last);
+}
+
+static uint32_t item_of_edge(const void *edge, uint32_t last) {
+    return MIN(((const sp_edge *)edge)->from, last);
+}
+
+static uint32_t item_of_piece(const void *piece, uint32_t last) {
+    return MIN(((const sp_piece *)piece)->item, last);
+}
+
+// Which of the combinations of a section and a kind it has.
+static uint32_t class_of_piece(const void *piece, uint32_t last) {
+    return MIN((uint32_t)((const sp_piece *)piece)->section * SP_KIND_COUNT + ((const sp_piece *)piece)->kind,
+               last);
+}
+
 // Most groups are short and nearly in order, which suits an insertion sort.
-FOR_ONE_WIDTH void sort_group(void *group, size_t count, size_t width,
+FOR_ONE_WIDTH void sort_group(void *elements, size_t count, size_t width,
                               int (*compare)(const void *, const void *)) {
     enum { SHORT = 16 };
-    char *all = group, spare[MAX(sizeof(sp_edge), sizeof(sp_piece))];
+    char *all = elements, spare[MAX(sizeof(sp_edge), sizeof(sp_piece))];
     for (size_t i = 1; i < count; i++) {
         for (char *at = all + i * width; at > all && compare(at - width, at) > 0; at -= width) {
             if (count > SHORT) {
-                qsort(group, count, width, compare);
+                qsort(elements, count, width, compare);
                 return;
             }
             memcpy(spare, at, width);
@@ -189,7 +195,7 @@ static int compare_pieces(const void *left, const void *right) {
 
 static void seal_edges(sp_facts *facts) {
     uint32_t count = facts->items->len, kept = 0;
-    uint32_t *first = group_by_item(facts->edges, sizeof(sp_edge), offsetof(sp_edge, from), count);
+    uint32_t *first = group(facts->edges->data, facts->edges->len, sizeof(sp_edge), item_of_edge, count);
     sp_edge *edges = (sp_edge *)facts->edges->data;
     for (sp_id item = 0; item < count; item++) {
         uint32_t start = first[item], end = first[item + 1];
@@ -205,23 +211,11 @@ static void seal_edges(sp_facts *facts) {
     facts->first_edge = first;
 }
 
-// Which of the combinations of a section and a kind it has.
-static size_t class_of(const sp_piece *piece, size_t classes) {
-    return MIN((size_t)piece->section * SP_KIND_COUNT + piece->kind, classes - 1);
-}
-
 // In an archive, a template has a few pieces for each member with a copy of it. They come in the order of the
 // members, so parting them by section and kind nearly sorts them.
-static void sort_many_pieces(sp_piece *pieces, uint32_t count, size_t classes) {
-    g_autofree sp_piece *old = g_memdup2(pieces, count * sizeof *pieces);
-    g_autofree uint32_t *first = g_new0(uint32_t, classes + 1);
-    for (uint32_t i = 0; i < count; i++)
-        first[class_of(&old[i], classes)]++;
-    for (size_t k = 1; k <= classes; k++)
-        first[k] += first[k - 1];
-    for (uint32_t i = count; i-- > 0;)
-        pieces[--first[class_of(&old[i], classes)]] = old[i];
-    for (size_t k = 0; k < classes; k++)
+static void sort_many_pieces(sp_piece *pieces, uint32_t count, uint32_t classes) {
+    g_autofree uint32_t *first = group(pieces, count, sizeof *pieces, class_of_piece, classes - 1);
+    for (uint32_t k = 0; k < classes; k++)
         sort_group(pieces + first[k], first[k + 1] - first[k], sizeof *pieces, compare_pieces);
 }
 
@@ -231,7 +225,7 @@ static void sort_pieces(void *context, sp_id start, sp_id end) {
     for (sp_id item = start; item < end; item++) {
         uint32_t first = facts->first_piece[item], count = facts->first_piece[item + 1] - first;
         if (count > classes)
-            sort_many_pieces(sp_facts_edit_piece(facts, first), count, classes);
+            sort_many_pieces(sp_facts_edit_piece(facts, first), count, (uint32_t)classes);
         else if (count > 1)
             sort_group(sp_facts_edit_piece(facts, first), count, sizeof(sp_piece), compare_pieces);
     }
@@ -240,7 +234,7 @@ static void sort_pieces(void *context, sp_id start, sp_id end) {
 static void seal_pieces(sp_facts *facts) {
     uint32_t count = facts->items->len, kept = 0;
     g_free(facts->first_piece);
-    uint32_t *first = group_by_item(facts->pieces, sizeof(sp_piece), offsetof(sp_piece, item), count);
+    uint32_t *first = group(facts->pieces->data, facts->pieces->len, sizeof(sp_piece), item_of_piece, count);
     facts->first_piece = first;
     sp_parallel_runs(count + 1, sort_pieces, facts);
     sp_piece *pieces = (sp_piece *)facts->pieces->data;
@@ -293,7 +287,8 @@ static void seal_edges_or_pieces(void *facts, size_t index) {
 
 void sp_facts_seal(sp_facts *facts) {
     g_assert(!facts->first_edge);
-    g_free(group_by_item(facts->aliases, sizeof(sp_alias), offsetof(sp_alias, item), facts->items->len));
+    g_free(
+        group(facts->aliases->data, facts->aliases->len, sizeof(sp_alias), item_of_alias, facts->items->len));
     g_array_sort(facts->sites, compare_addresses);
     g_array_sort(facts->relocations, compare_addresses);
     sp_parallel_for(2, seal_edges_or_pieces, facts);

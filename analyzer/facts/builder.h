@@ -31,6 +31,7 @@ SP_FACTS_BUILDER(relocation, relocations)
 
 // Keeps a buffer alive, so that names can point into it.
 void sp_facts_retain(sp_facts *facts, GBytes *bytes);
+const GPtrArray *sp_facts_buffers(const sp_facts *facts); // GBytes
 
 // A copy that lives as long as the facts. A length of -1 means up to the NUL.
 const char *sp_facts_copy(sp_facts *facts, const char *text, gssize length);
