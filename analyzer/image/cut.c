@@ -107,6 +107,7 @@ void sp_image_cut(sp_image *image, sp_deferred *deferred) {
     sp_image_name_classes(image);
     sp_image_name_fat_binaries(image);
     sp_image_make_spans(image);
+    sp_facts_shrink_footprint(image->input.facts);
     sp_progress("decoding instructions");
     sp_image_find_stubs(image);
     sp_image_examine(image);

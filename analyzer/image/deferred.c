@@ -101,12 +101,14 @@ static sp_id owner_of(const sp_charge *charge, const sp_image *image) {
 
 void sp_deferred_apply(const sp_deferred *deferred, const sp_input *input, sp_image *image) {
     sp_charge_place place = {0};
-    for (sp_charge charge; sp_deferred_next_charge(deferred, &place, &charge);) {
-        sp_id item = owner_of(&charge, image);
-        if (item == SP_NONE && charge.rule != SP_CHARGE_ANYWAY)
-            continue;
-        sp_ledger_claim(input->ledger, sp_piece_of(item, charge.section, charge.kind, charge.measures),
-                        charge.offset, charge.length);
+    sp_charge last = {.owner = SP_NO_OWNER};
+    sp_id item = SP_NONE;
+    for (sp_charge charge; sp_deferred_next_charge(deferred, &place, &charge); last = charge) {
+        if (charge.owner != last.owner || charge.rule != last.rule) // An entry and its name have one owner.
+            item = owner_of(&charge, image);
+        if (item != SP_NONE || charge.rule == SP_CHARGE_ANYWAY)
+            sp_ledger_claim(input->ledger, sp_piece_of(item, charge.section, charge.kind, charge.measures),
+                            charge.offset, charge.length);
     }
 }
 

@@ -3,6 +3,15 @@
 #include "analyzer/image/internal.h"
 #include "support/parallel.h"
 
+// Most references are to a few popular addresses, such as the slot of `operator delete`.
+enum { RECENT_BITS = 12 };
+typedef struct {
+    uint64_t address;
+    sp_id item;
+    bool is_known;
+    bool is_plain; // It has turned out to be no near miss.
+} lookup;
+
 // Works through one batch of spans.
 typedef struct {
     const sp_image *image;
@@ -14,7 +23,16 @@ typedef struct {
     GArray *other_targets;   // Room for sp_image_resolve_others.
     sp_id *mentioned_by;     // For each of the image's items, the last item with an edge to it, or SP_NONE.
     sp_id next_pointer;
+    lookup *recent; // By a hash of the address.
 } linker;
+
+static lookup *look_up(linker *work, uint64_t address) {
+    lookup *found = &work->recent[address * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_BITS)];
+    if (!found->is_known || found->address != address)
+        *found =
+            (lookup){.address = address, .item = sp_image_item_at(work->image, address), .is_known = true};
+    return found;
+}
 
 // Adds an edge from the current item, unless it would be a repeat that `once` forbids. Returns whether it is
 // the first between the two.
@@ -39,7 +57,7 @@ static void add_indirect_edge(linker *work, sp_id to, sp_edge_kind kind, bool gu
 static sp_id add_edges_to(linker *work, uint64_t address, sp_edge edge, bool once) {
     const sp_image *image = work->image;
     if (image->overlays->len == 0) {
-        edge.to = sp_image_item_at(image, address);
+        edge.to = look_up(work, address)->item;
         return add_edge(work, edge, once) ? edge.to : SP_NONE;
     }
     edge.to = sp_image_item_at(image, sp_image_resolve(image, work->region, address));
@@ -133,6 +151,14 @@ static bool is_anchor(const sp_image *image, const sp_span *span, uint64_t addre
            !refers_into(span, SP_REFERENCE_ADDRESS, address + 1, item->size - 1);
 }
 
+static void find_near_misses(linker *work, uint64_t address) {
+    lookup *known = look_up(work, address);
+    guint before = work->near_misses->len;
+    if (!known->is_plain)
+        sp_image_find_near_misses(work->image, work->from, address, work->near_misses);
+    known->is_plain = work->near_misses->len == before;
+}
+
 static void link_references(linker *work, const sp_span *span) {
     bool has_anchor = uses_anchor(work->image, span);
     for (uint32_t i = 0; i < span->reference_count; i++) {
@@ -150,7 +176,7 @@ static void link_references(linker *work, const sp_span *span) {
         if (to != SP_NONE && reference->kind == SP_REFERENCE_ADDRESS)
             follow_jump_table(work, to);
         if (reference->kind == SP_REFERENCE_ADDRESS)
-            sp_image_find_near_misses(work->image, work->from, reference->to, work->near_misses);
+            find_near_misses(work, reference->to);
     }
 }
 
@@ -168,7 +194,7 @@ static void link_pointers(linker *work, const sp_span *span, uint64_t end) {
         if (pointer->width > 0)
             add_edges_to(work, pointer->to, edge, span->code);
         else
-            add_indirect_edge(work, sp_image_item_at(image, pointer->to), SP_EDGE_UNWIND, false);
+            add_indirect_edge(work, look_up(work, pointer->to)->item, SP_EDGE_UNWIND, false);
     }
 }
 
@@ -191,6 +217,7 @@ static void link_batch(void *context, size_t index) {
     const sp_image *image = work.image;
     work.mentioned_by = sp_ids_new(image->spans->len + image->imports->len);
     work.other_targets = g_array_new(false, false, sizeof(uint64_t));
+    work.recent = g_new0(lookup, 1 << RECENT_BITS);
     uint64_t start = SP_IMAGE_AT(image, spans, sp_span, work.first)->address;
     work.next_pointer = start > 0 ? sp_address_index_count(&image->pointer_index, start - 1) : 0;
     for (sp_id id = work.first; id < work.end; id++) {
@@ -202,6 +229,7 @@ static void link_batch(void *context, size_t index) {
         link_neighbour(&work, id);
     }
     g_free(work.mentioned_by);
+    g_free(work.recent);
     g_array_unref(work.other_targets);
 }
 

@@ -23,6 +23,14 @@ typedef struct {
     GArray *batches;
 } round_of_work;
 
+// What a task needs while it reads a batch.
+enum { CONSIDERED_BITS = 11 };
+typedef struct {
+    GArray *found; // sp_reference, of one span.
+    sp_callee_memo memo;
+    uint64_t considered[1 << CONSIDERED_BITS]; // Targets that have been tried for a split.
+} scratch;
+
 static bool is_due(const round_of_work *round, const sp_span *span) {
     return !span->examined && span->code == round->code;
 }
@@ -190,44 +198,53 @@ static void decode(const sp_image *image, sp_span *span, const sp_code *code, GA
     span->runs_on = sp_fill_length(last_run, decoding.last_run, true) < decoding.last_run;
 }
 
-// Moves the references that `found` holds to the batch. Most repeats are dropped here to save memory,
-// and the rest when edges are made.
-static uint32_t keep_references(const sp_image *image, const sp_span *span, const GArray *found,
-                                batch *work) {
-    enum { RECENT = 256 };
-    uint64_t recent[RECENT];
-    memset(recent, 0xff, sizeof recent);
+// Remembers some recent keys, each in the slot that its hash picks.
+static bool is_recent(uint64_t *recent, unsigned slot_bits, uint64_t key) {
+    uint64_t *slot = &recent[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - slot_bits)];
+    bool is_there = *slot == key + 1;
+    *slot = key + 1;
+    return is_there;
+}
+
+// Moves the references that were found to the batch. Most repeats are dropped here to save memory, and the
+// rest when edges are made.
+static uint32_t keep_references(const sp_image *image, const sp_span *span, scratch *room, batch *work) {
+    enum { SLOT_BITS = 8 };
+    uint64_t recent[1 << SLOT_BITS] = {0};
     const sp_region *region = SP_IMAGE_AT(image, regions, sp_region, span->region);
-    guint before = work->references->len, splits_before = work->splits->len;
-    for (guint i = 0; i < found->len; i++) {
-        const sp_reference *reference = &g_array_index(found, sp_reference, i);
-        uint64_t key = reference->to * 8 + reference->kind,
-                 *seen = &recent[key * UINT64_C(0x9e3779b97f4a7c15) >> 56];
-        if (reference->kind == SP_REFERENCE_NONE || *seen == key)
+    guint before = work->references->len, splits_before = work->splits->len, kept = before;
+    g_array_set_size(work->references, before + room->found->len);
+    for (guint i = 0; i < room->found->len; i++) {
+        const sp_reference *reference = &g_array_index(room->found, sp_reference, i);
+        if (reference->kind == SP_REFERENCE_NONE ||
+            is_recent(recent, SLOT_BITS, reference->to * 8 + reference->kind) ||
+            is_stray_branch(image, reference))
             continue;
-        *seen = key;
-        if (is_stray_branch(image, reference))
+        g_array_index(work->references, sp_reference, kept++) = *reference;
+        uint64_t to = sp_image_resolve(image, region, reference->to);
+        bool is_sure = !reference->guessed && !reference->doubtful && to < UINT64_MAX / 8;
+        if (is_sure && is_recent(room->considered, CONSIDERED_BITS, to * 8 + reference->kind))
             continue;
-        g_array_append_vals(work->references, reference, 1);
-        uint64_t to = sp_image_follow(image, sp_image_resolve(image, region, reference->to));
+        to = sp_image_follow(image, to);
         if (may_split(image, reference, to))
             consider_split(image, to, reference->kind, work->splits);
     }
+    g_array_set_size(work->references, kept);
     for (guint i = splits_before; i < work->splits->len; i++)
         g_array_index(work->splits, sp_split, i).decoded = true;
-    return work->references->len - before;
+    return kept - before;
 }
 
-static void examine_span(const sp_image *image, sp_id id, GArray *found, sp_callee_memo *memo, batch *work) {
+static void examine_span(const sp_image *image, sp_id id, scratch *room, batch *work) {
     // Other tasks read this span's address, size and flags meanwhile, and nothing that is written here.
     sp_span *span = SP_IMAGE_AT(image, spans, sp_span, id);
     uint64_t end = sp_image_span_end(image, id), size = span->open ? end - span->address : span->size;
     sp_code code = sp_image_code_of_span(image, id);
-    code.memo = memo;
-    g_array_set_size(found, 0);
+    code.memo = &room->memo;
+    g_array_set_size(room->found, 0);
     if (code.bytes && span->code && image->machine.decoder) {
-        decode(image, span, &code, found);
-        span->reference_count = keep_references(image, span, found, work);
+        decode(image, span, &code, room->found);
+        span->reference_count = keep_references(image, span, room, work);
     }
     if (span->address + size < end)
         split_off_rest(image, span, end, work->splits);
@@ -236,7 +253,7 @@ static void examine_span(const sp_image *image, sp_id id, GArray *found, sp_call
     if (span->code && span->open)
         span->padding = trailing_fill(code.bytes, size, end);
     if (image->input.request->needs & SP_NEED_HASHES)
-        span->hash = hash_contents(image, &code, size - span->padding, found);
+        span->hash = hash_contents(image, &code, size - span->padding, room->found);
 }
 
 static void examine_batch(void *context, size_t index) {
@@ -246,10 +263,11 @@ static void examine_batch(void *context, size_t index) {
     work->references = g_array_new(false, false, sizeof(sp_reference));
     work->splits = g_array_new(false, false, sizeof(sp_split));
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(sp_reference));
-    g_autofree sp_callee_memo *memo = g_new0(sp_callee_memo, 1);
+    g_autofree scratch *room = g_new0(scratch, 1);
+    room->found = found;
     for (sp_id id = work->first; id < work->end; id++)
         if (is_due(round, SP_IMAGE_AT(image, spans, sp_span, id)))
-            examine_span(image, id, found, memo, work);
+            examine_span(image, id, room, work);
     uint64_t start = SP_IMAGE_AT(image, spans, sp_span, work->first)->address;
     uint64_t size = sp_image_span_end(image, work->end - 1) - start;
     if (round->code)

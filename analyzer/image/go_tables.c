@@ -47,14 +47,13 @@ static sp_cursor slice(const sp_image *image, uint64_t record, unsigned index, u
 // The size of the table, if a module's record starts with this pointer. Otherwise zero.
 static uint64_t table_size(const sp_image *image, const sp_pointer *header) {
     const sp_pointer *names = header + 1;
-    if (names->at != header->at + image->machine.pointer_size || names->to - header->to > LARGEST_HEADER ||
-        !is_header(image, header->to))
+    if (names->at != header->at + image->machine.pointer_size || names->to - header->to > LARGEST_HEADER)
         return 0;
     uint64_t functions = field(image, header->at, FUNCTIONS);
     if (functions < header->to)
         return 0;
     uint64_t size = functions - header->to + field(image, header->at, FUNCTIONS + 1);
-    return sp_image_bytes(image, header->to, size) ? size : 0;
+    return sp_image_bytes(image, header->to, size) && is_header(image, header->to) ? size : 0;
 }
 
 typedef struct {

@@ -71,17 +71,6 @@ void sp_image_add_mode(sp_image *image, uint64_t address, sp_code_mode mode) {
     g_array_append_val(image->modes, change);
 }
 
-const sp_region *sp_image_region_at(const sp_image *image, uint64_t address) {
-    const sp_region *largest = image->largest_region;
-    if (largest && address - largest->address < largest->size)
-        return largest;
-    uint32_t count = sp_address_index_count(&image->region_index, address);
-    if (count == 0)
-        return NULL;
-    const sp_region *region = SP_IMAGE_AT(image, regions, sp_region, count - 1);
-    return address - region->address < region->size ? region : NULL;
-}
-
 const uint8_t *sp_image_bytes(const sp_image *image, uint64_t address, uint64_t length) {
     const sp_region *region = sp_image_region_at(image, address);
     if (!region || !region->data || !sp_fits(address - region->address, length, region->size))

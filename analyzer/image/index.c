@@ -89,25 +89,3 @@ void sp_address_index_build(sp_address_index *index, GArray *sorted) {
     for (size_t bucket = 1; bucket < bucket_count; bucket++)
         index->buckets[bucket] += index->buckets[bucket - 1];
 }
-
-uint32_t sp_address_index_count(const sp_address_index *index, uint64_t address) {
-    if (index->count == 0 || address < index->addresses[0])
-        return 0;
-    if (address >= index->addresses[index->count - 1])
-        return index->count;
-    size_t bucket = (address - index->addresses[0]) >> index->shift;
-    uint32_t low = index->buckets[bucket], high = index->buckets[bucket + 1];
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (index->addresses[middle] <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-sp_id sp_address_index_find(const sp_address_index *index, uint64_t address) {
-    uint32_t count = sp_address_index_count(index, address);
-    return count > 0 ? count - 1 : SP_NONE;
-}

@@ -1,20 +1,7 @@
 // The inside of an image, shared by the passes of sp_image_cut.
 #pragma once
 #include "analyzer/image/image.h"
-
-// Finds the last of some ascending addresses that is not above a given one, in about constant time.
-typedef struct {
-    uint64_t *addresses;
-    uint32_t *buckets; // For each run of 2^shift addresses, how many entries lie before it.
-    uint32_t count;
-    unsigned shift;
-} sp_address_index;
-
-// Indexes an array whose elements start with their address, replacing what the index held.
-void sp_address_index_build(sp_address_index *index, GArray *sorted);
-void sp_address_index_clear(sp_address_index *index);
-sp_id sp_address_index_find(const sp_address_index *index, uint64_t address);     // Or SP_NONE.
-uint32_t sp_address_index_count(const sp_address_index *index, uint64_t address); // Of those not above it.
+#include "analyzer/image/index.h"
 
 typedef struct {
     uint64_t at, to;
@@ -80,8 +67,18 @@ struct sp_image {
 
 void sp_image_index_pointers(sp_image *image); // After adding some.
 
-// image.c: look-ups.
-const sp_region *sp_image_region_at(const sp_image *image, uint64_t address);
+static inline const sp_region *sp_image_region_at(const sp_image *image, uint64_t address) {
+    const sp_region *region = image->largest_region;
+    if (region && address - region->address < region->size)
+        return region;
+    sp_id id = sp_address_index_find(&image->region_index, address);
+    if (id == SP_NONE)
+        return NULL;
+    region = SP_IMAGE_AT(image, regions, sp_region, id);
+    return address - region->address < region->size ? region : NULL;
+}
+
+// image.c: further look-ups.
 const uint8_t *sp_image_bytes(const sp_image *image, uint64_t address, uint64_t length);
 bool sp_image_word(const sp_image *image, uint64_t address, unsigned width, uint64_t *value);
 const sp_pointer *sp_image_pointer_at(const sp_image *image, uint64_t at);

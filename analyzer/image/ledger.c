@@ -2,14 +2,14 @@
 
 #include "support/hash.h"
 
-// One bit for each byte of the file, in blocks. A block that is claimed whole, as most of a large section
-// is, needs no bits at all.
+// One bit for each byte of the file, in blocks. A block that is claimed from front to back, as most are,
+// needs no bits at all.
 enum { BLOCK_BYTES = 1 << 15, BLOCK_WORDS = BLOCK_BYTES / 64 };
 
 enum { RECENT_PIECES = 64 };
 
 typedef struct {
-    uint64_t *bits; // NULL while none or all of the block is claimed.
+    uint64_t *bits; // NULL while the claimed bytes are the first of the block.
     uint32_t claimed;
 } block;
 
@@ -57,7 +57,7 @@ static uint32_t find_bit(const uint64_t *bits, uint32_t start, uint32_t end, boo
 static uint32_t unclaimed_download(const sp_ledger *ledger, uint64_t base, uint32_t start, uint32_t end) {
     const block *part = &ledger->blocks[base / BLOCK_BYTES];
     if (!part->bits)
-        return part->claimed ? 0 : sp_download_between(ledger->download, base + start, base + end);
+        return sp_download_between(ledger->download, base + CLAMP(part->claimed, start, end), base + end);
     uint32_t cost = 0;
     while ((start = find_bit(part->bits, start, end, false)) < end) {
         uint32_t run_end = find_bit(part->bits, start, end, true);
@@ -80,12 +80,11 @@ static uint32_t set_bits(uint64_t *bits, uint32_t start, uint32_t end) {
 }
 
 static uint32_t claim_in_block(block *part, uint32_t start, uint32_t end) {
-    uint32_t fresh = BLOCK_BYTES - part->claimed;
-    if (fresh > 0 && end - start < BLOCK_BYTES) {
-        if (!part->bits)
-            part->bits = g_new0(uint64_t, BLOCK_WORDS);
-        fresh = set_bits(part->bits, start, end);
+    if (!part->bits && start > part->claimed) {
+        part->bits = g_new0(uint64_t, BLOCK_WORDS);
+        set_bits(part->bits, 0, part->claimed);
     }
+    uint32_t fresh = part->bits ? set_bits(part->bits, start, end) : end - MIN(end, part->claimed);
     part->claimed += fresh;
     if (part->claimed == BLOCK_BYTES)
         g_clear_pointer(&part->bits, g_free);
