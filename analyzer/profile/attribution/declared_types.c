@@ -21,13 +21,13 @@ typedef struct {
 
 static unsigned read_type(const walk *job, sp_id id) {
     g_auto(sp_subject) name = {0};
-    g_autoptr(GMatchInfo) groups = NULL;
+    g_autoptr(sp_captures) groups = NULL;
     if (!sp_pattern_match(job->rules->type_objects,
                           sp_subject_set(&name, sp_facts_item(job->facts, id)->name), &groups))
         return NO_TYPE_OBJECT;
-    g_autofree char *spelling = g_match_info_fetch_named(groups, "type");
+    g_autofree char *spelling = sp_captures_get(groups, "type");
     sp_type_set all = 0;
-    if (spelling && *spelling)
+    if (spelling)
         return sp_types_in_suffix(job->rules, spelling, &all);
     bool long_is_64 = !sp_binary_is_windows(&job->facts->binary) && sp_item_is_64_bit(job->facts, id);
     return sp_type_in_name(job->rules, name.text, long_is_64).first;

@@ -50,7 +50,7 @@ static bool read_op(const reader *self, const sp_argument *argument, sp_kernel *
     if (!argument || argument->item == SP_NONE || !self->rule->text)
         return false;
     g_auto(sp_subject) text = {0};
-    g_autoptr(GMatchInfo) groups = NULL;
+    g_autoptr(sp_captures) groups = NULL;
     sp_subject_set(&text, sp_facts_item(self->search->facts, argument->item)->text);
     return sp_pattern_match(self->rule->text, &text, &groups) &&
            sp_kernel_describe(self->search, groups, NULL, self->search->strings->pdata[0], kernel);

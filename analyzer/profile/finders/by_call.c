@@ -56,7 +56,7 @@ static bool are_pairs(const argument *arguments, guint count) {
 static void add_kernel(sp_kernel_search *search, const sp_registration_rule *rule, sp_id name,
                        sp_id function) {
     sp_subject text = {0};
-    g_autoptr(GMatchInfo) groups = NULL;
+    g_autoptr(sp_captures) groups = NULL;
     sp_kernel kernel = {.item = function, .rule = rule};
     sp_subject_set(&text, sp_facts_item(search->facts, name)->text);
     if (sp_pattern_match(rule->text, &text, &groups) &&

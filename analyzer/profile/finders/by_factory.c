@@ -83,10 +83,10 @@ static bool is_named(const sp_facts *facts, const sp_edge *edge, const char *pre
 static bool find_code(const sp_facts *facts, const sp_registration_rule *rule, sp_id item, unsigned depth,
                       guint64 *code) {
     g_auto(sp_subject) name = {0};
-    g_autoptr(GMatchInfo) groups = NULL;
+    g_autoptr(sp_captures) groups = NULL;
     if (sp_pattern_match(rule->typed_class, sp_subject_set(&name, sp_facts_item(facts, item)->name),
                          &groups)) {
-        g_autofree char *digits = g_match_info_fetch_named(groups, "type");
+        g_autofree char *digits = sp_captures_get(groups, "type");
         return digits && g_ascii_string_to_unsigned(digits, 10, 0, G_MAXINT, code, NULL);
     }
     sp_id end = MIN(facts->first_edge[item + 1], facts->first_edge[item] + EDGES_TO_BASES);
@@ -115,7 +115,7 @@ static sp_type type_made_by(const sp_facts *facts, const sp_registration_rule *r
 static bool describe(const sp_kernel_search *search, const candidate *found, sp_kernel *kernel) {
     GStringChunk *strings = search->strings->pdata[0];
     sp_subject name = {0};
-    g_autoptr(GMatchInfo) groups = NULL;
+    g_autoptr(sp_captures) groups = NULL;
     if (!sp_pattern_match(kernel->rule->text, sp_subject_set(&name, found->name), &groups) ||
         !sp_kernel_describe(search, groups, NULL, strings, kernel))
         return false;

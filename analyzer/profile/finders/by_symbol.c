@@ -17,7 +17,7 @@ static bool recognise(const sp_kernel_search *search, sp_subject *name, GStringC
                       sp_kernel *kernel) {
     for (guint i = 0; i < search->rules->registrations->len; i++) {
         kernel->rule = sp_registration_rule_at(search->rules, i);
-        g_autoptr(GMatchInfo) groups = NULL;
+        g_autoptr(sp_captures) groups = NULL;
         if (kernel->rule->finder == SP_FINDER_SYMBOL && !kernel->rule->helper_of &&
             sp_pattern_match(kernel->rule->name, name, &groups) &&
             sp_kernel_describe(search, groups, NULL, strings, kernel))

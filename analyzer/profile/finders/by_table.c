@@ -68,11 +68,11 @@ static bool list_names(const table_finder *finder, sp_id edge, sp_nearby *near) 
 
 // The marker may tell the variant, as "XnnpackExecutionProvider" does.
 static void read_variant(const table_finder *finder, const sp_nearby *near, sp_kernel *kernel) {
-    g_autoptr(GMatchInfo) groups = NULL;
+    g_autoptr(sp_captures) groups = NULL;
     if (!sp_nearby_match(near, finder->rule->marker, &groups))
         return;
-    g_autofree char *variant = g_match_info_fetch_named(groups, "variant");
-    if (variant && *variant)
+    g_autofree char *variant = sp_captures_get(groups, "variant");
+    if (variant)
         kernel->registration.variant =
             g_string_chunk_insert_const(finder->search->strings->pdata[0], variant);
 }
@@ -81,7 +81,7 @@ static row_reading read_row(const table_finder *finder, sp_id edge, sp_kernel *k
     const sp_registration_rule *rule = finder->rule;
     sp_nearby near;
     bool has_callees = list_names(finder, edge, &near);
-    g_autoptr(GMatchInfo) groups = NULL;
+    g_autoptr(sp_captures) groups = NULL;
     bool has_name = sp_nearby_match(&near, rule->text, &groups);
     if (!has_name && !rule->marker)
         return ROW_OTHER;
@@ -214,7 +214,7 @@ static bool read_filled_row(const table_finder *finder, sp_id id, sp_kernel *ker
     if (!same_table || own->to == SP_NONE || name->to == SP_NONE || !is_function(facts, own->to))
         return false;
     sp_subject text = {0};
-    g_autoptr(GMatchInfo) groups = NULL;
+    g_autoptr(sp_captures) groups = NULL;
     *kernel = (sp_kernel){.item = own->to, .rule = finder->rule};
     return sp_pattern_match(finder->rule->text, sp_subject_set(&text, sp_facts_item(facts, name->to)->text),
                             &groups) &&

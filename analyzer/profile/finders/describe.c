@@ -4,16 +4,8 @@
 
 enum { MAX_OP_NAME = 256 };
 
-// NULL if the group is absent or empty.
-static char *fetch(const GMatchInfo *groups, const char *name) {
-    int start = 0, end = 0;
-    if (!g_match_info_fetch_named_pos(groups, name, &start, &end) || start < 0 || end <= start)
-        return NULL;
-    return g_strndup(g_match_info_get_string(groups) + start, (size_t)(end - start));
-}
-
-static int fetch_version(const GMatchInfo *groups, const char *name) {
-    g_autofree char *digits = fetch(groups, name);
+static int fetch_version(const sp_captures *groups, const char *name) {
+    g_autofree char *digits = sp_captures_get(groups, name);
     guint64 version = 0;
     return digits && g_ascii_string_to_unsigned(digits, 10, 0, G_MAXINT, &version, NULL) ? (int)version : 0;
 }
@@ -21,9 +13,10 @@ static int fetch_version(const GMatchInfo *groups, const char *name) {
 void sp_list_op_names(sp_kernel_search *search) {
     g_auto(sp_subject) text = {0};
     for (sp_id item = 0; search->rules->op_names && item < search->facts->items->len; item++) {
-        g_autoptr(GMatchInfo) groups = NULL;
+        g_autoptr(sp_captures) groups = NULL;
         sp_subject_set(&text, sp_facts_item(search->facts, item)->text);
-        char *op = sp_pattern_match(search->rules->op_names, &text, &groups) ? fetch(groups, "op") : NULL;
+        char *op =
+            sp_pattern_match(search->rules->op_names, &text, &groups) ? sp_captures_get(groups, "op") : NULL;
         if (op)
             g_hash_table_add(search->op_names, op);
     }
@@ -52,11 +45,12 @@ static char *op_at_end(GHashTable *ops, const char *words) {
     return g_strdup(words);
 }
 
-static char *fetch_op(const sp_kernel_search *search, const GMatchInfo *groups) {
-    char *op = fetch(groups, "op");
+static char *fetch_op(const sp_kernel_search *search, const sp_captures *groups) {
+    char *op = sp_captures_get(groups, "op");
     if (op)
         return op;
-    g_autofree char *starts = fetch(groups, "op_and_more"), *ends = fetch(groups, "more_and_op");
+    g_autofree char *starts = sp_captures_get(groups, "op_and_more"),
+                    *ends = sp_captures_get(groups, "more_and_op");
     const char *words = starts ? starts : ends;
     if (!words || g_hash_table_size(search->op_names) == 0)
         return g_strdup(words);
@@ -65,7 +59,7 @@ static char *fetch_op(const sp_kernel_search *search, const GMatchInfo *groups) 
     return starts ? op_at_start(search->op_names, words) : op_at_end(search->op_names, words);
 }
 
-static bool append_op(const sp_kernel_search *search, const char *template, const GMatchInfo *groups,
+static bool append_op(const sp_kernel_search *search, const char *template, const sp_captures *groups,
                       GString *op) {
     for (const char *at = template; *at; at++) {
         if (*at != '{') {
@@ -73,7 +67,8 @@ static bool append_op(const sp_kernel_search *search, const char *template, cons
             continue;
         }
         g_autofree char *name = g_strndup(at + 1, strcspn(at + 1, "}"));
-        g_autofree char *text = g_str_equal(name, "op") ? fetch_op(search, groups) : fetch(groups, name);
+        g_autofree char *text =
+            g_str_equal(name, "op") ? fetch_op(search, groups) : sp_captures_get(groups, name);
         if (!text && g_str_equal(name, "op"))
             return false;
         g_string_append(op, text ? text : "");
@@ -95,10 +90,10 @@ static const char *keep(GStringChunk *strings, const char *text) {
     return text ? g_string_chunk_insert_const(strings, text) : NULL;
 }
 
-bool sp_kernel_describe(const sp_kernel_search *search, const GMatchInfo *groups, const char *domain,
+bool sp_kernel_describe(const sp_kernel_search *search, const sp_captures *groups, const char *domain,
                         GStringChunk *strings, sp_kernel *kernel) {
-    g_autofree char *own_domain = fetch(groups, "domain"), *types = fetch(groups, "type");
-    g_autofree char *variant = fetch(groups, "variant");
+    g_autofree char *own_domain = sp_captures_get(groups, "domain"), *types = sp_captures_get(groups, "type");
+    g_autofree char *variant = sp_captures_get(groups, "variant");
     domain = own_domain ? own_domain : domain;
     const char *translated = domain ? g_hash_table_lookup(search->rules->domains, domain) : "";
     g_autoptr(GString) op = g_string_new(translated ? translated : domain);

@@ -67,6 +67,6 @@ void sp_find_descriptors(sp_kernel_search *search, const GArray *codes, uint32_t
 
 // describe.c: fills in a kernel from the groups of its rule's match, with texts kept in `strings`.
 // `domain` is used if the groups have none. False if they give no op.
-bool sp_kernel_describe(const sp_kernel_search *search, const GMatchInfo *groups, const char *domain,
+bool sp_kernel_describe(const sp_kernel_search *search, const sp_captures *groups, const char *domain,
                         GStringChunk *strings, sp_kernel *kernel);
 void sp_list_op_names(sp_kernel_search *search);

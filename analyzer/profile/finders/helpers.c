@@ -28,10 +28,10 @@ static bool serves(const sp_registration_rule *rule, const char *helper, const c
 static void add_helper(sp_kernel_search *search, const sp_registration_rule *rule, guint kernel_count,
                        sp_id item, const char *symbol) {
     g_auto(sp_subject) name = {0};
-    g_autoptr(GMatchInfo) groups = NULL;
+    g_autoptr(sp_captures) groups = NULL;
     if (!sp_pattern_match(rule->name, sp_subject_set(&name, symbol), &groups))
         return;
-    g_autofree char *helper = g_match_info_fetch_named(groups, "op");
+    g_autofree char *helper = sp_captures_get(groups, "op");
     const char *last_op = NULL;
     for (guint i = 0; helper && i < kernel_count; i++) {
         sp_kernel kernel = *sp_kernel_at(search->kernels, i);

@@ -53,7 +53,7 @@ void sp_nearby_add_callees(sp_nearby *near, const sp_facts *facts, sp_id item) {
     add_helpers(near, facts, item, true);
 }
 
-const char *sp_nearby_match(const sp_nearby *near, sp_pattern *pattern, GMatchInfo **groups) {
+const char *sp_nearby_match(const sp_nearby *near, sp_pattern *pattern, sp_captures **groups) {
     sp_subject text = {0};
     for (unsigned i = 0; pattern && i < near->count; i++)
         if (sp_pattern_match(pattern, sp_subject_set(&text, near->texts[i]), groups))

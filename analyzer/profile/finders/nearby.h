@@ -22,4 +22,4 @@ bool sp_nearby_start_from_clues(sp_nearby *near, const sp_facts *facts, sp_id it
 void sp_nearby_add_callees(sp_nearby *near, const sp_facts *facts, sp_id item);
 
 // The first that matches, or NULL. `pattern` and `groups` may be NULL.
-const char *sp_nearby_match(const sp_nearby *near, sp_pattern *pattern, GMatchInfo **groups);
+const char *sp_nearby_match(const sp_nearby *near, sp_pattern *pattern, sp_captures **groups);

@@ -21,6 +21,13 @@ static sp_rules *read_signs(const sp_embedded *framework) {
     return rules;
 }
 
+typedef struct {
+    const sp_facts *facts;
+    GPtrArray *signs;                   // sp_rules, for each built-in framework
+    atomic_bool *shown;                 // Likewise.
+    GPtrArray *name_signs, *text_signs; // sp_pattern: those of all frameworks together.
+} detection;
+
 static bool shows_sign(const sp_rules *signs, sp_subject *name, sp_subject *text) {
     for (sp_test test = 0; test < SP_TEST_COUNT; test++)
         if (signs->detect[test] && sp_patterns_match(signs->detect[test], test == SP_TEST_TEXT ? text : name))
@@ -28,35 +35,47 @@ static bool shows_sign(const sp_rules *signs, sp_subject *name, sp_subject *text
     return false;
 }
 
-typedef struct {
-    const sp_facts *facts;
-    GPtrArray *signs;   // sp_rules, for each built-in framework
-    atomic_bool *shown; // Likewise.
-} detection;
-
 // A program that merely calls a framework imports its names, so imports are no sign.
 static void detect_in_run(void *context, sp_id start, sp_id end) {
     const detection *job = context;
     g_auto(sp_subject) name = {0}, text = {0};
     for (sp_id id = start; id < end; id++) {
         const sp_item *item = sp_facts_item(job->facts, id);
-        if (item->flags & SP_ITEM_IMPORT || (!item->name && !item->text))
-            continue;
         sp_subject_set(&name, sp_name_in_turn(job->facts, id));
         sp_subject_set(&text, item->text);
+        if (item->flags & SP_ITEM_IMPORT ||
+            (!sp_patterns_match(job->name_signs, &name) && !sp_patterns_match(job->text_signs, &text)))
+            continue;
         for (guint i = 0; i < job->signs->len; i++)
             if (!job->shown[i] && shows_sign(job->signs->pdata[i], &name, &text))
                 job->shown[i] = true;
     }
 }
 
+// For each framework, whether the file shows any of its signs.
+static atomic_bool *detect(const sp_facts *facts, GPtrArray *signs) {
+    g_autoptr(GPtrArray) of_names = g_ptr_array_new(), of_texts = g_ptr_array_new();
+    for (guint i = 0; i < signs->len; i++) {
+        const sp_rules *framework = signs->pdata[i];
+        for (sp_test test = 0; test < SP_TEST_COUNT; test++)
+            if (framework->detect[test])
+                g_ptr_array_extend(test == SP_TEST_TEXT ? of_texts : of_names, framework->detect[test], NULL,
+                                   NULL);
+    }
+    detection job = {.facts = facts,
+                     .signs = signs,
+                     .shown = g_new0(atomic_bool, signs->len + 1),
+                     .name_signs = of_names,
+                     .text_signs = of_texts};
+    sp_parallel_runs(facts->items->len, detect_in_run, &job);
+    return job.shown;
+}
+
 static bool add_detected(sp_rules *rules, const sp_facts *facts, GError **error) {
     g_autoptr(GPtrArray) signs = g_ptr_array_new_with_free_func((GDestroyNotify)sp_rules_free);
     for (const sp_embedded *framework = sp_frameworks; facts->items->len > 0 && framework->name; framework++)
         g_ptr_array_add(signs, read_signs(framework));
-    g_autofree atomic_bool *shown = g_new0(atomic_bool, signs->len + 1);
-    sp_parallel_runs(facts->items->len, detect_in_run,
-                     &(detection){.facts = facts, .signs = signs, .shown = shown});
+    g_autofree atomic_bool *shown = detect(facts, signs);
     guint users_roots = rules->roots->len, count = 0;
     for (guint i = 0; i < signs->len; i++) {
         count += shown[i];

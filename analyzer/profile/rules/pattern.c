@@ -9,13 +9,13 @@ enum { QUICK_STEPS = 1000, SLOW_STEPS = 100000, MAX_SLOW_MATCHES = 10000 };
 
 struct sp_pattern {
     char *source;
-    GRegex *regex; // NULL for a glob.
-    GRegex *quick; // NULL unless slow matches are counted.
-    atomic_uint *slow_matches;
+    sp_regex *regex;           // NULL for a glob.
+    atomic_uint *slow_matches; // NULL unless they are counted.
     sp_pattern_kind kind;
     char *literal; // Every match holds this text, which may be empty.
     size_t literal_length;
     bool at_start;               // Every match starts with it.
+    uint64_t head, head_mask;    // What is known of the first 8 bytes of a subject that matches.
     GPtrArray *further_literals; // Every match holds these too.
     atomic_bool gave_up;
 };
@@ -101,9 +101,24 @@ static void find_literal(sp_pattern *pattern, const char *regex) {
     pattern->at_start = best == regex + 1 && regex[0] == '^';
 }
 
-static GRegex *compile(const char *regex, unsigned steps, GError **error) {
-    g_autofree char *limited = g_strdup_printf("(*LIMIT_MATCH=%u)%s", steps, regex);
-    return g_regex_new(limited, G_REGEX_RAW | G_REGEX_OPTIMIZE | G_REGEX_DOTALL | G_REGEX_DUPNAMES, 0, error);
+static uint64_t head_of(const char *text) {
+    uint64_t head = 0;
+    for (unsigned i = 0; i < sizeof head && text[i]; i++)
+        head |= (uint64_t)(uint8_t)text[i] << 8 * i;
+    return head;
+}
+
+// Reads the plain characters with which an anchored regex starts.
+static void find_head(sp_pattern *pattern, const char *at) {
+    for (unsigned i = 0; i < sizeof pattern->head; i++) {
+        bool is_escaped = at[0] == '\\' && g_ascii_ispunct(at[1]);
+        at += is_escaped;
+        if ((!is_escaped && !g_ascii_isalnum(*at) && *at != '_' && *at != ' ') ||
+            (at[1] && strchr("?*{", at[1])))
+            return;
+        pattern->head |= (uint64_t)(uint8_t)*at++ << 8 * i;
+        pattern->head_mask |= (uint64_t)UINT8_MAX << 8 * i;
+    }
 }
 
 static sp_pattern *new_pattern(const char *source, sp_pattern_kind kind) {
@@ -116,16 +131,17 @@ static sp_pattern *new_pattern(const char *source, sp_pattern_kind kind) {
 
 sp_pattern *sp_pattern_new(const char *regex, sp_pattern_kind kind, GError **error) {
     g_autoptr(GError) cause = NULL;
-    GRegex *compiled = compile(regex, SLOW_STEPS, &cause);
+    sp_regex *compiled = sp_regex_new(regex, &cause);
     if (!compiled) {
-        const char *reason = g_strrstr(cause->message, ": ");
-        sp_set_error(error, "\"%s\" is not a regular expression: %s", regex,
-                     reason ? reason + 2 : cause->message);
+        sp_set_error(error, "\"%s\" is not a regular expression: %s", regex, cause->message);
         return NULL;
     }
     sp_pattern *pattern = new_pattern(regex, kind);
     pattern->regex = compiled;
     find_literal(pattern, regex);
+    if (kind != SP_PATTERN_SYMBOL && regex[0] == '^' &&
+        pattern->literal_length > 0) // So it has no outer `|`.
+        find_head(pattern, regex + 1);
     return pattern;
 }
 
@@ -151,8 +167,7 @@ sp_pattern *sp_pattern_new_glob(const char *glob, sp_pattern_kind kind) {
 void sp_pattern_free(sp_pattern *pattern) {
     if (!pattern)
         return;
-    g_clear_pointer(&pattern->regex, g_regex_unref);
-    g_clear_pointer(&pattern->quick, g_regex_unref);
+    sp_regex_free(pattern->regex);
     g_free(pattern->literal);
     g_ptr_array_unref(pattern->further_literals);
     g_free(pattern->source);
@@ -160,7 +175,6 @@ void sp_pattern_free(sp_pattern *pattern) {
 }
 
 void sp_pattern_count_slow_matches(sp_pattern *pattern, atomic_uint *count) {
-    pattern->quick = pattern->regex ? compile(pattern->source, QUICK_STEPS, NULL) : NULL;
     pattern->slow_matches = count;
 }
 
@@ -169,15 +183,20 @@ const char *sp_pattern_source(const sp_pattern *pattern) {
 }
 
 bool sp_pattern_has_group(const sp_pattern *pattern, const char *name) {
-    // PCRE gives no number for a name that several groups bear, so the text is asked too.
-    g_autofree char *opening = g_strconcat("<", name, ">", NULL);
-    return g_regex_get_string_number(pattern->regex, name) >= 0 || strstr(pattern->source, opening);
+    return sp_regex_has_group(pattern->regex, name);
 }
 
 bool sp_pattern_check(const sp_pattern *pattern, GError **error) {
     return !pattern->gave_up ||
            sp_fail(error, "the pattern \"%s\" backtracks too much; avoid repeats inside repeats",
                    pattern->source);
+}
+
+sp_subject *sp_subject_set(sp_subject *subject, const char *text) {
+    subject->text = text;
+    subject->printed = 0;
+    subject->head = text ? head_of(text) : 0;
+    return subject;
 }
 
 void sp_subject_clear(sp_subject *subject) {
@@ -196,40 +215,24 @@ static const char *form_of(sp_subject *subject, sp_name_form form) {
 }
 
 static bool has_literal(const sp_pattern *pattern, const char *text, bool at_start) {
-    if (!at_start)
-        return strstr(text, pattern->literal) != NULL;
-    // Each name meets each pattern, and most differ within a letter or two: too few to pay for a call.
-    size_t same = 0;
-    while (same < pattern->literal_length && text[same] == pattern->literal[same])
-        same++;
-    return same == pattern->literal_length;
+    return at_start ? strncmp(text, pattern->literal, pattern->literal_length) == 0
+                    : strstr(text, pattern->literal) != NULL;
 }
 
-typedef enum { NO_MATCH, MATCH, TOO_MANY_STEPS } outcome;
-
-static outcome try_regex(const GRegex *regex, const char *text, GMatchInfo **groups) {
-    g_autoptr(GError) error = NULL;
-    if (g_regex_match_full(regex, text, -1, 0, 0, groups, &error))
-        return MATCH;
-    if (groups)
-        g_clear_pointer(groups, g_match_info_unref);
-    return error ? TOO_MANY_STEPS : NO_MATCH;
-}
-
-static bool run(sp_pattern *pattern, const char *text, GMatchInfo **groups) {
+static bool run(sp_pattern *pattern, const char *text, sp_captures **groups) {
     if (pattern->gave_up || (pattern->at_start && !has_literal(pattern, text, true)))
         return false;
-    outcome result = pattern->quick ? try_regex(pattern->quick, text, groups) : TOO_MANY_STEPS;
-    if (result == TOO_MANY_STEPS && (!pattern->quick || ++*pattern->slow_matches <= MAX_SLOW_MATCHES))
-        result = try_regex(pattern->regex, text, groups);
-    if (result == TOO_MANY_STEPS)
+    atomic_uint *slow_matches = pattern->slow_matches;
+    sp_regex_outcome result =
+        sp_regex_match(pattern->regex, text, slow_matches ? QUICK_STEPS : SLOW_STEPS, groups);
+    if (result == SP_REGEX_TOO_MANY_STEPS && slow_matches && ++*slow_matches <= MAX_SLOW_MATCHES)
+        result = sp_regex_match(pattern->regex, text, SLOW_STEPS, groups);
+    if (result == SP_REGEX_TOO_MANY_STEPS)
         pattern->gave_up = true;
-    return result == MATCH;
+    return result == SP_REGEX_MATCH;
 }
 
-bool sp_pattern_match(sp_pattern *pattern, sp_subject *subject, GMatchInfo **groups) {
-    if (!subject->text)
-        return false;
+static bool match(sp_pattern *pattern, sp_subject *subject, sp_captures **groups) {
     bool demangle = pattern->kind == SP_PATTERN_SYMBOL && sp_name_is_mangled(subject->text);
     if (!has_literal(pattern, subject->text, pattern->at_start && !demangle))
         return false;
@@ -248,9 +251,18 @@ bool sp_pattern_match(sp_pattern *pattern, sp_subject *subject, GMatchInfo **gro
     return run(pattern, form_of(subject, SP_NAME_RAW), groups);
 }
 
+// Each name meets each pattern, and most differ within a few letters: too few to pay for a call.
+static inline bool may_match(const sp_pattern *pattern, const sp_subject *subject) {
+    return (subject->head & pattern->head_mask) == pattern->head;
+}
+
+bool sp_pattern_match(sp_pattern *pattern, sp_subject *subject, sp_captures **groups) {
+    return subject->text && may_match(pattern, subject) && match(pattern, subject, groups);
+}
+
 bool sp_patterns_match(const GPtrArray *patterns, sp_subject *subject) {
-    for (guint i = 0; i < patterns->len; i++)
-        if (sp_pattern_match(patterns->pdata[i], subject, NULL))
+    for (guint i = 0; subject->text && i < patterns->len; i++)
+        if (may_match(patterns->pdata[i], subject) && match(patterns->pdata[i], subject, NULL))
             return true;
     return false;
 }

@@ -3,9 +3,10 @@
 // Matching may be done from any thread.
 #pragma once
 #include "analyzer/profile/names/names.h"
-#include "support/error.h"
+#include "support/regex.h"
 
 #include <stdatomic.h>
+#include <stdint.h>
 
 enum { SP_MAX_PATTERN_LENGTH = 4096 };
 
@@ -34,25 +35,22 @@ bool sp_pattern_has_group(const sp_pattern *pattern, const char *name);
 // Fails if a match was ever given up as too much work. From then on the pattern matches nothing.
 bool sp_pattern_check(const sp_pattern *pattern, GError **error);
 
-// A name or text to match. It keeps the forms that have been printed, for the next pattern.
+// A name or text to match, given by sp_subject_set. It keeps the forms that have been printed, for the next
+// pattern.
 typedef struct {
     const char *text;
     GString *forms[SP_NAME_FORM_COUNT];
     unsigned printed; // A bit for each form.
+    uint64_t head;    // Its first 8 bytes.
 } sp_subject;
 
-static inline sp_subject *sp_subject_set(sp_subject *subject, const char *text) {
-    subject->text = text;
-    subject->printed = 0;
-    return subject;
-}
-
+sp_subject *sp_subject_set(sp_subject *subject, const char *text);
 void sp_subject_clear(sp_subject *subject);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sp_subject, sp_subject_clear)
 
 // A NULL text matches nothing. `groups` may be NULL; otherwise a match sets it, and the caller frees it
 // before changing the subject.
-bool sp_pattern_match(sp_pattern *pattern, sp_subject *subject, GMatchInfo **groups);
+bool sp_pattern_match(sp_pattern *pattern, sp_subject *subject, sp_captures **groups);
 
 // Whether any of an array of patterns matches.
 bool sp_patterns_match(const GPtrArray *patterns, sp_subject *subject);

@@ -127,22 +127,24 @@ static void a_name_that_explodes_stays_raw(void **state) {
 
 static void the_prefilter_changes_no_match(void **state) {
     (void)state;
-    const char *regexes[] = {"^abc",       "abc?d",  "ab*c",         "abc{0,2}d", "a|bcd",   "(abc)?d",
-                             "^(?:a|b)cd", "[abc]d", "(?i)ABC",      "\\x61bcd",  "a\\wcd$", "[]ab]cd",
-                             "(?!abc)b",   "^ab{2}", "[[:alpha:]]d", "ab\\.?c"};
-    const char *texts[] = {"",    "a",    "d",    "ac",  "abd", "abc", "bcd",
-                           "acd", "abcd", "xabc", "abb", "]cd", "ab.c"};
+    const char *regexes[] = {"^abc",    "abc?d",      "ab*c",     "abc{0,2}d", "a|bcd",
+                             "(abc)?d", "^(?:a|b)cd", "[abc]d",   "(?i)ABC",   "\\x61bcd",
+                             "a\\wcd$", "[]ab]cd",    "(?!abc)b", "^ab{2}",    "[[:alpha:]]d",
+                             "ab\\.?c", "^ab\\.?cd",  "^ab\\.c",  "^abc|d",    "^a b+c"};
+    const char *texts[] = {"",    "a",    "d",    "ac",  "abd", "abc",  "bcd",
+                           "acd", "abcd", "xabc", "abb", "]cd", "ab.c", "a bbc"};
     for (size_t i = 0; i < G_N_ELEMENTS(regexes); i++) {
         g_autoptr(sp_pattern) pattern = sp_pattern_new(regexes[i], SP_PATTERN_TEXT, NULL);
         for (size_t k = 0; k < G_N_ELEMENTS(texts); k++)
-            assert_int_equal(sp_pattern_match(pattern, &(sp_subject){.text = texts[k]}, NULL),
+            assert_int_equal(sp_pattern_match(pattern, sp_subject_set(&(sp_subject){0}, texts[k]), NULL),
                              g_regex_match_simple(regexes[i], texts[k], 0, 0));
     }
 }
 
 static bool glob_matches(const char *glob, const char *name) {
     g_autoptr(sp_pattern) pattern = sp_pattern_new_glob(glob, SP_PATTERN_SYMBOL);
-    g_auto(sp_subject) subject = {.text = name};
+    g_auto(sp_subject) subject = {0};
+    sp_subject_set(&subject, name);
     return sp_pattern_match(pattern, &subject, NULL);
 }
 
