@@ -4,7 +4,7 @@
 
 BUILD_PACKAGES=(
     gcc g++ libc6-dev binutils cmake make ninja-build pkg-config jq
-    libglib2.0-dev libcjson-dev libelf-dev libdwarf-dev libzydis-dev libiberty-dev
+    libglib2.0-dev libpcre2-dev libcjson-dev libelf-dev libdwarf-dev libzydis-dev libiberty-dev
     libarchive-dev libyaml-dev libzstd-dev zlib1g-dev llvm-dev libcmocka-dev
 )
 
