@@ -14,10 +14,20 @@
 enum { LARGEST_HEADER = 128, MOST_SHARING = 16 };
 
 // In words from the start of the record.
-enum { NAMES = 1, FUNCTIONS = 13, INDEX = 16, END_OF_CODE = 21, TEXT = 22 };
+enum {
+    NAMES = 1,
+    FUNCTIONS = 13,
+    INDEX = 16,
+    END_OF_CODE = 21,
+    TEXT = 22,
+    VARIABLE_MAPS = 33,
+    FUNCTION_DATA = 38
+};
+enum { FIELDS_OF_1_20 = 2 }; // Go 1.20 put these before the last two.
 
 // Up to Go 1.17 the index holds addresses. Since then it holds 32-bit offsets from the text.
 #define MAGIC_OF_ADDRESSES 0xfffffffa
+#define MAGIC_OF_1_18 0xfffffff0
 
 static bool is_header(const sp_image *image, uint64_t address) {
     uint64_t magic;
@@ -103,6 +113,31 @@ static void name_functions(sp_image *image, const sp_pointer *header) {
     }
 }
 
+static void name_table(sp_image *image, const char *name, uint64_t address, uint64_t size) {
+    sp_image_add_symbol(image, (sp_symbol){.address = address,
+                                           .name = name,
+                                           .size = size,
+                                           .source = SP_NONE,
+                                           .rank = SP_SYMBOL_LOCAL,
+                                           .flags = SP_ITEM_NAME_INFERRED,
+                                           .mode = SP_MODE_DATA});
+}
+
+// The collector's maps of each function's stack, and its tree of inlined calls, are found by their offset
+// from a field of the record (Go 1.18 and later). Left anonymous, they would be charged to whichever function
+// has the last closure before them. They end where the maps of the variables start.
+static void name_function_data(sp_image *image, const sp_pointer *header) {
+    uint64_t magic;
+    sp_image_word(image, header->to, 4, &magic);
+    if (magic == MAGIC_OF_ADDRESSES)
+        return;
+    unsigned later = magic == MAGIC_OF_1_18 ? 0 : FIELDS_OF_1_20;
+    uint64_t start = field(image, header->at, FUNCTION_DATA + later);
+    uint64_t end = field(image, header->at, VARIABLE_MAPS + later);
+    if (start < end && sp_image_bytes(image, start, end - start))
+        name_table(image, "go:func.*", start, end - start);
+}
+
 // A file has one such record.
 void sp_image_name_go_tables(sp_image *image) {
     for (guint i = 0; i + 1 < image->pointers->len; i++) {
@@ -110,13 +145,8 @@ void sp_image_name_go_tables(sp_image *image) {
         uint64_t size = table_size(image, pointer);
         if (size == 0)
             continue;
-        sp_image_add_symbol(image, (sp_symbol){.address = pointer->to,
-                                               .name = "runtime.pclntab",
-                                               .size = size,
-                                               .source = SP_NONE,
-                                               .rank = SP_SYMBOL_LOCAL,
-                                               .flags = SP_ITEM_NAME_INFERRED,
-                                               .mode = SP_MODE_DATA});
+        name_table(image, "runtime.pclntab", pointer->to, size);
+        name_function_data(image, pointer);
         if (image->input.facts->binary.stripped)
             name_functions(image, pointer);
         return;

@@ -27,6 +27,13 @@ expect_between "$own" $((table * 2 / 3)) $((table + 64)) "the table"
 breakdown stripped symbol
 expect_between "$(row ship runtime.pclntab)" $((own - 64)) $((table + 64)) "the table, stripped"
 
+# The data on functions has a label, go.func.* or go:func.*, but no size.
+data=$(($(symbol runtime.gcdata 1) - $(symbol "$(nm -j app | grep '^go.func\.\*$')" 1)))
+for file in app stripped; do
+    breakdown $file symbol
+    expect_between "$(row ship 'go:func.*')" $((data * 9 / 10)) $((data + 64)) "the data on functions in $file"
+done
+
 # The sizes that the linker gave to the functions of a package.
 code_of() { go tool nm -size app | awk -v package="$1." '$3 == "T" && index($4, package) == 1 { sum += $2 } END { print sum }'; }
 for file in app stripped; do
