@@ -9,6 +9,9 @@ install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC RENAME copyright)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
 
+# `sudo cmake --install` leaves a manifest that belongs to root. A later cpack may replace it, but not write to it.
+install(CODE "file(REMOVE \"${PROJECT_BINARY_DIR}/install_manifest_\${CMAKE_INSTALL_COMPONENT}.txt\")" ALL_COMPONENTS)
+
 if(TARGET manual) # A cross build without an emulator cannot generate these.
   set(generated ${PROJECT_BINARY_DIR}/cli)
   install(FILES ${generated}/sizeprof.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)

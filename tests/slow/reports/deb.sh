@@ -4,7 +4,11 @@
 . "$(dirname "$0")/../../lib.sh"
 need dpkg-deb dpkg-shlibdeps file
 [ -z "${SANITIZERS:-}" ] || skip "sanitized programs are not packaged"
+# A manifest that an install by root has left is not written to.
+echo untouched >by_root
+ln -sf "$PWD/by_root" "$BUILD/install_manifest_sizeprof.txt"
 cpack --config "$BUILD/CPackConfig.cmake" -B . >log || fail "$(cat log)"
+expect_text by_root untouched
 dpkg-deb -x sizeprof_*.deb root
 dpkg-deb -f sizeprof_*.deb Depends >depends
 for library in $(readelf -d root/usr/bin/sizeprof | sed -n 's/.*NEEDED.*\[\(.*\)\]/\1/p'); do
