@@ -243,12 +243,17 @@ typedef struct {
 // Takes up to `bytes` out of a piece, with their share of its download, as a piece that is otherwise alike.
 sp_piece sp_piece_split(sp_piece *whole, uint64_t bytes);
 
+static inline int64_t sp_piece_bytes_in(const sp_piece *piece, unsigned measure) {
+    return (int64_t)piece->bytes *
+           ((piece->measures & measure) != 0); // A branch here would be hard to foresee.
+}
+
 static inline void sp_sizes_add_piece(sp_sizes *sizes, const sp_piece *piece) {
-    sizes->file += piece->measures & SP_IN_FILE ? (int64_t)piece->bytes : 0;
-    sizes->ship += piece->measures & SP_IN_SHIP ? (int64_t)piece->bytes : 0;
-    sizes->vm += piece->measures & SP_IN_VM ? (int64_t)piece->bytes : 0;
+    sizes->file += sp_piece_bytes_in(piece, SP_IN_FILE);
+    sizes->ship += sp_piece_bytes_in(piece, SP_IN_SHIP);
+    sizes->vm += sp_piece_bytes_in(piece, SP_IN_VM);
     sizes->download += piece->download;
-    sizes->ram += piece->measures & SP_IN_RAM ? (int64_t)piece->bytes : 0;
+    sizes->ram += sp_piece_bytes_in(piece, SP_IN_RAM);
 }
 
 typedef struct {
@@ -263,7 +268,7 @@ typedef struct {
     GArray *roots;           // sp_root
     GArray *objects;         // sp_object
     GArray *origins;         // sp_origin
-    GArray *pieces;          // sp_piece; by item, with SP_NONE last and alike pieces merged
+    GArray *pieces;          // sp_piece; by item, with SP_NONE last, alike pieces merged and none empty
     GPtrArray *sources;      // Paths of source files.
 
     // Empty unless the request needs them. A saved report has none of these.

@@ -18,7 +18,7 @@ static void collect(void *context, const sp_tally_row *row) {
 
 sp_ranking sp_rank(const sp_survey *survey, sp_dimension dimension, sp_measure measure, unsigned rows) {
     sp_query query = {.by = {dimension}, .depth = 1, .rows = rows, .measure = measure};
-    g_auto(sp_selection) all = sp_select(survey, &query, NULL);
+    sp_selection all = {.survey = survey, .count = sp_survey_piece_count(survey)};
     sp_ranking result = {.rows = g_array_new(false, false, sizeof(sp_tally_row))};
     sp_tally_sizes(&query, (sp_selection[]){all, {0}}, collect, &result);
     return result;

@@ -80,8 +80,7 @@ sp_selection sp_select(const sp_survey *survey, const sp_query *query, const boo
         selection.pieces = g_renew(sp_id, selection.pieces, selection.count + count + 1);
         for (guint i = 0; i < count; i++) {
             sp_id own = pieces ? g_array_index(pieces, sp_id, i) : i, piece = survey->first_piece[part] + own;
-            const sp_piece *sizes = sp_facts_piece(profile->facts, own);
-            if ((sizes->bytes || sizes->download) && (!marked || marked[piece]))
+            if (!marked || marked[piece])
                 selection.pieces[selection.count++] = piece;
         }
     }
@@ -93,6 +92,8 @@ void sp_selection_clear(sp_selection *selection) {
 }
 
 sp_sizes sp_selection_total(const sp_selection *selection) {
+    if (selection->count > 0 && selection->count == sp_survey_piece_count(selection->survey))
+        return selection->survey->total;
     sp_sizes total = {0};
     for (size_t i = 0; i < selection->count; i++)
         sp_sizes_add_piece(&total, sp_survey_piece(selection->survey, selection->pieces[i]));

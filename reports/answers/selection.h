@@ -4,7 +4,7 @@
 
 typedef struct {
     const sp_survey *survey;
-    sp_id *pieces; // Owned. A tally reorders them.
+    sp_id *pieces; // Owned. A tally reorders them. For one of a single level, NULL may stand for all.
     size_t count;
 } sp_selection;
 

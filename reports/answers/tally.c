@@ -2,6 +2,7 @@
 
 #include "analyzer/profile/piece_labels.h"
 #include "reports/answers/pairing.h"
+#include "support/parallel.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,7 +19,8 @@ typedef struct {
     sp_dimension dimension;
     sp_packed_ids labels[2]; // For each side that has pieces.
     sp_pairing *pairing;     // Without one, keys are labels.
-    uint32_t *slots;         // For each key: one more than the index of its group. All zero between uses.
+    uint32_t key_count;
+    uint32_t *slots; // For each key: one more than the index of its group. All zero between uses.
 } level;
 
 typedef struct {
@@ -40,34 +42,95 @@ static const char *name_of(const tally *self, const level *at, sp_id key) {
                        : sp_survey_label_text(self->sides[0].survey, at->dimension, key);
 }
 
-static void set_slots(const level *at, const GArray *groups, bool used) {
+static void set_slots(uint32_t *slots, const GArray *groups, bool used) {
     for (uint32_t i = 0; i < groups->len; i++)
-        at->slots[g_array_index(groups, group, i).key] = used ? i + 1 : 0;
+        slots[g_array_index(groups, group, i).key] = used ? i + 1 : 0;
+}
+
+// Some pieces of one side, and the groups that they fall into.
+typedef struct {
+    const sp_selection *selection;
+    const level *at;
+    int side;
+    uint32_t start, end;
+    uint32_t *slots;
+    GArray *groups;
+} share;
+
+static group *group_of(const share *part, sp_id key) {
+    if (!part->slots[key])
+        part->slots[key] = g_array_append_vals(part->groups, &(group){.key = key}, 1)->len;
+    return &g_array_index(part->groups, group, part->slots[key] - 1);
+}
+
+static void add_up(void *shares, size_t index) {
+    const share *part = (share *)shares + index;
+    const sp_survey *survey = part->selection->survey;
+    const sp_id *ids = part->selection->pieces;
+    const sp_piece *all = survey->count == 1 ? sp_facts_piece(survey->main->facts, 0) : NULL;
+    for (uint32_t i = part->start; i < part->end;) {
+        sp_id key = key_of(part->at, part->side, ids ? ids[i] : i);
+        group *row = group_of(part, key);
+        sp_sizes sizes = row->sizes[part->side];
+        uint32_t first = i;
+        for (; i < part->end; i++) { // Neighbours mostly share their row.
+            sp_id id = ids ? ids[i] : i;
+            if (key_of(part->at, part->side, id) != key)
+                break;
+            sp_sizes_add_piece(&sizes, all ? &all[id] : sp_survey_piece(survey, id));
+        }
+        row->sizes[part->side] = sizes;
+        row->count[part->side] += i - first;
+    }
+}
+
+// Many pieces with few keys are added up in several shares at once.
+static void add_up_in_shares(share whole) {
+    enum { SHARES = 8, LEAST_PIECES = 1 << 16, LEAST_PIECES_PER_KEY = 64 };
+    uint32_t count = whole.end - whole.start;
+    if (count < LEAST_PIECES || count / LEAST_PIECES_PER_KEY < whole.at->key_count) {
+        add_up(&whole, 0);
+        return;
+    }
+    share parts[SHARES];
+    for (uint64_t i = 0; i < SHARES; i++) {
+        parts[i] = whole;
+        parts[i].start = whole.start + (uint32_t)(count * i / SHARES);
+        parts[i].end = whole.start + (uint32_t)(count * (i + 1) / SHARES);
+        parts[i].slots = g_new0(uint32_t, whole.at->key_count);
+        parts[i].groups = g_array_new(false, false, sizeof(group));
+    }
+    sp_parallel_for(SHARES, add_up, parts);
+    for (const share *part = parts; part < parts + SHARES; part++) {
+        for (guint i = 0; i < part->groups->len; i++) {
+            const group *some = &g_array_index(part->groups, group, i);
+            group *row = group_of(&whole, some->key);
+            row->sizes[whole.side] = sp_sizes_plus(row->sizes[whole.side], some->sizes[whole.side]);
+            row->count[whole.side] += some->count[whole.side];
+        }
+        g_free(part->slots);
+        g_array_unref(part->groups);
+    }
 }
 
 static GArray *split(const tally *self, const level *at, const group *parent) {
     GArray *groups = g_array_new(false, false, sizeof(group));
-    for (int side = 0; side < 2; side++) {
-        const sp_survey *survey = self->sides[side].survey;
-        for (uint32_t i = 0; i < parent->count[side]; i++) {
-            sp_id piece = self->sides[side].pieces[parent->start[side] + i];
-            sp_id key = key_of(at, side, piece);
-            if (!at->slots[key])
-                at->slots[key] = g_array_append_vals(groups, &(group){.key = key}, 1)->len;
-            group *child = &g_array_index(groups, group, at->slots[key] - 1);
-            sp_sizes_add_piece(&child->sizes[side], survey->count == 1
-                                                        ? sp_facts_piece(survey->main->facts, piece)
-                                                        : sp_survey_piece(survey, piece));
-            child->count[side]++;
-        }
-    }
-    set_slots(at, groups, false);
+    for (int side = 0; side < 2; side++)
+        if (parent->count[side] > 0)
+            add_up_in_shares((share){.selection = &self->sides[side],
+                                     .at = at,
+                                     .side = side,
+                                     .start = parent->start[side],
+                                     .end = parent->start[side] + parent->count[side],
+                                     .slots = at->slots,
+                                     .groups = groups});
+    set_slots(at->slots, groups, false);
     return groups;
 }
 
 // A counting sort of the parent's pieces into the order of its groups.
 static void arrange(const tally *self, const level *at, const group *parent, GArray *groups) {
-    set_slots(at, groups, true);
+    set_slots(at->slots, groups, true);
     for (int side = 0; side < 2; side++) {
         if (!parent->count[side])
             continue;
@@ -83,7 +146,7 @@ static void arrange(const tally *self, const level *at, const group *parent, GAr
             pieces[--g_array_index(groups, group, slot - 1).start[side]] = before[i];
         }
     }
-    set_slots(at, groups, false);
+    set_slots(at->slots, groups, false);
 }
 
 static uint32_t move_changed_to_front(const tally *self, unsigned depth, const group *parent, GArray *groups);
@@ -234,8 +297,10 @@ static void run(tally *self, bool pairs) {
         sp_dimension dimension = self->query->by[depth];
         sp_pairing *pairing = pairs ? sp_pairing_new(self->sides, dimension) : NULL;
         uint32_t keys = pairing ? pairing->names->len : sp_survey_label_count(first, dimension);
-        self->levels[depth] =
-            (level){.dimension = dimension, .pairing = pairing, .slots = g_new0(uint32_t, keys + 1)};
+        self->levels[depth] = (level){.dimension = dimension,
+                                      .pairing = pairing,
+                                      .key_count = keys,
+                                      .slots = g_new0(uint32_t, keys + 1)};
         for (int side = 0; side < 2; side++)
             if (self->sides[side].count > 0)
                 self->levels[depth].labels[side] = sp_survey_labels(self->sides[side].survey, dimension);
