@@ -3,11 +3,58 @@
 
 #define DISPUTED (SP_NONE - 1) // The value of an item whose referrers disagree.
 
+typedef struct {
+    const sp_facts *facts;
+    sp_id *values;
+    const bool *takes;
+} spreading;
+
+// Returns whether the item's value changed. In whatever order values are offered, the result is the same.
+static bool offer(const spreading *job, sp_id item, sp_id value) {
+    sp_id old = __atomic_load_n(&job->values[item], __ATOMIC_RELAXED);
+    while (old != value && old != DISPUTED)
+        if (__atomic_compare_exchange_n(&job->values[item], &old, old == SP_NONE ? value : DISPUTED, false,
+                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+            return true;
+    return false;
+}
+
+// Most edges are from items whose values are final, and these are followed on all cores.
+static void offer_final_values(void *context, sp_id start, sp_id end) {
+    const spreading *job = context;
+    for (uint32_t i = job->facts->first_edge[start]; i < job->facts->first_edge[end]; i++) {
+        const sp_edge *edge = sp_facts_edge(job->facts, i);
+        if (job->takes[edge->to] && !job->takes[edge->from])
+            offer(job, edge->to, job->values[edge->from]);
+    }
+}
+
 // A value changes at most twice, from none to one to disputed, so this takes linear time.
-void sp_spread(const sp_facts *facts, sp_id *values, const bool *open) {
+static void pass_values_on(const spreading *job) {
+    const sp_facts *facts = job->facts;
     uint32_t count = facts->items->len, height = 0;
-    g_autofree bool *takes = g_new(bool, count + 1), *stacked = g_new0(bool, count + 1);
+    g_autofree bool *stacked = g_new0(bool, count + 1);
     g_autofree sp_id *stack = g_new(sp_id, count + 1);
+    for (sp_id start = 0; start < count; start++) {
+        if (job->takes[start] && job->values[start] != SP_NONE)
+            stack[height++] = start;
+        while (height > 0) {
+            sp_id item = stack[--height];
+            stacked[item] = false;
+            for (uint32_t i = facts->first_edge[item], end = facts->first_edge[item + 1]; i < end; i++) {
+                sp_id to = sp_facts_edge(facts, i)->to;
+                if (!job->takes[to] || !offer(job, to, job->values[item]) || stacked[to])
+                    continue;
+                stack[height++] = to;
+                stacked[to] = true;
+            }
+        }
+    }
+}
+
+void sp_spread(const sp_facts *facts, sp_id *values, const bool *open) {
+    uint32_t count = facts->items->len;
+    g_autofree bool *takes = g_new(bool, count + 1);
     for (sp_id item = 0; item < count; item++) {
         takes[item] = open[item] && values[item] == SP_NONE;
         values[item] = !open[item] && values[item] == SP_NONE ? DISPUTED : values[item];
@@ -15,24 +62,10 @@ void sp_spread(const sp_facts *facts, sp_id *values, const bool *open) {
     for (sp_id root = 0; root < facts->roots->len; root++)
         if (takes[sp_facts_root(facts, root)->item])
             values[sp_facts_root(facts, root)->item] = DISPUTED;
-    const sp_edge *edges = (const sp_edge *)facts->edges->data;
-    bool any_takes = memchr(takes, true, count) != NULL;
-    for (sp_id start = 0; any_takes && start < count; start++) {
-        if (values[start] != SP_NONE)
-            stack[height++] = start;
-        while (height > 0) {
-            sp_id item = stack[--height];
-            stacked[item] = false;
-            for (uint32_t i = facts->first_edge[item], end = facts->first_edge[item + 1]; i < end; i++) {
-                sp_id to = edges[i].to;
-                if (!takes[to] || values[to] == values[item] || values[to] == DISPUTED)
-                    continue;
-                values[to] = values[to] == SP_NONE ? values[item] : DISPUTED;
-                if (!stacked[to])
-                    stack[height++] = to;
-                stacked[to] = true;
-            }
-        }
+    spreading job = {.facts = facts, .values = values, .takes = takes};
+    if (memchr(takes, true, count)) {
+        sp_parallel_runs(count, offer_final_values, &job);
+        pass_values_on(&job);
     }
     for (sp_id item = 0; item < count; item++)
         values[item] = values[item] == DISPUTED ? SP_NONE : values[item];
