@@ -17,8 +17,9 @@ const char *sp_msvc_names_missing(void) {
 
 #else
 
-bool sp_msvc_name_parse(const char *mangled, sp_msvc_name *parsed) {
+bool sp_msvc_name_parse(const char *mangled, unsigned wanted, sp_msvc_name *parsed) {
     (void)mangled;
+    (void)wanted;
     *parsed = (sp_msvc_name){0};
     return false;
 }

@@ -70,14 +70,14 @@ void read_parts(const NodeArrayNode &parts, std::string &template_name, GStrvBui
         template_name += (i > 0 ? "::" : "") + name + (part->TemplateParams ? "<>" : "");
         if (i + 1 < parts.Count)
             g_strv_builder_add(scope, name.c_str());
-        for (size_t j = 0; part->TemplateParams && j < part->TemplateParams->Count; j++)
+        for (size_t j = 0; arguments && part->TemplateParams && j < part->TemplateParams->Count; j++)
             g_strv_builder_add(arguments, part->TemplateParams->Nodes[j]->toString(BRIEF).c_str());
     }
 }
 
 } // namespace
 
-bool sp_msvc_name_parse(const char *mangled, sp_msvc_name *parsed) {
+bool sp_msvc_name_parse(const char *mangled, unsigned wanted, sp_msvc_name *parsed) {
     *parsed = {};
     if (!is_within_limits(mangled))
         return false;
@@ -88,11 +88,12 @@ bool sp_msvc_name_parse(const char *mangled, sp_msvc_name *parsed) {
         return false;
     // A type descriptor's whole identity is its type.
     auto flags = g_str_has_prefix(mangled, "??_R0") ? OF_NoTagSpecifier : BRIEF;
-    std::string full = symbol->toString(flags), template_name;
+    std::string full = wanted & SP_MSVC_FULL ? symbol->toString(flags) : "", template_name;
     g_autoptr(GStrvBuilder) scope = g_strv_builder_new();
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
     if (symbol->Name)
-        read_parts(*symbol->Name->Components, template_name, scope, arguments);
+        read_parts(*symbol->Name->Components, template_name, scope,
+                   wanted & SP_MSVC_ARGUMENTS ? arguments : nullptr);
     else
         template_name = "[string literals]";
     *parsed = {g_strdup(full.c_str()), g_strdup(template_name.c_str()), g_strv_builder_end(scope),

@@ -14,8 +14,11 @@ typedef struct {
     char **arguments;    // {"float", "4"}: the template arguments of each part of the name, in order.
 } sp_msvc_name;
 
+// Printing takes longer than parsing, so these two are left empty unless they are wanted.
+enum { SP_MSVC_FULL = 1, SP_MSVC_ARGUMENTS = 2 };
+
 // False, with `parsed` left empty, if the name is malformed or this build has no demangler.
-bool sp_msvc_name_parse(const char *mangled, sp_msvc_name *parsed);
+bool sp_msvc_name_parse(const char *mangled, unsigned wanted, sp_msvc_name *parsed);
 void sp_msvc_name_clear(sp_msvc_name *name);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sp_msvc_name, sp_msvc_name_clear)
 

@@ -65,7 +65,7 @@ static size_t length_without_parameters(const char *full) {
 
 static bool print_msvc(const char *name, sp_name_form form, GString *out) {
     g_auto(sp_msvc_name) parsed = {0};
-    if (!sp_msvc_name_parse(name, &parsed))
+    if (!sp_msvc_name_parse(name, form == SP_NAME_TEMPLATE ? 0 : SP_MSVC_FULL, &parsed))
         return false;
     g_string_assign(out, form == SP_NAME_TEMPLATE ? parsed.template_name : parsed.full);
     if (form == SP_NAME_PLAIN)
@@ -95,7 +95,7 @@ void sp_name_print(const char *name, sp_name_form form, GString *out) {
 
 static bool msvc_scope(const char *name, GString *scope) {
     g_auto(sp_msvc_name) parsed = {0};
-    if (!sp_msvc_name_parse(name, &parsed))
+    if (!sp_msvc_name_parse(name, 0, &parsed))
         return false;
     for (char **part = parsed.scope; *part; part++) {
         if (strpbrk(*part, "`'(< "))
@@ -122,7 +122,7 @@ bool sp_name_scope(const char *name, GString *scope) {
 
 static void visit_msvc_arguments(const char *name, const sp_argument_visitor *visitor) {
     g_auto(sp_msvc_name) parsed = {0};
-    if (!strstr(name, "?$") || !sp_msvc_name_parse(name, &parsed))
+    if (!strstr(name, "?$") || !sp_msvc_name_parse(name, SP_MSVC_ARGUMENTS, &parsed))
         return;
     if (parsed.scope[0] && !visitor->enter(visitor->context, parsed.scope[0], strlen(parsed.scope[0])))
         return;

@@ -11,7 +11,7 @@ static void expect_parts(const char *mangled, const char *full, const char *temp
     if (sp_msvc_names_missing())
         skip();
     g_auto(sp_msvc_name) name = {0};
-    assert_true(sp_msvc_name_parse(mangled, &name));
+    assert_true(sp_msvc_name_parse(mangled, SP_MSVC_FULL | SP_MSVC_ARGUMENTS, &name));
     g_autofree char *scopes = g_strjoinv("|", name.scope), *all_arguments = g_strjoinv("|", name.arguments);
     assert_string_equal(name.full, full);
     assert_string_equal(name.template_name, template_name);
@@ -33,12 +33,12 @@ static void names_come_apart(void **state) {
 static void malformed_and_explosive_names_are_refused(void **state) {
     (void)state;
     sp_msvc_name name;
-    assert_false(sp_msvc_name_parse("?", &name));
+    assert_false(sp_msvc_name_parse("?", SP_MSVC_FULL, &name));
     g_autoptr(GString) pairs = g_string_new("V?$Pair@HH@@"); // Each level holds the one below it twice.
     for (int level = 0; level < 60; level++)
         g_string_append(g_string_prepend(pairs, "V?$Pair@"), "V1@@@");
     g_string_append(g_string_prepend(pairs, "?x@@3"), "A");
-    assert_false(sp_msvc_name_parse(pairs->str, &name));
+    assert_false(sp_msvc_name_parse(pairs->str, SP_MSVC_FULL, &name));
 }
 
 int main(void) {
