@@ -112,29 +112,29 @@ static int compare_addresses(const void *left, const void *right) {
 // Gives an element's key, which is at most `last`.
 typedef uint32_t key_reader(const void *element, uint32_t last);
 
-// Stably groups elements by key in linear time, and returns where each key's group starts. Readers make most
-// of an array in order, and that part is only moved apart.
-FOR_ONE_WIDTH uint32_t *group(void *elements, uint32_t count, size_t width, key_reader *key_of,
+// Stably groups elements by key in linear time, and returns where each key's group starts. It frees `old` as
+// `grouped` fills, so that the two seldom take much more memory than one.
+FOR_ONE_WIDTH uint32_t *group(void *grouped, char *old, uint32_t count, size_t width, key_reader *key_of,
                               uint32_t last) {
-    char *all = elements;
-    uint32_t head = MIN(count, 1), *first = g_new0(uint32_t, (size_t)last + 2);
-    while (head < count && key_of(all + (head - 1) * width, last) <= key_of(all + head * width, last))
-        head++;
-    g_autofree char *rest = head < count ? g_memdup2(all + head * width, (count - head) * width) : NULL;
-    for (uint32_t i = 0; i < count - head; i++)
-        first[key_of(rest + i * width, last) + 1]++;
-    for (size_t key = 1; key <= (size_t)last + 1; key++)
+    enum { SHRINK_EVERY = 1 << 17 };
+    uint32_t *first = g_new0(uint32_t, (size_t)last + 2);
+    for (uint32_t i = 0; i < count; i++)
+        first[key_of(old + i * width, last)]++;
+    for (size_t key = 1; key < (size_t)last + 2; key++)
         first[key] += first[key - 1];
-    // Now first[key] counts those of the rest that come before the key's group.
-    uint32_t unmoved = head, *next = first + 1;
-    for (uint32_t key = last + 1; key-- > 0;) {
-        next[key] = unmoved + first[key];
-        for (; unmoved > 0 && key_of(all + (unmoved - 1) * width, last) == key; unmoved--)
-            memmove(all + (unmoved - 1 + first[key]) * width, all + (unmoved - 1) * width, width);
+    for (uint32_t i = count; i-- > 0;) {
+        memcpy((char *)grouped + --first[key_of(old + i * width, last)] * width, old + i * width, width);
+        if (i % SHRINK_EVERY == 0)
+            old = g_realloc(old, i * width);
     }
-    for (uint32_t i = 0; i < count - head; i++)
-        memcpy(all + next[key_of(rest + i * width, last)]++ * width, rest + i * width, width);
+    g_free(old);
     return first;
+}
+
+FOR_ONE_WIDTH uint32_t *group_array(GArray *array, size_t width, key_reader *key_of, uint32_t last) {
+    uint32_t count = array->len;
+    char *old = g_array_steal(array, NULL);
+    return group(g_array_set_size(array, count)->data, old, count, width, key_of, last);
 }
 
 // SP_NONE comes after all items.
@@ -195,7 +195,7 @@ static int compare_pieces(const void *left, const void *right) {
 
 static void seal_edges(sp_facts *facts) {
     uint32_t count = facts->items->len, kept = 0;
-    uint32_t *first = group(facts->edges->data, facts->edges->len, sizeof(sp_edge), item_of_edge, count);
+    uint32_t *first = group_array(facts->edges, sizeof(sp_edge), item_of_edge, count);
     sp_edge *edges = (sp_edge *)facts->edges->data;
     for (sp_id item = 0; item < count; item++) {
         uint32_t start = first[item], end = first[item + 1];
@@ -214,7 +214,8 @@ static void seal_edges(sp_facts *facts) {
 // In an archive, a template has a few pieces for each member with a copy of it. They come in the order of the
 // members, so parting them by section and kind nearly sorts them.
 static void sort_many_pieces(sp_piece *pieces, uint32_t count, uint32_t classes) {
-    g_autofree uint32_t *first = group(pieces, count, sizeof *pieces, class_of_piece, classes - 1);
+    g_autofree uint32_t *first = group(pieces, g_memdup2(pieces, count * sizeof *pieces), count,
+                                       sizeof *pieces, class_of_piece, classes - 1);
     for (uint32_t k = 0; k < classes; k++)
         sort_group(pieces + first[k], first[k + 1] - first[k], sizeof *pieces, compare_pieces);
 }
@@ -234,7 +235,7 @@ static void sort_pieces(void *context, sp_id start, sp_id end) {
 static void seal_pieces(sp_facts *facts) {
     uint32_t count = facts->items->len, kept = 0;
     g_free(facts->first_piece);
-    uint32_t *first = group(facts->pieces->data, facts->pieces->len, sizeof(sp_piece), item_of_piece, count);
+    uint32_t *first = group_array(facts->pieces, sizeof(sp_piece), item_of_piece, count);
     facts->first_piece = first;
     sp_parallel_runs(count + 1, sort_pieces, facts);
     sp_piece *pieces = (sp_piece *)facts->pieces->data;
@@ -287,8 +288,7 @@ static void seal_edges_or_pieces(void *facts, size_t index) {
 
 void sp_facts_seal(sp_facts *facts) {
     g_assert(!facts->first_edge);
-    g_free(
-        group(facts->aliases->data, facts->aliases->len, sizeof(sp_alias), item_of_alias, facts->items->len));
+    g_free(group_array(facts->aliases, sizeof(sp_alias), item_of_alias, facts->items->len));
     g_array_sort(facts->sites, compare_addresses);
     g_array_sort(facts->relocations, compare_addresses);
     sp_parallel_for(2, seal_edges_or_pieces, facts);

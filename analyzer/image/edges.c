@@ -1,5 +1,4 @@
 // Turns each span's references and pointers from addresses into edges between items.
-#include "analyzer/facts/adjacency.h"
 #include "analyzer/image/internal.h"
 #include "support/parallel.h"
 
@@ -21,7 +20,7 @@ typedef struct {
     sp_id from;
     const sp_region *region; // Of that item.
     GArray *other_targets;   // Room for sp_image_resolve_others.
-    sp_id *mentioned_by;     // For each of the image's items, the last item with an edge to it, or SP_NONE.
+    bool *has_edge;          // For each of the image's items, whether the current one has an edge to it.
     sp_id next_pointer;
     lookup *recent; // By a hash of the address.
 } linker;
@@ -39,9 +38,9 @@ static lookup *look_up(linker *work, uint64_t address) {
 static bool add_edge(linker *work, sp_edge edge, bool once) {
     if (edge.to == SP_NONE || edge.to == work->from)
         return false;
-    sp_id *last = &work->mentioned_by[edge.to - work->image->first_item];
-    bool first = *last != work->from;
-    *last = edge.from = work->from;
+    bool *has_edge = &work->has_edge[edge.to - work->image->first_item], first = !*has_edge;
+    *has_edge = true;
+    edge.from = work->from;
     if (first || !once)
         g_array_append_val(work->edges, edge);
     return first;
@@ -215,7 +214,7 @@ static void link_neighbour(linker *work, sp_id id) {
 static void link_batch(void *context, size_t index) {
     linker work = ((linker *)context)[index];
     const sp_image *image = work.image;
-    work.mentioned_by = sp_ids_new(image->spans->len + image->imports->len);
+    work.has_edge = g_new0(bool, image->spans->len + image->imports->len);
     work.other_targets = g_array_new(false, false, sizeof(uint64_t));
     work.recent = g_new0(lookup, 1 << RECENT_BITS);
     uint64_t start = SP_IMAGE_AT(image, spans, sp_span, work.first)->address;
@@ -224,11 +223,14 @@ static void link_batch(void *context, size_t index) {
         const sp_span *span = SP_IMAGE_AT(image, spans, sp_span, id);
         work.from = image->first_item + id;
         work.region = SP_IMAGE_AT(image, regions, sp_region, span->region);
+        guint first_edge = work.edges->len;
         link_references(&work, span);
         link_pointers(&work, span, sp_image_span_end(image, id));
         link_neighbour(&work, id);
+        for (guint i = first_edge; i < work.edges->len; i++)
+            work.has_edge[g_array_index(work.edges, sp_edge, i).to - image->first_item] = false;
     }
-    g_free(work.mentioned_by);
+    g_free(work.has_edge);
     g_free(work.recent);
     g_array_unref(work.other_targets);
 }

@@ -165,10 +165,12 @@ void sp_reading_run(sp_reading *reading, sp_linker *link, bool with_overheads,
         reading->next = &reading->batches[(step + 1) % 2];
         uint64_t bytes = choose_next_batch(reading, with_overheads);
         size_t tasks = 1 + reading->next->end - reading->next->first;
-        if (bytes >= WORTH_A_THREAD)
+        if (bytes >= WORTH_A_THREAD) {
             sp_parallel_for(tasks, do_task, reading);
-        for (size_t task = 0; bytes < WORTH_A_THREAD && task < tasks; task++)
-            do_task(reading, task);
+        } else {
+            for (size_t task = 0; task < tasks; task++)
+                do_task(reading, task);
+        }
     }
     reading->is_first_run = false;
 }
