@@ -46,6 +46,14 @@ static void name_item(const sp_image *image, const sp_span *span, sp_item *item)
     item->flags |= symbol->rank == SP_SYMBOL_GLOBAL ? SP_ITEM_GLOBAL : 0;
 }
 
+// Alignment goes with the item before it. In a linked ELF file, a longer gap is where something was blanked.
+static bool is_hole(const sp_image *image, uint64_t length, uint64_t end) {
+    enum { LONGEST_SPACING = 64 }; // Such as the room for a patch before a function.
+    const sp_binary *binary = &image->input.facts->binary;
+    return length > LONGEST_SPACING && length >= sp_alignment_of(end) && binary->format == SP_BINARY_ELF &&
+           sp_binary_is_linked(binary);
+}
+
 static void make_item(sp_image *image, sp_id id, text_run *run) {
     sp_span *span = SP_IMAGE_AT(image, spans, sp_span, id);
     const sp_region *region = SP_IMAGE_AT(image, regions, sp_region, span->region);
@@ -83,6 +91,7 @@ static void make_item(sp_image *image, sp_id id, text_run *run) {
     uint64_t offset = region->offset + (span->address - region->address);
     sp_ledger_claim(image->input.ledger, piece, offset, item.size);
     piece.kind = SP_KIND_PADDING;
+    piece.item = is_hole(image, extent - item.size, end) ? SP_NONE : piece.item;
     sp_ledger_claim(image->input.ledger, piece, offset + item.size, extent - item.size);
 }
 
