@@ -78,8 +78,10 @@ static tree tree_new(const char *name, size_t length, int options) {
     parse(&parsed, options);
     if (!parsed.root && strstr(parsed.text, "Tn")) {
         for (char *code = parsed.text; (code = strchr(code, 'T')); code++)
-            if (g_str_has_prefix(code, "Tn") || g_str_has_prefix(code, "TpTn"))
-                memcpy(code, "De", 2);
+            if (g_str_has_prefix(code, "Tn") || g_str_has_prefix(code, "TpTn")) {
+                code[0] = 'D';
+                code[1] = 'e';
+            }
         parse(&parsed, options);
         memcpy(parsed.text, name, strlen(parsed.text)); // Identifiers that hold those letters get them back.
         if (parsed.root && !unlink_parameters(&parsed))
