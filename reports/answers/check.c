@@ -222,8 +222,9 @@ static int compare_headroom(const void *a, const void *b) {
     return (headroom(a) > headroom(b)) - (headroom(a) < headroom(b));
 }
 
-// Returns the limit's verdicts, tightest first.
-static GArray *judge_limit(sp_table *table, sp_budget_scope *scope, const sp_limit *limit, GError **error) {
+// Returns the limit's verdicts, tightest first. If its rows have gone, its name is added to `needless`.
+static GArray *judge_limit(sp_table *table, sp_budget_scope *scope, const sp_limit *limit,
+                           GPtrArray *needless, GError **error) {
     const sp_survey *survey = table->survey, *baseline = table->old_survey;
     sp_query query;
     bool has_gone = false;
@@ -260,7 +261,7 @@ static GArray *judge_limit(sp_table *table, sp_budget_scope *scope, const sp_lim
         return NULL;
     }
     if (has_gone && !after.count && limit->max != 0)
-        sp_table_note(table, "%s has no bytes now, so its limit can go.", limit->name);
+        g_ptr_array_add(needless, limit->name);
     sp_table_add_caveats(table, survey, sp_query_dimensions(&query));
     g_array_sort(verdicts, compare_headroom);
     return g_steal_pointer(&verdicts);
@@ -309,10 +310,21 @@ static void add_one_screen(sp_table *table, GArray *failures, const GArray *pass
     }
     if (shown == failures->len && sp_table_row_count(table) + passes->len <= last_row)
         add_in_full(table, passes);
+    else if (shown == failures->len)
+        sp_table_note(table, "Not shown: %u that pass. --format csv or json lists them.", pass_count);
     else
         sp_table_note(table,
                       "Not shown: %u more that fail and %u that pass. --format csv or json lists them.",
                       failures->len - shown, pass_count);
+}
+
+static void note_needless_limits(sp_table *table, const GPtrArray *names) {
+    unsigned named = names->len <= SCREEN_SUMMARIES ? names->len : SCREEN_SUMMARIES - 1;
+    for (unsigned i = 0; i < named; i++)
+        sp_table_note(table, "%s has no bytes now, so its limit can go.", (const char *)names->pdata[i]);
+    if (named < names->len)
+        sp_table_note(table, "So can %u more limits, which have 0 bytes in --format csv or json.",
+                      names->len - named);
 }
 
 static void conclude(sp_table *table, const sp_check_outcome *outcome) {
@@ -360,15 +372,17 @@ sp_table *sp_check(const sp_survey *survey, const sp_survey *baseline, const sp_
     g_autoptr(sp_budget_scope) scope = sp_budget_scope_new(budget, survey, baseline);
     g_autoptr(GArray) failures = g_array_new(false, false, sizeof(verdict));
     g_autoptr(GArray) passes = g_array_new(false, false, sizeof(verdict));
+    g_autoptr(GPtrArray) needless = g_ptr_array_new();
     for (unsigned i = 0; i < budget->limits->len; i++) {
         const sp_limit *limit = budget->limits->pdata[i];
         g_autoptr(GError) error = NULL;
-        g_autoptr(GArray) verdicts = limit->fault ? NULL : judge_limit(table, scope, limit, &error);
+        g_autoptr(GArray) verdicts = limit->fault ? NULL : judge_limit(table, scope, limit, needless, &error);
         if (verdicts)
             sort_out(verdicts, failures, passes, outcome);
         else
             add_error(table, outcome, i + 1, limit->name, limit->fault ? limit->fault : error->message);
     }
+    note_needless_limits(table, needless);
     if (is_brief && failures->len > 0) {
         add_one_screen(table, failures, passes, outcome->passes);
     } else {

@@ -18,6 +18,13 @@ for budget in budget.json released.json; do
     expect_status 1 sizeprof check grown.so --budget $budget --format json
     expect_json stdout '[.budgets[] | select(.status != "pass").name]' '["op=Conv"]'
 done
+
+# However many ops have gone, the table fits one screen.
+jq '.budgets += [range(100) | {op: "Removed\(.)", max: 1000}]' released.json >many.json
+expect_status 1 sizeprof check grown.so --budget many.json
+expect_between "$(wc -l <stdout)" 1 24 "lines"
+expect_text stdout "So can 100 more limits" # Relu and what it shared are named.
+
 echo '{"budgets": [{"op": "Relu", "max": 5000}]}' >relu.json
 expect_refusal "matches 'Relu'" sizeprof check less.so --budget relu.json
 expect_status 0 sizeprof check less.so --budget relu.json --baseline old.so
