@@ -11,7 +11,7 @@ BUILD_PACKAGES=(
 TEST_PACKAGES=(
     git time file zip unzip python3 xz-utils dwz clang lld llvm mold binutils-gold gdb qemu-user libonnx-testdata
     gcc-arm-linux-gnueabihf g++-arm-linux-gnueabihf gcc-aarch64-linux-gnu g++-aarch64-linux-gnu
-    gcc-arm-linux-gnueabi musl-tools g++-i686-linux-gnu g++-riscv64-linux-gnu
+    gcc-arm-linux-gnueabi libc6-dev-armel-cross musl-tools g++-i686-linux-gnu g++-riscv64-linux-gnu
     gcc-mingw-w64-x86-64 rustc golang-go libxml2-utils man-db zsh dpkg-dev flatbuffers-compiler wabt
 )
 
