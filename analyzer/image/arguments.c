@@ -11,6 +11,7 @@
 #include "analyzer/cpu/values/wasm_walk.h"
 #include "analyzer/image/clues.h"
 #include "analyzer/image/internal.h"
+#include "support/file.h"
 
 enum {
     FEWEST_SOURCES = 3,
@@ -23,6 +24,7 @@ enum {
     LARGEST_CALLER_OF_MANY = 512 << 10,
     MOST_CODE = 4 << 20, // Bounds the time for any file.
     LARGEST_NUMBER = 0xffff,
+    MOST_RESIDENT = 16 << 20,
 };
 
 typedef struct {
@@ -128,7 +130,7 @@ void sp_image_find_arguments(sp_image *image, const sp_edge_run *runs) {
     survey self = {.image = image, .facts = facts, .runs = runs, .users = users};
     sp_program program = sp_image_program(image);
     g_autoptr(sp_call_lister) lister = sp_call_lister_new(&program);
-    uint64_t code_bytes = 0;
+    uint64_t code_bytes = 0, released = 0;
     for (sp_id span = 0; span < image->spans->len && code_bytes < MOST_CODE; span++) {
         if (!may_register(&self, image->first_item + span))
             continue;
@@ -139,5 +141,11 @@ void sp_image_find_arguments(sp_image *image, const sp_edge_run *runs) {
         if (calls)
             add_arguments(&self, image->first_item + span, calls);
         code_bytes += code.size;
+        // Few functions are read, but the system may map megabytes around each.
+        if (code.address - released > MOST_RESIDENT) {
+            const sp_region *region = sp_image_region_at(image, code.address);
+            sp_file_release(region->data, region->size);
+            released = code.address;
+        }
     }
 }
