@@ -47,6 +47,7 @@ foreach(group e2e slow corpus)
                          ENVIRONMENT "BUILD=${PROJECT_BINARY_DIR};SANITIZERS=${SIZEPROF_SANITIZERS};TEST_NAME=${name}")
   endforeach()
 endforeach()
+set_tests_properties(slow/scale/mutations PROPERTIES COST 1000) # It starts first, or it would end alone.
 
 file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/*.c)
 if(NOT SIZEPROF_RUNTIME)
