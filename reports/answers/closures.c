@@ -38,12 +38,13 @@ static char *family_of(const char *name) {
 }
 
 // Symbols and padding are left out, since a longer number or another place changes them.
-static uint64_t *measure_labels(const sp_selection *side, sp_dimension dimension, uint32_t count) {
+static uint64_t *measure_keys(const sp_selection *side, sp_dimension dimension, const sp_id *keys,
+                              uint32_t count) {
     uint64_t *bytes = g_new0(uint64_t, count + 1);
     for (size_t i = 0; i < side->count; i++) {
         const sp_piece *piece = sp_survey_piece(side->survey, side->pieces[i]);
         if (piece->kind <= SP_KIND_DATA)
-            bytes[sp_survey_label(side->survey, dimension, side->pieces[i])] += piece->bytes;
+            bytes[keys[sp_survey_label(side->survey, dimension, side->pieces[i])]] += piece->bytes;
     }
     return bytes;
 }
@@ -108,15 +109,16 @@ static void pair_family(sp_pairing *pairing, GArray *family) {
     }
 }
 
-void sp_pair_closures(sp_pairing *pairing, const uint32_t counts[2], const sp_selection sides[2],
-                      sp_dimension dimension) {
+void sp_pair_closures(sp_pairing *pairing, const sp_selection sides[2], sp_dimension dimension) {
     g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) families = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (int side = 0; side < 2; side++) {
-        g_autofree uint64_t *bytes = measure_labels(&sides[side], dimension, counts[side]);
-        for (sp_id label = 0; label < counts[side]; label++) {
-            member own = {.key = &pairing->keys[side][label], .bytes = bytes[label], .side = side};
-            g_autofree char *name = *own.key == SP_NONE ? NULL : family_of(pairing->names->pdata[*own.key]);
+        g_autofree uint64_t *bytes =
+            measure_keys(&sides[side], dimension, pairing->keys[side], pairing->names->len);
+        for (guint i = 0; i < pairing->used[side]->len; i++) {
+            sp_id *key = pairing->used[side]->pdata[i];
+            member own = {.key = key, .bytes = bytes[*key], .side = side};
+            g_autofree char *name = family_of(pairing->names->pdata[*key]);
             if (!name)
                 continue;
             GArray *family = g_hash_table_lookup(by_name, name);

@@ -6,6 +6,5 @@
 #pragma once
 #include "reports/answers/pairing.h"
 
-// Changes the keys of the old side, which were given by name. `counts` has each side's number of labels.
-void sp_pair_closures(sp_pairing *pairing, const uint32_t counts[2], const sp_selection sides[2],
-                      sp_dimension dimension);
+// Changes the keys of the old side, which were given by name.
+void sp_pair_closures(sp_pairing *pairing, const sp_selection sides[2], sp_dimension dimension);

@@ -1,5 +1,6 @@
 #include "reports/answers/pairing.h"
 
+#include "analyzer/facts/adjacency.h"
 #include "reports/answers/closures.h"
 
 #include <string.h>
@@ -18,7 +19,6 @@ enum { MAX_TAIL_PARTS = 16 };
 // The labels of both builds, and for each key a bit for each side that has it.
 typedef struct {
     sp_pairing *pairing;
-    const uint32_t *counts;
     uint8_t *sides_of;
 } matching;
 
@@ -31,9 +31,9 @@ static void pair_by_stem(const matching *self, stem_maker *stem_of, const void *
     g_autoptr(GHashTable) new_stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     GHashTable *stems[2] = {old_stems, new_stems}; // To the label's entry in `keys`, or to NULL for several.
     for (int side = 0; side < 2; side++) {
-        sp_id *keys = self->pairing->keys[side];
-        for (sp_id *key = keys; key < keys + self->counts[side]; key++) {
-            if (*key == SP_NONE || self->sides_of[*key] != 1 << side)
+        for (guint i = 0; i < self->pairing->used[side]->len; i++) {
+            sp_id *key = self->pairing->used[side]->pdata[i];
+            if (self->sides_of[*key] != 1 << side)
                 continue;
             char *stem = stem_of(self->pairing->names->pdata[*key], context);
             g_hash_table_insert(stems[side], stem, g_hash_table_contains(stems[side], stem) ? NULL : key);
@@ -76,19 +76,17 @@ static char *binary_stem(const char *path, const void *context) {
                                                                       : g_strdup("");
 }
 
-static uint8_t *list_sides(const sp_pairing *pairing, const uint32_t counts[2]) {
+static uint8_t *list_sides(const sp_pairing *pairing) {
     uint8_t *sides_of = g_new0(uint8_t, pairing->names->len + 1);
     for (int side = 0; side < 2; side++)
-        for (sp_id label = 0; label < counts[side]; label++)
-            if (pairing->keys[side][label] != SP_NONE)
-                sides_of[pairing->keys[side][label]] |= 1 << side;
+        for (guint i = 0; i < pairing->used[side]->len; i++)
+            sides_of[*(sp_id *)pairing->used[side]->pdata[i]] |= 1 << side;
     return sides_of;
 }
 
-static void pair_renamed(sp_pairing *pairing, const uint32_t counts[2], const sp_selection sides[2],
-                         sp_dimension dimension) {
-    g_autofree uint8_t *sides_of = list_sides(pairing, counts);
-    matching self = {.pairing = pairing, .counts = counts, .sides_of = sides_of};
+static void pair_renamed(sp_pairing *pairing, const sp_selection sides[2], sp_dimension dimension) {
+    g_autofree uint8_t *sides_of = list_sides(pairing);
+    matching self = {.pairing = pairing, .sides_of = sides_of};
     if (dimension == SP_DIM_BINARY)
         pair_by_stem(&self, binary_stem, sides);
     else
@@ -107,11 +105,12 @@ static sp_id key_of_name(sp_pairing *pairing, GHashTable *known, const char *nam
 }
 
 // Clang's -funique-internal-linkage-names mangles the static functions of C, so "pick" becomes "pick(int)".
-static void pair_with_c_names(sp_pairing *pairing, const uint32_t counts[2], GHashTable *known) {
-    g_autofree uint8_t *sides_of = list_sides(pairing, counts);
+static void pair_with_c_names(sp_pairing *pairing, GHashTable *known) {
+    g_autofree uint8_t *sides_of = list_sides(pairing);
     for (int side = 0; side < 2; side++) {
-        for (sp_id *key = pairing->keys[side]; key < pairing->keys[side] + counts[side]; key++) {
-            if (*key == SP_NONE || sides_of[*key] != 1 << side)
+        for (guint i = 0; i < pairing->used[side]->len; i++) {
+            sp_id *key = pairing->used[side]->pdata[i];
+            if (sides_of[*key] != 1 << side)
                 continue;
             const char *name = pairing->names->pdata[*key];
             size_t length = strcspn(name, "(:<");
@@ -125,36 +124,44 @@ static void pair_with_c_names(sp_pairing *pairing, const uint32_t counts[2], GHa
     }
 }
 
+static int compare_entries(const void *left, const void *right) {
+    const sp_id *a = *(sp_id *const *)left, *b = *(sp_id *const *)right;
+    return (a > b) - (a < b);
+}
+
 sp_pairing *sp_pairing_new(const sp_selection sides[2], sp_dimension dimension) {
     sp_pairing *pairing = g_new(sp_pairing, 1);
     *pairing = (sp_pairing){.names = g_ptr_array_new()};
     g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
-    uint32_t counts[2];
     for (int side = 0; side < 2; side++) {
         const sp_survey *survey = sides[side].survey;
-        counts[side] = sp_survey_label_count(survey, dimension);
-        sp_id *keys = pairing->keys[side] = g_new(sp_id, counts[side] + 1);
-        memset(keys, 0xff, counts[side] * sizeof *keys); // SP_NONE
+        sp_id *keys = pairing->keys[side] = sp_ids_new(sp_survey_label_count(survey, dimension));
+        pairing->used[side] = g_ptr_array_new();
         for (size_t i = 0; i < sides[side].count; i++) {
             sp_id label = sp_survey_label(survey, dimension, sides[side].pieces[i]);
-            if (keys[label] == SP_NONE)
-                keys[label] = key_of_name(pairing, known, sp_survey_label_text(survey, dimension, label));
+            if (keys[label] != SP_NONE)
+                continue;
+            keys[label] = key_of_name(pairing, known, sp_survey_label_text(survey, dimension, label));
+            g_ptr_array_add(pairing->used[side], &keys[label]);
         }
+        g_ptr_array_sort(pairing->used[side], compare_entries);
     }
     if (dimension == SP_DIM_SOURCE || dimension == SP_DIM_OBJECT || dimension == SP_DIM_BINARY)
-        pair_renamed(pairing, counts, sides, dimension);
+        pair_renamed(pairing, sides, dimension);
     if (dimension == SP_DIM_SYMBOL)
-        pair_with_c_names(pairing, counts, known);
+        pair_with_c_names(pairing, known);
     if (dimension == SP_DIM_SYMBOL || dimension == SP_DIM_TEMPLATE || dimension == SP_DIM_INLINE)
-        sp_pair_closures(pairing, counts, sides, dimension);
+        sp_pair_closures(pairing, sides, dimension);
     return pairing;
 }
 
 void sp_pairing_free(sp_pairing *pairing) {
     if (!pairing)
         return;
-    g_free(pairing->keys[0]);
-    g_free(pairing->keys[1]);
+    for (int side = 0; side < 2; side++) {
+        g_free(pairing->keys[side]);
+        g_ptr_array_unref(pairing->used[side]);
+    }
     g_ptr_array_unref(pairing->names);
     g_free(pairing);
 }

@@ -7,7 +7,8 @@
 
 typedef struct {
     sp_id *keys[2]; // For the old survey and the new: the key of each label, or SP_NONE if it is not in use.
-    GPtrArray *names; // Of each key. Borrowed from the surveys.
+    GPtrArray *used[2]; // The entries of `keys` that are in use, in order. A budget may use one in a million.
+    GPtrArray *names;   // Of each key. Borrowed from the surveys.
 } sp_pairing;
 
 // Only the labels of selected pieces are named and paired.
