@@ -15,6 +15,7 @@ files=(
     no_section_headers/bare.so packed_relocs/android.so comdat_archive/ops.a coff_library/z7.lib coff_library/import.lib
     pe_image/pdb.exe pe_image/mingw.exe macho/fat.dylib macho/arm64.a report.jsonl stripped.so marked.wasm
 )
+export ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 # The search is a third of each run. The fuzzers look for leaks.
 # A folder for each file, so that they can run side by side.
 # shellcheck disable=SC2016 # The variables are the inner shell's.
 printf '%s\n' "${files[@]}" | xargs -n 1 -P "$(nproc)" bash -c 'file=$PWD/$1 && cd "$(mktemp -d -p .)" &&
