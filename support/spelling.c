@@ -32,8 +32,8 @@ static const char *find_nearest(const char *typed, const char *const *known) {
     size_t length = strlen(typed), best = length / 3 + 2;
     const char *nearest = NULL;
     for (; *known && length <= LONGEST; known++) {
-        size_t known_length = strlen(*known);
-        if (known_length > LONGEST)
+        size_t known_length = strnlen(*known, LONGEST + 1);
+        if (known_length > LONGEST || MAX(length, known_length) - MIN(length, known_length) >= best)
             continue;
         size_t edits = distance(typed, length, *known, known_length);
         if (edits < best && edits < length) {

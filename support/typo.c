@@ -13,20 +13,15 @@ enum {
 
 struct sp_typos {
     GPtrArray *globs; // In lower case.
-    char *halves[2];  // One slip leaves one of these whole, which rules out most texts at a glance.
     size_t length;    // Of a plain name; zero for a glob.
     GString *lowered;
 };
 
-static const char *longest_plain_run(const char *glob, size_t *length) {
-    const char *longest = glob;
-    *length = 0;
+static size_t longest_plain_run(const char *glob) {
+    size_t longest = 0;
     for (const char *at = glob; *at; at += strspn(at, "*?\\")) {
         size_t run = strcspn(at, "*?\\");
-        if (run > *length) {
-            longest = at;
-            *length = run;
-        }
+        longest = MAX(longest, run);
         at += run;
     }
     return longest;
@@ -61,13 +56,10 @@ static void add_edits(sp_typos *typos, const char *typed, size_t letters) {
 
 sp_typos *sp_typos_new(const char *typed) {
     char *lowered = g_ascii_strdown(typed, -1);
-    size_t letters = 0;
-    const char *run = longest_plain_run(lowered, &letters);
-    size_t half = letters / 2, rest = MIN(half + 1, letters);
+    size_t letters = longest_plain_run(lowered);
     sp_typos *typos = g_new(sp_typos, 1);
     *typos = (sp_typos){
         .globs = g_ptr_array_new_with_free_func(g_free),
-        .halves = {g_strndup(run, half), g_strndup(run + rest, letters - rest)},
         .length = sp_glob_is_plain(typed) ? strlen(typed) : 0,
         .lowered = g_string_new(NULL),
     };
@@ -79,10 +71,12 @@ sp_typos *sp_typos_new(const char *typed) {
 
 void sp_typos_free(sp_typos *typos) {
     g_ptr_array_unref(typos->globs);
-    g_free(typos->halves[0]);
-    g_free(typos->halves[1]);
     g_string_free(typos->lowered, true);
     g_free(typos);
+}
+
+GArray *sp_typos_candidates(const sp_typos *typos, const sp_sieve *sieve) {
+    return sp_sieve_candidates(sieve, (const char *const *)typos->globs->pdata, typos->globs->len);
 }
 
 bool sp_typos_match(sp_typos *typos, const char *text, size_t length) {
@@ -90,8 +84,6 @@ bool sp_typos_match(sp_typos *typos, const char *text, size_t length) {
         return false;
     g_string_append_len(g_string_truncate(typos->lowered, 0), text, (gssize)length);
     const char *lowered = g_string_ascii_down(typos->lowered)->str;
-    if (!strstr(lowered, typos->halves[0]) && !strstr(lowered, typos->halves[1]))
-        return false;
     for (guint i = 0; i < typos->globs->len; i++)
         if (sp_glob_matches_part(typos->globs->pdata[i], lowered, length))
             return true;

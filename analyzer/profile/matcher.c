@@ -17,17 +17,37 @@ typedef struct {
     sp_id next;      // In its bucket.
 } spelling;
 
+typedef struct {
+    char *typed;
+    sp_fit least;
+    sp_match match;
+} search;
+
+static guint hash_search(const void *key) {
+    return g_str_hash(((const search *)key)->typed);
+}
+
+static gboolean equal_searches(const void *left, const void *right) {
+    const search *a = left, *b = right;
+    return a->least == b->least && g_str_equal(a->typed, b->typed);
+}
+
+static void free_search(void *data) {
+    search *done = data;
+    g_free(done->typed);
+    sp_match_clear(&done->match);
+    g_free(done);
+}
+
 // Most commands ask about one name, and the spellings of a large library's symbols take hundreds of MB. So
 // the first search tries each spelling as it is made, and only a different one has them stored and hashed.
 struct sp_row_index {
-    char *first_typed; // NULL before the first search.
-    sp_fit first_least;
-    sp_match first_match;
-
-    GArray *spellings; // NULL until they are stored.
+    GHashTable *searches; // All so far. A budget asks for each of its names several times.
+    GArray *spellings;    // NULL until they are stored.
     GStringChunk *storage;
     sp_id *buckets; // The first spelling with each hash.
     uint32_t bucket_count;
+    sp_sieve *sieve;       // NULL until a glob needs it.
     uint32_t *first_piece; // Label i has pieces[first_piece[i]] up to pieces[first_piece[i + 1]].
     sp_id *pieces;
 };
@@ -35,11 +55,11 @@ struct sp_row_index {
 void sp_row_index_free(sp_row_index *index) {
     if (!index)
         return;
-    g_free(index->first_typed);
-    sp_match_clear(&index->first_match);
+    g_hash_table_unref(index->searches);
     g_clear_pointer(&index->spellings, g_array_unref);
     g_clear_pointer(&index->storage, g_string_chunk_free);
     g_free(index->buckets);
+    g_clear_pointer(&index->sieve, sp_sieve_free);
     g_free(index->first_piece);
     g_free(index->pieces);
     g_free(index);
@@ -51,13 +71,15 @@ typedef struct {
     const sp_profile *profile;
     sp_dimension dimension;
     sp_row_index *index;
+    search *only; // What the spellings are tried against; or NULL, if they are stored.
     sp_speller speller;
     sp_id label, op; // Of the row that is being spelt.
     bool *is_spelt;  // For each label, whether spell_item has dealt with its text.
 } indexer;
 
-static void consider(sp_match *match, const spelling *one, const char *typed, sp_fit least) {
-    if (one->fit < MAX(least, match->fit) || !sp_spelling_matches(typed, one->text, one->length))
+static void consider(search *self, const spelling *one) {
+    sp_match *match = &self->match;
+    if (one->fit < MAX(self->least, match->fit) || !sp_spelling_matches(self->typed, one->text, one->length))
         return;
     if (one->fit > match->fit) {
         match->fit = one->fit;
@@ -72,13 +94,12 @@ static void consider(sp_match *match, const spelling *one, const char *typed, sp
 
 static void take_spelling(sp_speller *speller, const char *text, size_t length, sp_fit fit) {
     const indexer *self = speller->context;
-    sp_row_index *index = self->index;
     spelling one = {
         .text = text, .length = (uint32_t)length, .fit = fit, .label = self->label, .op = self->op};
-    if (index->spellings)
-        g_array_append_val(index->spellings, one);
+    if (self->only)
+        consider(self->only, &one);
     else
-        consider(&index->first_match, &one, index->first_typed, index->first_least);
+        g_array_append_val(self->index->spellings, one);
 }
 
 static void spell_rows(indexer *self) {
@@ -117,7 +138,7 @@ static void spell_rows(indexer *self) {
 // Rows that are shown or indexed keep their texts, but one that is only tried need not.
 static const char *row_text(indexer *self) {
     const sp_labels *labels = self->profile->detail->labels[self->dimension];
-    if (self->index->spellings || labels->texts->pdata[self->label])
+    if (!self->only || labels->texts->pdata[self->label])
         return sp_profile_label_text(self->profile, self->dimension, self->label);
     g_autofree char *text =
         sp_profile_item_name(self->profile, g_array_index(labels->items, sp_id, self->label));
@@ -129,7 +150,7 @@ static void spell_item(indexer *self, sp_id item, const char *raw, bool is_alias
     const sp_facts *facts = self->profile->facts;
     if (!raw || facts->first_piece[item] == facts->first_piece[item + 1])
         return;
-    if (!self->index->spellings)
+    if (self->only)
         g_string_chunk_clear(self->speller.storage);
     self->label = sp_profile_label(self->profile, self->dimension, facts->first_piece[item]);
     if (self->dimension == SP_DIM_SYMBOL) {
@@ -195,6 +216,15 @@ static void fill_buckets(sp_row_index *index) {
     }
 }
 
+static const sp_sieve *sieve_of(sp_row_index *index) {
+    if (!index->sieve) {
+        index->sieve = sp_sieve_new(index->spellings->len);
+        for (sp_id id = 0; id < index->spellings->len; id++)
+            sp_sieve_add(index->sieve, id, spelling_at(index, id)->text, spelling_at(index, id)->length);
+    }
+    return index->sieve;
+}
+
 static void sort_pieces(sp_row_index *index, const sp_profile *profile, sp_dimension dimension) {
     uint32_t label_count = sp_profile_label_count(profile, dimension), count = profile->facts->pieces->len;
     index->first_piece = g_new0(uint32_t, label_count + 1);
@@ -208,18 +238,25 @@ static void sort_pieces(sp_row_index *index, const sp_profile *profile, sp_dimen
 }
 
 static sp_row_index *index_of(const sp_profile *profile, sp_dimension dimension) {
-    if (!profile->detail->row_indexes[dimension])
-        profile->detail->row_indexes[dimension] = g_new0(sp_row_index, 1);
-    return profile->detail->row_indexes[dimension];
+    sp_row_index **index = &profile->detail->row_indexes[dimension];
+    if (!*index) {
+        *index = g_new0(sp_row_index, 1);
+        (*index)->searches = g_hash_table_new_full(hash_search, equal_searches, free_search, NULL);
+    }
+    return *index;
 }
 
-static void spell_all(const sp_profile *profile, sp_dimension dimension, GStringChunk *storage) {
-    indexer self = {
-        .profile = profile, .dimension = dimension, .index = index_of(profile, dimension), .op = SP_NONE};
+static void spell_all(const sp_profile *profile, sp_dimension dimension, GStringChunk *storage,
+                      search *only) {
+    indexer self = {.profile = profile,
+                    .dimension = dimension,
+                    .index = index_of(profile, dimension),
+                    .only = only,
+                    .op = SP_NONE};
     self.speller = (sp_speller){.take = take_spelling, .context = &self, .storage = storage};
     g_autofree bool *is_spelt = g_new0(bool, sp_profile_label_count(profile, dimension) + 1);
     self.is_spelt = is_spelt;
-    if (self.index->spellings) { // Rows come first, to be the likeliest guesses for a typo.
+    if (!only) { // Rows come first, to be the likeliest guesses for a typo.
         spell_rows(&self);
         spell_raw_names(&self);
     } else {
@@ -228,13 +265,13 @@ static void spell_all(const sp_profile *profile, sp_dimension dimension, GString
     }
 }
 
-static const sp_row_index *index_with_spellings(const sp_profile *profile, sp_dimension dimension) {
+static sp_row_index *index_with_spellings(const sp_profile *profile, sp_dimension dimension) {
     sp_row_index *index = index_of(profile, dimension);
     if (index->spellings)
         return index;
     index->spellings = g_array_new(false, false, sizeof(spelling));
     index->storage = g_string_chunk_new(1 << 16);
-    spell_all(profile, dimension, index->storage);
+    spell_all(profile, dimension, index->storage, NULL);
     fill_buckets(index);
     return index;
 }
@@ -260,42 +297,40 @@ static void sort_unique(GArray *ids) {
     g_array_set_size(ids, kept);
 }
 
-static void look_up(sp_match *match, const sp_row_index *index, const char *typed, sp_fit least) {
-    if (sp_glob_is_plain(typed))
-        for (sp_id id = *bucket_of(index, typed, strlen(typed)); id != SP_NONE;
+static void look_up(search *self, sp_row_index *index) {
+    if (sp_glob_is_plain(self->typed)) {
+        for (sp_id id = *bucket_of(index, self->typed, strlen(self->typed)); id != SP_NONE;
              id = spelling_at(index, id)->next)
-            consider(match, spelling_at(index, id), typed, least);
-    else
-        for (sp_id id = 0; id < index->spellings->len; id++)
-            consider(match, spelling_at(index, id), typed, least);
+            consider(self, spelling_at(index, id));
+        return;
+    }
+    g_autoptr(GArray) ids = sp_sieve_candidates(sieve_of(index), (const char *[]){self->typed}, 1);
+    for (guint i = 0; i < ids->len; i++)
+        consider(self, spelling_at(index, g_array_index(ids, sp_id, i)));
 }
 
-static sp_match match_new(void) {
-    return (sp_match){.labels = g_array_new(false, false, sizeof(sp_id)),
-                      .ops = g_array_new(false, false, sizeof(sp_id))};
-}
-
-// `match` is empty.
-static void search(sp_match *match, const sp_profile *profile, sp_dimension dimension, const char *typed,
-                   sp_fit least) {
+// The result lives as long as the profile.
+static const sp_match *find(const sp_profile *profile, sp_dimension dimension, const char *typed,
+                            sp_fit least) {
     sp_row_index *index = index_of(profile, dimension);
-    const sp_match *first = &index->first_match;
-    if (!index->first_typed && !index->spellings) {
-        index->first_typed = g_strdup(typed);
-        index->first_least = least;
-        index->first_match = match_new();
+    search *self = g_hash_table_lookup(index->searches, &(search){.typed = (char *)typed, .least = least});
+    if (self)
+        return &self->match;
+    self = g_new(search, 1);
+    *self = (search){.typed = g_strdup(typed),
+                     .least = least,
+                     .match = {.labels = g_array_new(false, false, sizeof(sp_id)),
+                               .ops = g_array_new(false, false, sizeof(sp_id))}};
+    if (!index->spellings && g_hash_table_size(index->searches) == 0) {
         g_autoptr(GStringChunk) scratch = g_string_chunk_new(1 << 12);
-        spell_all(profile, dimension, scratch);
-    }
-    if (g_strcmp0(typed, index->first_typed) == 0 && least == index->first_least) {
-        match->fit = first->fit;
-        g_array_append_vals(match->labels, first->labels->data, first->labels->len);
-        g_array_append_vals(match->ops, first->ops->data, first->ops->len);
+        spell_all(profile, dimension, scratch, self);
     } else {
-        look_up(match, index_with_spellings(profile, dimension), typed, least);
+        look_up(self, index_with_spellings(profile, dimension));
     }
-    sort_unique(match->labels);
-    sort_unique(match->ops);
+    sort_unique(self->match.labels);
+    sort_unique(self->match.ops);
+    g_hash_table_add(index->searches, self);
+    return &self->match;
 }
 
 void sp_match_clear(sp_match *match) {
@@ -331,22 +366,25 @@ static bool needs_exact_fit(sp_dimension dimension, const char *typed) {
     return dimension == SP_DIM_OP && typed[0] == '*';
 }
 
+static sp_match copy_match(const sp_match *match, sp_fit best) {
+    return (sp_match){
+        .fit = MIN(match->fit, best), .labels = g_array_copy(match->labels), .ops = g_array_copy(match->ops)};
+}
+
 sp_match sp_match_rows(const sp_profile *profile, sp_dimension dimension, const char *typed, sp_fit least) {
-    sp_match match = match_new();
-    search(&match, profile, dimension, typed,
-           needs_exact_fit(dimension, typed) ? SP_FIT_EXACT : MAX(least, SP_FIT_LOOSE));
-    if (match.fit != SP_FIT_NONE || least == SP_FIT_EXACT || !sp_glob_is_plain(typed))
-        return match;
+    const sp_match *match = find(profile, dimension, typed,
+                                 needs_exact_fit(dimension, typed) ? SP_FIT_EXACT : MAX(least, SP_FIT_LOOSE));
+    if (match->fit != SP_FIT_NONE || least == SP_FIT_EXACT || !sp_glob_is_plain(typed))
+        return copy_match(match, SP_FIT_EXACT);
     // The rest of a path must be a whole row: "a/util.c" is not "b/util.c".
     sp_fit least_of_rest = dimension == SP_DIM_SYMBOL ? SP_FIT_LOOSE : SP_FIT_EXACT;
     g_autofree char *rest = shorten(dimension, typed);
-    while (rest && match.fit == SP_FIT_NONE) {
-        search(&match, profile, dimension, rest, least_of_rest);
+    while (rest && match->fit == SP_FIT_NONE) {
+        match = find(profile, dimension, rest, least_of_rest);
         g_autofree char *longer = rest;
         rest = shorten(dimension, longer);
     }
-    match.fit = MIN(match.fit, SP_FIT_LOOSE);
-    return match;
+    return copy_match(match, SP_FIT_LOOSE);
 }
 
 // ---- Near misses
@@ -402,30 +440,26 @@ static sp_id find_by_parts(const sp_profile *profile, sp_dimension dimension, co
             return one->label;
     }
     g_autofree char *members = g_strconcat(name, "::*", NULL);
-    g_auto(sp_match) match = match_new();
-    search(&match, profile, dimension, members, SP_FIT_EXACT);
-    return match.labels->len > 0 ? g_array_index(match.labels, sp_id, 0) : SP_NONE;
+    const GArray *labels = find(profile, dimension, members, SP_FIT_EXACT)->labels;
+    return labels->len > 0 ? g_array_index(labels, sp_id, 0) : SP_NONE;
 }
 
 static const char *op_by_stem(const sp_profile *profile, const char *typed) {
     g_autofree char *stem = stem_of(SP_DIM_OP, typed);
-    g_auto(sp_match) match = match_new();
-    search(&match, profile, SP_DIM_OP, stem, SP_FIT_NEAR);
-    return match.ops->len > 0 ? profile->ops[g_array_index(match.ops, sp_id, 0)] : NULL;
+    const GArray *ops = find(profile, SP_DIM_OP, stem, SP_FIT_NEAR)->ops;
+    return ops->len > 0 ? profile->ops[g_array_index(ops, sp_id, 0)] : NULL;
 }
 
 const char *sp_near_miss(const sp_profile *profile, sp_dimension dimension, const char *typed) {
-    const sp_row_index *index = index_with_spellings(profile, dimension);
+    sp_row_index *index = index_with_spellings(profile, dimension);
     g_autofree char *stem = sp_glob_is_plain(typed) ? stem_of(dimension, typed) : g_strdup(typed);
-    g_auto(sp_match) match = match_new();
-    if (typed[0] != '*')
-        search(&match, profile, dimension, typed, SP_FIT_NEAR);
-    if (match.fit == SP_FIT_NONE && !g_str_equal(stem, typed))
-        search(&match, profile, dimension, stem, SP_FIT_NEAR);
-    if (match.ops->len > 0)
-        return profile->ops[g_array_index(match.ops, sp_id, 0)];
-    if (match.labels->len > 0)
-        return sp_profile_label_text(profile, dimension, g_array_index(match.labels, sp_id, 0));
+    const sp_match *match = typed[0] == '*' ? NULL : find(profile, dimension, typed, SP_FIT_NEAR);
+    if ((!match || match->fit == SP_FIT_NONE) && !g_str_equal(stem, typed))
+        match = find(profile, dimension, stem, SP_FIT_NEAR);
+    if (match && match->ops->len > 0)
+        return profile->ops[g_array_index(match->ops, sp_id, 0)];
+    if (match && match->labels->len > 0)
+        return sp_profile_label_text(profile, dimension, g_array_index(match->labels, sp_id, 0));
     bool names_functions =
         dimension == SP_DIM_SYMBOL || dimension == SP_DIM_TEMPLATE || dimension == SP_DIM_INLINE;
     sp_id label =
@@ -434,8 +468,9 @@ const char *sp_near_miss(const sp_profile *profile, sp_dimension dimension, cons
         return sp_profile_label_text(profile, dimension, label);
     sp_fit least = needs_exact_fit(dimension, typed) ? SP_FIT_EXACT : SP_FIT_LOOSE;
     g_autoptr(sp_typos) typos = sp_typos_new(typed);
-    for (sp_id id = 0; id < index->spellings->len; id++) {
-        const spelling *one = spelling_at(index, id);
+    g_autoptr(GArray) ids = sp_typos_candidates(typos, sieve_of(index));
+    for (guint i = 0; i < ids->len; i++) {
+        const spelling *one = spelling_at(index, g_array_index(ids, sp_id, i));
         if (one->fit >= least && sp_typos_match(typos, one->text, one->length))
             return name_of(profile, dimension, one->label, one->op);
     }
