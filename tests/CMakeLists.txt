@@ -67,6 +67,7 @@ foreach(source IN LISTS fuzz_targets)
     set_tests_properties(fuzz/${name} PROPERTIES LABELS unit TIMEOUT 120)
   endif()
 endforeach()
+target_sources(fuzz_verify_input PRIVATE ../frameworks/onnx/driver/tensor.c ../frameworks/onnx/driver/tensor_file.c)
 
 if(SIZEPROF_RUNTIME)
   add_subdirectory(runtime)

@@ -56,3 +56,6 @@ void sp_onnx_input_clear(sp_onnx_input *input);
 
 // Reads a .npy file, or a TensorProto, SequenceProto or OptionalProto as the port asks.
 sp_onnx_input sp_onnx_input_read(const char *path, const sp_onnx_port *port);
+
+// The same from memory, into an `input` that is zero. That needs clearing even if this fails.
+bool sp_onnx_input_parse(const void *bytes, size_t size, const sp_onnx_port *port, sp_onnx_input *input);

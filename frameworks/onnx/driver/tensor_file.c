@@ -129,8 +129,9 @@ static bool read_held(rt_pb_cursor message, sp_onnx_input *input) {
     return !message.failed;
 }
 
-static bool read_input(rt_pb_cursor file, const sp_onnx_port *port, sp_onnx_input *input) {
-    bool is_npy = rt_pb_size(file) >= strlen(NPY_MAGIC) && memcmp(file.at, NPY_MAGIC, strlen(NPY_MAGIC)) == 0;
+bool sp_onnx_input_parse(const void *bytes, size_t size, const sp_onnx_port *port, sp_onnx_input *input) {
+    rt_pb_cursor file = rt_pb_open(bytes, size);
+    bool is_npy = size >= strlen(NPY_MAGIC) && memcmp(bytes, NPY_MAGIC, strlen(NPY_MAGIC)) == 0;
     input->is_sequence = port->kind == SP_ONNX_SEQUENCE;
     if (!is_npy && port->kind != SP_ONNX_TENSOR)
         return read_held(file, input);
@@ -148,7 +149,7 @@ sp_onnx_input sp_onnx_input_read(const char *path, const sp_onnx_port *port) {
     size_t size = fread(bytes, 1, (size_t)status.st_size, file);
     fclose(file);
     sp_onnx_input input = {0};
-    if (!read_input(rt_pb_open(bytes, size), port, &input))
+    if (!sp_onnx_input_parse(bytes, size, port, &input))
         sp_give_up(SP_RECORD_BAD_INPUT,
                    "%s: neither a whole ONNX value for input %s nor a little-endian .npy file in C order",
                    path, port->name);
