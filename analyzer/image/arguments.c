@@ -143,7 +143,7 @@ void sp_image_find_arguments(sp_image *image, const sp_edge_run *runs) {
         code_bytes += code.size;
         // Few functions are read, but the system may map megabytes around each.
         if (code.address - released > MOST_RESIDENT) {
-            const sp_region *region = sp_image_region_at(image, code.address);
+            const sp_region *region = sp_image_region_at(image, code.address + code.shift);
             sp_file_release(region->data, region->size);
             released = code.address;
         }

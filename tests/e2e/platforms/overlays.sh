@@ -26,3 +26,21 @@ sizeprof why ov.elf symbol=for_b --format json >why.json
 expect_json why.json '.chains[0] | join(" ")' 'reset large for_b'
 sizeprof why ov.elf symbol=second --format json >why.json
 expect_json why.json '.chains[0] | join(" ")' 'reset second'
+
+# A function that registers others, in a later overlay and past the end of the first.
+cat >late.c <<'C'
+#define IN(name) __attribute__((section(name), noinline))
+typedef int (*kernel)(int);
+kernel table[4];
+IN(".text") void add(int i, kernel made) { table[i] = made; }
+#define KERNEL(n) IN(".text") static int run##n(int x) { return x * n; } IN(".text") kernel make##n(void) { return run##n; }
+KERNEL(3) KERNEL(5) KERNEL(7) KERNEL(9)
+IN(".ov_a") int first(int x) { return x + 1; }
+IN(".ov_b") int use(int x) { return table[x](x) * 3 + table[x + 1](x); }
+IN(".ov_b") void fill(void) { add(0, make3()); add(1, make5()); add(2, make7()); add(3, make9()); }
+int reset(int x) { fill(); return first(x) + use(x); }
+C
+arm-linux-gnueabihf-gcc -mthumb -fno-pic -O0 -c late.c
+arm-linux-gnueabihf-ld -T ov.ld late.o -o late.elf
+breakdown late.elf symbol,kind
+expect_equal "$(row ship fill code)" $((16#$(nm -S late.elf | awk '$4 == "fill" { print $2 }')))
