@@ -50,13 +50,22 @@ static void add_record(sp_run *run, const sp_run_output *record) {
     }
 }
 
-static void read_transcript(sp_run *run) {
-    size_t size = g_mapped_file_get_length(run->transcript);
-    if (size == 0)
-        return;
-    const uint8_t *at = (const uint8_t *)g_mapped_file_get_contents(run->transcript), *end = at + size;
-    for (sp_run_output record; take_record(&at, end, &record);)
+static void clear_level(void *level) {
+    g_array_unref(((sp_run_level *)level)->outputs);
+}
+
+sp_run *sp_run_of_transcript(GBytes *transcript) {
+    sp_run *run = g_new0(sp_run, 1);
+    run->transcript = g_bytes_ref(transcript);
+    run->levels = g_array_new(false, false, sizeof(sp_run_level));
+    g_array_set_clear_func(run->levels, clear_level);
+    size_t size = 0;
+    const uint8_t *at = g_bytes_get_data(transcript, &size), *end = size ? at + size : at;
+    for (sp_run_output record; at != end && take_record(&at, end, &record);)
         add_record(run, &record);
+    if (!run->is_unloaded)
+        run->death = g_strdup("ended the process");
+    return run;
 }
 
 static GStrv command_line(const sp_run_request *request) {
@@ -90,26 +99,22 @@ static char *run_driver(const sp_run_request *request, int transcript, int log) 
     return *line ? g_strdup_printf("%s, after \"%s\"", death->message, line) : g_strdup(death->message);
 }
 
-static void clear_level(void *level) {
-    g_array_unref(((sp_run_level *)level)->outputs);
-}
-
 sp_run *sp_run_new(const sp_run_request *request, GError **error) {
     g_auto(sp_descriptor) transcript = sp_scratch_file_new(NULL, 0, error);
     g_auto(sp_descriptor) log = transcript < 0 ? -1 : sp_scratch_file_new(NULL, 0, error);
     if (log < 0)
         return NULL;
-    g_autoptr(sp_run) run = g_new0(sp_run, 1);
-    run->levels = g_array_new(false, false, sizeof(sp_run_level));
-    g_array_set_clear_func(run->levels, clear_level);
-    run->death = run_driver(request, transcript, log);
-    run->transcript = g_mapped_file_new_from_fd(transcript, false, error);
-    if (!run->transcript)
+    g_autofree char *death = run_driver(request, transcript, log);
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(transcript, false, error);
+    if (!file)
         return NULL;
-    read_transcript(run);
-    if (!run->death && !run->is_unloaded)
-        run->death = g_strdup("ended the process");
-    return g_steal_pointer(&run);
+    g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
+    sp_run *run = sp_run_of_transcript(bytes);
+    if (death) {
+        g_free(run->death);
+        run->death = g_steal_pointer(&death);
+    }
+    return run;
 }
 
 void sp_run_free(sp_run *run) {
@@ -117,7 +122,7 @@ void sp_run_free(sp_run *run) {
         return;
     g_array_unref(run->levels);
     g_free(run->death);
-    g_clear_pointer(&run->transcript, g_mapped_file_unref);
+    g_bytes_unref(run->transcript);
     g_free(run);
 }
 

@@ -23,7 +23,7 @@ typedef struct {
     char *death;           // "crashed (Illegal instruction)", or NULL if the process ended well.
     bool is_seeded;        // An input was made up.
     bool is_unloaded;      // Then any death came after the last level.
-    GMappedFile *transcript;
+    GBytes *transcript;
 } sp_run;
 
 typedef struct {
@@ -37,6 +37,10 @@ typedef struct {
 
 // Fails only for want of memory or descriptors. Whatever the library does is in the result.
 sp_run *sp_run_new(const sp_run_request *request, GError **error);
+
+// The run that a transcript tells of. It has no `death` unless the transcript stops short.
+sp_run *sp_run_of_transcript(GBytes *transcript);
+
 void sp_run_free(sp_run *run); // Accepts NULL.
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sp_run, sp_run_free)
 

@@ -1,5 +1,5 @@
 // A library from its bytes to its rows: the decoders, the value pass, and each framework's finders.
-// Seeds: /e2e/(attribution|reduce|trim)/.*: (ELF|Mach-O|PE32|WebAssembly|current ar)
+// Seeds: /e2e/(attribution|platforms|reduce|trim)/.*: (ELF|Mach-O|PE32|WebAssembly|current ar)
 #include "analyzer/inputs/inputs.h"
 #include "tests/fuzz/labels.h"
 
