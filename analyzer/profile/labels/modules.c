@@ -59,7 +59,7 @@ static sp_id *label_namespaces(const sp_texts *namespaces, sp_labels *labels) {
     for (sp_id id = 0; id < namespaces->all->len; id++) {
         const char *whole = namespaces->all->pdata[id];
         g_autofree char *outermost = g_strndup(whole, strcspn(whole, ":"));
-        if (*outermost)
+        if (*outermost && !strchr("${<'`", *outermost)) // Compilers start a lambda's name so.
             of_namespace[id] =
                 sp_labels_intern(labels, g_str_equal(outermost, "__gnu_cxx") ? "std" : outermost);
     }
