@@ -67,8 +67,10 @@ static int run(const sp_call *call, GError **error) {
         return SP_EXIT_ERROR;
     g_auto(sp_check_outcome) outcome = {0};
     g_autoptr(sp_table) table = sp_check(survey, baseline, budget, call->renderer->is_brief, &outcome);
-    bool judged_any = outcome.passes + outcome.failures > 0;
-    if (judged_any && sp_call_emit(call, table, error) != SP_EXIT_OK)
+    // On a screen, a table of nothing but errors would only repeat the messages below.
+    bool is_needless =
+        outcome.passes + outcome.failures == 0 && !call->output && g_str_equal(call->renderer->name, "table");
+    if (!is_needless && sp_call_emit(call, table, error) != SP_EXIT_OK)
         return SP_EXIT_ERROR;
     // With the table in a file, the log should still say why the job failed.
     for (unsigned i = 0; call->output && i < table->summary->len; i++)

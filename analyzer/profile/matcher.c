@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     char *typed;
     sp_fit least;
+    bool is_glob;
     sp_match match;
 } search;
 
@@ -79,10 +80,12 @@ typedef struct {
 
 static void consider(search *self, const spelling *one) {
     sp_match *match = &self->match;
-    if (one->fit < MAX(self->least, match->fit) || !sp_spelling_matches(self->typed, one->text, one->length))
+    sp_fit fit = self->is_glob ? SP_FIT_EXACT : one->fit;
+    if (one->fit < self->least || fit < match->fit ||
+        !sp_spelling_matches(self->typed, one->text, one->length))
         return;
-    if (one->fit > match->fit) {
-        match->fit = one->fit;
+    if (fit > match->fit) {
+        match->fit = fit;
         g_array_set_size(match->labels, 0);
         g_array_set_size(match->ops, 0);
     }
@@ -298,7 +301,7 @@ static void sort_unique(GArray *ids) {
 }
 
 static void look_up(search *self, sp_row_index *index) {
-    if (sp_glob_is_plain(self->typed)) {
+    if (!self->is_glob) {
         for (sp_id id = *bucket_of(index, self->typed, strlen(self->typed)); id != SP_NONE;
              id = spelling_at(index, id)->next)
             consider(self, spelling_at(index, id));
@@ -319,6 +322,7 @@ static const sp_match *find(const sp_profile *profile, sp_dimension dimension, c
     self = g_new(search, 1);
     *self = (search){.typed = g_strdup(typed),
                      .least = least,
+                     .is_glob = !sp_glob_is_plain(typed),
                      .match = {.labels = g_array_new(false, false, sizeof(sp_id)),
                                .ops = g_array_new(false, false, sizeof(sp_id))}};
     if (!index->spellings && g_hash_table_size(index->searches) == 0) {
@@ -359,11 +363,14 @@ static char *shorten(sp_dimension dimension, const char *typed) {
 }
 
 // A glob that starts with a star could match what a looser spelling adds: "*:*" the default domain of an op,
-// and "*3D*" the mangled name of Div.
+// and "*3D*" the mangled name of Div. One with a folder could match what a looser spelling cuts off: "src/*"
+// is not meant for "vendor/src/a.c".
 static bool needs_exact_fit(sp_dimension dimension, const char *typed) {
+    if (sp_glob_is_plain(typed))
+        return false;
     if (dimension == SP_DIM_SYMBOL || dimension == SP_DIM_INLINE)
-        return !sp_glob_is_plain(typed) && !strstr(typed, "_Z") && !strchr(typed, '@');
-    return dimension == SP_DIM_OP && typed[0] == '*';
+        return !strstr(typed, "_Z") && !strchr(typed, '@');
+    return dimension == SP_DIM_OP ? typed[0] == '*' : strpbrk(typed, "/\\") != NULL;
 }
 
 static sp_match copy_match(const sp_match *match, sp_fit best) {
@@ -372,8 +379,9 @@ static sp_match copy_match(const sp_match *match, sp_fit best) {
 }
 
 sp_match sp_match_rows(const sp_profile *profile, sp_dimension dimension, const char *typed, sp_fit least) {
-    const sp_match *match = find(profile, dimension, typed,
-                                 needs_exact_fit(dimension, typed) ? SP_FIT_EXACT : MAX(least, SP_FIT_LOOSE));
+    if (!sp_glob_is_plain(typed))
+        least = needs_exact_fit(dimension, typed) ? SP_FIT_EXACT : SP_FIT_LOOSE;
+    const sp_match *match = find(profile, dimension, typed, MAX(least, SP_FIT_LOOSE));
     if (match->fit != SP_FIT_NONE || least == SP_FIT_EXACT || !sp_glob_is_plain(typed))
         return copy_match(match, SP_FIT_EXACT);
     // The rest of a path must be a whole row: "a/util.c" is not "b/util.c".

@@ -178,8 +178,8 @@ void sp_spell_object(sp_speller *speller, const char *text) {
 void sp_spell_source(sp_speller *speller, const char *text) {
     spell(speller, text, SP_FIT_EXACT);
     spell_path(speller, text, strlen(text));
-    // So that "*/test/*" matches "test/a.c".
-    spell(speller, store(speller, g_strconcat("/", text, NULL)), SP_FIT_LOOSE);
+    // So that "*/test/*" matches "test/a.c", and "/*" does not.
+    spell(speller, store(speller, g_strconcat("*/", text, NULL)), SP_FIT_EXACT);
 }
 
 // ".text" is also "text", and "__TEXT,__text" is also "__text".
