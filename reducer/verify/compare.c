@@ -86,7 +86,7 @@ static char *compare_outputs(const GArray *expected, const GArray *actual, doubl
 
 // A framework without optimization levels has one run, which answers for each of the other's.
 static bool has_levels(const sp_run *run) {
-    return run->levels->len > 0 && *sp_run_level_at(run, 0)->name;
+    return run->levels->len > 1 || (run->levels->len == 1 && *sp_run_level_at(run, 0)->name);
 }
 
 // Why a run has no outputs at a level, as words that follow the library's name; or NULL if it has them.

@@ -194,9 +194,10 @@ static void redirect_root(cutter *cut, const sp_entrance *entrance) {
     cut->detail->counting_roots[id] = true;
 }
 
-static GArray *list_row_pointers(const sp_entrance *entrances, uint32_t count) {
-    GArray *pointers = g_array_sized_new(false, false, sizeof(sp_row_pointer), count);
-    for (const sp_entrance *entrance = entrances; entrance < entrances + count; entrance++) {
+static GArray *list_row_pointers(const GArray *entrances) {
+    GArray *pointers = g_array_sized_new(false, false, sizeof(sp_row_pointer), entrances->len);
+    for (guint i = 0; i < entrances->len; i++) {
+        const sp_entrance *entrance = &g_array_index(entrances, sp_entrance, i);
         sp_row_pointer pointer = {.edge = entrance->edge,
                                   .kernel = entrance->kernel->item,
                                   .registration = entrance->registration,
@@ -221,7 +222,7 @@ void sp_add_rows(sp_profile *profile, sp_overlay *overlay, const GArray *found) 
     const sp_entrance *entrances = (const sp_entrance *)found->data;
     uint32_t count = found->len, start = 0;
     cutter cut = {.detail = detail, .overlay = overlay, .facts = facts, .first_row = detail->first_row};
-    profile->row_pointers = profile->base ? list_row_pointers(entrances, count) : NULL;
+    profile->row_pointers = profile->base ? list_row_pointers(found) : NULL;
     detail->table_of_row = sp_ids_new(profile->registration_count);
     detail->counting_roots = g_renew(bool, detail->counting_roots, facts->roots->len + count + 1);
     for (sp_id i = 0; i < profile->registration_count; i++)
