@@ -20,7 +20,8 @@ typedef struct {
 typedef struct {
     char *typed;
     sp_fit least;
-    bool is_glob;
+    sp_fit fit_of_short;  // What SP_FIT_SHORT counts as.
+    const char *from_top; // "test/*" for "*/test/*", since that folder may be the first. Or NULL.
     sp_match match;
 } search;
 
@@ -80,9 +81,11 @@ typedef struct {
 
 static void consider(search *self, const spelling *one) {
     sp_match *match = &self->match;
-    sp_fit fit = self->is_glob ? SP_FIT_EXACT : one->fit;
-    if (one->fit < self->least || fit < match->fit ||
-        !sp_spelling_matches(self->typed, one->text, one->length))
+    sp_fit fit = one->fit == SP_FIT_SHORT ? self->fit_of_short : one->fit;
+    if (fit < MAX(self->least, match->fit))
+        return;
+    if (!sp_spelling_matches(self->typed, one->text, one->length) &&
+        !(self->from_top && sp_glob_matches_part(self->from_top, one->text, one->length)))
         return;
     if (fit > match->fit) {
         match->fit = fit;
@@ -301,15 +304,37 @@ static void sort_unique(GArray *ids) {
 }
 
 static void look_up(search *self, sp_row_index *index) {
-    if (!self->is_glob) {
+    if (sp_glob_is_plain(self->typed)) {
         for (sp_id id = *bucket_of(index, self->typed, strlen(self->typed)); id != SP_NONE;
              id = spelling_at(index, id)->next)
             consider(self, spelling_at(index, id));
         return;
     }
-    g_autoptr(GArray) ids = sp_sieve_candidates(sieve_of(index), (const char *[]){self->typed}, 1);
+    const char *widest = self->from_top ? self->from_top : self->typed;
+    g_autoptr(GArray) ids = sp_sieve_candidates(sieve_of(index), &widest, 1);
     for (guint i = 0; i < ids->len; i++)
         consider(self, spelling_at(index, g_array_index(ids, sp_id, i)));
+}
+
+// A glob that starts with a star could match what a looser spelling adds: "*:*" the default domain of an op,
+// and "*3D*" the mangled name of Div.
+static bool needs_exact_fit(sp_dimension dimension, const char *typed) {
+    if (dimension == SP_DIM_SYMBOL || dimension == SP_DIM_INLINE)
+        return !sp_glob_is_plain(typed) && !strstr(typed, "_Z") && !strchr(typed, '@');
+    return dimension == SP_DIM_OP && typed[0] == '*';
+}
+
+static search *new_search(sp_dimension dimension, const char *typed, sp_fit least) {
+    bool takes_short = !sp_glob_is_plain(typed) && !needs_exact_fit(dimension, typed);
+    search self = {.typed = g_strdup(typed),
+                   .least = least,
+                   .fit_of_short = takes_short ? SP_FIT_EXACT : SP_FIT_LOOSE,
+                   .match = {.labels = g_array_new(false, false, sizeof(sp_id)),
+                             .ops = g_array_new(false, false, sizeof(sp_id))}};
+    bool is_path = dimension == SP_DIM_SOURCE || dimension == SP_DIM_OBJECT || dimension == SP_DIM_BINARY;
+    if (is_path && g_str_has_prefix(typed, "*/") && !strchr("*?", typed[2]))
+        self.from_top = self.typed + 2;
+    return g_memdup2(&self, sizeof self);
 }
 
 // The result lives as long as the profile.
@@ -319,12 +344,7 @@ static const sp_match *find(const sp_profile *profile, sp_dimension dimension, c
     search *self = g_hash_table_lookup(index->searches, &(search){.typed = (char *)typed, .least = least});
     if (self)
         return &self->match;
-    self = g_new(search, 1);
-    *self = (search){.typed = g_strdup(typed),
-                     .least = least,
-                     .is_glob = !sp_glob_is_plain(typed),
-                     .match = {.labels = g_array_new(false, false, sizeof(sp_id)),
-                               .ops = g_array_new(false, false, sizeof(sp_id))}};
+    self = new_search(dimension, typed, least);
     if (!index->spellings && g_hash_table_size(index->searches) == 0) {
         g_autoptr(GStringChunk) scratch = g_string_chunk_new(1 << 12);
         spell_all(profile, dimension, scratch, self);
@@ -362,26 +382,14 @@ static char *shorten(sp_dimension dimension, const char *typed) {
     return scope && strchr(scope, '.') ? g_strndup(typed, (size_t)(strchr(scope, '.') - typed)) : NULL;
 }
 
-// A glob that starts with a star could match what a looser spelling adds: "*:*" the default domain of an op,
-// and "*3D*" the mangled name of Div. One with a folder could match what a looser spelling cuts off: "src/*"
-// is not meant for "vendor/src/a.c".
-static bool needs_exact_fit(sp_dimension dimension, const char *typed) {
-    if (sp_glob_is_plain(typed))
-        return false;
-    if (dimension == SP_DIM_SYMBOL || dimension == SP_DIM_INLINE)
-        return !strstr(typed, "_Z") && !strchr(typed, '@');
-    return dimension == SP_DIM_OP ? typed[0] == '*' : strpbrk(typed, "/\\") != NULL;
-}
-
 static sp_match copy_match(const sp_match *match, sp_fit best) {
     return (sp_match){
         .fit = MIN(match->fit, best), .labels = g_array_copy(match->labels), .ops = g_array_copy(match->ops)};
 }
 
 sp_match sp_match_rows(const sp_profile *profile, sp_dimension dimension, const char *typed, sp_fit least) {
-    if (!sp_glob_is_plain(typed))
-        least = needs_exact_fit(dimension, typed) ? SP_FIT_EXACT : SP_FIT_LOOSE;
-    const sp_match *match = find(profile, dimension, typed, MAX(least, SP_FIT_LOOSE));
+    const sp_match *match = find(profile, dimension, typed,
+                                 needs_exact_fit(dimension, typed) ? SP_FIT_EXACT : MAX(least, SP_FIT_LOOSE));
     if (match->fit != SP_FIT_NONE || least == SP_FIT_EXACT || !sp_glob_is_plain(typed))
         return copy_match(match, SP_FIT_EXACT);
     // The rest of a path must be a whole row: "a/util.c" is not "b/util.c".

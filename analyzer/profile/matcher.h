@@ -11,9 +11,8 @@ typedef struct {
     GArray *ops;    // sp_id, ascending. An op may be here without a label, if it owns no byte alone.
 } sp_match;
 
-// For a plain name, the rows that fit best, and at least as well as `least`. A glob takes all rows that
-// answer to it, as an exact fit: one row must not hide another from a budget. A second name has the rows
-// indexed. From then on, a plain name is looked up, and a glob is tried only on rows that have its letters.
+// The rows that fit best, and at least as well as `least`. A second name has them indexed; from then on, a
+// plain name is looked up, and a glob is tried only on rows that have its letters.
 sp_match sp_match_rows(const sp_profile *profile, sp_dimension dimension, const char *typed, sp_fit least);
 void sp_match_clear(sp_match *match);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sp_match, sp_match_clear)

@@ -74,11 +74,11 @@ void sp_spell_symbol(sp_speller *speller, const char *raw, const char *full) {
         full = print_name(speller, raw, SP_NAME_FULL);
     spell(speller, full, SP_FIT_EXACT);
     if (!g_str_equal(raw, full))
-        spell(speller, raw, SP_FIT_LOOSE);
+        spell(speller, raw, SP_FIT_SHORT);
     if (!sp_name_is_mangled(raw))
         return;
     if (raw[sp_name_base_length(raw)])
-        speller->take(speller, raw, sp_name_base_length(raw), SP_FIT_LOOSE);
+        speller->take(speller, raw, sp_name_base_length(raw), SP_FIT_SHORT);
     g_autoptr(GString) printed = g_string_new(NULL);
     sp_name_print(raw, SP_NAME_PLAIN, printed);
     const char *plain = strstr(full, printed->str);
@@ -112,14 +112,14 @@ void sp_spell_op(sp_speller *speller, const char *text) {
     const char *colon = strrchr(text, ':'), *name = colon ? colon + 1 : text;
     g_autofree char *domain = colon ? g_strndup(text, strcspn(text, ":")) : g_strdup(speller->default_domain);
     if (colon)
-        spell(speller, name, SP_FIT_LOOSE);
+        spell(speller, name, SP_FIT_SHORT);
     for (size_t i = 0; domain && i < G_N_ELEMENTS(separators); i++)
         if (colon || *separators[i] != '.') // "DEFAULT.*" is for the domains below that one.
             spell(speller, store(speller, g_strconcat(domain, separators[i], name, NULL)), SP_FIT_LOOSE);
     const char *overload = strchr(name, '.');
     if (overload) {
-        speller->take(speller, text, (size_t)(overload - text), SP_FIT_LOOSE);
-        speller->take(speller, name, (size_t)(overload - name), SP_FIT_LOOSE);
+        speller->take(speller, text, (size_t)(overload - text), SP_FIT_SHORT);
+        speller->take(speller, name, (size_t)(overload - name), SP_FIT_SHORT);
     }
 }
 
@@ -130,7 +130,7 @@ static void spell_library(sp_speller *speller, const char *name, size_t length) 
         return;
     size_t stem = (size_t)(dot - name), prefix = stem > 3 && g_str_has_prefix(name, "lib") ? 3 : 0;
     speller->take(speller, name, stem, SP_FIT_LOOSE);
-    speller->take(speller, name + prefix, stem - prefix, SP_FIT_LOOSE);
+    speller->take(speller, name + prefix, stem - prefix, SP_FIT_SHORT);
     spell(speller, store(speller, g_strdup_printf("-l%.*s", (int)(stem - prefix), name + prefix)),
           SP_FIT_LOOSE);
 }
@@ -144,11 +144,14 @@ void sp_spell_module(sp_speller *speller, const char *text) {
 static void spell_path(sp_speller *speller, const char *path, size_t length) {
     const char *end = path + length, *file = path;
     for (const char *at = path; at < end; at++) {
-        if (*at == '/' || *at == '\\') {
-            file = at + 1;
+        if (*at != '/' && *at != '\\')
+            continue;
+        if (file != path)
             speller->take(speller, file, (size_t)(end - file), SP_FIT_LOOSE);
-        }
+        file = at + 1;
     }
+    if (file != path)
+        speller->take(speller, file, (size_t)(end - file), SP_FIT_SHORT);
     const char *first_dot = memchr(file, '.', (size_t)(end - file));
     const char *last_dot = memrchr(file, '.', (size_t)(end - file));
     if (first_dot)
@@ -169,7 +172,7 @@ void sp_spell_object(sp_speller *speller, const char *text) {
         spell_path(speller, text, strlen(text));
         return;
     }
-    speller->take(speller, open + 1, (size_t)(close - open - 1), SP_FIT_LOOSE);
+    speller->take(speller, open + 1, (size_t)(close - open - 1), SP_FIT_SHORT);
     spell_path(speller, open + 1, (size_t)(close - open - 1));
     speller->take(speller, text, (size_t)(open - text), SP_FIT_LOOSE);
     spell_library(speller, text, (size_t)(open - text));
@@ -178,8 +181,6 @@ void sp_spell_object(sp_speller *speller, const char *text) {
 void sp_spell_source(sp_speller *speller, const char *text) {
     spell(speller, text, SP_FIT_EXACT);
     spell_path(speller, text, strlen(text));
-    // So that "*/test/*" matches "test/a.c", and "/*" does not.
-    spell(speller, store(speller, g_strconcat("*/", text, NULL)), SP_FIT_EXACT);
 }
 
 // ".text" is also "text", and "__TEXT,__text" is also "__text".
@@ -187,7 +188,7 @@ void sp_spell_section(sp_speller *speller, const char *text) {
     spell(speller, text, SP_FIT_EXACT);
     const char *mark = text[0] == '.' ? text : strchr(text, ',');
     if (mark)
-        spell(speller, mark + 1, SP_FIT_LOOSE);
+        spell(speller, mark + 1, SP_FIT_SHORT);
 }
 
 // ---- Matching

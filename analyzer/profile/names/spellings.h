@@ -9,7 +9,8 @@
 typedef enum {
     SP_FIT_NONE,
     SP_FIT_NEAR,  // Not its name, but whoever wrote this may have meant it.
-    SP_FIT_LOOSE, // Its name unless some other row has just that one: "Conv" for "com.microsoft:Conv".
+    SP_FIT_LOOSE, // Its name unless some other row has just that one: "-lz" for "libz.a".
+    SP_FIT_SHORT, // Loose for a name, but exact for a glob: "Conv" for "com.microsoft:Conv".
     SP_FIT_EXACT,
 } sp_fit;
 

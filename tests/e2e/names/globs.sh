@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What a glob takes does not depend on which other rows there are.
+# A glob takes rows by their short names, whichever other rows there are, and by no other loose spelling.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../../lib.sh"
 need zip
@@ -20,19 +20,23 @@ expect_equal "$(rows some.so source '*/test/*')" "test/a.c"
 expect_equal "$(rows all.so source '*/test/*')" "src/test/b.c test/a.c"
 expect_equal "$(rows all.so source 'src/*')" "src/test/b.c"
 expect_equal "$(rows all.so source '?.c')" "src/test/b.c test/a.c vendor/src/c.c"
+expect_equal "$(rows all.so source '*/*/*')" "src/test/b.c vendor/src/c.c"
+expect_equal "$(rows all.so source 't*')" "test/a.c"
 expect_equal "$(rows some.so op 'Q*')" "com.microsoft:QAdd"
 expect_equal "$(rows all.so op 'Q*')" "QConv com.microsoft:QAdd"
 expect_equal "$(rows all.so symbol '_ZN3net*')" "_ZN3net net::fit()"
 
 # Nor on the other binaries of a package, or on a baseline.
 cc -shared -fPIC src/test/b.c -o other.so
-zip -q both.zip some.so other.so
+echo sum >some.so.sha256
+zip -q both.zip some.so other.so some.so.sha256
+expect_equal "$(rows both.zip binary '*.so')" "other.so some.so"
 expect_equal "$(rows both.zip op 'Q*')" "QConv com.microsoft:QAdd"
 echo '{"budgets": [{"op": ["Q*", "!QConv"], "max": 0}]}' >budget.json
 expect_status 1 sizeprof check all.so --rules rules.json --budget budget.json
 expect_status 1 sizeprof check some.so --rules rules.json --budget budget.json --baseline other.so
 
 # A report is written even if no limit can be judged.
-echo '{"budgets": [{"source": "src/*", "max": 0}]}' >budget.json
+echo '{"budgets": [{"source": "tset/a.c", "max": 0}]}' >budget.json
 expect_status 2 sizeprof check some.so --budget budget.json -o report.json
 expect_json report.json '[.passed, .budgets[0].status]' '[false,"error"]'
