@@ -8,12 +8,16 @@ tflite() { # NAME: NAME.tflite, from JSON on stdin
     mv "$1.bin" "$1.tflite"
 }
 
-# Makes toy.so from three objects, so that only a link-time optimizer can inline between them.
-build_toy() { # COMPILER FLAG...
+# Makes three objects, so that only a link-time optimizer can inline between them.
+compile_toy() { # COMPILER FLAG...
     local part
     for part in KERNELS REGISTRY RESOLVER; do
-        "$@" -w -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections "-D$part" -c "$TESTS/tflite/toy.c" -o "$part.o"
+        "$@" -w -fvisibility=hidden -ffunction-sections -fdata-sections "-D$part" -c "$TESTS/tflite/toy.c" -o "$part.o"
     done
+}
+
+build_toy() { # COMPILER FLAG...: toy.so
+    compile_toy "$@" -fPIC
     "$@" -w -shared -nostartfiles -Wl,--gc-sections KERNELS.o REGISTRY.o RESOLVER.o -o toy.so
 }
 
